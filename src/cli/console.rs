@@ -1,0 +1,65 @@
+//! Results to stdout; progress, warnings and errors to stderr.
+
+use crate::error::Error;
+use crate::progress::Progress;
+use indicatif::{ProgressBar, ProgressStyle};
+use std::fmt::Display;
+use std::io::{Write, stderr, stdout};
+
+/// The terminal. A closed pipe is no fault, so failed writes are ignored.
+pub struct Console {
+    quiet: bool,
+    bar: ProgressBar,
+}
+
+impl Console {
+    pub fn new(quiet: bool) -> Self {
+        // indicatif draws nothing when stderr is not a terminal.
+        let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::no_length() };
+        if let Ok(style) = ProgressStyle::with_template("{msg:24!} {wide_bar} {percent:>3}%  {eta:>4} left") {
+            bar.set_style(style);
+        }
+        Self { quiet, bar }
+    }
+
+    /// Prints a result and a newline.
+    pub fn print(&self, result: impl Display) {
+        self.bar.finish_and_clear();
+        let _ = writeln!(stdout(), "{result}");
+    }
+
+    pub fn print_json(&self, result: &impl serde::Serialize) {
+        self.print(serde_json::to_string_pretty(result).unwrap_or_default());
+    }
+
+    pub fn note(&self, note: impl Display) {
+        self.remark("note", note);
+    }
+
+    pub fn warn(&self, warning: impl Display) {
+        self.remark("warning", warning);
+    }
+
+    pub fn error(&self, error: &Error) {
+        self.bar.finish_and_clear();
+        let _ = writeln!(stderr(), "error: {error}");
+    }
+
+    fn remark(&self, kind: &str, text: impl Display) {
+        if !self.quiet {
+            let _ = self.bar.suspend(|| writeln!(stderr(), "{kind}: {text}"));
+        }
+    }
+}
+
+impl Progress for Console {
+    fn begin(&self, label: &str, total: u64) {
+        self.bar.reset();
+        self.bar.set_length(total);
+        self.bar.set_message(label.to_owned());
+    }
+
+    fn advance(&self, units: u64) {
+        self.bar.inc(units);
+    }
+}

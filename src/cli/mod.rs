@@ -1,0 +1,47 @@
+//! The command line: flags, progress, printing and the exit status.
+
+mod console;
+
+use crate::error::Result;
+use clap::{Parser, Subcommand};
+use console::Console;
+use std::process::ExitCode;
+
+/// Renders the true coloured soft shadow of glass, leaves and smoke, and scores real-time shadow methods against it.
+#[derive(Parser)]
+#[command(name = "shadowref", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print only results and errors: no progress, notes or warnings
+    #[arg(short, long, global = true)]
+    quiet: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+/// How a command that ran to its end came out.
+enum Outcome {
+    Passed,
+    /// A threshold or check failed.
+    Failed,
+}
+
+fn run(command: Command, console: &Console) -> Result<Outcome> {
+    match command {}
+}
+
+/// Runs the command in the process's arguments: 0 is fine, 1 a failed check, 2 bad input.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let console = Console::new(cli.quiet);
+    match run(cli.command, &console) {
+        Ok(Outcome::Passed) => ExitCode::SUCCESS,
+        Ok(Outcome::Failed) => ExitCode::from(1),
+        Err(error) => {
+            console.error(&error);
+            ExitCode::from(2)
+        }
+    }
+}

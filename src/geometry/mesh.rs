@@ -1,0 +1,145 @@
+//! Triangle meshes, and the built-in shapes as meshes.
+
+use super::Bounds;
+use crate::math::{hash, mix};
+use glam::{Vec2, Vec3, Vec4};
+use std::f32::consts::{PI, TAU};
+
+/// Indexed triangles, counter-clockwise from the front. Every value is finite and every index in
+/// range; each optional attribute is empty or has one entry per position.
+#[derive(Debug, Clone, Default)]
+pub struct Mesh {
+    pub positions: Vec<Vec3>,
+    pub triangles: Vec<[u32; 3]>,
+    /// Smooth normals. Where there is none, or it is zero, the face's own is used.
+    pub normals: Vec<Vec3>,
+    /// Texture coordinates, with v = 0 at the top of the image.
+    pub uvs: [Vec<Vec2>; 2],
+    /// Linear RGBA that multiplies the material's colour and alpha.
+    pub colors: Vec<Vec4>,
+}
+
+/// What a material reads at one point of a surface.
+#[derive(Debug, Clone, Copy)]
+pub struct Attributes {
+    pub uvs: [Vec2; 2],
+    pub color: Vec4,
+}
+
+impl Default for Attributes {
+    fn default() -> Self {
+        Self { uvs: [Vec2::ZERO; 2], color: Vec4::ONE }
+    }
+}
+
+/// Whether a mesh bounds a volume.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Closure {
+    /// Every edge is walked as often one way as the other.
+    Closed,
+    /// It has no holes, but some faces are wound against their neighbours.
+    MixedWinding,
+    Open,
+}
+
+impl Mesh {
+    #[inline]
+    pub fn corners(&self, triangle: usize) -> [Vec3; 3] {
+        self.triangles[triangle].map(|index| self.positions[index as usize])
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds::of(self.triangles.as_flattened().iter().map(|&index| self.positions[index as usize]))
+    }
+
+    /// The attributes at the point whose weights on the second and third corner are `weights`.
+    #[inline]
+    pub fn attributes(&self, triangle: usize, weights: Vec2) -> Attributes {
+        Attributes {
+            uvs: [0, 1].map(|set| self.blend(&self.uvs[set], triangle, weights).unwrap_or(Vec2::ZERO)),
+            color: self.blend(&self.colors, triangle, weights).unwrap_or(Vec4::ONE),
+        }
+    }
+
+    /// A per-vertex attribute at a point of a triangle; `None` if the mesh lacks it.
+    #[inline]
+    pub fn blend<T>(&self, values: &[T], triangle: usize, weights: Vec2) -> Option<T>
+    where
+        T: Copy + std::ops::Add<Output = T> + std::ops::Sub<Output = T> + std::ops::Mul<f32, Output = T>,
+    {
+        if values.is_empty() {
+            return None;
+        }
+        let [a, b, c] = self.triangles[triangle].map(|index| values[index as usize]);
+        Some(a + (b - a) * weights.x + (c - a) * weights.y)
+    }
+
+    /// Matches edges by their end positions. Hashes of matched edges cancel, so no table is needed.
+    pub fn closure(&self) -> Closure {
+        let (mut directed, mut undirected) = (0u64, 0u64);
+        for triangle in 0..self.triangles.len() {
+            let [a, b, c] = self.corners(triangle).map(|p| hash((p + 0.0).to_array().map(|x| x.to_bits().into())));
+            for (from, to) in [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from != to) {
+                let edge = mix(from.wrapping_add(to));
+                directed = if from < to { directed.wrapping_add(edge) } else { directed.wrapping_sub(edge) };
+                undirected ^= edge;
+            }
+        }
+        match (directed, undirected) {
+            (0, _) => Closure::Closed,
+            (_, 0) => Closure::MixedWinding,
+            _ => Closure::Open,
+        }
+    }
+
+    /// The unit square in the XZ plane, facing +Y.
+    pub fn quad() -> Self {
+        let mut mesh = Self::default();
+        mesh.add_square(Vec3::ZERO, Vec3::X, Vec3::Z);
+        mesh
+    }
+
+    /// The centred unit cube; each face shows a whole texture.
+    pub fn cube() -> Self {
+        let mut mesh = Self::default();
+        for normal in [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z] {
+            let down = if normal.y == 0.0 { Vec3::NEG_Y } else { Vec3::Z * normal.y };
+            mesh.add_square(normal * 0.5, normal.cross(down), down);
+        }
+        mesh
+    }
+
+    /// A sphere of diameter 1 in `rings` bands, for what cannot draw a true one.
+    pub fn sphere(rings: u32) -> Self {
+        let (mut mesh, columns) = (Self::default(), 2 * rings);
+        for (ring, column) in (0..=rings).flat_map(|ring| (0..=columns).map(move |column| (ring, column))) {
+            let uv = Vec2::new(column as f32 / columns as f32, ring as f32 / rings as f32);
+            let radius = if ring % rings == 0 { 0.0 } else { (uv.y * PI).sin() };
+            let (sin, cos) = (uv.x.fract() * TAU).sin_cos();
+            let normal = Vec3::new(-sin * radius, (uv.y * PI).cos(), -cos * radius);
+            mesh.positions.push(normal * 0.5);
+            mesh.normals.push(normal);
+            mesh.uvs[0].push(uv);
+            if ring < rings && column < columns {
+                let (above, below) = (ring * (columns + 1) + column, (ring + 1) * (columns + 1) + column);
+                mesh.triangles.extend((ring > 0).then_some([above, below, above + 1]));
+                mesh.triangles.extend((ring + 1 < rings).then_some([above + 1, below, below + 1]));
+            }
+        }
+        mesh
+    }
+
+    /// The texture coordinates that [`Self::sphere`] has where its normal is `normal`.
+    pub fn sphere_uv(normal: Vec3) -> Vec2 {
+        Vec2::new(normal.x.atan2(normal.z) / TAU + 0.5, normal.y.clamp(-1.0, 1.0).acos() / PI)
+    }
+
+    fn add_square(&mut self, centre: Vec3, right: Vec3, down: Vec3) {
+        let first = self.positions.len() as u32;
+        for uv in [Vec2::ZERO, Vec2::Y, Vec2::ONE, Vec2::X] {
+            self.positions.push(centre + right * (uv.x - 0.5) + down * (uv.y - 0.5));
+            self.uvs[0].push(uv);
+        }
+        self.triangles.extend([[0, 1, 2], [0, 2, 3]].map(|corners| corners.map(|corner| first + corner)));
+    }
+}

@@ -1,0 +1,39 @@
+//! Renders the true coloured soft shadow of glass, leaves and smoke, and scores real-time shadow
+//! methods against it.
+
+// Layer 0
+mod error;
+mod files;
+mod limits;
+mod math;
+mod progress;
+
+// Layer 1
+mod geometry;
+mod spectrum;
+
+// Layer 2
+mod camera;
+mod picture;
+
+// Layer 3
+mod light;
+mod material;
+
+// Layer 4
+mod scene;
+
+// Layer 5
+
+// Layer 6
+mod trace;
+
+// Layer 7
+
+// Layer 8
+
+// Layer 9
+#[doc(hidden)]
+pub mod cli;
+
+pub use error::{Error, Result};

@@ -1,0 +1,14 @@
+//! The sizes past which input is refused. `docs/files.md` lists them for users.
+
+/// Pixels along one side of a picture.
+pub const PICTURE_SIDE: usize = 16_384;
+/// Pixels in a picture.
+pub const PICTURE_PIXELS: usize = 1 << 26;
+/// Texels along one side of a texture.
+pub const TEXTURE_SIDE: usize = 16_384;
+/// Triangles stored in a scene; the copies of an instanced mesh count once.
+pub const TRIANGLES: usize = 100_000_000;
+/// Objects in a scene, instances included.
+pub const OBJECTS: usize = 2_000_000;
+/// Metres from the origin, on any axis.
+pub const COORDINATE: f64 = 1e9;

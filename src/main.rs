@@ -1,0 +1,5 @@
+//! The `shadowref` command.
+
+fn main() -> std::process::ExitCode {
+    shadowref::cli::main()
+}

@@ -1,0 +1,156 @@
+//! The one material, with glTF's meanings, as a scene states it.
+
+mod density;
+
+pub use density::Density;
+
+use crate::geometry::Attributes;
+use crate::picture::Texture;
+use crate::spectrum::Color;
+use glam::Vec3;
+use std::sync::Arc;
+
+/// A number that one channel of a texture may multiply.
+#[derive(Debug, Clone)]
+pub struct Factor {
+    pub value: f32,
+    pub map: Option<(Texture, usize)>,
+}
+
+impl Factor {
+    pub const fn constant(value: f32) -> Self {
+        Self { value, map: None }
+    }
+
+    #[inline]
+    pub fn at(&self, point: &Attributes) -> f32 {
+        match &self.map {
+            Some((texture, channel)) => self.value * texture.sample_channel(point.uvs, *channel),
+            None => self.value,
+        }
+    }
+}
+
+/// A colour that a texture's RGB may multiply.
+#[derive(Debug, Clone)]
+pub struct Paint {
+    pub color: Color,
+    pub map: Option<Texture>,
+}
+
+impl Paint {
+    pub const fn constant(color: Color) -> Self {
+        Self { color, map: None }
+    }
+
+    /// What the texture multiplies the colour by at `point`.
+    #[inline]
+    pub fn texel(&self, point: &Attributes) -> Vec3 {
+        self.map.as_ref().map_or(Vec3::ONE, |texture| texture.sample(point.uvs).truncate())
+    }
+}
+
+/// A surface and, if it is a solid, what fills it. Importers keep every value in its range.
+#[derive(Debug, Clone)]
+pub struct Material {
+    pub name: String,
+    /// Albedo, and the tint of what is transmitted. Vertex colours multiply it.
+    pub color: Paint,
+    /// Coverage before any cutoff. Vertex alpha multiplies it.
+    pub alpha: Factor,
+    pub alpha_cutoff: Option<f32>,
+    /// The share of the non-metal part that is glass.
+    pub transmission: Factor,
+    /// A pane, rather than the boundary of a solid.
+    pub thin: bool,
+    pub ior: f32,
+    pub abbe: Option<f32>,
+    pub attenuation_color: Color,
+    pub attenuation_distance: f32,
+    /// Per metre.
+    pub scattering: Color,
+    pub anisotropy: f32,
+    /// Multiplies absorption and scattering from place to place.
+    pub density: Option<Arc<Density>>,
+    pub diffuse_transmission: Factor,
+    /// The tint of diffusely transmitted light, where it is not `color`.
+    pub diffuse_transmission_color: Option<Paint>,
+    pub roughness: Factor,
+    pub metallic: Factor,
+    pub specular: Factor,
+    /// Multiplies the face-on gloss of the opaque part.
+    pub specular_color: Paint,
+    /// Radiance from both sides: `emission` read as a light's colour, times `emission_strength`.
+    pub emission: Paint,
+    pub emission_strength: f32,
+    /// A tangent-space normal map (+Y is up in the image), and its scale.
+    pub normal_map: Option<(Texture, f32)>,
+    /// glTF's `thicknessFactor`, in the mesh's own units. Only real-time methods use it.
+    pub thickness: Option<f32>,
+    /// glTF's `doubleSided`. Only real-time methods use it, to cull.
+    pub double_sided: bool,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            color: Paint::constant(Color::WHITE),
+            alpha: Factor::constant(1.0),
+            alpha_cutoff: None,
+            transmission: Factor::constant(0.0),
+            thin: true,
+            ior: 1.5,
+            abbe: None,
+            attenuation_color: Color::WHITE,
+            attenuation_distance: 1.0,
+            scattering: Color::BLACK,
+            anisotropy: 0.0,
+            density: None,
+            diffuse_transmission: Factor::constant(0.0),
+            diffuse_transmission_color: None,
+            roughness: Factor::constant(0.0),
+            metallic: Factor::constant(0.0),
+            specular: Factor::constant(0.0),
+            specular_color: Paint::constant(Color::WHITE),
+            emission: Paint::constant(Color::BLACK),
+            emission_strength: 1.0,
+            normal_map: None,
+            thickness: None,
+            double_sided: true,
+        }
+    }
+}
+
+impl Material {
+    /// The share of light that meets the surface at `point`, after any cutoff.
+    #[inline]
+    pub fn coverage(&self, point: &Attributes) -> f32 {
+        let alpha = self.alpha.at(point) * point.color.w;
+        self.alpha_cutoff.map_or(alpha, |cutoff| f32::from(alpha >= cutoff))
+    }
+
+    /// The share of the covered surface that is glass at `point`. Metal never is.
+    #[inline]
+    pub fn glass_share(&self, point: &Attributes) -> f32 {
+        if self.transmission.value == 0.0 {
+            return 0.0;
+        }
+        self.transmission.at(point) * (1.0 - self.metallic.at(point))
+    }
+
+    /// Whether any part of it can be glass.
+    pub fn has_glass(&self) -> bool {
+        self.transmission.value > 0.0 && (self.metallic.value < 1.0 || self.metallic.map.is_some())
+    }
+
+    /// Whether its alpha can be below 1. Importers leave out an alpha map that is wholly opaque.
+    pub fn has_alpha(&self) -> bool {
+        self.alpha.value < 1.0 || self.alpha.map.is_some()
+    }
+
+    /// Whether it bounds a volume. One that has holes in its alpha is taken as thin.
+    pub fn is_solid(&self) -> bool {
+        !self.thin && self.has_glass() && !self.has_alpha()
+    }
+}

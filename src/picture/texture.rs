@@ -1,0 +1,122 @@
+//! Textures: 8-bit bitmaps, and how a surface reads them.
+
+use crate::math::srgb_decode;
+use glam::{Affine2, Vec2, Vec4};
+use std::sync::{Arc, LazyLock};
+
+/// RGBA texels as stored, with straight alpha. Row 0 is the top.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Bitmap {
+    pub width: usize,
+    pub height: usize,
+    pub texels: Vec<[u8; 4]>,
+}
+
+/// What lies beyond a texture's edge.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Wrap {
+    Repeat,
+    Clamp,
+    Mirror,
+}
+
+impl Wrap {
+    /// The texel in `0..size` that stands at `index`.
+    #[inline]
+    pub fn texel(self, index: i32, size: usize) -> usize {
+        if (index as usize) < size {
+            return index as usize;
+        }
+        let size = size as i32;
+        (match self {
+            Self::Repeat => index.rem_euclid(size),
+            Self::Clamp => index.clamp(0, size - 1),
+            Self::Mirror => index.rem_euclid(2 * size).min(2 * size - 1 - index.rem_euclid(2 * size)),
+        }) as usize
+    }
+}
+
+/// A bitmap laid on a surface. As in glTF, (0, 0) is its top left corner.
+#[derive(Debug, Clone)]
+pub struct Texture {
+    pub bitmap: Arc<Bitmap>,
+    /// Whether R, G and B are sRGB-encoded. Alpha never is.
+    pub srgb: bool,
+    /// Which of the mesh's two sets of coordinates it uses.
+    pub uv_set: usize,
+    pub transform: Affine2,
+    pub wrap: [Wrap; 2],
+    /// Whether texels are sharp squares rather than blended bilinearly.
+    pub nearest: bool,
+}
+
+static SRGB_TO_LINEAR: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|code| srgb_decode(code as f32 / 255.0)));
+
+impl Texture {
+    /// A repeating, bilinear texture on the first set of coordinates.
+    pub fn new(bitmap: Arc<Bitmap>, srgb: bool) -> Self {
+        Self { bitmap, srgb, uv_set: 0, transform: Affine2::IDENTITY, wrap: [Wrap::Repeat; 2], nearest: false }
+    }
+
+    /// Linear RGBA at a surface point with the coordinates `uvs`.
+    #[inline]
+    pub fn sample(&self, uvs: [Vec2; 2]) -> Vec4 {
+        self.filter(uvs, |texel| self.decode(texel))
+    }
+
+    /// One linear channel of [`Self::sample`], for less work.
+    #[inline]
+    pub fn sample_channel(&self, uvs: [Vec2; 2], channel: usize) -> f32 {
+        if self.srgb && channel < 3 {
+            self.sample(uvs)[channel]
+        } else {
+            self.filter(uvs, |texel| f32::from(texel[channel & 3])) / 255.0
+        }
+    }
+
+    /// A stored texel as linear RGBA.
+    #[inline]
+    pub fn decode(&self, texel: [u8; 4]) -> Vec4 {
+        if self.srgb {
+            let linear = |channel: usize| SRGB_TO_LINEAR[usize::from(texel[channel])];
+            Vec4::new(linear(0), linear(1), linear(2), f32::from(texel[3]) / 255.0)
+        } else {
+            Vec4::from_array(texel.map(f32::from)) / 255.0
+        }
+    }
+
+    /// Where `uvs` falls, in texels from the top left corner.
+    #[inline]
+    pub fn position(&self, uvs: [Vec2; 2]) -> Vec2 {
+        let size = Vec2::new(self.bitmap.width as f32, self.bitmap.height as f32);
+        self.transform.transform_point2(uvs[self.uv_set & 1]) * size
+    }
+
+    #[inline]
+    fn filter<T>(&self, uvs: [Vec2; 2], read: impl Fn([u8; 4]) -> T) -> T
+    where
+        T: Copy + std::ops::Add<Output = T> + std::ops::Sub<Output = T> + std::ops::Mul<f32, Output = T>,
+    {
+        let Bitmap { width, height, texels } = &*self.bitmap;
+        let at = |x, y| read(texels[self.wrap[1].texel(y, *height) * width + self.wrap[0].texel(x, *width)]);
+        let position = self.position(uvs) - if self.nearest { 0.0 } else { 0.5 };
+        let (x, across) = split(position.x);
+        let (y, down) = split(position.y);
+        if self.nearest {
+            return at(x, y);
+        }
+        // This form of the blend keeps a flat region exactly flat.
+        let blend = |a: T, b: T, share: f32| a + (b - a) * share;
+        let row = |y| blend(at(x, y), at(x.saturating_add(1), y), across);
+        blend(row(y), row(y.saturating_add(1)), down)
+    }
+}
+
+/// The floor and the fraction. `f32::floor` is a library call on baseline x86-64.
+#[inline]
+fn split(value: f32) -> (i32, f32) {
+    let truncated = value as i32;
+    let floor = truncated.saturating_sub(i32::from(value < truncated as f32));
+    (floor, (value - floor as f32).min(1.0))
+}

@@ -1,0 +1,20 @@
+//! How long jobs report to, and are stopped by, their caller.
+
+/// Watches a long job. The library never prints; the command line draws a bar from these calls.
+pub trait Progress: Sync {
+    /// A stage called `label` begins, with about `total` units of work.
+    fn begin(&self, _label: &str, _total: u64) {}
+
+    /// `units` more are done. Called from worker threads.
+    fn advance(&self, _units: u64) {}
+
+    /// Whether the job should stop as soon as it can.
+    fn cancelled(&self) -> bool {
+        false
+    }
+}
+
+/// Watches nothing.
+pub struct Silent;
+
+impl Progress for Silent {}

@@ -1,0 +1,58 @@
+//! What a scene file holds, in world space and double precision.
+
+use crate::camera::Camera;
+use crate::geometry::Mesh;
+use crate::light::{Light, Sky};
+use crate::material::Material;
+use glam::DAffine3;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// Everything that an importer found.
+#[derive(Debug, Clone, Default)]
+pub struct Description {
+    pub camera: Option<Camera>,
+    pub sky: Option<Sky>,
+    pub lights: Vec<Light>,
+    pub materials: Vec<Material>,
+    pub objects: Vec<Object>,
+    /// Samples per pixel, if the file asks for a number.
+    pub spp: Option<u32>,
+    /// What may spoil the picture.
+    pub warnings: Vec<String>,
+    /// What was assumed where the file is silent.
+    pub notes: Vec<String>,
+    /// Every file that was read, in order.
+    pub sources: Vec<PathBuf>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Shape {
+    /// Objects that share the `Arc` are instances of one mesh.
+    Mesh(Arc<Mesh>),
+    /// A true sphere of diameter 1.
+    Sphere,
+}
+
+/// One shape in one material. A solid must be one object, so an importer joins the parts of a mesh
+/// that share a material.
+#[derive(Debug, Clone)]
+pub struct Object {
+    /// The name of the scene's object, or of the model's node; not always unique.
+    pub name: Arc<str>,
+    pub shape: Shape,
+    /// An index into the materials.
+    pub material: usize,
+    /// From the shape's space to the world. Finite; it may mirror or flatten.
+    pub transform: DAffine3,
+    pub priority: i32,
+    pub cast_shadows: bool,
+    pub camera_visible: bool,
+}
+
+impl Object {
+    /// An unnamed object that casts shadows and is seen.
+    pub fn new(shape: Shape, material: usize, transform: DAffine3) -> Self {
+        Self { name: "".into(), shape, material, transform, priority: 0, cast_shadows: true, camera_visible: true }
+    }
+}
