@@ -24,6 +24,7 @@ mod material;
 mod scene;
 
 // Layer 5
+mod import;
 
 // Layer 6
 mod trace;

@@ -1,0 +1,3 @@
+//! Reading scenes and models.
+
+pub mod gltf;
