@@ -21,6 +21,7 @@ mod light;
 mod material;
 
 // Layer 4
+mod metrics;
 mod scene;
 
 // Layer 5

@@ -4,6 +4,8 @@
 pub const PICTURE_SIDE: usize = 16_384;
 /// Pixels in a picture.
 pub const PICTURE_PIXELS: usize = 1 << 26;
+/// Bytes in a picture file, and in the channels that an EXR unpacks to.
+pub const PICTURE_BYTES: u64 = 1 << 31;
 /// Texels along one side of a texture.
 pub const TEXTURE_SIDE: usize = 16_384;
 /// Triangles stored in a scene; the copies of an instanced mesh count once.
