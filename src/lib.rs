@@ -28,6 +28,7 @@ mod scene;
 mod import;
 
 // Layer 6
+mod raster;
 mod trace;
 
 // Layer 7

@@ -14,3 +14,13 @@ pub const TRIANGLES: usize = 100_000_000;
 pub const OBJECTS: usize = 2_000_000;
 /// Metres from the origin, on any axis.
 pub const COORDINATE: f64 = 1e9;
+/// Texels along one side of a shadow map.
+pub const MAP_SIDE: usize = 16_384;
+/// Bytes in one shadow map: a cascade, a spot's map or a cube face.
+pub const MAP_BYTES: usize = 2 << 30;
+/// Sine and cosine pairs in a Fourier opacity map.
+pub const HARMONICS: usize = 31;
+/// Nodes in a texel of a deep shadow map.
+pub const DEEP_NODES: usize = 64;
+/// Voxels along one side of the `voxel` method's grid.
+pub const VOXEL_SIDE: usize = 512;
