@@ -25,6 +25,7 @@ mod metrics;
 mod scene;
 
 // Layer 5
+mod film;
 mod import;
 
 // Layer 6
@@ -32,6 +33,7 @@ mod raster;
 mod trace;
 
 // Layer 7
+mod render;
 
 // Layer 8
 

@@ -6,6 +6,12 @@ pub const PICTURE_SIDE: usize = 16_384;
 pub const PICTURE_PIXELS: usize = 1 << 26;
 /// Bytes in a picture file, and in the channels that an EXR unpacks to.
 pub const PICTURE_BYTES: u64 = 1 << 31;
+/// Samples a pixel in one render.
+pub const SPP: u32 = 1 << 24;
+/// Shards of one render.
+pub const SHARDS: u32 = 1 << 16;
+/// Worker threads.
+pub const THREADS: u16 = 1024;
 /// Texels along one side of a texture.
 pub const TEXTURE_SIDE: usize = 16_384;
 /// Triangles stored in a scene; the copies of an instanced mesh count once.

@@ -5,6 +5,9 @@ pub trait Progress: Sync {
     /// A stage called `label` begins, with about `total` units of work.
     fn begin(&self, _label: &str, _total: u64) {}
 
+    /// The stage now seems to hold `total` units in all.
+    fn expect(&self, _total: u64) {}
+
     /// `units` more are done. Called from worker threads.
     fn advance(&self, _units: u64) {}
 

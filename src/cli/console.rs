@@ -5,11 +5,17 @@ use crate::progress::Progress;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::fmt::Display;
 use std::io::{Write, stderr, stdout};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// The exit status that shells give a process which Ctrl-C stopped.
+pub const INTERRUPTED: u8 = 130;
 
 /// The terminal. A closed pipe is no fault, so failed writes are ignored.
 pub struct Console {
     quiet: bool,
     bar: ProgressBar,
+    interrupted: Arc<AtomicBool>,
 }
 
 impl Console {
@@ -19,7 +25,21 @@ impl Console {
         if let Ok(style) = ProgressStyle::with_template("{msg:24!} {wide_bar} {percent:>3}%  {eta:>4} left") {
             bar.set_style(style);
         }
-        Self { quiet, bar }
+        Self { quiet, bar, interrupted: Arc::default() }
+    }
+
+    /// From now on Ctrl-C cancels the job, and only a second one ends the process.
+    pub fn catch_interrupts(&self) {
+        let (interrupted, bar) = (self.interrupted.clone(), self.bar.clone());
+        let handled = ctrlc::set_handler(move || {
+            if interrupted.swap(true, Ordering::Relaxed) {
+                std::process::exit(INTERRUPTED.into());
+            }
+            bar.set_message("stopping (again to quit)");
+        });
+        if let Err(cause) = handled {
+            self.warn(format_args!("Ctrl-C will not save the picture: {cause}"));
+        }
     }
 
     /// Prints a result and a newline.
@@ -59,7 +79,15 @@ impl Progress for Console {
         self.bar.set_message(label.to_owned());
     }
 
+    fn expect(&self, total: u64) {
+        self.bar.set_length(total);
+    }
+
     fn advance(&self, units: u64) {
         self.bar.inc(units);
+    }
+
+    fn cancelled(&self) -> bool {
+        self.interrupted.load(Ordering::Relaxed)
     }
 }

@@ -1,6 +1,9 @@
 //! The command line: flags, progress, printing and the exit status.
 
 mod console;
+mod flags;
+mod merge;
+mod render;
 
 use crate::error::Result;
 use clap::{Parser, Subcommand};
@@ -19,17 +22,25 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Render(render::Args),
+    Merge(merge::Args),
+}
 
 /// How a command that ran to its end came out.
 enum Outcome {
     Passed,
     /// A threshold or check failed.
     Failed,
+    /// Ctrl-C stopped it early.
+    Interrupted,
 }
 
 fn run(command: Command, console: &Console) -> Result<Outcome> {
-    match command {}
+    match command {
+        Command::Render(args) => render::run(args, console),
+        Command::Merge(args) => merge::run(args, console),
+    }
 }
 
 /// Runs the command in the process's arguments: 0 is fine, 1 a failed check, 2 bad input.
@@ -39,6 +50,7 @@ pub fn main() -> ExitCode {
     match run(cli.command, &console) {
         Ok(Outcome::Passed) => ExitCode::SUCCESS,
         Ok(Outcome::Failed) => ExitCode::from(1),
+        Ok(Outcome::Interrupted) => ExitCode::from(console::INTERRUPTED),
         Err(error) => {
             console.error(&error);
             ExitCode::from(2)

@@ -1,8 +1,10 @@
 //! A scene ready to render: immutable, recentred, and with its tree built.
 
 mod description;
+mod ratio;
 
 pub use description::{Description, Object, Shape};
+pub use ratio::{shadow_ratio, weak_channels};
 
 use crate::camera::{Camera, View};
 use crate::error::Result;

@@ -1,0 +1,35 @@
+//! `shadowref merge`: the shards of a render, as one picture.
+
+use super::Outcome;
+use super::console::Console;
+use super::flags::DisplayFlags;
+use super::render::announce;
+use crate::error::Result;
+use crate::picture;
+use crate::render::{self, Budget};
+use std::path::PathBuf;
+
+/// Join the shards of `render --shard` into the picture of one render
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  shadowref render scenes/window.toml --shard 1/2 -o part1.exr
+  shadowref render scenes/window.toml --shard 2/2 -o part2.exr
+  shadowref merge part1.exr part2.exr -o window.exr")]
+pub struct Args {
+    /// Every shard, in any order
+    #[arg(required = true, value_name = "PART.exr")]
+    parts: Vec<PathBuf>,
+    /// The picture to write: .exr, .png, .jpg or .hdr
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    #[command(flatten)]
+    display: DisplayFlags,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<Outcome> {
+    picture::check_writable(&args.output)?;
+    let whole = render::merge(&args.parts, console)?;
+    let display = args.display.resolve(whole.provenance.pass, whole.provenance.exposure);
+    announce(&args.output, &whole.write(&args.output, &display, Budget::default())?, console);
+    Ok(Outcome::Passed)
+}

@@ -1,0 +1,129 @@
+//! `shadowref render`: one picture of a scene, by the reference or by a real-time method.
+
+use super::Outcome;
+use super::console::Console;
+use super::flags::{DisplayFlags, RenderFlags, parse_time};
+use crate::error::{Error, Result};
+use crate::picture;
+use crate::raster::Spec;
+use crate::render::{self, Ending, Job, Method, Provenance, Reference, ReferenceSpec, Saved, Shard, is_exr};
+use crate::scene::{Pass, Scene};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// Render one picture of a scene, by the reference or by a real-time method
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  shadowref render scenes/window.toml -o window.png
+  shadowref render scenes/window.toml -o truth.exr --pass shadow --noise 0.005
+  shadowref render tree.glb -o fake.png --method alpha-test:cutoff=0.3")]
+pub struct Args {
+    /// A scene (.toml) or a model (.obj, .gltf, .glb)
+    scene: PathBuf,
+    /// The picture to write: .exr, .png, .jpg or .hdr
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// NAME[:key=value,…]; `shadowref methods` lists them
+    #[arg(long, default_value = "reference")]
+    method: Method,
+    /// `beauty` is all light; `shadow` is the share of the lights' light that arrives
+    #[arg(long, default_value_t = Pass::Beauty)]
+    pass: Pass,
+    #[command(flatten)]
+    flags: RenderFlags,
+    #[command(flatten)]
+    display: DisplayFlags,
+    /// Go on from the output's checkpoint, or add samples to a finished EXR
+    #[arg(long, help_heading = LONG)]
+    resume: bool,
+    /// How often to save a checkpoint beside the output
+    #[arg(long, help_heading = LONG, value_name = "TIME", default_value = "30s", value_parser = parse_time)]
+    checkpoint: Duration,
+    /// Render only part I of N, counted from 1, for `shadowref merge`
+    #[arg(long, help_heading = LONG, value_name = "I/N", conflicts_with_all = ["noise", "time"])]
+    shard: Option<Shard>,
+}
+
+const LONG: &str = "Long renders";
+
+pub fn run(args: Args, console: &Console) -> Result<Outcome> {
+    if args.shard.is_some() && matches!(args.method, Method::RealTime(_)) {
+        return Err(Error::new(format!("only the reference is rendered in shards, not `{}`", args.method))
+            .with_fix("leave out --shard: a real-time method takes seconds"));
+    }
+    if args.shard.is_some() && !is_exr(&args.output) {
+        return Err(Error::new("a shard must be an EXR").with_fix("end the name with .exr").in_file(&args.output));
+    }
+    picture::check_writable(&args.output)?;
+    let scene = args.flags.load(&args.scene, console)?;
+    match &args.method {
+        Method::Reference(spec) => reference(&args, &scene, spec, console),
+        Method::RealTime(spec) => real_time(&args, &scene, spec, console),
+    }
+}
+
+fn reference(args: &Args, scene: &Scene, spec: &ReferenceSpec, console: &Console) -> Result<Outcome> {
+    let job = Job {
+        scene,
+        spec,
+        pass: args.pass,
+        seed: args.flags.seed,
+        budget: args.flags.budget(),
+        shard: args.shard,
+        output: &args.output,
+        display: args.display.resolve(args.pass, scene.camera().exposure),
+        checkpoint_interval: args.checkpoint,
+    };
+    let start = if args.resume { resumed(&job, console)? } else { job.fresh()? };
+    if !args.resume && job.checkpoint().exists() {
+        console.warn(format_args!("{} will be replaced; --resume goes on from it", job.checkpoint().display()));
+    }
+    if !start.partial_fits() {
+        console.warn("at this size a checkpoint would be too large to read, so none is kept");
+    }
+    console.catch_interrupts();
+    let (reference, ending) = job.finish(start, console)?;
+    if args.shard.is_some() && reference.spp == 0 {
+        console.warn("this shard is empty, since there are more shards than batches; more --spp makes more batches");
+    }
+    announce(&args.output, &reference, console);
+    if ending == Ending::Cancelled {
+        console.warn("interrupted: repeat the command with --resume to go on");
+        return Ok(Outcome::Interrupted);
+    }
+    Ok(Outcome::Passed)
+}
+
+fn resumed(job: &Job, console: &Console) -> Result<Saved> {
+    let Some(path) = job.resume_point() else {
+        console.note("there is no checkpoint or EXR to resume, so the render starts from the beginning");
+        return job.fresh();
+    };
+    let saved = job.resume(&path)?;
+    console.note(format_args!("resuming from the {} spp in {}", saved.run.spp(), path.display()));
+    Ok(saved)
+}
+
+fn real_time(args: &Args, scene: &Scene, spec: &Spec, console: &Console) -> Result<Outcome> {
+    let RenderFlags { spp, seed, .. } = args.flags;
+    if args.flags.budget().is_open_ended() || args.resume {
+        console.warn("--noise, --time and --resume apply only to the reference");
+    }
+    let (rendered, spp) = render::real_time(scene, spec, args.pass, spp, seed, console)?;
+    rendered.warnings.iter().for_each(|warning| console.warn(warning));
+    if is_exr(&args.output) {
+        Provenance::new(scene, spec.to_string(), args.pass, seed).stamp(&rendered.picture, spp).write(&args.output)?;
+    } else {
+        picture::write(&args.output, &rendered.picture, &args.display.resolve(args.pass, scene.camera().exposure))?;
+    }
+    let (path, picture) = (args.output.display(), &rendered.picture);
+    console.print(format_args!("{path}: {}x{}, {spec}", picture.width, picture.height));
+    Ok(Outcome::Passed)
+}
+
+/// Prints the warnings of a reference that was written to `path`, and a line about it.
+pub fn announce(path: &Path, Reference { picture, spp, noise, warnings }: &Reference, console: &Console) {
+    warnings.iter().for_each(|warning| console.warn(warning));
+    let noise = noise.map(|noise| format!(", noise {noise:.4}")).unwrap_or_default();
+    console.print(format_args!("{}: {}x{}, {spp} spp{noise}", path.display(), picture.width, picture.height));
+}

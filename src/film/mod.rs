@@ -1,0 +1,169 @@
+//! The film: per-pixel sums over independent batches, and the picture and error bars that they give.
+
+#[cfg(test)]
+mod tests;
+
+use crate::math::luminance;
+use crate::picture::Picture;
+use crate::scene::{Pass, shadow_ratio, weak_channels};
+use glam::Vec3;
+use rayon::prelude::*;
+
+/// Sums of batch values and their products, each weighted by its batch's samples per pixel.
+///
+/// Values are rounded to 21 bits first. Their products then fit an `f64` with room to add, so the
+/// grouping of batches into shards does not show in the picture.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Film {
+    pub size: [usize; 2],
+    pub pass: Pass,
+    /// Pixel by pixel, in the order of [`Film::sum_names`].
+    pub sums: Vec<f64>,
+    pub spp: u32,
+    pub batches: u32,
+}
+
+/// Kept for R, G and B.
+const BEAUTY_SUMS: [&str; 2] = ["L", "LL"];
+/// Kept for R, G, B and luminance. `U` is E₀, the unshadowed irradiance.
+const SHADOW_SUMS: [&str; 5] = ["E", "U", "EE", "EU", "UU"];
+
+impl Film {
+    pub fn new(size: [usize; 2], pass: Pass) -> Self {
+        let sums = vec![0.0; size[0] * size[1] * Self::sum_names(pass).len()];
+        Self { size, pass, sums, spp: 0, batches: 0 }
+    }
+
+    /// A name for each of a pixel's sums.
+    pub fn sum_names(pass: Pass) -> Vec<String> {
+        let (channels, sums) = match pass {
+            Pass::Beauty => ("RGB", BEAUTY_SUMS.as_slice()),
+            Pass::Shadow => ("RGBY", SHADOW_SUMS.as_slice()),
+        };
+        channels.chars().flat_map(|channel| sums.iter().map(move |sum| format!("{sum}.{channel}"))).collect()
+    }
+
+    /// Adds a batch of `spp` samples a pixel. Only the shadow pass reads `unshadowed`.
+    pub fn add(&mut self, light: &[Vec3], unshadowed: &[Vec3], spp: u32) {
+        let (pass, weight, stride) = (self.pass, f64::from(spp), self.stride());
+        self.sums.par_chunks_mut(stride).enumerate().for_each(|(pixel, sums)| match pass {
+            Pass::Beauty => {
+                for (sums, value) in sums.as_chunks_mut().0.iter_mut().zip(rounded(light[pixel])) {
+                    accumulate(sums, [value, value * value], weight);
+                }
+            }
+            Pass::Shadow => {
+                let pairs = rounded(light[pixel]).into_iter().zip(rounded(unshadowed[pixel]));
+                for (sums, (e, u)) in sums.as_chunks_mut().0.iter_mut().zip(pairs) {
+                    accumulate(sums, [e, u, e * e, e * u, u * u], weight);
+                }
+            }
+        });
+        self.spp += spp;
+        self.batches += 1;
+    }
+
+    /// Adds the batches of a film of the same size and pass.
+    pub fn merge(&mut self, other: &Self) {
+        self.sums.par_iter_mut().zip(&other.sums).for_each(|(sum, other)| *sum += other);
+        self.spp += other.spp;
+        self.batches += other.batches;
+    }
+
+    /// The mean of the batches and, if there are two or more, its standard error.
+    pub fn develop(&self) -> Picture {
+        let pixels = self.sums.par_chunks(self.stride()).map(|sums| match self.pass {
+            Pass::Beauty => self.radiance(sums.as_chunks().0),
+            Pass::Shadow => self.shadow(sums.as_chunks().0),
+        });
+        let (rgb, (alpha, stderr)) = pixels.map(|pixel| (pixel.rgb, (pixel.alpha, pixel.stderr))).unzip();
+        let [width, height] = self.size;
+        Picture { width, height, rgb, alpha, stderr: (self.batches > 1).then_some(stderr) }
+    }
+
+    /// The mean of its own picture and of an independent `earlier` one of `spp` samples a pixel.
+    pub fn develop_onto(&self, earlier: &Picture, spp: u32) -> Picture {
+        let mut picture = self.develop();
+        let own_stderr = picture.stderr.take();
+        let pixels = (0..picture.rgb.len()).into_par_iter().map(|pixel| {
+            let weights = [earlier.alpha[pixel] * spp as f32, picture.alpha[pixel] * self.spp as f32];
+            let share = weights[1] / (weights[0] + weights[1]).max(1.0);
+            let errors = [&earlier.stderr, &own_stderr].map(|stderr| stderr.as_ref().map(|stderr| stderr[pixel]));
+            let (old, new) = (earlier.rgb[pixel], picture.rgb[pixel]);
+            let variance = match errors {
+                [Some(old), Some(new)] => old * old * (1.0 - share).powi(2) + new * new * share.powi(2),
+                // A single batch has no spread of its own, so it is taken to be as noisy as the others.
+                [Some(old), None] => old * old * (1.0 - share),
+                [None, Some(new)] => new * new * share,
+                [None, None] => (new - old) * (new - old) * share * (1.0 - share),
+            };
+            (old + (new - old) * share, (earlier.alpha[pixel].max(picture.alpha[pixel]), variance.map(f32::sqrt)))
+        });
+        let (rgb, (alpha, stderr)) = pixels.unzip();
+        Picture { rgb, alpha, stderr: Some(stderr), ..picture }
+    }
+
+    fn stride(&self) -> usize {
+        self.sums.len() / (self.size[0] * self.size[1])
+    }
+
+    fn radiance(&self, sums: &[[f64; 2]]) -> Pixel {
+        let stderr = |[sum, squares]: [f64; 2]| self.standard_error(squares - sum * self.mean(sum)) as f32;
+        Pixel {
+            rgb: per_channel(|c| self.mean(sums[c][0]) as f32),
+            alpha: 1.0,
+            stderr: per_channel(|c| stderr(sums[c])),
+        }
+    }
+
+    fn shadow(&self, sums: &[[f64; 5]]) -> Pixel {
+        let [light, unshadowed] = [0, 1].map(|sum| per_channel(|c| self.mean(sums[c][sum]) as f32));
+        let (lit, weak) = (luminance(unshadowed) > 0.0, weak_channels(unshadowed));
+        let stderr = |c: usize| self.ratio_error(sums[if weak.test(c) { 3 } else { c }]);
+        Pixel {
+            rgb: shadow_ratio(light, unshadowed),
+            alpha: f32::from(lit),
+            stderr: if lit { per_channel(stderr) } else { Vec3::ZERO },
+        }
+    }
+
+    /// The standard error of a ratio estimator: that of the residuals E − q·E₀, over the mean E₀.
+    fn ratio_error(&self, [e, u, ee, eu, uu]: [f64; 5]) -> f32 {
+        if u <= 0.0 {
+            return 0.0;
+        }
+        let ratio = e / u;
+        (self.standard_error(ee - 2.0 * ratio * eu + ratio * ratio * uu) / self.mean(u)) as f32
+    }
+
+    fn mean(&self, sum: f64) -> f64 {
+        sum / f64::from(self.spp.max(1))
+    }
+
+    /// From the weighted sum of the batches' squared deviations.
+    fn standard_error(&self, deviations: f64) -> f64 {
+        (self.mean(deviations.max(0.0)) / f64::from(self.batches.max(2) - 1)).sqrt()
+    }
+}
+
+struct Pixel {
+    rgb: Vec3,
+    alpha: f32,
+    stderr: Vec3,
+}
+
+fn per_channel(value: impl FnMut(usize) -> f32) -> Vec3 {
+    Vec3::from_array(std::array::from_fn(value))
+}
+
+/// R, G, B and luminance, rounded to 21 significant bits.
+fn rounded(rgb: Vec3) -> [f64; 4] {
+    let round = |value: f32| f32::from_bits(value.to_bits().saturating_add(0b100) & !0b111);
+    [rgb.x, rgb.y, rgb.z, luminance(rgb)].map(|value| f64::from(round(value)))
+}
+
+fn accumulate<const N: usize>(sums: &mut [f64; N], terms: [f64; N], weight: f64) {
+    for (sum, term) in sums.iter_mut().zip(terms) {
+        *sum += weight * term;
+    }
+}

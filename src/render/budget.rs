@@ -1,0 +1,69 @@
+//! When a reference render stops, and how it is cut into batches.
+
+use crate::limits;
+use crate::scene::Scene;
+use std::time::Duration;
+
+/// Samples per pixel when neither the caller nor the scene says.
+pub const DEFAULT_SPP: u32 = 256;
+/// With fewer batches than this, their spread is too uncertain to stop by.
+pub const FEWEST_BATCHES: u32 = 8;
+const LARGEST_BATCH: u32 = 64;
+/// The batch size of a render whose length is not known beforehand.
+const OPEN_ENDED_BATCH: u32 = 16;
+/// A cautious guess, which only sizes batches under a deadline.
+const SAMPLES_PER_SECOND: f64 = 1e6;
+
+/// A render stops at the first of these that it reaches. With none, it takes the scene's `spp`, or the default.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub struct Budget {
+    pub spp: Option<u32>,
+    /// The RMS standard error: over the true shadow in the shadow pass, over every pixel in beauty.
+    pub noise: Option<f32>,
+    pub time: Option<Duration>,
+}
+
+impl Budget {
+    pub fn spp(spp: u32) -> Self {
+        Self { spp: Some(spp), ..Self::default() }
+    }
+
+    /// The most samples a pixel that a render of `scene` takes.
+    pub fn most_spp(&self, scene: &Scene) -> u32 {
+        let otherwise = if self.is_open_ended() { Some(limits::SPP) } else { scene.description().spp };
+        self.spp.or(otherwise).unwrap_or(DEFAULT_SPP).min(limits::SPP)
+    }
+
+    /// Whether the number of samples is known only afterwards.
+    pub fn is_open_ended(&self) -> bool {
+        self.noise.is_some() || self.time.is_some()
+    }
+
+    /// The samples a pixel in each batch, when at most `spp` are to be taken.
+    pub fn batch_spp(&self, spp: u32, pixels: usize) -> u32 {
+        let affordable = self.time.map(|time| (time.as_secs_f64() * SAMPLES_PER_SECOND / pixels as f64) as u32);
+        let batch = batch_for(affordable.map_or(spp, |affordable| affordable.min(spp)));
+        if self.is_open_ended() { batch.min(OPEN_ENDED_BATCH) } else { batch }
+    }
+}
+
+/// Samples are stratified within a batch, so large batches converge sooner; the error bar needs several.
+fn batch_for(spp: u32) -> u32 {
+    1 << (spp / FEWEST_BATCHES).clamp(1, LARGEST_BATCH).ilog2()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn batches_are_powers_of_two_and_at_least_eight_where_possible() {
+        assert_eq!([1, 2, 15, 16, 100, 256, 511, 512, 100_000].map(batch_for), [1, 1, 1, 2, 8, 32, 32, 64, 64]);
+    }
+
+    #[test]
+    fn a_short_deadline_on_a_big_picture_takes_small_batches() {
+        let budget = Budget { time: Some(Duration::from_secs(5)), ..Budget::default() };
+        assert_eq!([3840 * 2160, 64 * 64].map(|pixels| budget.batch_spp(limits::SPP, pixels)), [1, OPEN_ENDED_BATCH]);
+    }
+}

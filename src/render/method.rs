@@ -1,0 +1,104 @@
+//! What `--method` and `--pass` name.
+
+use crate::error::{Error, Result};
+use crate::raster::Spec;
+use crate::scene::Pass;
+use crate::trace::Options;
+use std::fmt;
+use std::str::FromStr;
+
+/// A way to render a shadow. It parses from `NAME[:key=value,…]`, and prints as it was typed.
+#[derive(Debug, Clone)]
+pub enum Method {
+    Reference(ReferenceSpec),
+    RealTime(Spec),
+}
+
+/// The reference, less whatever has been switched off.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ReferenceSpec {
+    text: String,
+    pub refraction: bool,
+    pub spectral: bool,
+}
+
+const REFERENCE: &str = "reference";
+const KEYS: [&str; 2] = ["refraction", "spectral"];
+
+impl ReferenceSpec {
+    pub fn options(&self, pass: Pass, seed: u64) -> Options {
+        Options { pass, seed, refraction: self.refraction, spectral: self.spectral }
+    }
+
+    /// One spelling for each meaning.
+    pub fn canonical(&self) -> String {
+        let off = KEYS.iter().zip([self.refraction, self.spectral]).filter(|(_, on)| !on);
+        let off: Vec<_> = off.map(|(key, _)| format!("{key}=false")).collect();
+        if off.is_empty() { REFERENCE.to_owned() } else { format!("{REFERENCE}:{}", off.join(",")) }
+    }
+
+    fn set(&mut self, option: &str) -> Result<()> {
+        let (key, value) = option.split_once('=').map_or((option, ""), |(key, value)| (key.trim(), value.trim()));
+        let switch = match key {
+            "refraction" => &mut self.refraction,
+            "spectral" => &mut self.spectral,
+            _ => return Err(Error::unknown("`reference` option", key, KEYS)),
+        };
+        let refusal = |_| Error::new(format!("`{key}` is true or false")).with_fix(format!("write `{key}=false`"));
+        *switch = value.parse().map_err(refusal)?;
+        Ok(())
+    }
+}
+
+impl Default for ReferenceSpec {
+    fn default() -> Self {
+        Self { text: REFERENCE.to_owned(), refraction: true, spectral: true }
+    }
+}
+
+impl FromStr for Method {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let folded = text.to_lowercase();
+        let (name, options) = folded.split_once(':').unwrap_or((&folded, ""));
+        if name.trim() == REFERENCE {
+            let mut spec = ReferenceSpec { text: text.to_owned(), ..ReferenceSpec::default() };
+            options
+                .split(',')
+                .map(str::trim)
+                .filter(|option| !option.is_empty())
+                .try_for_each(|option| spec.set(option))?;
+            Ok(Self::Reference(spec))
+        } else {
+            text.parse().map(Self::RealTime)
+        }
+    }
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Reference(spec) => out.pad(&spec.text),
+            Self::RealTime(spec) => fmt::Display::fmt(spec, out),
+        }
+    }
+}
+
+impl FromStr for Pass {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let named = [Self::Beauty, Self::Shadow].into_iter().find(|pass| text.eq_ignore_ascii_case(&pass.to_string()));
+        named.ok_or_else(|| Error::unknown("pass", text, ["beauty", "shadow"]))
+    }
+}
+
+impl fmt::Display for Pass {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(match self {
+            Self::Beauty => "beauty",
+            Self::Shadow => "shadow",
+        })
+    }
+}

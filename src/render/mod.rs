@@ -1,0 +1,66 @@
+//! Drives a render: the reference's batches under a budget, or a real-time method.
+
+mod budget;
+mod fingerprint;
+mod job;
+mod method;
+mod noise;
+mod provenance;
+mod run;
+mod saved;
+mod shard;
+
+pub use budget::Budget;
+pub use fingerprint::scene_hash;
+pub use job::Job;
+pub use method::{Method, ReferenceSpec};
+pub use provenance::Provenance;
+pub use run::{Ending, Reference};
+pub use saved::{Saved, is_exr};
+pub use shard::{Shard, merge};
+
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+use crate::raster::{self, Receivers, Rendered, Spec};
+use crate::scene::{Pass, Scene};
+use crate::trace::Options;
+use run::Run;
+use std::path::Path;
+
+/// Path-traces `scene` until `budget` is spent. If `progress` cancels, the picture has fewer samples.
+pub fn reference(scene: &Scene, options: Options, budget: Budget, progress: &dyn Progress) -> Result<Reference> {
+    let batch_spp = budget.batch_spp(budget.most_spp(scene), scene.view().pixel_count());
+    let mut run = Run::new(scene.camera().size, options.pass, batch_spp);
+    run.advance(scene, options, budget, progress, &mut |_| Ok(()))?;
+    Ok(run.develop(budget))
+}
+
+/// Either pass by a real-time method, and the samples a pixel that it took: `spp`, the scene's or the default.
+pub fn real_time(
+    scene: &Scene,
+    spec: &Spec,
+    pass: Pass,
+    spp: Option<u32>,
+    seed: u64,
+    progress: &dyn Progress,
+) -> Result<(Rendered, u32)> {
+    let receivers = Receivers::new(scene, spp.or(scene.description().spp).unwrap_or(Receivers::DEFAULT_SPP), seed);
+    let mut rendered = raster::render(scene, spec, &receivers, seed, progress)?;
+    if pass == Pass::Beauty {
+        rendered.picture = raster::shade(scene, &rendered.picture, &receivers);
+    }
+    Ok((rendered, receivers.spp()))
+}
+
+/// The true shadow pass of `scene` from an EXR that `render` or `merge` wrote. Any other picture is refused.
+pub fn read_reference(path: &Path, scene: &Scene) -> Result<Reference> {
+    let saved = Saved::read(path)?;
+    if let Some(share) = saved.share {
+        let message = format!("it is only shard {}", share.shard);
+        return Err(Error::new(message).with_fix("merge the shards first").in_file(path));
+    }
+    let wanted = Provenance::new(scene, ReferenceSpec::default().canonical(), Pass::Shadow, saved.provenance.seed);
+    let fix = "render this scene at this size with --pass shadow";
+    saved.check_subject(&wanted, scene.camera().size).map_err(|error| error.with_fix(fix).in_file(path))?;
+    Ok(saved.run.develop(Budget::default()))
+}

@@ -1,0 +1,164 @@
+//! A reference render as an EXR: a finished picture or, with the film's sums, a checkpoint or a shard.
+
+use super::budget::Budget;
+use super::provenance::{Provenance, agree, get, has, set};
+use super::run::{Reference, Run};
+use super::shard::Share;
+use crate::error::{Error, Result};
+use crate::film::Film;
+use crate::picture::{self, Display, Exr, Picture};
+use crate::scene::Pass;
+use crate::{files, limits};
+use rayon::prelude::*;
+use std::path::Path;
+
+/// Before the names of the channels of the picture that a run adds to.
+const EARLIER: &str = "earlier.";
+
+/// A run, and what it is a run of.
+#[derive(Debug, Clone)]
+pub struct Saved {
+    pub provenance: Provenance,
+    pub share: Option<Share>,
+    pub run: Run,
+}
+
+impl Saved {
+    /// A finished picture comes back as a run that adds to it.
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::from_exr(&Exr::read(path)?).map_err(|error| error.in_file(path))
+    }
+
+    /// Writes the picture in the format that `path` names; a shard's keeps its sums.
+    pub fn write(&self, path: &Path, display: &Display, budget: Budget) -> Result<Reference> {
+        let reference = self.run.develop(budget);
+        if self.share.is_some() {
+            partial(&self.run, &self.provenance, self.share).write_compressed(path)?;
+        } else if is_exr(path) {
+            stamped(&reference.picture, &self.run, &self.provenance).write(path)?;
+        } else {
+            picture::write(path, &reference.picture, display)?;
+        }
+        Ok(reference)
+    }
+
+    /// Fails, saying why, unless its batches come from the same series as those of `wanted`.
+    pub fn check_same_samples(&self, wanted: &Self) -> Result<()> {
+        self.check_subject(&wanted.provenance, wanted.run.film.size)?;
+        agree("seed", self.provenance.seed, wanted.provenance.seed)
+    }
+
+    /// Fails, saying why, unless it shows what `wanted` describes, at `size`.
+    pub fn check_subject(&self, wanted: &Provenance, size: [usize; 2]) -> Result<()> {
+        let [found_size, size] = [self.run.film.size, size].map(|[width, height]| format!("{width}x{height}"));
+        agree("size", found_size, size)?;
+        agree("scene hash", &self.provenance.scene_hash, &wanted.scene_hash)?;
+        agree("method", &self.provenance.method, &wanted.method)?;
+        agree("pass", self.provenance.pass, wanted.pass)
+    }
+
+    /// Whether the file of [`partial`] is small enough to be read again.
+    pub fn partial_fits(&self) -> bool {
+        let Film { size: [width, height], sums, .. } = &self.run.film;
+        let picture_channels = if self.run.earlier.is_some() { 14 } else { 7 };
+        (sums.len() * 8 + width * height * picture_channels * 4) as u64 <= limits::PICTURE_BYTES
+    }
+
+    fn from_exr(exr: &Exr) -> Result<Self> {
+        let provenance = Provenance::read(exr)?;
+        if !has(exr, "next_batch") {
+            return Err(Error::new(format!("it is a picture of `{}`, not of the reference", provenance.method)));
+        }
+        let share = if has(exr, "shard") {
+            Some(Share { shard: get(exr, "shard")?, total_spp: count(exr, "total_spp")? })
+        } else {
+            None
+        };
+        let mut run = Run::new([exr.width, exr.height], provenance.pass, 1);
+        (run.next_batch, run.discarded) = (get::<u32>(exr, "next_batch")?.into(), get(exr, "discarded")?);
+        run.stride = share.map_or(1, |share| share.shard.count);
+        let spp = count(exr, "spp")?;
+        if has(exr, "batches") {
+            (run.batch_spp, run.film.batches) = (count(exr, "batch_spp")?.max(1), count(exr, "batches")?);
+            if has(exr, "earlier_spp") {
+                run.earlier = Some((earlier_picture(exr)?, count(exr, "earlier_spp")?));
+            }
+            run.film.spp = spp.saturating_sub(run.spp());
+            load_sums(exr, &mut run.film)?;
+        } else {
+            run.earlier = Some((finite(exr.picture()?)?, spp));
+        }
+        Ok(Self { provenance, share, run })
+    }
+}
+
+pub fn is_exr(path: &Path) -> bool {
+    files::extension(path) == "exr"
+}
+
+/// The picture of `run`, with all that is needed to go on with it or to merge it.
+pub fn partial(run: &Run, provenance: &Provenance, share: Option<Share>) -> Exr {
+    let mut exr = stamped(&run.picture(), run, provenance);
+    set(&mut exr, "batch_spp", run.batch_spp);
+    set(&mut exr, "batches", run.film.batches);
+    if let Some(Share { shard, total_spp }) = share {
+        set(&mut exr, "shard", shard);
+        set(&mut exr, "total_spp", total_spp);
+    }
+    if let Some((picture, spp)) = &run.earlier {
+        set(&mut exr, "earlier_spp", spp);
+        let channels = Exr::new(picture).channels.into_iter();
+        exr.channels.extend(channels.map(|(name, samples)| (format!("{EARLIER}{name}"), samples)));
+    }
+    store_sums(&run.film, &mut exr);
+    exr
+}
+
+fn stamped(picture: &Picture, run: &Run, provenance: &Provenance) -> Exr {
+    let mut exr = provenance.stamp(picture, run.spp());
+    set(&mut exr, "next_batch", run.next_batch);
+    set(&mut exr, "discarded", run.discarded);
+    exr
+}
+
+/// A number of samples or batches.
+fn count(exr: &Exr, name: &str) -> Result<u32> {
+    get(exr, name).map(|count: u32| count.min(limits::SPP))
+}
+
+fn finite(picture: Picture) -> Result<Picture> {
+    picture.check_finite().map(|()| picture)
+}
+
+fn earlier_picture(exr: &Exr) -> Result<Picture> {
+    let channels = exr.channels.iter();
+    let channels = channels.filter_map(|(name, samples)| Some((name.strip_prefix(EARLIER)?.into(), samples.clone())));
+    finite(Exr { width: exr.width, height: exr.height, channels: channels.collect(), ..Exr::default() }.picture()?)
+}
+
+/// EXR has no 64-bit samples, so two channels hold the bits of each sum.
+fn sum_channels(pass: Pass) -> Vec<[String; 2]> {
+    Film::sum_names(pass).iter().map(|name| ["high", "low"].map(|half| format!("sum.{name}.{half}"))).collect()
+}
+
+fn store_sums(film: &Film, exr: &mut Exr) {
+    let names = sum_channels(film.pass);
+    let stride = names.len();
+    for (index, [high, low]) in names.into_iter().enumerate() {
+        let bits = film.sums.par_chunks(stride).map(|sums| sums[index].to_bits());
+        let halves = bits.map(|bits| (f32::from_bits((bits >> 32) as u32), f32::from_bits(bits as u32))).unzip();
+        exr.channels.extend([(high, halves.0), (low, halves.1)]);
+    }
+}
+
+fn load_sums(exr: &Exr, film: &mut Film) -> Result<()> {
+    let channel = |name| exr.channels.get(name).ok_or_else(|| Error::new(format!("it lacks the channel `{name}`")));
+    let names = sum_channels(film.pass);
+    let planes = names.iter().map(|[high, low]| Ok((channel(high)?, channel(low)?))).collect::<Result<Vec<_>>>()?;
+    film.sums.par_chunks_mut(planes.len()).enumerate().for_each(|(pixel, sums)| {
+        for (sum, (high, low)) in sums.iter_mut().zip(&planes) {
+            *sum = f64::from_bits(u64::from(high[pixel].to_bits()) << 32 | u64::from(low[pixel].to_bits()));
+        }
+    });
+    if film.sums.par_iter().all(|sum| sum.is_finite()) { Ok(()) } else { Err(Error::new("its sums are damaged")) }
+}

@@ -1,0 +1,121 @@
+//! One render split over many machines, and put together again.
+
+use super::provenance::agree;
+use super::run::Run;
+use super::saved::Saved;
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::progress::Progress;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+/// Shard `number` of `count`, from 1. It renders every `count`th batch.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Shard {
+    pub number: u32,
+    pub count: u32,
+}
+
+/// A shard of a render of `total_spp` samples a pixel.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Share {
+    pub shard: Shard,
+    pub total_spp: u32,
+}
+
+impl Share {
+    /// The samples a pixel that fall to this shard.
+    pub fn spp(&self, batch_spp: u32) -> u32 {
+        let batches = (self.shard.number - 1..self.total_spp.div_ceil(batch_spp)).step_by(self.shard.count as usize);
+        batches.map(|batch| batch_spp.min(self.total_spp - batch * batch_spp)).sum()
+    }
+}
+
+impl FromStr for Shard {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.split_once('/').map(|(number, count)| [number, count].map(|part| part.trim().parse())) {
+            Some([Ok(number @ 1..), Ok(count @ ..=limits::SHARDS)]) if number <= count => Ok(Self { number, count }),
+            _ => {
+                Err(Error::new(format!("expected I/N such as 3/8, with I from 1 to N and N up to {}", limits::SHARDS)))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}/{}", self.number, self.count)
+    }
+}
+
+/// The render that the shards at `paths` make up. One shard at a time is in memory.
+pub fn merge(paths: &[PathBuf], progress: &dyn Progress) -> Result<Saved> {
+    let Some((first_path, other_paths)) = paths.split_first() else { return Err(Error::new("there are no shards")) };
+    progress.begin("merging", other_paths.len() as u64);
+    let (mut whole, first) = read_shard(first_path)?;
+    let mut seen = BTreeMap::from([(first.shard.number, first_path)]);
+    for path in other_paths {
+        let (part, share) = read_shard(path)?;
+        let fix = format!("merge only shards of the same render as {}", first_path.display());
+        check_same_render((&part, share), (&whole, first)).map_err(|error| error.with_fix(fix).in_file(path))?;
+        if let Some(twin) = seen.insert(share.shard.number, path) {
+            let message = format!("it is shard {}, and so is {}", share.shard, twin.display());
+            return Err(Error::new(message).with_fix("give each shard once").in_file(path));
+        }
+        whole.run.film.merge(&part.run.film);
+        whole.run.discarded = whole.run.discarded.saturating_add(part.run.discarded);
+        progress.advance(1);
+    }
+    check_none_missing(&seen, first.shard.count)?;
+    let run = Run { next_batch: whole.run.film.batches.into(), stride: 1, ..whole.run };
+    Ok(Saved { share: None, run, ..whole })
+}
+
+fn read_shard(path: &Path) -> Result<(Saved, Share)> {
+    let saved = Saved::read(path)?;
+    let Some(share) = saved.share else {
+        return Err(Error::new("it is not a shard").with_fix("render each part with --shard I/N").in_file(path));
+    };
+    let (done, due) = (saved.run.spp(), share.spp(saved.run.batch_spp));
+    if done != due {
+        let message = format!("shard {} was cut off at {done} of its {due} spp", share.shard);
+        return Err(Error::new(message).with_fix("repeat its command with --resume").in_file(path));
+    }
+    Ok((saved, share))
+}
+
+fn check_same_render((part, share): (&Saved, Share), (first, first_share): (&Saved, Share)) -> Result<()> {
+    part.check_same_samples(first)?;
+    agree("version of shadowref", &part.provenance.version, &first.provenance.version)?;
+    agree("--spp", share.total_spp, first_share.total_spp)?;
+    agree("number of shards", share.shard.count, first_share.shard.count)?;
+    agree("batch size", part.run.batch_spp, first.run.batch_spp)
+}
+
+fn check_none_missing(seen: &BTreeMap<u32, &PathBuf>, count: u32) -> Result<()> {
+    const NAMED: usize = 20;
+    let missing = (1..=count).filter(|number| !seen.contains_key(number)).map(|number| Shard { number, count });
+    let mut names: Vec<_> = missing.take(NAMED).map(|shard| shard.to_string()).collect();
+    match count as usize - seen.len() {
+        0 => return Ok(()),
+        missing if missing > NAMED => names.push(format!("and {} more", missing - NAMED)),
+        _ => {}
+    }
+    Err(Error::new(format!("shards are missing: {}", names.join(", "))).with_fix("render them, and name every part"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn batches_are_dealt_in_turn_and_the_last_may_be_short() {
+        let spp = |number, count| Share { shard: Shard { number, count }, total_spp: 19 }.spp(4);
+        assert_eq!([1, 2].map(|number| spp(number, 2)), [4 + 4 + 3, 4 + 4]);
+        assert_eq!([1, 5, 6].map(|number| spp(number, 7)), [4, 3, 0]);
+    }
+}
