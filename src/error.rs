@@ -73,6 +73,12 @@ impl Error {
         self.at_line(index + 1, source.lines().nth(index).unwrap_or_default())
     }
 
+    /// Names the `part` of the file ("node 3") in which it went wrong.
+    pub(crate) fn within(mut self, part: impl fmt::Display) -> Self {
+        self.0.message = format!("{part}: {}", self.0.message);
+        self
+    }
+
     /// Says what the user can do about it.
     pub(crate) fn with_fix(mut self, fix: impl Into<String>) -> Self {
         self.0.fix = Some(fix.into());

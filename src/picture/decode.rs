@@ -16,6 +16,12 @@ impl Bitmap {
         decode(bytes, None, check_texture_size).map(Self::from_image)
     }
 
+    /// The width and height that [`Self::decode`] would give, from the header alone.
+    pub fn measure(bytes: &[u8]) -> Result<[usize; 2]> {
+        let (_, size) = read_header(bytes, None)?;
+        check_texture_size(size).map(|()| size)
+    }
+
     /// Reads a texture file.
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = files::read(path, limits::PICTURE_BYTES)?;
@@ -64,16 +70,22 @@ fn split<T: Copy + Sync>(
     pixels.map(|&[r, g, b, a]| (Vec3::new(light(r), light(g), light(b)), coverage(a))).unzip()
 }
 
-/// The content outranks the format that the file is `named` for, which only TGA needs: it has no signature.
 fn decode(bytes: &[u8], named: Option<ImageFormat>, check: fn([usize; 2]) -> Result<()>) -> Result<DynamicImage> {
+    let (decoder, size) = read_header(bytes, named)?;
+    check(size)?;
+    DynamicImage::from_decoder(decoder).map_err(broken)
+}
+
+/// The content outranks the format that the file is `named` for, which only TGA needs: it has no signature.
+fn read_header(bytes: &[u8], named: Option<ImageFormat>) -> Result<(impl ImageDecoder, [usize; 2])> {
     let Some(format) = image::guess_format(bytes).ok().or(named).filter(ImageFormat::reading_enabled) else {
         return Err(Error::new("it is not a picture in a known format").with_fix("save it as PNG or JPEG"));
     };
-    let broken = |cause: ImageError| {
-        Error::new(format!("cannot decode the picture: {cause}"))
-            .with_fix("it may be cut off or damaged: save it again")
-    };
     let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(broken)?;
-    check(<[u32; 2]>::from(decoder.dimensions()).map(|side| side as usize))?;
-    DynamicImage::from_decoder(decoder).map_err(broken)
+    let size = <[u32; 2]>::from(decoder.dimensions()).map(|side| side as usize);
+    Ok((decoder, size))
+}
+
+fn broken(cause: ImageError) -> Error {
+    Error::new(format!("cannot decode the picture: {cause}")).with_fix("it may be cut off or damaged: save it again")
 }
