@@ -16,6 +16,20 @@ pub const THREADS: u16 = 1024;
 pub const TEXTURE_SIDE: usize = 16_384;
 /// Triangles stored in a scene; the copies of an instanced mesh count once.
 pub const TRIANGLES: usize = 100_000_000;
+/// Triangles in a model with every instance counted.
+pub const DRAWN_TRIANGLES: u64 = 2_000_000_000;
+/// Bytes of a glTF or GLB file, and of each buffer or image that it names.
+pub const GLTF_BYTES: u64 = 1 << 32;
+/// Levels of a glTF file's nodes.
+pub const GLTF_NESTING: usize = 4096;
+/// Materials in a glTF file; likewise textures, images and samplers.
+pub const GLTF_MATERIALS: usize = 100_000;
+/// Bytes that any glTF file's geometry may decode to.
+pub const GLTF_GEOMETRY_BYTES: u64 = 256 << 20;
+/// Bytes that any glTF file's textures may decode to.
+pub const GLTF_TEXTURE_BYTES: u64 = 1 << 30;
+/// Further bytes that each of the two may decode to, for each byte that is stored.
+pub const GLTF_EXPANSION: u64 = 64;
 /// Objects in a scene, instances included.
 pub const OBJECTS: usize = 2_000_000;
 /// Metres from the origin, on any axis.

@@ -1,0 +1,111 @@
+//! A file's outside: GLB chunks, JSON, its version and the extensions that it asks for.
+
+use super::Remarks;
+use super::schema::Root;
+use crate::error::{Error, Result};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use std::borrow::Cow;
+
+const SUPPORTED: &[&str] = &[
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",
+    "KHR_materials_diffuse_transmission",
+    "KHR_materials_dispersion",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_specular",
+    "KHR_materials_transmission",
+    "KHR_materials_unlit",
+    "KHR_materials_volume",
+    "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_node_visibility",
+    "KHR_texture_transform",
+];
+
+const GLB_HEADER_BYTES: usize = 12;
+
+/// Read before the rest, whose meaning it decides.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Header {
+    asset: Asset,
+    #[serde(default)]
+    extensions_used: Vec<String>,
+    #[serde(default)]
+    extensions_required: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Asset {
+    version: String,
+    min_version: Option<String>,
+}
+
+/// The JSON of a glTF or GLB file, and the binary chunk if it has one.
+pub fn open<'a>(bytes: &'a [u8], remarks: &mut Remarks) -> Result<(Root, Option<Cow<'a, [u8]>>)> {
+    let (json, binary) = if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes.into(), None) };
+    let text = encoding_rs::UTF_8.decode(&json).0;
+    // Some exporters pad the JSON chunk with zeros rather than spaces.
+    let text = text.trim_end_matches('\0');
+    check_header(&parse(text)?, remarks)?;
+    Ok((parse(text)?, binary))
+}
+
+type Chunks<'a> = (Cow<'a, [u8]>, Option<Cow<'a, [u8]>>);
+
+fn split_glb(bytes: &[u8]) -> Result<Chunks<'_>> {
+    let cut_off = |what: String| Error::new(format!("it is cut off: {what}")).with_fix("copy or export it again");
+    let [_, version, length, ..] = bytes.as_chunks().0 else { return Err(cut_off("its header is not whole".into())) };
+    let [version, length] = [*version, *length].map(|word| u32::from_le_bytes(word) as usize);
+    if version != 2 {
+        return Err(wrong_version(&version.to_string()));
+    }
+    let whole = bytes.get(..length).filter(|_| length >= GLB_HEADER_BYTES);
+    let whole = whole.ok_or_else(|| cut_off(format!("its header says {length} bytes, and it has {}", bytes.len())))?;
+    let glb = gltf::Glb::from_slice(whole).map_err(|cause| Error::new(format!("its chunks are damaged: {cause}")))?;
+    Ok((glb.json, glb.bin))
+}
+
+fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
+    serde_json::from_str(text).map_err(|cause| {
+        // glTF is often one long line, so the excerpt is what stands around the column.
+        let line = text.lines().nth(cause.line().saturating_sub(1)).unwrap_or_default();
+        let start = line.char_indices().map(|(at, _)| at).find(|at| at + 80 >= cause.column());
+        let problem = if cause.is_eof() { "it is cut off" } else { "it is not valid glTF 2.0" };
+        Error::new(format!("{problem}: {cause}")).at_line(cause.line(), &line[start.unwrap_or(0)..])
+    })
+}
+
+fn check_header(header: &Header, remarks: &mut Remarks) -> Result<()> {
+    let Asset { version, min_version } = &header.asset;
+    if version.split('.').next() != Some("2") {
+        return Err(wrong_version(version));
+    }
+    if let Some(needed) = min_version.as_deref().filter(|&needed| needed != "2.0") {
+        return Err(wrong_version(needed));
+    }
+    if let Some(names) = unsupported(&header.extensions_required) {
+        return Err(Error::new(format!("it requires extensions that are not supported: {names}"))
+            .with_fix("export it without them; textures must be PNG, JPEG or WebP"));
+    }
+    if let Some(names) = unsupported(&header.extensions_used) {
+        remarks.warn(format!("these glTF extensions are ignored: {names}"));
+    }
+    Ok(())
+}
+
+fn unsupported(extensions: &[String]) -> Option<String> {
+    let names: Vec<_> = extensions.iter().map(String::as_str).filter(|name| !SUPPORTED.contains(name)).collect();
+    (!names.is_empty()).then(|| names.join(", "))
+}
+
+fn wrong_version(version: &str) -> Error {
+    Error::new(format!("it is glTF version {version}")).with_fix("export it as glTF 2.0")
+}

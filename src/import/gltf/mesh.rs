@@ -1,0 +1,189 @@
+//! Joins primitives into one mesh, morphed and skinned as the file leaves them.
+
+use super::accessor::Accessor;
+use super::primitive::{Claim, Primitive};
+use super::skin::Pose;
+use super::{File, Remarks, schema};
+use crate::error::{Error, Result};
+use crate::geometry::Mesh;
+use glam::{Vec2, Vec3, Vec4};
+use rayon::prelude::*;
+
+/// All that decides a mesh, so that equal recipes can share one.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Recipe {
+    /// Without their material.
+    pub primitives: Vec<schema::Primitive>,
+    /// The `TEXCOORD_n` for each of the mesh's sets.
+    pub uv_sets: Vec<usize>,
+    pub textured: bool,
+    /// Whether vertex alpha counts.
+    pub alpha: bool,
+    /// The morph targets whose weight is not 0, with its bits.
+    pub morphs: Vec<(usize, u32)>,
+    /// The node that poses it, if it has a skin.
+    pub skinned: Option<usize>,
+}
+
+impl Recipe {
+    /// Its triangles, and the bytes that building it will take, going by the counts in the JSON.
+    pub fn claim(&self, root: &schema::Root) -> Result<(usize, u64)> {
+        let (mut triangles, mut vertices, mut scratch) = (0, 0, 0);
+        for primitive in &self.primitives {
+            let Some(claim) = Claim::of(root, primitive)? else { continue };
+            let compressed = primitive.extensions.draco.is_some();
+            let used = if compressed { claim.vertices } else { claim.vertices.min(claim.corners) } as u64;
+            let targets = || self.morphs.iter().filter_map(|&(target, _)| primitive.targets.get(target));
+            let layers = targets().chain([&primitive.attributes]).flat_map(|attributes| attributes.values());
+            let mut values = claim.vertices as u64 / 4;
+            for accessor in layers.chain(&primitive.indices) {
+                let sparse = accessor.of(&root.accessors, "accessor")?.sparse.as_ref();
+                values += used + sparse.map_or(0, |sparse| 4 * sparse.count.0 as u64);
+            }
+            triangles += claim.triangles;
+            vertices += used;
+            scratch = values.saturating_add(scratch);
+        }
+        let has = |name| u64::from(self.primitives.iter().any(|primitive| primitive.attributes.contains_key(name)));
+        let per_vertex = 12 + 12 * has("NORMAL") + 16 * has("COLOR_0") + 8 * self.uv_sets.len() as u64;
+        Ok((triangles, (12 * triangles as u64 + per_vertex * vertices).saturating_add(scratch)))
+    }
+
+    pub fn build(&self, file: &File, pose: Option<&Pose>) -> Result<(Mesh, Remarks)> {
+        let (mut mesh, mut remarks) = (Mesh::default(), Remarks::default());
+        for layout in &self.primitives {
+            let Some(claim) = Claim::of(file.root, layout)? else { continue };
+            self.append(&Primitive::open(file, layout, claim)?, pose, &mut mesh, &mut remarks)?;
+        }
+        let count = mesh.positions.len();
+        mesh.positions.shrink_to_fit();
+        mesh.triangles.shrink_to_fit();
+        complete(&mut mesh.normals, count, Vec3::ZERO);
+        complete(&mut mesh.colors, count, Vec4::ONE);
+        mesh.uvs.iter_mut().for_each(|uvs| complete(uvs, count, Vec2::ZERO));
+        if mesh.colors.par_iter().all(|&color| color == Vec4::ONE) {
+            mesh.colors = Vec::new();
+        }
+        self.check_values(&mut mesh, &mut remarks)?;
+        Ok((mesh, remarks))
+    }
+
+    fn append(&self, source: &Primitive, pose: Option<&Pose>, mesh: &mut Mesh, remarks: &mut Remarks) -> Result<()> {
+        let (first, first_triangle) = (mesh.positions.len(), mesh.triangles.len());
+        source.read_triangles(&mut mesh.triangles)?;
+        let vertices = renumber(mesh.triangles[first_triangle..].as_flattened_mut(), first);
+        let reader = Reader { source, morphs: &self.morphs, vertices: &vertices, first };
+        reader.append("POSITION", 3, Vec3::ZERO, &mut mesh.positions)?;
+        reader.append("NORMAL", 3, Vec3::ZERO, &mut mesh.normals)?;
+        reader.append("COLOR_0", 3, Vec4::ONE, &mut mesh.colors)?;
+        for (set, uvs) in self.uv_sets.iter().zip(&mut mesh.uvs) {
+            if !reader.append(&format!("TEXCOORD_{set}"), 2, Vec2::ZERO, uvs)? && self.textured {
+                remarks.warn(format!("a textured mesh has no TEXCOORD_{set}, so it takes one texel all over"));
+            }
+        }
+        if let Some(pose) = pose {
+            let normals = mesh.normals.get_mut(first..).unwrap_or_default();
+            pose.apply(source, &vertices, &mut mesh.positions[first..], normals)?;
+            if pose.mirrored {
+                mesh.triangles[first_triangle..].iter_mut().for_each(|corners| corners.swap(1, 2));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_values(&self, mesh: &mut Mesh, remarks: &mut Remarks) -> Result<()> {
+        let finite = [
+            ("position", mesh.positions.par_iter().all(|position| position.is_finite())),
+            ("texture coordinate", mesh.uvs.par_iter().flatten().all(|uv| uv.is_finite())),
+            ("vertex colour", mesh.colors.par_iter().all(|color| color.is_finite())),
+        ];
+        if let Some((what, _)) = finite.iter().find(|(_, finite)| !finite) {
+            return Err(
+                Error::new(format!("a {what} is NaN or infinite")).with_fix("mend the mesh and export it again")
+            );
+        }
+        // Exporters write such normals for faces with no area.
+        if !mesh.normals.par_iter().all(|normal| normal.is_finite()) {
+            remarks.warn("some normals are NaN or infinite; their faces' own are used");
+        }
+        mesh.normals.par_iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+        let least = if self.alpha { Vec4::ZERO } else { Vec4::W };
+        mesh.colors.par_iter_mut().for_each(|color| *color = color.clamp(least, Vec4::ONE));
+        Ok(())
+    }
+}
+
+/// Gives an attribute that only some primitives have an entry for every vertex.
+fn complete<T: Clone>(values: &mut Vec<T>, count: usize, absent: T) {
+    if !values.is_empty() {
+        values.resize(count, absent);
+        values.shrink_to_fit();
+    }
+}
+
+/// Numbers the vertices that `corners` use from `first` up, and returns their old numbers in order.
+/// Many primitives may each draw a little of one large array, and must not each copy all of it.
+fn renumber(corners: &mut [u32], first: usize) -> Vec<u32> {
+    let word_of = |index: u32| index as usize / 64;
+    let (Some(&low), Some(&high)) = (corners.iter().min(), corners.iter().max()) else { return Vec::new() };
+    let mut used = vec![0u64; word_of(high - low) + 1];
+    corners.iter().for_each(|index| used[word_of(index - low)] |= 1 << ((index - low) % 64));
+    let (mut vertices, mut before) = (Vec::new(), Vec::with_capacity(used.len()));
+    for (word, mut bits) in used.iter().copied().enumerate() {
+        before.push((first + vertices.len()) as u32);
+        while bits != 0 {
+            vertices.push(low + 64 * word as u32 + bits.trailing_zeros());
+            bits &= bits - 1;
+        }
+    }
+    corners.par_iter_mut().for_each(|index| {
+        let (word, bit) = (word_of(*index - low), (*index - low) % 64);
+        *index = before[word] + (used[word] & ((1 << bit) - 1)).count_ones();
+    });
+    vertices
+}
+
+/// Reads the attributes of `vertices`, which stand in the mesh from `first` on.
+struct Reader<'a> {
+    source: &'a Primitive<'a>,
+    morphs: &'a [(usize, u32)],
+    vertices: &'a [u32],
+    first: usize,
+}
+
+impl Reader<'_> {
+    /// Whether there is an attribute `name`. It must have `least` components; `absent` fills in for the rest.
+    fn append<T, const N: usize>(&self, name: &str, least: usize, absent: T, values: &mut Vec<T>) -> Result<bool>
+    where
+        T: Copy + Send + Sync + From<[f32; N]> + Into<[f32; N]>,
+    {
+        let Some(base) = self.source.attribute(name, least..=N)? else { return Ok(false) };
+        let mut offsets: Vec<(Accessor, f32)> = Vec::new();
+        for &(target, weight) in self.morphs {
+            if let Some(&index) = self.source.layout.targets.get(target).and_then(|target| target.get(name)) {
+                offsets.push((self.source.per_vertex(name, index, least..=N)?, f32::from_bits(weight)));
+            }
+        }
+        values.resize(self.first, absent);
+        values.par_extend(self.vertices.par_iter().map(|&vertex| {
+            let morph = |value: [f32; N], (offsets, weight): &(Accessor, f32)| {
+                let offset = offsets.floats(vertex as usize, [0.0; N]);
+                std::array::from_fn(|i| value[i] + weight * offset[i])
+            };
+            T::from(offsets.iter().fold(base.floats(vertex as usize, absent.into()), morph))
+        }));
+        Ok(true)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::renumber;
+
+    #[test]
+    fn unused_vertices_are_left_out_and_the_rest_keep_their_order() {
+        let mut corners = [900, 7, 70, 70, 71, 900];
+        assert_eq!(renumber(&mut corners, 10), [7, 70, 71, 900]);
+        assert_eq!(corners, [13, 10, 11, 11, 12, 13]);
+    }
+}

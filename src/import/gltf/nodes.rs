@@ -1,0 +1,123 @@
+//! The node hierarchy: which nodes are in the scene, and where each of them and its instances stands.
+
+use super::accessor::Accessor;
+use super::schema::scene::Node;
+use super::schema::{Root, Whole};
+use super::{File, Remarks};
+use crate::error::{Error, Result};
+use crate::limits;
+use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
+
+pub struct Graph {
+    /// For each node of the file, its transform if it is in the scene.
+    pub world: Vec<Option<DAffine3>>,
+    /// The scene's nodes, depth first.
+    pub visits: Vec<Visit>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Visit {
+    pub node: usize,
+    pub world: DAffine3,
+    pub visible: bool,
+}
+
+impl Graph {
+    /// glTF's nodes form trees, so a second visit to one is refused: no file loops or expands.
+    pub fn walk(root: &Root, remarks: &mut Remarks) -> Result<Self> {
+        let mut graph = Self { world: vec![None; root.nodes.len()], visits: Vec::new() };
+        let tops = top_nodes(root, remarks)?;
+        let mut path = vec![(tops.iter(), DAffine3::IDENTITY, true)];
+        while let Some((siblings, parent, visible)) = path.last_mut() {
+            let Some(&index) = siblings.next() else {
+                path.pop();
+                continue;
+            };
+            let node = index.of(&root.nodes, "node")?;
+            let world = local_transform(node).and_then(|local| checked(*parent * local));
+            let world = world.map_err(|error| error.within(format!("node {}", index.0)))?;
+            if graph.world[index.0].replace(world).is_some() {
+                return Err(not_a_tree(index.0));
+            }
+            let visible = *visible && node.extensions.visibility.as_ref().and_then(|it| it.visible).unwrap_or(true);
+            if path.len() > limits::GLTF_NESTING {
+                return Err(Error::new(format!("its nodes nest deeper than the limit of {}", limits::GLTF_NESTING)));
+            }
+            graph.visits.push(Visit { node: index.0, world, visible });
+            path.push((node.children.iter(), world, visible));
+        }
+        Ok(graph)
+    }
+}
+
+fn not_a_tree(node: usize) -> Error {
+    Error::new(format!("node {node} is in a cycle or has two parents"))
+        .with_fix("nodes must form trees; to repeat a mesh, name it in several nodes")
+}
+
+fn top_nodes(root: &Root, remarks: &mut Remarks) -> Result<Vec<Whole>> {
+    if root.scene.is_some() || !root.scenes.is_empty() {
+        let chosen = root.scene.unwrap_or_default();
+        if root.scenes.len() > 1 {
+            remarks.note(format!("of its {} scenes, number {} is used", root.scenes.len(), chosen.0));
+        }
+        return Ok(chosen.of(&root.scenes, "scene")?.nodes.clone());
+    }
+    remarks.note("it has no scene, so all of its nodes are used");
+    let children: std::collections::HashSet<_> = root.nodes.iter().flat_map(|node| &node.children).collect();
+    let tops: Vec<_> = (0..root.nodes.len()).map(Whole).filter(|node| !children.contains(node)).collect();
+    if tops.is_empty() && !root.nodes.is_empty() { Err(not_a_tree(0)) } else { Ok(tops) }
+}
+
+fn local_transform(node: &Node) -> Result<DAffine3> {
+    let Some(columns) = &node.matrix else {
+        return Ok(compose(node.scale.unwrap_or([1.0; 3]), node.rotation, node.translation));
+    };
+    let matrix = DMat4::from_cols_array(columns);
+    if !matrix.row(3).abs_diff_eq(DVec4::W, 1e-4) {
+        return Err(Error::new("the last row of its matrix is not 0, 0, 0, 1").with_fix("list it column by column"));
+    }
+    Ok(DAffine3::from_mat4(matrix))
+}
+
+/// A rotation of all zeros is none.
+fn compose(scale: [f64; 3], rotation: [f64; 4], translation: [f64; 3]) -> DAffine3 {
+    let rotation = if rotation == [0.0; 4] { DQuat::IDENTITY } else { DQuat::from_array(rotation).normalize() };
+    DAffine3::from_scale_rotation_translation(DVec3::from(scale), rotation, DVec3::from(translation))
+}
+
+/// `transform`, if it is finite and within reach.
+pub fn checked(transform: DAffine3) -> Result<DAffine3> {
+    if transform.is_finite() && transform.translation.abs().max_element() <= limits::COORDINATE {
+        return Ok(transform);
+    }
+    Err(Error::new(format!("its transform is NaN, infinite or beyond the limit of {:e} m", limits::COORDINATE)))
+}
+
+const INSTANCE_ATTRIBUTES: [(&str, usize); 3] = [("SCALE", 3), ("ROTATION", 4), ("TRANSLATION", 3)];
+
+/// How many times `node` says that its mesh is drawn.
+pub fn instance_count(root: &Root, node: &Node) -> Result<usize> {
+    let accessors = node.extensions.instancing.iter().flat_map(|instancing| instancing.attributes.values());
+    let counts = accessors.map(|index| Ok(index.of(&root.accessors, "accessor")?.count.0));
+    match counts.collect::<Result<Vec<_>>>()?.as_slice() {
+        [] => Ok(1),
+        [count, others @ ..] if others.iter().all(|other| other == count) => Ok(*count),
+        _ => Err(Error::new("its instance attributes differ in length")),
+    }
+}
+
+/// The transform of each instance of `node`, which stands at `world`.
+pub fn instances(file: &File, node: &Node, world: DAffine3) -> Result<Vec<DAffine3>> {
+    let Some(instancing) = &node.extensions.instancing else { return Ok(vec![checked(world)?]) };
+    let [scales, rotations, translations] = INSTANCE_ATTRIBUTES.map(|(name, width)| {
+        instancing.attributes.get(name).map(|&index| Accessor::open(file, index, width..=width)).transpose()
+    });
+    let (scales, rotations, translations) = (scales?, rotations?, translations?);
+    let place = |i| compose(entry(&scales, i, 1.0), entry(&rotations, i, 0.0), entry(&translations, i, 0.0));
+    (0..instance_count(file.root, node)?).map(|i| checked(world * place(i))).collect()
+}
+
+fn entry<const N: usize>(accessor: &Option<Accessor>, index: usize, absent: f32) -> [f64; N] {
+    accessor.as_ref().map_or([absent; N], |accessor| accessor.floats(index, [absent; N])).map(f64::from)
+}

@@ -1,0 +1,125 @@
+//! Carries out a plan: builds its meshes and materials, and places them.
+
+use super::nodes::{self, Graph, Visit};
+use super::plan::{Part, Plan};
+use super::skin::{self, Pose};
+use super::textures::Textures;
+use super::{File, Remarks, materials};
+use crate::error::Result;
+use crate::geometry::Mesh;
+use crate::material::{Material, Paint};
+use crate::scene::{Description, Object, Shape};
+use crate::spectrum::Color;
+use glam::DAffine3;
+use rayon::prelude::*;
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+/// The materials and objects of the scene, and the image files that were read for them.
+pub fn build(file: &File, graph: &Graph, remarks: &mut Remarks) -> Result<Description> {
+    let plan = Plan::new(file, graph, remarks)?;
+    let mut vertex_alpha: BTreeMap<Option<usize>, f32> = parts(&plan).map(|part| (part.material, 1.0)).collect();
+    let used: Vec<_> = vertex_alpha.keys().flatten().map(|&index| &file.root.materials[index]).collect();
+    let textures = Textures::load(file, &used, remarks)?;
+    let poses = poses(file, &plan, graph, remarks)?;
+    let meshes = build_meshes(file, &plan, &poses, remarks)?;
+
+    let least_alpha: Vec<f32> = meshes.iter().map(|mesh| mesh.colors.iter().map(|c| c.w).fold(1.0, f32::min)).collect();
+    for part in parts(&plan) {
+        vertex_alpha.entry(part.material).and_modify(|least| *least = least.min(least_alpha[part.recipe]));
+    }
+    let mut description = Description::default();
+    for (&index, &alpha) in &vertex_alpha {
+        description.materials.push(match index {
+            Some(index) => materials::convert(&file.root.materials[index], index, alpha, &textures, remarks)?,
+            None => grey(remarks),
+        });
+    }
+    let placer = Placer { file, meshes, poses, materials: vertex_alpha.into_keys().zip(0..).collect() };
+    for (visit, parts) in &plan.drawn {
+        let placed = placer.place(visit, parts, &mut description.objects);
+        placed.map_err(|error| error.within(format!("node {}", visit.node)))?;
+    }
+    Ok(Description { sources: textures.files, ..description })
+}
+
+fn parts(plan: &Plan) -> impl Iterator<Item = &Part> {
+    plan.drawn.iter().flat_map(|(_, parts)| parts.iter())
+}
+
+/// glTF's own default is a rough white metal, which is of no use under a lone sun.
+fn grey(remarks: &mut Remarks) -> Material {
+    remarks.note("primitives with no material are matte 0.8 grey");
+    Material { name: "default".into(), color: Paint::constant(Color::flat(0.8)), ..Material::default() }
+}
+
+/// The pose of each skinned node.
+fn poses(file: &File, plan: &Plan, graph: &Graph, remarks: &mut Remarks) -> Result<HashMap<usize, Pose>> {
+    let (mut skins, mut poses) = (HashMap::new(), HashMap::new());
+    for (visit, _) in &plan.drawn {
+        let Some(skin) = file.root.nodes[visit.node].skin else { continue };
+        let joints = match skins.entry(skin) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(unknown) => unknown.insert(skin::joint_transforms(file, graph, skin)?),
+        };
+        match joints {
+            Some(joints) => drop(poses.insert(visit.node, Pose::new(joints.clone(), visit.world))),
+            None => remarks.warn(format!("skin {} has joints outside the scene, and is ignored", skin.0)),
+        }
+    }
+    Ok(poses)
+}
+
+fn build_meshes(
+    file: &File,
+    plan: &Plan,
+    poses: &HashMap<usize, Pose>,
+    remarks: &mut Remarks,
+) -> Result<Vec<Arc<Mesh>>> {
+    let built = plan.recipes.par_iter().map(|(recipe, number)| {
+        let pose = recipe.skinned.and_then(|node| poses.get(&node));
+        recipe.build(file, pose).map_err(|error| match &file.root.meshes[*number].name {
+            Some(name) => error.within(format!("mesh `{name}`")),
+            None => error.within(format!("mesh {number}")),
+        })
+    });
+    // Gathered first, so that the same fault is reported on any number of threads.
+    let gather = |built: Result<(Mesh, Remarks)>| {
+        let (mesh, more) = built?;
+        remarks.extend(more);
+        Ok(Arc::new(mesh))
+    };
+    built.collect::<Vec<_>>().into_iter().map(gather).collect()
+}
+
+struct Placer<'a> {
+    file: &'a File<'a>,
+    meshes: Vec<Arc<Mesh>>,
+    poses: HashMap<usize, Pose>,
+    /// From the file's number for a material to ours.
+    materials: HashMap<Option<usize>, usize>,
+}
+
+impl Placer<'_> {
+    fn place(&self, visit: &Visit, parts: &[Part], objects: &mut Vec<Object>) -> Result<()> {
+        let root = self.file.root;
+        let node = &root.nodes[visit.node];
+        let name = node.name.as_ref().or_else(|| root.meshes.get(node.mesh?.0)?.name.as_ref());
+        let name: Arc<str> = name.map_or_else(|| format!("node_{}", visit.node), |name| format!("{name:.200}")).into();
+        let world = self.poses.get(&visit.node).map_or(visit.world, |pose| DAffine3::from_translation(pose.origin));
+        for transform in nodes::instances(self.file, node, world)? {
+            for part in parts.iter().filter(|part| !self.meshes[part.recipe].triangles.is_empty()) {
+                let shape = Shape::Mesh(self.meshes[part.recipe].clone());
+                let mut object = Object::new(shape, self.materials[&part.material], transform);
+                object.name = name.clone();
+                if let Some(kept) = &node.extras.0 {
+                    (object.cast_shadows, object.camera_visible) = (kept.cast_shadows, kept.camera_visible);
+                    object.priority = kept.priority;
+                }
+                objects.push(object);
+            }
+        }
+        Ok(())
+    }
+}

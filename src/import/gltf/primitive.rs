@@ -1,0 +1,129 @@
+//! One primitive's triangles and vertex attributes, whether plain or Draco-compressed.
+
+use super::File;
+use super::accessor::Accessor;
+use super::schema::{self, Mode, Whole};
+use crate::error::{Error, Result};
+use draco_core::{DataType, DecodeLimits, DecoderBuffer, MeshDecoder};
+use rayon::prelude::*;
+use std::ops::RangeInclusive;
+
+/// How large a primitive says that it is, before anything is decoded.
+#[derive(Clone, Copy)]
+pub struct Claim {
+    pub vertices: usize,
+    pub corners: usize,
+    pub triangles: usize,
+}
+
+impl Claim {
+    /// `None` for points, lines and primitives with no positions, which glTF does not draw.
+    pub fn of(root: &schema::Root, primitive: &schema::Primitive) -> Result<Option<Self>> {
+        let count = |accessor: &Whole| accessor.of(&root.accessors, "accessor").map(|accessor| accessor.count.0);
+        let Some(vertices) = primitive.attributes.get("POSITION").map(count).transpose()? else { return Ok(None) };
+        let corners = primitive.indices.as_ref().map_or(Ok(vertices), count)?;
+        let triangles = match primitive.mode {
+            Mode::PointsOrLines => 0,
+            Mode::Triangles => corners / 3,
+            Mode::Strip | Mode::Fan => corners.saturating_sub(2),
+        };
+        Ok((triangles > 0).then_some(Self { vertices, corners, triangles }))
+    }
+}
+
+pub struct Primitive<'a> {
+    file: &'a File<'a>,
+    pub layout: &'a schema::Primitive,
+    claim: Claim,
+    draco: Option<draco_core::Mesh>,
+}
+
+impl<'a> Primitive<'a> {
+    pub fn open(file: &'a File, layout: &'a schema::Primitive, claim: Claim) -> Result<Self> {
+        let stream = layout.extensions.draco.as_ref().map(|draco| file.buffers.view(draco.buffer_view)).transpose()?;
+        let draco = stream.map(|(bytes, _)| decode_draco(bytes, claim)).transpose()?;
+        Ok(Self { file, layout, claim, draco })
+    }
+
+    fn vertex_count(&self) -> usize {
+        self.draco.as_ref().map_or(self.claim.vertices, |draco| draco.num_points())
+    }
+
+    /// Appends the triangles, with the primitive's own vertex numbers, which are all in range.
+    pub fn read_triangles(&self, triangles: &mut Vec<[u32; 3]>) -> Result<()> {
+        let first = triangles.len();
+        match &self.draco {
+            Some(draco) => triangles.extend(draco.faces().iter().map(|face| face.map(|point| point.0))),
+            None => self.assemble(triangles)?,
+        }
+        let count = self.vertex_count();
+        match triangles[first..].as_flattened().par_iter().max() {
+            Some(&index) if index as usize >= count => {
+                Err(Error::new(format!("the index {index} is out of bounds: there are {count} vertices")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn assemble(&self, triangles: &mut Vec<[u32; 3]>) -> Result<()> {
+        let indices = self.layout.indices.map(|index| Accessor::open(self.file, index, 1..=1)).transpose()?;
+        if indices.as_ref().is_some_and(|indices| !indices.component.is_unsigned()) {
+            return Err(Error::new("its indices are not unsigned integers"));
+        }
+        triangles.par_extend((0..self.claim.triangles).into_par_iter().map(|i| {
+            let corners = match self.layout.mode {
+                Mode::Strip => [i, i + 1 + i % 2, i + 2 - i % 2],
+                Mode::Fan => [i + 1, i + 2, 0],
+                Mode::Triangles | Mode::PointsOrLines => [3 * i, 3 * i + 1, 3 * i + 2],
+            };
+            corners.map(|corner| indices.as_ref().map_or(corner as u32, |indices| indices.integer(corner)))
+        }));
+        Ok(())
+    }
+
+    /// The attribute `name`, if there is one, with an element for every vertex.
+    pub fn attribute(&self, name: &str, widths: RangeInclusive<usize>) -> Result<Option<Accessor<'a>>> {
+        let Some(&index) = self.layout.attributes.get(name) else { return Ok(None) };
+        let id = self.layout.extensions.draco.as_ref().and_then(|draco| draco.attributes.get(name));
+        let Some((draco, id)) = self.draco.as_ref().zip(id) else {
+            return self.per_vertex(name, index, widths).map(Some);
+        };
+        let layout = index.of(&self.file.root.accessors, "accessor")?;
+        let width = layout.element as usize;
+        let attribute = draco.attribute_by_unique_id(id.0 as u32);
+        let attribute =
+            attribute.filter(|found| widths.contains(&width) && usize::from(found.num_components()) == width);
+        let attribute =
+            attribute.ok_or_else(|| Error::new(format!("its Draco data has no {name} of the right type")))?;
+        let values = attribute.read_f32s(draco.num_points(), width);
+        Ok(Some(Accessor::decoded(&values, layout, attribute.data_type() != DataType::Float32)))
+    }
+
+    /// Accessor `index`, which holds `name` for every vertex.
+    pub fn per_vertex(&self, name: &str, index: Whole, widths: RangeInclusive<usize>) -> Result<Accessor<'a>> {
+        let accessor = Accessor::open(self.file, index, widths).map_err(|error| error.within(name))?;
+        let (found, needed) = (accessor.count, self.vertex_count());
+        if found < needed {
+            return Err(Error::new(format!("{name} has {found} elements for {needed} vertices")));
+        }
+        Ok(accessor)
+    }
+}
+
+/// A stream may not hold much more than its accessors claim, which is what was held against the limits.
+/// The counts need not be equal: encoders split vertices at seams and drop degenerate faces.
+fn decode_draco(bytes: &[u8], claim: Claim) -> Result<draco_core::Mesh> {
+    const BYTES_PER_VERTEX: u64 = 256;
+    let points = 2 * claim.vertices as u64 + 1024;
+    let limits = DecodeLimits::default()
+        .with_max_faces(claim.corners as u64 * 2)
+        .with_max_points(points)
+        .with_max_decoded_bytes(points * BYTES_PER_VERTEX);
+    let mut mesh = draco_core::Mesh::new();
+    let decoded = MeshDecoder::new().decode(&mut DecoderBuffer::new(bytes).with_limits(limits), &mut mesh);
+    decoded.map_err(|cause| Error::new(format!("its Draco data is damaged, or larger than it says: {cause}")))?;
+    if mesh.num_points() as u64 > points {
+        return Err(Error::new("its Draco data has more vertices than its accessors say"));
+    }
+    Ok(mesh)
+}

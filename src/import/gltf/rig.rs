@@ -1,0 +1,134 @@
+//! The file's own camera, lights and sky.
+
+use super::Remarks;
+use super::nodes::Graph;
+use super::schema::Root;
+use super::schema::scene::{self as schema, CameraKind, LightExtras};
+use super::values::{color, not_negative};
+use crate::camera::{Camera, Lens};
+use crate::error::{Error, Result};
+use crate::light::{Light, LightKind, Sky};
+use crate::limits;
+use crate::spectrum::Color;
+use glam::{DAffine3, DVec3};
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI};
+
+/// The real sun's angular diameter in degrees.
+const SUN_ANGLE: f64 = 0.53;
+/// The longer side of the picture, where the file gives only its shape.
+const PICTURE_SIDE: f64 = 960.0;
+/// The version of what `export` writes in `extras`.
+const EXTRAS_FORMAT: usize = 1;
+
+/// The first camera in the scene.
+pub fn camera(root: &Root, graph: &Graph, remarks: &mut Remarks) -> Result<Option<Camera>> {
+    let mut cameras = graph.visits.iter().filter_map(|visit| Some((root.nodes[visit.node].camera?, visit.world)));
+    let Some((index, world)) = cameras.next() else { return Ok(None) };
+    if let others @ 1.. = cameras.count() {
+        remarks.note(format!("of its {} cameras, the first in the scene is used", others + 1));
+    }
+    let camera = convert_camera(index.of(&root.cameras, "camera")?, world);
+    camera.map(Some).map_err(|error| error.within(format!("camera {}", index.0)))
+}
+
+fn convert_camera(source: &schema::Camera, world: DAffine3) -> Result<Camera> {
+    let (lens, aspect) = match (&source.kind, &source.perspective, &source.orthographic) {
+        (CameraKind::Perspective, Some(lens), _) if lens.yfov > 0.0 && lens.yfov < PI => {
+            (Lens::Perspective { fov: lens.yfov.to_degrees() }, lens.aspect_ratio.filter(|&aspect| aspect > 0.0))
+        }
+        (CameraKind::Orthographic, _, Some(lens)) if lens.xmag != 0.0 && (lens.ymag as f32).is_normal() => {
+            (Lens::Orthographic { height: 2.0 * lens.ymag.abs() }, Some((lens.xmag / lens.ymag).abs()))
+        }
+        _ => return Err(Error::new("it needs a yfov between 0 and π, or an xmag and ymag other than 0")),
+    };
+    let aspect = aspect.unwrap_or(16.0 / 9.0);
+    let size = [aspect, 1.0 / aspect].map(|side| (PICTURE_SIDE * side.min(1.0)).round().max(1.0) as usize);
+    let (size, exposure, distance) = match &source.extras.0 {
+        Some(kept) => (kept.size.map(|side| side.0), kept.exposure, kept.distance),
+        None => (size, 0.0, 1.0),
+    };
+    let fits = size.iter().all(|side| (1..=limits::PICTURE_SIDE).contains(side));
+    if !fits || size[0] * size[1] > limits::PICTURE_PIXELS || !exposure.is_finite() || !distance.is_normal() {
+        return Err(Error::new("the size, exposure or distance in its extras is out of range"));
+    }
+    let (position, [forward, up]) = (world.translation, axes(world)?);
+    let look_at = position + forward * f64::from(distance.max(1e-3));
+    Ok(Camera { position, look_at, up, lens, size, exposure })
+}
+
+/// The way that a camera or light faces, and its up.
+fn axes(world: DAffine3) -> Result<[DVec3; 2]> {
+    let forward = (-world.matrix3.z_axis).try_normalize();
+    let up = forward.and_then(|forward| world.matrix3.y_axis.reject_from_normalized(forward).try_normalize());
+    forward.zip(up).map(Into::into).ok_or_else(|| Error::new("its node has a scale of 0, so it faces nowhere"))
+}
+
+pub fn lights(root: &Root, graph: &Graph, remarks: &mut Remarks) -> Result<Vec<Light>> {
+    let visible = graph.visits.iter().filter(|visit| visit.visible);
+    let lit = visible.filter_map(|visit| Some((root.nodes[visit.node].extensions.light.as_ref()?.light, visit.world)));
+    lit.map(|(index, world)| {
+        let source = index.of(&root.extensions.punctual.lights, "light")?;
+        convert_light(source, world, remarks).map_err(|error| error.within(format!("light {}", index.0)))
+    })
+    .collect()
+}
+
+fn convert_light(source: &schema::Light, world: DAffine3, remarks: &mut Remarks) -> Result<Light> {
+    if source.range.is_some() {
+        remarks.note("a light's range is ignored: it falls off with the square of the distance, without end");
+    }
+    let mut intensity = not_negative("intensity", source.intensity.unwrap_or(1.0))?;
+    let kind = light_kind(source, world, remarks)?;
+    if let LightKind::Rect { size: [width, height], .. } = kind {
+        intensity = not_negative("radiance", intensity / (width * height) as f32)?;
+    }
+    Ok(Light { kind, color: Color::Rgb(color("color", source.color, not_negative)?), intensity })
+}
+
+fn light_kind(source: &schema::Light, world: DAffine3, remarks: &mut Remarks) -> Result<LightKind> {
+    let &LightExtras { angle, radius, rect } = source.extras.0.as_ref().unwrap_or(&LightExtras::NONE);
+    let in_reach = |length: &f64| (0.0..=limits::COORDINATE).contains(length);
+    if !(0.0..180.0).contains(&angle.unwrap_or(0.0)) || !in_reach(&radius) || !rect.iter().flatten().all(in_reach) {
+        return Err(Error::new("the angle, radius or rect in its extras is out of range"));
+    }
+    let position = world.translation;
+    Ok(match (&source.kind, rect) {
+        (schema::LightKind::Point, _) => LightKind::Point { position, radius },
+        (schema::LightKind::Directional, _) => {
+            if angle.is_none() {
+                remarks.note(format!("a directional light is taken as the sun, with a disc {SUN_ANGLE}° wide"));
+            }
+            LightKind::Sun { direction: axes(world)?[0], angle: angle.unwrap_or(SUN_ANGLE) }
+        }
+        (schema::LightKind::Spot, Some(size)) => {
+            let [direction, up] = axes(world)?;
+            LightKind::Rect { position, direction, up, size }
+        }
+        (schema::LightKind::Spot, None) => {
+            let (inner, outer) = (source.spot.inner_cone_angle, source.spot.outer_cone_angle.unwrap_or(FRAC_PI_4));
+            // π/2 in single precision is a little more than it should be.
+            if !(0.0..=outer).contains(&inner) || outer == 0.0 || outer > FRAC_PI_2 + 1e-3 {
+                return Err(Error::new(format!(
+                    "its cone angles are {inner} and {outer}, and must rise from 0 to π/2"
+                )));
+            }
+            let [inner_angle, outer_angle] = [inner, outer].map(|angle| angle.min(FRAC_PI_2).to_degrees());
+            LightKind::Spot { position, radius, direction: axes(world)?[0], inner_angle, outer_angle }
+        }
+    })
+}
+
+/// The sky that `export` kept; glTF has none of its own.
+pub fn sky(root: &Root) -> Result<Option<Sky>> {
+    let Some(kept) = &root.extras.0 else { return Ok(None) };
+    if kept.format.0 != EXTRAS_FORMAT {
+        return Err(Error::new(format!(
+            "it was exported in format {}, and only {EXTRAS_FORMAT} is known",
+            kept.format.0
+        ))
+        .with_fix("use a newer shadowref"));
+    }
+    let Some(sky) = &kept.sky else { return Ok(None) };
+    let color = Color::Rgb(color("the sky's color", Some(sky.color), not_negative)?);
+    Ok(Some(Sky { color, intensity: not_negative("the sky's intensity", sky.intensity)?, map: None, rotate: 0.0 }))
+}

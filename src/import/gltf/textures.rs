@@ -1,0 +1,154 @@
+//! Images, each decoded once and only if a material in the scene uses it, and how they lie on a surface.
+
+use super::schema::material::{Image, Material, Sampler, TextureUse};
+use super::schema::{Root, Whole};
+use super::uri::{self, Resource};
+use super::{File, Remarks};
+use crate::error::{Error, Result};
+use crate::picture::{Bitmap, Texture, Wrap};
+use crate::{files, limits};
+use glam::{Affine2, Vec2};
+use rayon::prelude::*;
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+const NEAREST: Whole = Whole(9728);
+
+pub struct Textures<'a> {
+    root: &'a Root,
+    /// Each with the least alpha of its texels.
+    bitmaps: HashMap<&'a Image, (Arc<Bitmap>, u8)>,
+    /// By the address of a bitmap and the bits of a glossiness factor.
+    roughness_maps: RefCell<HashMap<(*const Bitmap, u32), Arc<Bitmap>>>,
+    /// The bytes of all the bitmaps, and of the files that they came from.
+    claimed: Cell<u64>,
+    stored: u64,
+    pub files: Vec<PathBuf>,
+}
+
+/// An image as it is stored.
+struct Encoded<'a> {
+    image: &'a Image,
+    number: usize,
+    bytes: Cow<'a, [u8]>,
+    path: Option<PathBuf>,
+}
+
+impl<'a> Textures<'a> {
+    pub fn load(file: &'a File, materials: &[&Material], remarks: &mut Remarks) -> Result<Self> {
+        let (mut encoded, mut seen) = (Vec::new(), HashSet::new());
+        let (mut stored, mut claimed) = (file.stored_bytes, 0);
+        let mut by_file = HashSet::new();
+        for used in materials.iter().flat_map(|material| material.textures()) {
+            let Some(number) = used.index.of(&file.root.textures, "texture")?.image() else {
+                remarks.warn(format!("texture {} has no PNG, JPEG or WebP image, and is left out", used.index.0));
+                continue;
+            };
+            let image = number.of(&file.root.images, "image")?;
+            if !seen.insert(image) {
+                continue;
+            }
+            let found = Encoded::find(file, image, number.0, remarks);
+            let Some(found) = found.map_err(|error| error.within(format!("image {}", number.0)))? else { continue };
+            if found.path.as_ref().is_some_and(|path| by_file.insert(path.canonicalize().ok())) {
+                stored += found.bytes.len() as u64;
+            }
+            claimed += found.bytes.len() as u64 + 4 * found.texels()?;
+            super::check_expansion("textures", claimed, stored, limits::GLTF_TEXTURE_BYTES)?;
+            encoded.push(found);
+        }
+        let decoded: Vec<_> = encoded.par_iter().map(Encoded::decode).collect();
+        let bitmaps = encoded.iter().zip(decoded).map(|(source, bitmap)| Ok((source.image, bitmap?)));
+        let bitmaps = bitmaps.collect::<Result<_>>()?;
+        let files = encoded.into_iter().filter_map(|source| source.path).collect();
+        Ok(Self {
+            root: file.root,
+            bitmaps,
+            roughness_maps: RefCell::default(),
+            claimed: claimed.into(),
+            stored,
+            files,
+        })
+    }
+
+    /// A grey bitmap of 1 − `factor` × the alpha of `glossiness`.
+    pub fn roughness_from_glossiness(&self, glossiness: &Arc<Bitmap>, factor: f32) -> Result<Arc<Bitmap>> {
+        let key = (Arc::as_ptr(glossiness), factor.to_bits());
+        if let Some(made) = self.roughness_maps.borrow().get(&key) {
+            return Ok(made.clone());
+        }
+        self.claimed.set(self.claimed.get() + 4 * glossiness.texels.len() as u64);
+        super::check_expansion("textures", self.claimed.get(), self.stored, limits::GLTF_TEXTURE_BYTES)?;
+        let rough = |texel: &[u8; 4]| [(255.5 - factor * f32::from(texel[3])) as u8; 4];
+        let made = Arc::new(Bitmap { texels: glossiness.texels.par_iter().map(rough).collect(), ..**glossiness });
+        self.roughness_maps.borrow_mut().insert(key, made.clone());
+        Ok(made)
+    }
+
+    /// The texture of `used` on the mesh's set `uv_set`, and its least alpha. `None` if its image is absent.
+    pub fn get(&self, used: &TextureUse, uv_set: usize, srgb: bool) -> Result<Option<(Texture, u8)>> {
+        let texture = used.index.of(&self.root.textures, "texture")?;
+        let image = texture.image().map(|image| image.of(&self.root.images, "image")).transpose()?;
+        let Some((bitmap, least_alpha)) = image.and_then(|image| self.bitmaps.get(image)) else { return Ok(None) };
+        let sampler = texture.sampler.map(|sampler| sampler.of(&self.root.samplers, "sampler")).transpose()?;
+        let Sampler { mag_filter, wrap_s, wrap_t } = sampler.copied().unwrap_or_default();
+        let placed = &used.extensions.transform;
+        // With v pointing down, glTF's anticlockwise turn of the coordinates is a negative angle.
+        let scale = placed.scale.map_or(Vec2::ONE, Vec2::from);
+        let transform = Affine2::from_scale_angle_translation(scale, -placed.rotation, placed.offset.into());
+        if !transform.is_finite() {
+            return Err(Error::new("a texture's transform is infinite"));
+        }
+        let (wrap, nearest) = ([wrap(wrap_s)?, wrap(wrap_t)?], mag_filter == Some(NEAREST));
+        Ok(Some((Texture { bitmap: bitmap.clone(), srgb, uv_set, transform, wrap, nearest }, *least_alpha)))
+    }
+}
+
+fn wrap(code: Option<Whole>) -> Result<Wrap> {
+    match code {
+        None | Some(Whole(10497)) => Ok(Wrap::Repeat),
+        Some(Whole(33071)) => Ok(Wrap::Clamp),
+        Some(Whole(33648)) => Ok(Wrap::Mirror),
+        Some(Whole(code)) => Err(Error::new(format!("{code} is not a wrap mode"))),
+    }
+}
+
+impl<'a> Encoded<'a> {
+    fn find(file: &'a File, image: &'a Image, number: usize, remarks: &mut Remarks) -> Result<Option<Self>> {
+        let (bytes, path) = match (image.buffer_view, &image.uri) {
+            (Some(view), _) => (file.buffers.view(view)?.0.into(), None),
+            (None, Some(uri)) => match uri::resolve(uri, file.folder)? {
+                Resource::Data(bytes) => (bytes.into(), None),
+                Resource::File(path) if path.exists() => (files::read(&path, limits::GLTF_BYTES)?.into(), Some(path)),
+                Resource::File(path) => {
+                    remarks.warn(format!("the texture {} is missing, and is taken as opaque white", path.display()));
+                    return Ok(None);
+                }
+            },
+            (None, None) => return Err(Error::new("it has neither `uri` nor `bufferView`")),
+        };
+        Ok(Some(Self { image, number, bytes, path }))
+    }
+
+    /// Going by its header.
+    fn texels(&self) -> Result<u64> {
+        let [width, height] = Bitmap::measure(&self.bytes).map_err(|error| self.blame(error))?;
+        Ok(width as u64 * height as u64)
+    }
+
+    fn decode(&self) -> Result<(Arc<Bitmap>, u8)> {
+        let bitmap = Bitmap::decode(&self.bytes).map_err(|error| self.blame(error))?;
+        let least_alpha = bitmap.texels.iter().fold(u8::MAX, |least, texel| least.min(texel[3]));
+        Ok((Arc::new(bitmap), least_alpha))
+    }
+
+    fn blame(&self, error: Error) -> Error {
+        match &self.path {
+            Some(path) => error.in_file(path),
+            None => error.within(format!("image {}", self.number)),
+        }
+    }
+}

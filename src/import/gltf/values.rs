@@ -1,0 +1,29 @@
+//! The ranges that glTF gives its numbers.
+
+use crate::error::{Error, Result};
+use glam::Vec3;
+
+/// How far exporters' rounding may take a value out of its range.
+const ROUNDING: f32 = 1e-3;
+
+/// The value of `key`, which runs from 0 to 1.
+pub fn share(key: &str, value: f32) -> Result<f32> {
+    if (-ROUNDING..=1.0 + ROUNDING).contains(&value) {
+        return Ok(value.clamp(0.0, 1.0));
+    }
+    Err(Error::new(format!("{key} is {value}, and must be from 0 to 1")))
+}
+
+/// The value of `key`, which is finite and 0 or more.
+pub fn not_negative(key: &str, value: f32) -> Result<f32> {
+    if (0.0..f32::INFINITY).contains(&value) {
+        return Ok(value);
+    }
+    Err(Error::new(format!("{key} is {value}, and must be finite and 0 or more")))
+}
+
+/// The colour `key`, white by default, with `check` applied to each channel.
+pub fn color(key: &str, value: Option<[f32; 3]>, check: fn(&str, f32) -> Result<f32>) -> Result<Vec3> {
+    let [red, green, blue] = value.unwrap_or([1.0; 3]).map(|channel| check(key, channel));
+    Ok(Vec3::new(red?, green?, blue?))
+}
