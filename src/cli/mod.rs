@@ -1,6 +1,7 @@
 //! The command line: flags, progress, printing and the exit status.
 
 mod console;
+mod diff;
 mod flags;
 mod merge;
 mod render;
@@ -25,6 +26,7 @@ struct Cli {
 enum Command {
     Render(render::Args),
     Merge(merge::Args),
+    Diff(diff::Args),
 }
 
 /// How a command that ran to its end came out.
@@ -40,6 +42,7 @@ fn run(command: Command, console: &Console) -> Result<Outcome> {
     match command {
         Command::Render(args) => render::run(args, console),
         Command::Merge(args) => merge::run(args, console),
+        Command::Diff(args) => diff::run(args, console),
     }
 }
 

@@ -1,0 +1,128 @@
+//! `shadowref diff`: how far one picture is from another.
+
+use super::Outcome;
+use super::console::Console;
+use crate::error::Result;
+use crate::metrics::{self, Difference, Patch};
+use crate::picture::{self, Display, Range, Stored};
+use std::path::PathBuf;
+
+/// The side of the patch that is reported, in pixels.
+const PATCH_SIDE: usize = 16;
+
+/// Measure how far a picture is from a reference picture
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  shadowref diff truth.exr capture.exr --max-flip 0.05 --heatmap error.png")]
+pub struct Args {
+    /// The true picture: EXR, PNG, JPEG or Radiance HDR
+    reference: PathBuf,
+    /// The picture to measure, of the same size
+    test: PathBuf,
+    /// Exit with status 1 if the mean FLIP, from 0 to 1, is above this
+    #[arg(long, value_name = "X", value_parser = threshold, allow_negative_numbers = true)]
+    max_flip: Option<f64>,
+    /// Write each pixel's FLIP as a picture, from black (0) to pale yellow (1)
+    #[arg(long, value_name = "FILE.png")]
+    heatmap: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn threshold(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|limit| (0.0..=1.0).contains(limit)).ok_or("FLIP is a number from 0 to 1, such as 0.05")
+}
+
+#[derive(serde::Serialize)]
+struct Summary {
+    format: u32,
+    width: usize,
+    height: usize,
+    /// Which FLIP it is: "ldr" or "hdr".
+    range: &'static str,
+    flip: f64,
+    ssim: f64,
+    rmse: f64,
+    psnr: f64,
+    max_abs: f64,
+    worst_patch: Patch,
+    passed: bool,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<Outcome> {
+    args.heatmap.as_deref().map(picture::check_writable).transpose()?;
+    let [reference, test] = read_pair(&args, console)?;
+    let range = if reference.range == test.range { test.range } else { Range::Low };
+    let difference = metrics::diff(&reference.picture, &test.picture, range).map_err(|e| e.in_file(&args.test))?;
+    if reference.range != test.range {
+        console.note("only one of the pictures has a high dynamic range, so it was clipped to white");
+    }
+    if reference.picture.alpha != test.picture.alpha {
+        console.warn("the alpha channels differ, but only colour is measured");
+    }
+    if let Some(path) = &args.heatmap {
+        picture::write(path, &difference.map.heat_map(), &Display::default())?;
+    }
+    let summary = Summary::new(&difference, range, args.max_flip);
+    if args.json {
+        console.print_json(&summary);
+    } else {
+        console.print(summary.text(args.max_flip));
+    }
+    Ok(if summary.passed { Outcome::Passed } else { Outcome::Failed })
+}
+
+/// The stored pixels if they line up, since then all of them can be compared; else the display windows.
+fn read_pair(args: &Args, console: &Console) -> Result<[Stored; 2]> {
+    let (reference, test) = rayon::join(|| Stored::read(&args.reference), || Stored::read(&args.test));
+    let (reference, test) = (reference?, test?);
+    let aligned = reference.lines_up_with(&test);
+    let prepare = |stored: Stored, path: &PathBuf| {
+        let stored = if aligned { stored } else { stored.framed().map_err(|error| error.in_file(path))? };
+        stored.notes.iter().for_each(|note| console.note(format!("{}: {note}", path.display())));
+        Ok(stored)
+    };
+    Ok([prepare(reference, &args.reference)?, prepare(test, &args.test)?])
+}
+
+impl Summary {
+    fn new(
+        &Difference { flip, ssim, rmse, psnr, max_abs, ref map }: &Difference,
+        range: Range,
+        limit: Option<f64>,
+    ) -> Self {
+        Self {
+            format: 1,
+            width: map.width,
+            height: map.height,
+            range: if range == Range::High { "hdr" } else { "ldr" },
+            flip,
+            ssim,
+            rmse,
+            psnr,
+            max_abs,
+            worst_patch: map.worst_patch(PATCH_SIDE),
+            passed: limit.is_none_or(|limit| flip <= limit),
+        }
+    }
+
+    fn text(&self, limit: Option<f64>) -> String {
+        let Self { flip, ssim, rmse, psnr, max_abs, worst_patch: patch, .. } = self;
+        let mut lines = vec![
+            format!("flip     {flip:.6}  ({})", self.range.to_uppercase()),
+            format!("ssim     {ssim:.6}"),
+            format!("rmse     {rmse:.6}"),
+            format!("psnr     {psnr:.2} dB"),
+            format!("max_abs  {max_abs:.6}"),
+        ];
+        if patch.flip > 0.0 {
+            let Patch { x, y, width, height, flip } = patch;
+            lines.push(format!("worst    {flip:.6}  (flip of the {width}x{height} pixels from ({x}, {y}))"));
+        }
+        lines.extend(limit.map(|limit| match self.passed {
+            true => format!("passed: flip is within {limit}"),
+            false => format!("FAILED: flip is above {limit}"),
+        }));
+        lines.join("\n")
+    }
+}

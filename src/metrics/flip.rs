@@ -1,0 +1,193 @@
+//! FLIP at its default viewing conditions (Andersson et al. 2020), and over a range of exposures (2021).
+
+use super::plane::{APRON, Kernel, Padded, Plane, bell, even_sum, map};
+use super::power::power;
+use crate::math::luminance;
+use crate::picture::ToneMap;
+use glam::Vec3;
+use rayon::prelude::*;
+use std::f32::consts::{FRAC_1_SQRT_2, PI};
+use std::sync::LazyLock;
+
+/// A screen 3840 pixels wide, seen from a distance of its own width.
+const PIXELS_PER_DEGREE: f32 = 3840.0 * PI / 180.0;
+
+/// Linear sRGB to XYZ relative to white, row by row.
+const TO_XYZ: [[f32; 3]; 3] = [
+    [0.433_895_4, 0.376_242_4, 0.189_862_2],
+    [0.212_636_8, 0.715_183, 0.072_180_2],
+    [0.017_752_4, 0.109_465_8, 0.872_781_8],
+];
+const TO_RGB: [[f32; 3]; 3] = [
+    [3.080_342, -1.537_399, -0.542_943],
+    [-0.921_178_5, 1.875_93, 0.045_248_4],
+    [0.052_881_3, -0.204_011_2, 1.151_129_9],
+];
+
+/// The constants that the paper calls q_c, p_c and p_t.
+const COLOR_EXPONENT: f32 = 0.7;
+const KNEE: f32 = 0.4;
+const ERROR_AT_KNEE: f32 = 0.95;
+
+/// What the eye does to a picture.
+struct Filters {
+    luminance: Kernel,
+    red_green: Kernel,
+    /// The sum of two bell curves, with the share of each.
+    blue_yellow: [(Kernel, f32); 2],
+    /// A bell curve and its first and second derivatives, which find edges and points.
+    smooth: Kernel,
+    edge: Kernel,
+    point: Kernel,
+}
+
+static FILTERS: LazyLock<Filters> = LazyLock::new(|| {
+    // The paper gives each contrast sensitivity as a √(π/b) exp(−π²x²/b), with x in degrees.
+    let sigma = |b: f32| PIXELS_PER_DEGREE * (b / 2.0).sqrt() / PI;
+    let mass = |a: f32, b: f32| a * (PI / b).sqrt() * even_sum(&bell(sigma(b), APRON)).powi(2);
+    let wide_share = mass(34.1, 0.04) / (mass(34.1, 0.04) + mass(13.5, 0.025));
+
+    let feature = 0.5 * 0.082 * PIXELS_PER_DEGREE;
+    let radius = (3.0 * feature).ceil() as usize;
+    let times_bell = |factor: &dyn Fn(f32) -> f32| -> Vec<f32> {
+        bell(feature, radius).iter().enumerate().map(|(x, tap)| factor(x as f32) * tap).collect()
+    };
+    let (slope, curve) = (times_bell(&|x| x), times_bell(&|x| (x / feature).powi(2) - 1.0));
+    // In each derivative the positive taps sum to 1, and the negative ones to −1.
+    let rise: f32 = slope.iter().sum();
+    let lobe = |sign: f32| even_sum(&curve.iter().map(|tap| (sign * tap).max(0.0)).collect::<Vec<_>>());
+    Filters {
+        // These two are so narrow that taps beyond the fifth are below 1e-7.
+        luminance: Kernel::gaussian(sigma(0.0047), 5),
+        red_green: Kernel::gaussian(sigma(0.0053), 5),
+        blue_yellow: [(0.04, wide_share), (0.025, 1.0 - wide_share)]
+            .map(|(b, share)| (Kernel::gaussian(sigma(b), APRON), share)),
+        smooth: Kernel::gaussian(feature, radius),
+        edge: Kernel::odd(slope.iter().map(|tap| tap / rise).collect()),
+        point: Kernel::even(curve.iter().map(|tap| tap / lobe(tap.signum())).collect()),
+    }
+});
+
+/// A tile as the eye takes it in.
+pub struct Appearance {
+    lab: [Plane; 3],
+    edges: Plane,
+    points: Plane,
+}
+
+impl Appearance {
+    /// Of linear `rgb`, each channel of which `shown` brings to the screen before it is clipped.
+    pub fn new(rgb: &[Padded; 3], shown: impl Fn(f32) -> f32) -> Self {
+        let filters = &*FILTERS;
+        let [y, red_green, blue_yellow] = map(
+            rgb.each_ref(),
+            #[inline(always)]
+            |[r, g, b]| {
+                let [x, y, z] = transform(&TO_XYZ, clip([shown(r), shown(g), shown(b)]));
+                [y, x - y, y - z]
+            },
+        );
+        let [(wide, wide_share), (narrow, narrow_share)] = &filters.blue_yellow;
+        let (wide, narrow) = (wide.blur(&blue_yellow), narrow.blur(&blue_yellow));
+        let lab = map(
+            [&filters.luminance.blur(&y), &filters.red_green.blur(&red_green), &wide, &narrow],
+            #[inline(always)]
+            |[y, red_green, wide, narrow]| {
+                let xyz = [y + red_green, y, y - (wide_share * wide + narrow_share * narrow)];
+                hunt_lab(clip(transform(&TO_RGB, xyz)))
+            },
+        );
+        let smoothed = filters.smooth.down(&y);
+        let strength = |detector: &Kernel| {
+            let (along, down) = (detector.across(&smoothed), filters.smooth.across(&detector.down(&y)));
+            let [length] = map([&along, &down], |[x, y]| [(x * x + y * y).sqrt()]);
+            length
+        };
+        Self { lab, edges: strength(&filters.edge), points: strength(&filters.point) }
+    }
+
+    /// The FLIP error of each pixel.
+    pub fn error(&self, other: &Self) -> Plane {
+        let farthest = color_distance(hunt_lab([0.0, 1.0, 0.0]), hunt_lab([0.0, 0.0, 1.0]));
+        let knee = KNEE * farthest;
+        let (steep, shallow) = (ERROR_AT_KNEE / knee, (1.0 - ERROR_AT_KNEE) / (farthest - knee));
+        let ([l, a, b], [other_l, other_a, other_b]) = (&self.lab, &other.lab);
+        let [error] = map(
+            [l, a, b, other_l, other_a, other_b, &self.edges, &other.edges, &self.points, &other.points],
+            #[inline(always)]
+            |[l, a, b, other_l, other_a, other_b, edge, other_edge, point, other_point]| {
+                let distance = color_distance([l, a, b], [other_l, other_a, other_b]);
+                let color = (steep * distance).min(ERROR_AT_KNEE + shallow * (distance - knee));
+                let feature = (FRAC_1_SQRT_2 * (edge - other_edge).abs().max((point - other_point).abs())).sqrt();
+                [power(color, 1.0 - feature)]
+            },
+        );
+        error
+    }
+}
+
+#[inline(always)]
+fn transform(rows: &[[f32; 3]; 3], [a, b, c]: [f32; 3]) -> [f32; 3] {
+    let dot = |row: [f32; 3]| row[0] * a + row[1] * b + row[2] * c;
+    [dot(rows[0]), dot(rows[1]), dot(rows[2])]
+}
+
+#[inline(always)]
+fn clip([r, g, b]: [f32; 3]) -> [f32; 3] {
+    [r.clamp(0.0, 1.0), g.clamp(0.0, 1.0), b.clamp(0.0, 1.0)]
+}
+
+/// CIELAB, with the chroma scaled by the lightness for the Hunt effect.
+#[inline(always)]
+fn hunt_lab(rgb: [f32; 3]) -> [f32; 3] {
+    let [x, y, z] = transform(&TO_XYZ, rgb);
+    let [x, y, z] = [lab_curve(x), lab_curve(y), lab_curve(z)];
+    let lightness = 116.0 * y - 16.0;
+    [lightness, 5.0 * lightness * (x - y), 2.0 * lightness * (y - z)]
+}
+
+#[inline(always)]
+fn lab_curve(value: f32) -> f32 {
+    const TOE: f32 = 6.0 / 29.0;
+    let root = power(value, 1.0 / 3.0);
+    if value > TOE * TOE * TOE { root } else { value * (1.0 / (3.0 * TOE * TOE)) + 4.0 / 29.0 }
+}
+
+/// The HyAB distance, compressed.
+#[inline(always)]
+fn color_distance(one: [f32; 3], other: [f32; 3]) -> f32 {
+    let (a, b) = (one[1] - other[1], one[2] - other[2]);
+    power((one[0] - other[0]).abs() + (a * a + b * b).sqrt(), COLOR_EXPONENT)
+}
+
+/// The gains at which HDR FLIP looks at a pair: from the one that brings the brightest of `pixels` to 0.85 on the
+/// screen, to the one that brings their median there. `None` if they are all black.
+pub fn exposures(pixels: &[Vec3]) -> Option<Vec<f32>> {
+    const TARGET: f32 = 0.85;
+    let mut luminances: Vec<f32> = pixels.par_iter().map(|&pixel| luminance(pixel)).collect();
+    let (_, &mut median, above) = luminances.select_nth_unstable_by(pixels.len() / 2, f32::total_cmp);
+    let brightest = above.iter().fold(median, |most, &value| most.max(value)).min(f32::MAX);
+    if brightest < f32::MIN_POSITIVE {
+        return None;
+    }
+    // A picture that is mostly black would ask for exposures without end.
+    let stops = (f64::from(brightest) / f64::from(median.max(f32::EPSILON))).log2().max(0.0);
+    let count = (stops - 1e-5).ceil().max(2.0);
+
+    let [a, b, c, d, e] = ToneMap::ACES;
+    let (a, b, c) = (a - TARGET * c, b - TARGET * d, -TARGET * e);
+    let first = f64::from((-b + (b * b - 4.0 * a * c).sqrt()) / (2.0 * a) / brightest);
+    Some((0..count as u32).map(|step| (first * (stops * f64::from(step) / (count - 1.0)).exp2()) as f32).collect())
+}
+
+/// The largest error of each pixel over the `gains`.
+pub fn high_range_error(reference: &[Padded; 3], test: &[Padded; 3], gains: &[f32]) -> Option<Plane> {
+    let errors = gains.iter().map(|&gain| {
+        let [reference, test] = [reference, test].map(|rgb| Appearance::new(rgb, |light| ToneMap::aces(gain * light)));
+        reference.error(&test)
+    });
+    errors.reduce(|worst, error| {
+        let [worst] = map([&worst, &error], |[a, b]| [a.max(b)]);
+        worst
+    })
+}

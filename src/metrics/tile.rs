@@ -1,0 +1,83 @@
+//! Pictures are measured tile by tile: each fits in a core's cache, and is skipped if the two agree on it.
+
+use super::ErrorMap;
+use super::plane::{APRON, Padded, Plane, SPAN, WIDTH};
+use glam::Vec3;
+use rayon::prelude::*;
+use std::ops::Range;
+
+const HEIGHT: usize = 64;
+
+/// A rectangle of a picture.
+pub struct Tile {
+    /// Of the whole picture.
+    pub size: [usize; 2],
+    pub columns: Range<usize>,
+    pub rows: Range<usize>,
+}
+
+impl Tile {
+    /// The tiles that cover a picture, row by row.
+    pub fn cover(size @ [width, height]: [usize; 2]) -> Vec<Self> {
+        let cuts = |end: usize, step| (0..end).step_by(step).map(move |start| start..end.min(start + step));
+        let band =
+            |rows: Range<usize>| cuts(width, WIDTH).map(move |columns| Self { size, columns, rows: rows.clone() });
+        cuts(height, HEIGHT).flat_map(band).collect()
+    }
+
+    /// A plane that is `value` everywhere.
+    pub fn filled(&self, value: f32) -> Plane {
+        vec![[value; WIDTH]; self.rows.len()]
+    }
+
+    /// The indices of the pixels in each of its rows.
+    pub fn pixels(&self) -> impl Iterator<Item = Range<usize>> {
+        self.rows.clone().map(|y| y * self.size[0] + self.columns.start..y * self.size[0] + self.columns.end)
+    }
+
+    /// The indices of the pixels in each row of the tile and its apron, where the picture's edge rows repeat.
+    fn padded_pixels(&self) -> impl Iterator<Item = Range<usize>> {
+        let [width, height] = self.size;
+        let (left, right) = (self.columns.start.saturating_sub(APRON), width.min(self.columns.end + APRON));
+        let starts = (self.rows.start..self.rows.end + 2 * APRON).map(move |y| y.saturating_sub(APRON).min(height - 1));
+        starts.map(move |y| y * width + left..y * width + right)
+    }
+
+    /// Whether two pictures differ anywhere that the filters of this tile read.
+    pub fn differs(&self, a: &[Vec3], b: &[Vec3]) -> bool {
+        self.padded_pixels().any(|row| a[row.clone()] != b[row])
+    }
+
+    /// The red, green and blue of the tile and its apron, where the picture's edges repeat.
+    pub fn gather(&self, pixels: &[Vec3]) -> [Padded; 3] {
+        let mut planes = [(); 3].map(|()| vec![[0.0; SPAN]; self.rows.len() + 2 * APRON]);
+        let first = APRON.saturating_sub(self.columns.start);
+        for (y, indices) in self.padded_pixels().enumerate() {
+            let end = first + indices.len();
+            let mut rows = planes.each_mut().map(|plane| &mut plane[y]);
+            let [red, green, blue] = rows.each_mut().map(|row| &mut row[first..end]);
+            for (((pixel, red), green), blue) in pixels[indices].iter().zip(red).zip(green).zip(blue) {
+                (*red, *green, *blue) = (*pixel).into();
+            }
+            for row in rows {
+                let edges = (row[first], row[end - 1]);
+                row[..first].fill(edges.0);
+                row[end..].fill(edges.1);
+            }
+        }
+        planes
+    }
+}
+
+/// Joins the `planes` of the tiles that cover a picture of `size`.
+pub fn assemble(size @ [width, height]: [usize; 2], planes: &[Plane]) -> ErrorMap {
+    debug_assert_eq!(planes.len(), Tile::cover(size).len());
+    let mut values = vec![0.0; width * height];
+    values.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
+        let band = &planes[y / HEIGHT * width.div_ceil(WIDTH)..];
+        for (part, plane) in row.chunks_mut(WIDTH).zip(band) {
+            part.copy_from_slice(&plane[y % HEIGHT][..part.len()]);
+        }
+    });
+    ErrorMap { width, height, values }
+}
