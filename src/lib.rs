@@ -36,6 +36,7 @@ mod trace;
 mod render;
 
 // Layer 8
+mod compare;
 
 // Layer 9
 #[doc(hidden)]

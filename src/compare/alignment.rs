@@ -1,0 +1,173 @@
+//! Finds whether a capture's shadows would match the truth better flipped, shifted or zoomed.
+
+use crate::math::luminance;
+use crate::picture::Picture;
+use glam::{Vec2, Vec3};
+use rayon::prelude::*;
+
+/// The most pixels that one trial of a fit looks at.
+const MOST_SAMPLES: usize = 40_000;
+/// Edges must agree at least this well before a fit is believed, and this many times better than as captured.
+const LEAST_AGREEMENT: f64 = 0.3;
+const LEAST_GAIN: f64 = 1.3;
+
+/// A warning, if `found` seems out of place against `truth` in the pixels whose weight is above 0.
+pub fn misalignment(truth: &Picture, found: &Picture, weights: &[f32]) -> Option<String> {
+    let pair = Pair::new(truth, found, weights);
+    let to_beat = (pair.edge_agreement(Fit::IDENTITY) * LEAST_GAIN).max(LEAST_AGREEMENT);
+    let flips = [(1.0, -1.0, "top to bottom"), (-1.0, 1.0, "left to right"), (-1.0, -1.0, "both ways")];
+    let flips = flips.map(|(x, y, way)| {
+        (Fit { scale: Vec2::new(x, y), ..Fit::IDENTITY }, format!("it looks flipped {way}; row 0 must be the top"))
+    });
+    let moved = pair.best_fit();
+    let fits = flips.into_iter().chain([(moved, moved.describe())]);
+    let judged = fits.map(|(fit, warning)| (pair.edge_agreement(fit), warning));
+    // Of fits that do equally well, as with a symmetric shadow, the first is the likeliest.
+    let best = judged.reduce(|best, next| if next.0 > best.0 + 0.01 { next } else { best });
+    best.filter(|(agreement, _)| *agreement > to_beat).map(|(_, warning)| warning)
+}
+
+/// Takes a pixel of the truth to one of the capture, about the picture's middle.
+#[derive(Debug, Clone, Copy, PartialEq)]
+struct Fit {
+    scale: Vec2,
+    shift: Vec2,
+}
+
+impl Fit {
+    const IDENTITY: Self = Self { scale: Vec2::ONE, shift: Vec2::ZERO };
+
+    fn describe(self) -> String {
+        let Vec2 { x, y } = self.shift;
+        if (self.scale.x - 1.0).abs() > 0.01 {
+            let scale = self.scale.x;
+            format!("it looks misaligned: its shadows are {scale:.2} times their true size; check the field of view")
+        } else {
+            format!(
+                "it looks misaligned: its shadows lie {} pixels {} and {} {} of the true ones; check the camera and \
+                 the light, unless a bias moved them",
+                x.abs(),
+                if x < 0.0 { "left" } else { "right" },
+                y.abs(),
+                if y < 0.0 { "up" } else { "down" },
+            )
+        }
+    }
+}
+
+/// The darkness of both passes, and the pixels at which they are compared.
+struct Pair {
+    size: Vec2,
+    truth: Vec<f32>,
+    found: Vec<f32>,
+    samples: Vec<Vec2>,
+}
+
+impl Pair {
+    fn new(truth: &Picture, found: &Picture, weights: &[f32]) -> Self {
+        let darkness = |picture: &Picture| {
+            picture.rgb.iter().map(|rgb: &Vec3| 1.0 - luminance(*rgb).clamp(0.0, 1.0)).collect::<Vec<_>>()
+        };
+        let scored: Vec<_> = (0..weights.len()).filter(|&pixel| weights[pixel] > 0.0).collect();
+        let centre = |pixel: &usize| Vec2::new((pixel % truth.width) as f32, (pixel / truth.width) as f32) + 0.5;
+        // An odd stride does not stay in the same columns of a picture of even width.
+        let samples = scored.iter().step_by((scored.len() / MOST_SAMPLES) | 1).map(centre).collect();
+        let size = Vec2::new(truth.width as f32, truth.height as f32);
+        Self { size, truth: darkness(truth), found: darkness(found), samples }
+    }
+
+    fn both_at(&self, at: Vec2, fit: Fit) -> [f32; 2] {
+        let read = |darkness: &[f32], at: Vec2| {
+            let at = at.clamp(Vec2::ZERO, self.size - 1.0);
+            darkness[at.y as usize * self.size.x as usize + at.x as usize]
+        };
+        let middle = self.size / 2.0;
+        [read(&self.truth, at), read(&self.found, middle + (at - middle) * fit.scale + fit.shift)]
+    }
+
+    /// Rises gently toward the right fit, so it guides the search.
+    fn area_agreement(&self, fit: Fit) -> f64 {
+        correlation(self.samples.iter().map(|&at| self.both_at(at, fit)))
+    }
+
+    /// High only at the right fit, so it tells a moved shadow from one that is merely too large or too small.
+    fn edge_agreement(&self, fit: Fit) -> f64 {
+        let slopes = |at: Vec2, step: Vec2| {
+            let [ahead, behind] = [at + step, at - step].map(|at| self.both_at(at, fit));
+            [ahead[0] - behind[0], ahead[1] - behind[1]]
+        };
+        correlation(self.samples.iter().flat_map(|&at| [slopes(at, Vec2::X), slopes(at, Vec2::Y)]))
+    }
+
+    /// The better of a plain shift and a zoom, each found by a pattern search from coarse to fine.
+    fn best_fit(&self) -> Fit {
+        let [shifted, zoomed] = [0.0, 2.0 / self.size.max_element()].map(|zoom| self.climb(zoom));
+        if self.edge_agreement(zoomed) > self.edge_agreement(shifted) + 0.05 { zoomed } else { shifted }
+    }
+
+    /// `zoom` is the change of scale that goes with a step of one pixel.
+    fn climb(&self, zoom: f32) -> Fit {
+        let moves = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z * zoom, Vec3::NEG_Z * zoom];
+        let (mut fit, mut agreement) = (Fit::IDENTITY, self.area_agreement(Fit::IDENTITY));
+        let mut step = (self.size.max_element() / 8.0).max(1.0).log2().floor().exp2();
+        while step >= 1.0 {
+            let tried = |way: &Vec3| {
+                let next = Fit { scale: fit.scale + way.z * step, shift: fit.shift + way.truncate() * step };
+                (next, self.area_agreement(next))
+            };
+            let tries: Vec<_> = moves.par_iter().map(tried).collect();
+            match tries.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|best| best.1 > agreement + 1e-4) {
+                Some(better) => (fit, agreement) = better,
+                None => step /= 2.0,
+            }
+        }
+        fit
+    }
+}
+
+/// Pearson's coefficient; 0 if either side is flat.
+fn correlation(pairs: impl Iterator<Item = [f32; 2]>) -> f64 {
+    let [count, a, b, aa, bb, ab] = pairs.fold([0.0; 6], |sums: [f64; 6], pair| {
+        let [a, b] = pair.map(f64::from);
+        let terms = [1.0, a, b, a * a, b * b, a * b];
+        std::array::from_fn(|index| sums[index] + terms[index])
+    });
+    let (spread_a, spread_b) = (aa - a * a / count, bb - b * b / count);
+    if spread_a.min(spread_b) > 1e-9 * count { (ab - a * b / count) / (spread_a * spread_b).sqrt() } else { 0.0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// An L of shadow off the middle of a lit floor, with each pixel taken from where `source` says.
+    fn letter(darkness: f32, thickness: f32, source: impl Fn(Vec2) -> Vec2) -> Picture {
+        let shade = |pixel: usize| {
+            let at = source(Vec2::new((pixel % 96) as f32 - 47.5, (pixel / 96) as f32 - 31.5));
+            let within = |low: Vec2, high: Vec2| at.cmpgt(low - thickness).all() && at.cmplt(high + thickness).all();
+            let inside = within(Vec2::new(-22.0, -18.0), Vec2::new(-16.0, 6.0))
+                || within(Vec2::new(-22.0, 2.0), Vec2::new(12.0, 6.0));
+            Vec3::splat(if inside { 1.0 - darkness } else { 1.0 })
+        };
+        Picture::opaque(96, 64, (0..96 * 64).map(shade).collect())
+    }
+
+    fn warning(found: Picture) -> String {
+        misalignment(&letter(0.6, 2.0, |at| at), &found, &[1.0; 96 * 64]).unwrap_or_default()
+    }
+
+    #[test]
+    fn flips_shifts_and_zooms_are_named() {
+        assert!(warning(letter(1.0, 2.0, |at| at * Vec2::new(1.0, -1.0))).contains("top to bottom"));
+        assert!(warning(letter(1.0, 2.0, |at| at * Vec2::new(-1.0, 1.0))).contains("left to right"));
+        assert!(warning(letter(1.0, 2.0, |at| at - Vec2::new(5.0, -3.0))).contains("5 pixels right and 3 up"));
+        assert!(warning(letter(1.0, 2.0, |at| at / 1.25)).contains("1.25 times"));
+    }
+
+    #[test]
+    fn a_shadow_that_is_only_wrong_is_not_blamed_on_the_capture() {
+        for (darkness, thickness) in [(0.6, 2.0), (1.0, 2.0), (0.0, 2.0), (1.0, 3.0), (1.0, 1.0)] {
+            assert_eq!(warning(letter(darkness, thickness, |at| at)), "", "{darkness} {thickness}");
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Another renderer's pictures, and the shadow pass that they imply.
+
+use crate::error::{Error, Result};
+use crate::math::luminance;
+use crate::picture::{Picture, Range, Stored};
+use glam::Vec3;
+use rayon::prelude::*;
+use std::path::{Path, PathBuf};
+
+/// The files of one view from another renderer.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Capture {
+    /// A shadow pass; or, with `unshadowed`, the view with shadows on.
+    pub image: PathBuf,
+    /// The view with shadows off.
+    pub unshadowed: Option<PathBuf>,
+    /// The view with the lights off, which holds the ambient light.
+    pub unlit: Option<PathBuf>,
+}
+
+/// The pictures of a [`Capture`].
+pub struct Captured {
+    files: Capture,
+    image: Stored,
+    pub(super) unshadowed: Option<Stored>,
+    pub(super) unlit: Option<Stored>,
+}
+
+/// A channel with less than this share of the strongest one's light takes the ratio of the luminances.
+const WEAK_CHANNEL: f32 = 0.01;
+/// Two codes of an 8-bit picture, below which a ratio is all rounding.
+const DIMMEST_LOW_RANGE: f32 = 6e-4;
+/// The share of the scored pixels that may be black without a warning, as at silhouettes.
+const TOLERATED_BLACK: f32 = 0.02;
+
+impl Capture {
+    /// Reads the files, each of which must have the camera's `size`.
+    pub fn read(&self, size: [usize; 2]) -> Result<Captured> {
+        if let (Some(unlit), None) = (&self.unlit, &self.unshadowed) {
+            let error = Error::new("an unlit capture is of no use without an unshadowed one");
+            return Err(error.with_fix("capture the view with shadows off as well").in_file(unlit));
+        }
+        let read = |path: &Path| Stored::read(path)?.framed().map_err(|error| error.in_file(path));
+        let captured = Captured {
+            files: self.clone(),
+            image: read(&self.image)?,
+            unshadowed: self.unshadowed.as_deref().map(read).transpose()?,
+            unlit: self.unlit.as_deref().map(read).transpose()?,
+        };
+        captured.check_size(size).map(|()| captured)
+    }
+}
+
+impl Captured {
+    fn pictures(&self) -> impl Iterator<Item = (&Path, &Stored)> {
+        let Capture { image, unshadowed, unlit } = &self.files;
+        let optional = [(unshadowed, &self.unshadowed), (unlit, &self.unlit)].into_iter();
+        let optional = optional.filter_map(|(path, stored)| path.as_deref().zip(stored.as_ref()));
+        [(image.as_path(), &self.image)].into_iter().chain(optional)
+    }
+
+    pub(super) fn check_size(&self, wanted @ [width, height]: [usize; 2]) -> Result<()> {
+        let size = |stored: &Stored| [stored.picture.width, stored.picture.height];
+        let Some((path, odd)) = self.pictures().find(|(_, stored)| size(stored) != wanted) else { return Ok(()) };
+        let found = format!("{}x{}", odd.picture.width, odd.picture.height);
+        Err(Error::new(format!("it is {found}, and the scene's picture is {width}x{height}"))
+            .with_fix(format!("capture it at {width}x{height}, or render at the size {found}"))
+            .in_file(path))
+    }
+
+    /// What the lights alone add to `pixel` of `stored`.
+    pub(super) fn direct(&self, stored: &Stored, pixel: usize) -> Vec3 {
+        stored.picture.rgb[pixel] - self.unlit.as_ref().map_or(Vec3::ZERO, |unlit| unlit.picture.rgb[pixel])
+    }
+
+    /// The pass, which is lit wherever `weights` is 0 and the captures cannot tell, and warnings about the files.
+    pub(super) fn shadow_pass(&self, weights: &[f32]) -> Result<(Picture, Vec<String>)> {
+        let notes = self.pictures().flat_map(|(path, stored)| stored.notes.iter().map(move |note| (path, note)));
+        let mut warnings: Vec<_> = notes.map(|(path, note)| format!("{}: {note}", path.display())).collect();
+        let Picture { width, height, ref rgb, .. } = self.image.picture;
+        let (Some(unshadowed), Some(path)) = (&self.unshadowed, &self.files.unshadowed) else {
+            return Ok((Picture::opaque(width, height, rgb.clone()), warnings));
+        };
+        let dimmest = if unshadowed.range == Range::Low { DIMMEST_LOW_RANGE } else { f32::MIN_POSITIVE };
+        let ratio_at = |pixel| ratio(self.direct(&self.image, pixel), self.direct(unshadowed, pixel), dimmest);
+        let ratios: Vec<_> = (0..rgb.len()).into_par_iter().map(ratio_at).collect();
+
+        let scored = || ratios.iter().zip(weights).filter(|(_, weight)| **weight > 0.0);
+        let black = scored().filter(|(ratio, _)| ratio.is_none()).count() as f32 / scored().count() as f32;
+        if black >= 1.0 {
+            return Err(Error::new("it shows no light on any receiver, so nothing can be divided by it")
+                .with_fix("give the captures in the order: shadows on, shadows off, lights off")
+                .in_file(path));
+        }
+        if black > TOLERATED_BLACK {
+            let (path, percent) = (path.display(), black * 100.0);
+            warnings.push(format!("{path} shows no light on {percent:.0}% of the receivers, which are taken as lit"));
+        }
+        let rgb = ratios.into_iter().map(|ratio| ratio.unwrap_or(Vec3::ONE)).collect();
+        Ok((Picture::opaque(width, height, rgb), warnings))
+    }
+}
+
+/// `None` where there is no light to divide by.
+fn ratio(shadowed: Vec3, unshadowed: Vec3, dimmest: f32) -> Option<Vec3> {
+    let strongest = unshadowed.max_element();
+    let grey = luminance(shadowed) / luminance(unshadowed);
+    let strong = unshadowed.cmpge(Vec3::splat((strongest * WEAK_CHANNEL).max(dimmest)));
+    let ratio = Vec3::select(strong, shadowed / unshadowed, Vec3::splat(grey));
+    (strongest >= dimmest && ratio.is_finite()).then_some(ratio)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_weak_channel_takes_the_ratio_of_the_luminances() {
+        let got = ratio(Vec3::new(0.4, 0.1, 0.0), Vec3::new(0.8, 0.4, 0.0), 1e-6).unwrap();
+        let grey = (0.2126 * 0.4 + 0.7152 * 0.1) / (0.2126 * 0.8 + 0.7152 * 0.4);
+        assert!(got.abs_diff_eq(Vec3::new(0.5, 0.25, grey), 1e-4), "{got}");
+        assert_eq!(ratio(Vec3::ONE, Vec3::ZERO, 1e-6), None);
+    }
+}

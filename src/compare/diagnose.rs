@@ -1,0 +1,141 @@
+//! Signs that a capture's tones are not linear light. A poor capture says nothing about a shadow method.
+
+use super::alignment::misalignment;
+use super::capture::Captured;
+use super::judge::Judge;
+use crate::math::luminance;
+use crate::picture::{Picture, Range};
+use glam::Vec3;
+use rayon::prelude::*;
+
+/// Fewer pixels than this are no evidence.
+const FEWEST_PIXELS: usize = 8;
+const TONE_MAPPING_FIX: &str = "turn off tone mapping and colour grading, and save sRGB as PNG or linear light as EXR";
+
+/// Warnings about `captured`, whose shadow pass is `pass`.
+pub fn diagnose(judge: &Judge, captured: &Captured, pass: &Picture) -> Vec<String> {
+    let evidence = Evidence::new(judge, captured, pass);
+    let misplaced = misalignment(&judge.reference.picture, pass, &judge.weights);
+    // Shadows that are out of place cannot be held against the truth pixel by pixel.
+    let of_tone = match misplaced {
+        Some(_) => [None, None, None],
+        None => [evidence.wrong_white(), evidence.tone_mapping(), evidence.ambient_light()],
+    };
+    [misplaced, evidence.clipping()].into_iter().chain(of_tone).flatten().collect()
+}
+
+struct Evidence<'a> {
+    captured: &'a Captured,
+    scored: Vec<usize>,
+    /// The luminances of the true pass and of the captured one, in each scored pixel.
+    passes: Vec<(f32, f32)>,
+    /// The direct light that the scene gives with no shadow, and what was captured of it, in each lit channel.
+    lights: Vec<(f32, f32)>,
+}
+
+impl<'a> Evidence<'a> {
+    fn new(judge: &Judge, captured: &'a Captured, pass: &Picture) -> Self {
+        let scored: Vec<_> = (0..pass.rgb.len()).filter(|&pixel| judge.weights[pixel] > 0.0).collect();
+        let truth = &judge.reference.picture.rgb;
+        let passes = scored.iter().map(|&pixel| (luminance(truth[pixel]), luminance(pass.rgb[pixel]))).collect();
+        let mut lights = Vec::new();
+        if let Some(unshadowed) = &captured.unshadowed {
+            let flat = |level| Picture::opaque(pass.width, pass.height, vec![level; pass.rgb.len()]);
+            let [lit, unlit] = [Vec3::ONE, Vec3::ZERO].map(|level| judge.beauty(&flat(level)).rgb);
+            for &pixel in &scored {
+                let (expected, found) = (lit[pixel] - unlit[pixel], captured.direct(unshadowed, pixel));
+                let usable = |(expected, found): &(f32, f32)| *expected > 0.0 && *found > 0.0;
+                lights.extend(expected.to_array().into_iter().zip(found.to_array()).filter(usable));
+            }
+        }
+        Self { captured, scored, passes, lights }
+    }
+
+    fn clipping(&self) -> Option<String> {
+        let unshadowed = self.captured.unshadowed.as_ref().filter(|stored| stored.range == Range::Low)?;
+        let white = self.scored.iter().filter(|&&pixel| unshadowed.picture.rgb[pixel].max_element() >= 0.9999);
+        let percent = 100.0 * white.count() as f32 / self.scored.len() as f32;
+        (percent > 1.0).then(|| {
+            format!(
+                "it looks clipped: with shadows off, {percent:.0}% of the receivers are at full white, which makes \
+                 shadows seem lighter; lower the exposure, or capture to EXR"
+            )
+        })
+    }
+
+    fn wrong_white(&self) -> Option<String> {
+        let lit = self.passes.iter().filter(|(truth, _)| (truth - 1.0).abs() < 0.02).map(|(_, found)| *found);
+        let level = quantile(lit, 0.75).filter(|level| (level - 1.0).abs() > 0.05)?;
+        let advice = match self.captured.unshadowed {
+            Some(_) => "check that the captures share one exposure, and are in the order shadows on, shadows off",
+            None => "it may be tone-mapped, or no shadow pass; give the view with shadows off as a second file",
+        };
+        Some(format!("where nothing casts a shadow it holds {level:.2}, not 1: {advice}"))
+    }
+
+    fn tone_mapping(&self) -> Option<String> {
+        let sign = if self.bends_brightness() {
+            "its brightness is not in proportion to the light"
+        } else if self.is_rescaled() && self.lightens_partial_shadows() {
+            "its partial shadows are all too light"
+        } else {
+            return None;
+        };
+        Some(format!("it looks tone-mapped: {sign}; {TONE_MAPPING_FIX}"))
+    }
+
+    /// Whether the dim and the bright parts of the unshadowed view have different gains.
+    fn bends_brightness(&self) -> bool {
+        let expected = || self.lights.iter().map(|(expected, _)| *expected);
+        let gain_within = |low: f32, high: f32| {
+            let within = self.lights.iter().filter(|(expected, _)| (low..=high).contains(expected));
+            quantile(within.map(|(expected, found)| found / expected), 0.5)
+        };
+        let spread = quantile(expected(), 0.99)
+            .and_then(|bright| Some(gain_within(bright * 0.8, bright)? / gain_within(bright * 0.1, bright * 0.5)?));
+        spread.is_some_and(|spread| !is_near_one(spread, 1.15))
+    }
+
+    /// Whether the unshadowed view is not as bright as the lights make it. Exposure does that too, so it is no
+    /// fault in itself.
+    fn is_rescaled(&self) -> bool {
+        let gains = self.lights.iter().map(|(expected, found)| found / expected);
+        quantile(gains, 0.5).is_some_and(|gain| !is_near_one(gain, 1.08))
+    }
+
+    fn lightens_partial_shadows(&self) -> bool {
+        let partial = || self.passes.iter().filter(|(truth, _)| (0.1..0.7).contains(truth));
+        let gains: Vec<_> = partial().filter(|(_, found)| *found < 0.98).map(|(truth, found)| found / truth).collect();
+        gains.len() * 2 > partial().count() && quantile(gains.into_iter(), 0.25).is_some_and(|gain| gain > 1.15)
+    }
+
+    fn ambient_light(&self) -> Option<String> {
+        if self.captured.unlit.is_some() {
+            return None;
+        }
+        let darkest_where = |darker_than: f32| {
+            let shadowed = self.passes.iter().filter(|(truth, found)| *truth < darker_than && *found < 0.9);
+            quantile(shadowed.map(|(_, found)| *found), 0.05)
+        };
+        // With no umbra to go by, a view that is brighter than its lights is the only sign.
+        let darkest = darkest_where(0.01).or_else(|| darkest_where(0.9).filter(|_| self.is_rescaled()))?;
+        (darkest > 0.02).then(|| {
+            format!(
+                "it may hold ambient light: its darkest shadows keep {:.0}% of the light, and a shadow that is too \
+                 dark then scores better; add an unlit capture, with the lights off",
+                darkest * 100.0
+            )
+        })
+    }
+}
+
+fn is_near_one(ratio: f32, factor: f32) -> bool {
+    (1.0 / factor..=factor).contains(&ratio)
+}
+
+/// The value that `share` of `values` lie below, if there are enough of them.
+fn quantile(values: impl Iterator<Item = f32>, share: f32) -> Option<f32> {
+    let mut values: Vec<f32> = values.collect();
+    values.par_sort_unstable_by(f32::total_cmp);
+    (values.len() >= FEWEST_PIXELS).then(|| values[((values.len() - 1) as f32 * share) as usize])
+}

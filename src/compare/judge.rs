@@ -1,0 +1,129 @@
+//! Scores methods and outside pictures against the reference of one view.
+
+use super::capture::Captured;
+use super::diagnose::diagnose;
+use super::scope::Scope;
+use crate::error::Result;
+use crate::math::{hash, unit_float};
+use crate::metrics::{self, Score};
+use crate::picture::Picture;
+use crate::progress::Progress;
+use crate::raster::{self, Cost, Receivers, Rendered};
+use crate::render::{self, Budget, Method, Reference, ReferenceSpec};
+use crate::scene::{Pass, Scene};
+use glam::Vec3;
+use rayon::prelude::*;
+use std::f32::consts::TAU;
+
+/// How pictures are rendered, and what part of them is scored.
+#[derive(Debug, Clone, Default)]
+pub struct Terms {
+    /// The reference's. Real-time methods take its `spp` too, up to their own cap.
+    pub budget: Budget,
+    pub seed: u64,
+    pub scope: Scope,
+}
+
+/// One view's reference, and the work that everything scored against it shares.
+pub struct Judge {
+    pub scene: Scene,
+    pub terms: Terms,
+    pub reference: Reference,
+    pub receivers: Receivers,
+    /// The luminance of E₀ in each pixel, and 0 where it is not scored.
+    pub weights: Vec<f32>,
+    scorer: metrics::Reference,
+}
+
+/// A shadow pass, and how wrong it is.
+pub struct Trial {
+    pub picture: Picture,
+    pub score: Score,
+    /// Only a real-time method has one.
+    pub cost: Option<Cost>,
+    pub warnings: Vec<String>,
+}
+
+impl Judge {
+    /// Renders the reference, once it is known that there is something to score.
+    pub fn render(scene: &Scene, terms: &Terms, progress: &dyn Progress) -> Result<Self> {
+        let options = ReferenceSpec::default().options(Pass::Shadow, terms.seed);
+        Self::prepare(scene, terms, || render::reference(scene, options, terms.budget, progress))
+    }
+
+    /// Judges by a shadow pass of `scene` that was rendered earlier.
+    pub fn new(scene: &Scene, terms: &Terms, reference: Reference) -> Result<Self> {
+        Self::prepare(scene, terms, || Ok(reference))
+    }
+
+    fn prepare(scene: &Scene, terms: &Terms, reference: impl FnOnce() -> Result<Reference>) -> Result<Self> {
+        let receivers = Receivers::new(scene, terms.budget.spp.unwrap_or(Receivers::DEFAULT_SPP), terms.seed);
+        let mut weights = terms.scope.weights(scene, &receivers)?;
+        let reference = reference()?;
+        let scorer = metrics::Reference::new(&reference.picture, &weights)?;
+        let unseen = weights.iter_mut().zip(&reference.picture.alpha).filter(|(_, alpha)| **alpha <= 0.0);
+        unseen.for_each(|(weight, _)| *weight = 0.0);
+        Ok(Self { scene: scene.clone(), terms: terms.clone(), reference, receivers, weights, scorer })
+    }
+
+    /// Scores any shadow pass of this view.
+    pub fn score(&self, shadow: &Picture) -> Result<Score> {
+        self.scorer.score(shadow)
+    }
+
+    /// Renders and scores a real-time method, or the reference with something switched off.
+    pub fn try_method(&self, method: &Method, progress: &dyn Progress) -> Result<Trial> {
+        let (picture, cost, warnings) = match method {
+            Method::RealTime(spec) => {
+                let Rendered { picture, cost, warnings } =
+                    raster::render(&self.scene, spec, &self.receivers, self.terms.seed, progress)?;
+                (picture, Some(cost), warnings)
+            }
+            Method::Reference(spec) if spec.refraction && spec.spectral => {
+                (self.reference.picture.clone(), None, Vec::new())
+            }
+            Method::Reference(spec) => {
+                let variant = self.trace(&self.scene, spec, progress)?;
+                (variant.picture, None, variant.warnings)
+            }
+        };
+        Ok(Trial { score: self.score(&picture)?, picture, cost, warnings })
+    }
+
+    /// Scores another renderer's pictures, and warns of what looks wrong with how they were captured.
+    pub fn try_capture(&self, captured: &Captured) -> Result<Trial> {
+        captured.check_size(self.scene.camera().size)?;
+        let (picture, mut warnings) = captured.shadow_pass(&self.weights)?;
+        warnings.extend(diagnose(self, captured, &picture));
+        Ok(Trial { score: self.score(&picture)?, picture, cost: None, warnings })
+    }
+
+    /// Direct light under `shadow`.
+    pub fn beauty(&self, shadow: &Picture) -> Picture {
+        raster::shade(&self.scene, shadow, &self.receivers)
+    }
+
+    /// What the reference's noise alone would score: itself, moved by one draw of its standard error.
+    /// `None` if it has too few samples to tell.
+    pub fn noise_floor(&self) -> Result<Option<Score>> {
+        let truth = &self.reference.picture;
+        let Some(stderr) = &truth.stderr else { return Ok(None) };
+        // One draw serves all three channels, since the same rays made them.
+        let noisy = |(pixel, (rgb, stderr)): (usize, (&Vec3, &Vec3))| rgb + stderr * normal_draw(pixel as u64);
+        let rgb = truth.rgb.par_iter().zip(stderr).enumerate().map(noisy).collect();
+        self.score(&Picture::opaque(truth.width, truth.height, rgb)).map(Some)
+    }
+
+    /// A path-traced shadow pass that shares the reference's seed and takes no more samples than it did.
+    pub(super) fn trace(&self, scene: &Scene, spec: &ReferenceSpec, progress: &dyn Progress) -> Result<Reference> {
+        let budget = Budget { spp: Some(self.reference.spp), ..self.terms.budget };
+        render::reference(scene, spec.options(Pass::Shadow, self.terms.seed), budget, progress)
+    }
+}
+
+/// A standard normal number (Box and Muller 1958).
+fn normal_draw(index: u64) -> f32 {
+    let bits = hash([index]);
+    let [radial, turn] = [bits as u32, (bits >> 32) as u32].map(unit_float);
+    (-2.0 * (1.0 - radial).ln()).sqrt() * (TAU * turn).cos()
+}
