@@ -1,9 +1,11 @@
 //! The command line: flags, progress, printing and the exit status.
 
+mod completions;
 mod console;
 mod diff;
 mod flags;
 mod merge;
+mod new;
 mod render;
 
 use crate::error::Result;
@@ -13,20 +15,29 @@ use std::process::ExitCode;
 
 /// Renders the true coloured soft shadow of glass, leaves and smoke, and scores real-time shadow methods against it.
 #[derive(Parser)]
-#[command(name = "shadowref", version)]
+#[command(name = "shadowref", version, max_term_width = 120, after_help = FIRST_STEPS)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
     /// Print only results and errors: no progress, notes or warnings
-    #[arg(short, long, global = true)]
+    #[arg(short, long, global = true, display_order = 100)]
     quiet: bool,
 }
+
+const FIRST_STEPS: &str = "Examples:
+  shadowref new window                   write an example scene
+  shadowref compare window.toml --open   score the real-time methods on it
+  shadowref compare tree.glb             or on a model of your own
+
+Exit status: 0 is fine, 1 is a failed threshold or check, 2 is bad input or usage.";
 
 #[derive(Subcommand)]
 enum Command {
     Render(render::Args),
     Merge(merge::Args),
     Diff(diff::Args),
+    New(new::Args),
+    Completions(completions::Args),
 }
 
 /// How a command that ran to its end came out.
@@ -43,6 +54,8 @@ fn run(command: Command, console: &Console) -> Result<Outcome> {
         Command::Render(args) => render::run(args, console),
         Command::Merge(args) => merge::run(args, console),
         Command::Diff(args) => diff::run(args, console),
+        Command::New(args) => new::run(args, console),
+        Command::Completions(args) => completions::run(args, console),
     }
 }
 

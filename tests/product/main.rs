@@ -1,3 +1,8 @@
 //! Drives the binary and the public API as users do. One test program, so that it links once.
 
+mod command_line;
+mod docs;
+mod layers;
+mod long_renders;
+mod render;
 mod sandbox;

@@ -29,6 +29,17 @@ pub fn shipped(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// Every file below `folder`, sorted, but for hidden ones and npm's packages.
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).unwrap().map(Result::unwrap);
+    let wanted = |name: &str| name != "node_modules" && !name.starts_with('.');
+    let paths = entries.filter(|entry| wanted(&entry.file_name().to_string_lossy())).map(|entry| entry.path());
+    let mut files: Vec<_> =
+        paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect();
+    files.sort();
+    files
+}
+
 pub struct Sandbox(tempfile::TempDir);
 
 #[derive(Debug)]
@@ -50,6 +61,13 @@ impl Sandbox {
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
         std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), bytes).unwrap();
+    }
+
+    /// Copies a folder of the repository to the same place here.
+    pub fn copy_shipped(&self, folder: &str) {
+        for path in files_under(&shipped(folder)) {
+            self.write(path.strip_prefix(shipped("")).unwrap().to_str().unwrap(), std::fs::read(&path).unwrap());
+        }
     }
 
     pub fn text(&self, name: &str) -> String {

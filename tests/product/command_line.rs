@@ -1,0 +1,80 @@
+//! What all commands share, and `new` and `completions`.
+
+use crate::sandbox::{FLOOR, Sandbox, files_under, shipped};
+
+fn commands(sandbox: &Sandbox) -> Vec<String> {
+    let help = sandbox.ok(&["--help"]).stdout;
+    let list = help.split_once("Commands:\n").unwrap().1.lines().take_while(|line| !line.is_empty());
+    let names = list.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next());
+    names.filter(|name| *name != "help").map(str::to_owned).collect()
+}
+
+#[test]
+fn every_command_has_an_example_and_completes() {
+    let sandbox = Sandbox::new();
+    let scripts = ["bash", "zsh", "fish", "PowerShell"].map(|shell| sandbox.ok(&["completions", shell]).stdout);
+    assert!(commands(&sandbox).contains(&"render".to_owned()));
+    for command in commands(&sandbox) {
+        let help = sandbox.ok(&[&command, "--help"]).stdout;
+        let examples = help.split_once("Example").unwrap_or_else(|| panic!("{command} has no example")).1;
+        assert!(examples.contains(&format!("shadowref {command}")), "{help}");
+        assert!(scripts.iter().all(|script| script.contains(&command)), "{command}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_calmly() {
+    let sandbox = Sandbox::new();
+    sandbox.write("scene.toml", FLOOR);
+    for command in ["--help", "completions bash", "methods", "info scene.toml --json", "render scene.toml -o out.png"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut process = sandbox.command(&command.split(' ').collect::<Vec<_>>());
+        let status = process.stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap();
+        assert_eq!(status.code(), Some(0), "{command}");
+    }
+}
+
+#[test]
+fn no_color_wins_over_forced_colour() {
+    let coloured = |variables: &[(&str, &str)]| {
+        let output = Sandbox::new().command(&["--help"]).env_clear().envs(variables.iter().copied()).output().unwrap();
+        output.stdout.contains(&0x1b)
+    };
+    assert!(coloured(&[("CLICOLOR_FORCE", "1")]));
+    assert!(!coloured(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]));
+}
+
+#[test]
+fn quiet_leaves_only_the_result() {
+    let sandbox = Sandbox::new();
+    sandbox.write("scene.toml", FLOOR);
+    let args = ["render", "scene.toml", "--spp", "1", "--resume", "-o", "out.png", "--quiet"];
+    assert_ne!(sandbox.ok(&args[..7]).stderr, "");
+    let run = sandbox.ok(&args);
+    assert_eq!((run.stdout.as_str(), run.stderr.as_str()), ("out.png: 16x16, 1 spp\n", ""));
+}
+
+#[test]
+fn new_writes_every_shipped_scene_with_its_files() {
+    let scenes = files_under(&shipped("scenes")).into_iter().filter(|path| path.parent() == Some(&shipped("scenes")));
+    for path in scenes.filter(|path| path.extension().is_some_and(|end| end == "toml")) {
+        let (sandbox, name) = (Sandbox::new(), path.file_stem().unwrap().to_str().unwrap());
+        sandbox.ok(&["new", name]);
+        let info = |scene: &str| sandbox.ok(&["info", scene]).stderr.lines().count();
+        assert_eq!(sandbox.text(&format!("{name}.toml")), std::fs::read_to_string(&path).unwrap());
+        assert_eq!(info(&format!("{name}.toml")), info(path.to_str().unwrap()), "no warning of a missing file");
+    }
+}
+
+#[test]
+fn new_writes_a_starter_that_renders_and_never_overwrites() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["new", "art/v1.2"]);
+    assert_eq!(sandbox.ok(&["render", "art/v1.2.toml", "-o", "out.png", "--size", "32x18", "--spp", "2"]).stderr, "");
+    sandbox.write("mine.toml", "precious");
+    sandbox.refuses(&["new", "mine.toml"], &["mine.toml", "already exists"]);
+    sandbox.refuses(&["new", "mine", "--example", "startr"], &["starter"]);
+    sandbox.refuses(&["new", "art/"], &["folder"]);
+    assert_eq!(sandbox.text("mine.toml"), "precious");
+}
