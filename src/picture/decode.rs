@@ -73,7 +73,23 @@ fn split<T: Copy + Sync>(
 fn decode(bytes: &[u8], named: Option<ImageFormat>, check: fn([usize; 2]) -> Result<()>) -> Result<DynamicImage> {
     let (decoder, size) = read_header(bytes, named)?;
     check(size)?;
+    if image::guess_format(bytes).is_ok_and(|format| format == ImageFormat::Jpeg) && !jpeg_is_whole(bytes) {
+        return Err(Error::new("the JPEG is cut off").with_fix("copy or save it again"));
+    }
     DynamicImage::from_decoder(decoder).map_err(broken)
+}
+
+/// Whether the end marker follows the first scan. The decoder would paint what is missing grey, in silence.
+fn jpeg_is_whole(bytes: &[u8]) -> bool {
+    const START_OF_SCAN: u8 = 0xda;
+    // The segments before the scan are stepped over, since a thumbnail in one has an end marker of its own.
+    let mut rest = bytes.get(2..).unwrap_or_default();
+    while let &[0xff, marker @ ..0xff, high, low, ..] = rest
+        && marker != START_OF_SCAN
+    {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    rest.windows(2).any(|pair| pair == [0xff, 0xd9])
 }
 
 /// The content outranks the format that the file is `named` for, which only TGA needs: it has no signature.

@@ -138,3 +138,55 @@ pub fn write(path: &Path, picture: &Picture, display: &Display) -> Result<()> {
         }),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::hash;
+
+    fn sample() -> Picture {
+        let rgb: Vec<Vec3> = (0..24 * 20).map(|at| Vec3::new(at as f32 / 480.0, 0.25, 0.5)).collect();
+        Picture { stderr: Some(rgb.clone()), ..Picture::opaque(24, 20, rgb) }
+    }
+
+    #[test]
+    fn each_format_gives_back_what_was_written() {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, tolerance) in [("a.exr", 0.0), ("a.HDR", 0.008), ("a.png", 0.005), ("a.jpg", 0.06)] {
+            let path = folder.path().join(name);
+            write(&path, &sample(), &Display::default()).unwrap();
+            let back = read(&path).unwrap();
+            assert_eq!((back.width, back.height), (24, 20));
+            assert!(back.rgb.iter().zip(sample().rgb).all(|(a, b)| a.abs_diff_eq(b, tolerance)), "{name}");
+        }
+    }
+
+    #[test]
+    fn an_exr_keeps_extra_channels_and_text() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.exr");
+        let mut exr = Exr::new(&sample());
+        exr.channels.insert("sum.0".into(), vec![-1e-30; 24 * 20]);
+        exr.attributes.insert("shadowref.scene".into(), "fenêtre 窓".into());
+        for write in [Exr::write, Exr::write_compressed] {
+            write(&exr, &path).unwrap();
+            assert_eq!(Exr::read(&path).unwrap(), exr);
+            assert_eq!(read(&path).unwrap(), sample());
+        }
+    }
+
+    #[test]
+    fn a_damaged_exr_is_refused_or_read_whole() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.exr");
+        Exr::new(&sample()).write_compressed(&path).unwrap();
+        let whole = std::fs::read(&path).unwrap();
+        for seed in 0..2000 {
+            let mut bytes = whole.clone();
+            bytes[hash([seed, 0]) as usize % 600] = hash([seed, 1]) as u8;
+            if let Ok(Stored { picture, .. }) = Stored::decode(&bytes, None) {
+                assert_eq!(picture.rgb.len(), picture.width * picture.height);
+            }
+        }
+    }
+}

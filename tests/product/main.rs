@@ -5,4 +5,5 @@ mod docs;
 mod layers;
 mod long_renders;
 mod render;
+mod diff;
 mod sandbox;
