@@ -14,6 +14,8 @@ pub const SHARDS: u32 = 1 << 16;
 pub const THREADS: u16 = 1024;
 /// Texels along one side of a texture.
 pub const TEXTURE_SIDE: usize = 16_384;
+/// Texels in all the textures that a scene file or an OBJ names.
+pub const SCENE_TEXELS: usize = 1 << 29;
 /// Triangles stored in a scene; the copies of an instanced mesh count once.
 pub const TRIANGLES: usize = 100_000_000;
 /// Triangles in a model with every instance counted.
@@ -32,6 +34,8 @@ pub const GLTF_TEXTURE_BYTES: u64 = 1 << 30;
 pub const GLTF_EXPANSION: u64 = 64;
 /// Objects in a scene, instances included.
 pub const OBJECTS: usize = 2_000_000;
+/// Lights in a scene.
+pub const LIGHTS: usize = 100_000;
 /// Metres from the origin, on any axis.
 pub const COORDINATE: f64 = 1e9;
 /// Texels along one side of a shadow map.
@@ -44,3 +48,15 @@ pub const HARMONICS: usize = 31;
 pub const DEEP_NODES: usize = 64;
 /// Voxels along one side of the `voxel` method's grid.
 pub const VOXEL_SIDE: usize = 512;
+/// Bytes of a scene file.
+pub const SCENE_FILE: u64 = 32 << 20;
+/// Bytes of a spectrum file.
+pub const SPECTRUM_FILE: u64 = 8 << 20;
+/// Bytes of an OBJ file.
+pub const OBJ_FILE: u64 = 1 << 30;
+/// Bytes of an MTL file.
+pub const MTL_FILE: u64 = 32 << 20;
+/// Corners of one face of an OBJ file.
+pub const FACE_CORNERS: usize = 20_000;
+/// Cells in all the density grids of a scene.
+pub const DENSITY_CELLS: usize = 1 << 27;

@@ -1,22 +1,51 @@
 //! Scenes and models in: TOML, OBJ and glTF.
 
+mod bitmaps;
+mod density;
 mod document;
+mod extent;
 pub mod gltf;
+mod obj;
+mod parts;
+mod scene_file;
+mod spectrum;
+mod stage;
+mod stained;
+mod survey;
 
 pub use document::parse as parse_toml;
+pub use scene_file::{read as read_toml, schema};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::material::{Material, Paint};
 use crate::scene::{Description, Scene};
+use crate::spectrum::Color;
+use crate::{files, limits};
+use bitmaps::Bitmaps;
+use std::fmt::Display;
 use std::path::Path;
 
-/// What the scene or model at `path` holds, before any staging.
-pub fn read(_path: &Path) -> Result<Description> {
-    todo!()
-}
+/// Pixels across and down, where a file does not say.
+const DEFAULT_SIZE: [usize; 2] = [960, 540];
+/// The real sun's diameter, in degrees.
+const SUN_ANGLE: f64 = 0.53;
+/// The albedo of what has no material.
+const PLAIN_GREY: f32 = 0.8;
 
-/// The scene whose TOML is `text`, with its paths relative to `folder`.
-pub fn read_toml(_text: &str, _folder: &Path) -> Result<Description> {
-    todo!()
+/// What the scene or model at `path` holds, before any staging.
+pub fn read(path: &Path) -> Result<Description> {
+    if files::extension(path) == "toml" {
+        let text = files::read_text(path, limits::SCENE_FILE)?;
+        let mut scene =
+            read_toml(&text, path.parent().unwrap_or(Path::new(""))).map_err(|error| error.in_file(path))?;
+        scene.sources.insert(0, path.to_owned());
+        return Ok(scene);
+    }
+    let mut model = read_model(path, &mut Bitmaps::default())?;
+    model.objects = parts::Joiner::default().join_solids(std::mem::take(&mut model.objects), &model.materials);
+    model.warnings.extend(stained::model_warning(&model, path));
+    model.bare = true;
+    Ok(model)
 }
 
 /// Reads, stages and builds the scene or model at `path`. `size` replaces the camera's.
@@ -24,12 +53,58 @@ pub fn load(path: &Path, size: Option<[usize; 2]>) -> Result<Scene> {
     build(read(path)?, size).map_err(|error| error.in_file(path))
 }
 
-/// Stages what was read, and builds it. `size` replaces the camera's.
-pub fn build(_description: Description, _size: Option<[usize; 2]>) -> Result<Scene> {
-    todo!()
+/// Stages a bare model, or a scene without a camera, and builds it. `size` replaces the camera's.
+pub fn build(mut description: Description, size: Option<[usize; 2]>) -> Result<Scene> {
+    size.map(check_size).transpose()?;
+    if description.bare || description.camera.is_none() {
+        stage::stage(&mut description, size.unwrap_or(DEFAULT_SIZE))?;
+    }
+    if let Some((camera, size)) = description.camera.as_mut().zip(size) {
+        camera.size = size;
+    }
+    Scene::new(description)
 }
 
 /// Warnings of what would spoil a reference, beyond those of the scene's description.
 pub fn inspect(_scene: &Scene) -> Vec<String> {
     Vec::new()
+}
+
+fn read_model(path: &Path, bitmaps: &mut Bitmaps) -> Result<Description> {
+    let mut model = match &*files::extension(path) {
+        "obj" => obj::read(path, bitmaps)?,
+        "gltf" | "glb" => gltf::read(path)?,
+        _ => {
+            let error = Error::new("it is not a model that can be read").in_file(path);
+            return Err(error.with_fix("a model is an .obj, .gltf or .glb file, and a scene is a .toml file"));
+        }
+    };
+    // An override needs a name to go by.
+    for (index, material) in model.materials.iter_mut().enumerate().filter(|(_, material)| material.name.is_empty()) {
+        material.name = format!("material {index}");
+    }
+    Ok(model)
+}
+
+fn check_size([width, height]: [usize; 2]) -> Result<()> {
+    let sides = 1..=limits::PICTURE_SIDE;
+    if sides.contains(&width) && sides.contains(&height) && width * height <= limits::PICTURE_PIXELS {
+        return Ok(());
+    }
+    let (side, pixels) = (limits::PICTURE_SIDE, limits::PICTURE_PIXELS);
+    Err(Error::new(format!("{width}×{height} is outside the limit of 1 to {side} pixels a side, and {pixels} in all")))
+}
+
+fn plain_material(name: &str) -> Material {
+    Material { name: name.to_owned(), color: Paint::constant(Color::flat(PLAIN_GREY)), ..Material::default() }
+}
+
+/// The first few of `names` for a message, and how many more there are.
+fn listed(names: impl IntoIterator<Item: Display>) -> String {
+    let mut names = names.into_iter();
+    let first: Vec<String> = names.by_ref().take(8).map(|name| format!("`{name}`")).collect();
+    match names.count() {
+        0 => first.join(", "),
+        more => format!("{} and {more} more", first.join(", ")),
+    }
 }

@@ -24,6 +24,8 @@ pub struct Description {
     pub notes: Vec<String>,
     /// Every file that was read, in order.
     pub sources: Vec<PathBuf>,
+    /// Whether it is a model with no scene file round it, which is staged even if it has a camera.
+    pub bare: bool,
 }
 
 #[derive(Debug, Clone)]

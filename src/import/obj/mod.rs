@@ -1,0 +1,129 @@
+//! Wavefront OBJ and MTL.
+
+mod geometry;
+mod locate;
+mod material;
+pub mod mtl;
+mod polygon;
+mod statement;
+mod tidy;
+
+use super::bitmaps::Bitmaps;
+use super::{listed, plain_material};
+use crate::error::Result;
+use crate::geometry::Mesh;
+use crate::material::Material;
+use crate::scene::{Description, Object, Shape};
+use crate::spectrum::Color;
+use crate::{files, limits};
+use glam::DAffine3;
+use locate::{library_names, locate};
+use material::Interpreter;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub fn read(path: &Path, bitmaps: &mut Bitmaps) -> Result<Description> {
+    parse(&files::read_text(path, limits::OBJ_FILE)?, path, bitmaps).map_err(|error| error.in_file(path))
+}
+
+/// The model whose text is `text`, as if it were the file at `path`.
+pub fn parse(text: &str, path: &Path, bitmaps: &mut Bitmaps) -> Result<Description> {
+    let tidy = tidy::tidy(text)?;
+    let geometry = geometry::geometry(&tidy, text)?;
+    let mut scene = Description { sources: vec![path.to_owned()], notes: geometry.notes, ..Description::default() };
+    let library = Library::read(&tidy, path, &mut scene)?;
+    let name: Arc<str> = path.file_stem().unwrap_or_default().to_string_lossy().into();
+    let (mut undefined, mut ignored) = (Vec::new(), BTreeSet::new());
+    for (index, mesh) in geometry.meshes {
+        let wanted = index.map(|index| tidy.materials[index].as_str());
+        let material = if let Some((entry, file)) = wanted.and_then(|wanted| library.find(wanted)) {
+            ignored.extend(&entry.ignored);
+            let folders = [folder_of(file), folder_of(path)];
+            Interpreter { entry, mesh: &mesh, folders, bitmaps, scene: &mut scene }.material()?
+        } else {
+            undefined.extend(wanted);
+            stand_in(wanted, &mesh)
+        };
+        let placed = DAffine3::from_translation(geometry.origin);
+        let object = Object::new(Shape::Mesh(Arc::new(mesh)), scene.materials.len(), placed);
+        scene.objects.push(Object { name: name.clone(), ..object });
+        scene.materials.push(material);
+    }
+    if !undefined.is_empty() {
+        scene.warnings.push(format!("no material library defines {}; opaque grey stands in", listed(undefined)));
+    }
+    if tidy.ignored.contains("surf") {
+        scene.warnings.push("its free-form surfaces are left out; export them as polygons".to_owned());
+    }
+    if !(tidy.ignored.is_empty() && ignored.is_empty()) {
+        scene.notes.push(format!("these statements are ignored: {}", listed(tidy.ignored.iter().chain(ignored))));
+    }
+    Ok(scene)
+}
+
+fn stand_in(name: Option<&str>, mesh: &Mesh) -> Material {
+    let mut material = plain_material(name.unwrap_or("default"));
+    if !mesh.colors.is_empty() {
+        material.color.color = Color::WHITE;
+    }
+    material
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new(""))
+}
+
+/// The entries of all a model's MTL files. As the format has it, the first of a name counts.
+#[derive(Default)]
+struct Library {
+    entries: Vec<(mtl::Entry, Arc<Path>)>,
+    by_name: HashMap<String, usize>,
+    by_lower_case: HashMap<String, usize>,
+}
+
+impl Library {
+    fn read(tidy: &tidy::Tidy, model: &Path, scene: &mut Description) -> Result<Self> {
+        let mut library = Self::default();
+        for path in library_paths(tidy, model, scene) {
+            let entries =
+                mtl::parse(&files::read_text(&path, limits::MTL_FILE)?).map_err(|error| error.in_file(&path))?;
+            let file: Arc<Path> = path.as_path().into();
+            for entry in entries {
+                library.by_name.entry(entry.name.clone()).or_insert(library.entries.len());
+                library.by_lower_case.entry(entry.name.to_lowercase()).or_insert(library.entries.len());
+                library.entries.push((entry, file.clone()));
+            }
+            scene.sources.push(path);
+        }
+        Ok(library)
+    }
+
+    fn find(&self, name: &str) -> Option<&(mtl::Entry, Arc<Path>)> {
+        self.entries.get(*self.by_name.get(name).or_else(|| self.by_lower_case.get(&name.to_lowercase()))?)
+    }
+}
+
+/// The libraries that exist, each once. Failing all, the one named like the model, since files get renamed.
+fn library_paths(tidy: &tidy::Tidy, model: &Path, scene: &mut Description) -> Vec<PathBuf> {
+    let folder = folder_of(model);
+    let (mut paths, mut missing, mut named, mut found) = (Vec::new(), Vec::new(), HashSet::new(), HashSet::new());
+    for name in tidy.libraries.iter().filter(|line| named.insert(*line)).flat_map(|line| library_names(folder, line)) {
+        match locate(folder, &name) {
+            Some(path) if found.insert(path.canonicalize().ok()) => paths.push(path),
+            Some(_) => {}
+            None => missing.push(name),
+        }
+    }
+    if !missing.is_empty() {
+        scene.warnings.push(format!("no material library was found at {}", listed(missing)));
+    }
+    if paths.is_empty() && !tidy.materials.is_empty() {
+        let namesake = format!("{}.mtl", model.file_stem().unwrap_or_default().to_string_lossy());
+        paths.extend(locate(folder, &namesake));
+        scene
+            .notes
+            .extend(paths.first().map(|_| format!("materials are taken from `{namesake}`, which lies beside it")));
+    }
+    paths
+}

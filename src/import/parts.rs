@@ -1,0 +1,137 @@
+//! Joins the parts of a model that make up one solid, since the tracer enters and leaves whole objects.
+
+use crate::geometry::{Closure, Mesh};
+use crate::material::Material;
+use crate::scene::{Object, Shape};
+use glam::{DAffine3, Vec2, Vec3, Vec4};
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::Arc;
+
+/// The most triangles that parts in different places are copied into. Past it they are instances, not one solid.
+const MOST_COPIED: usize = 4_000_000;
+
+/// Remembers what it has made, so that instances stay instances. It holds every mesh whose address is a key.
+#[derive(Default)]
+pub struct Joiner {
+    joined: HashMap<Vec<*const Mesh>, (Vec<Object>, Arc<Mesh>)>,
+    uncolored: HashMap<*const Mesh, (Arc<Mesh>, Arc<Mesh>)>,
+    open: HashMap<*const Mesh, (Arc<Mesh>, bool)>,
+}
+
+impl Joiner {
+    /// `shape` without vertex colours, which belong to the material that it came with.
+    pub fn without_colors(&mut self, shape: &Shape) -> Shape {
+        match shape {
+            Shape::Mesh(mesh) if !mesh.colors.is_empty() => {
+                let strip = || (mesh.clone(), Arc::new(Mesh { colors: Vec::new(), ..Mesh::clone(mesh) }));
+                Shape::Mesh(self.uncolored.entry(Arc::as_ptr(mesh)).or_insert_with(strip).1.clone())
+            }
+            _ => shape.clone(),
+        }
+    }
+
+    /// Joins the open parts in each solid material: first those in one place, then what is still open.
+    pub fn join_solids(&mut self, objects: Vec<Object>, materials: &[Material]) -> Vec<Object> {
+        if !objects.iter().any(|object| materials[object.material].is_solid()) {
+            return objects;
+        }
+        let place = |object: &Object| object.transform.to_cols_array().map(f64::to_bits);
+        let in_place = grouped(objects, |object| {
+            (mesh_of(object).is_some() && materials[object.material].is_solid())
+                .then(|| (object.material, place(object)))
+        });
+        let objects = in_place.into_iter().map(|group| self.join_in_place(group)).collect();
+        let open = grouped(objects, |object| {
+            (materials[object.material].is_solid() && self.is_open(object)).then_some(object.material)
+        });
+        open.into_iter().flat_map(join_across_places).collect()
+    }
+
+    fn join_in_place(&mut self, mut group: Vec<Object>) -> Object {
+        if group.len() > 1 {
+            let key = group.iter().filter_map(mesh_of).map(Arc::as_ptr).collect();
+            let join = || (group.clone(), Arc::new(joined(&group, |_| DAffine3::IDENTITY)));
+            group[0].shape = Shape::Mesh(self.joined.entry(key).or_insert_with(join).1.clone());
+        }
+        group.swap_remove(0)
+    }
+
+    fn is_open(&mut self, object: &Object) -> bool {
+        mesh_of(object).is_some_and(|mesh| {
+            self.open.entry(Arc::as_ptr(mesh)).or_insert_with(|| (mesh.clone(), mesh.closure() == Closure::Open)).1
+        })
+    }
+}
+
+pub fn mesh_of(object: &Object) -> Option<&Arc<Mesh>> {
+    match &object.shape {
+        Shape::Mesh(mesh) => Some(mesh),
+        Shape::Sphere => None,
+    }
+}
+
+/// Groups in the order of their first members. An object without a key stands alone.
+fn grouped<K: Hash + Eq>(objects: Vec<Object>, mut key: impl FnMut(&Object) -> Option<K>) -> Vec<Vec<Object>> {
+    let (mut groups, mut known) = (Vec::<Vec<Object>>::new(), HashMap::new());
+    for object in objects {
+        let index = key(&object).map_or(groups.len(), |key| *known.entry(key).or_insert(groups.len()));
+        match groups.get_mut(index) {
+            Some(group) => group.push(object),
+            None => groups.push(vec![object]),
+        }
+    }
+    groups
+}
+
+fn join_across_places(mut group: Vec<Object>) -> Vec<Object> {
+    let triangles: usize = group.iter().filter_map(mesh_of).map(|mesh| mesh.triangles.len()).sum();
+    if group.len() > 1 && triangles <= MOST_COPIED {
+        let frame = DAffine3::from_translation(group[0].transform.translation);
+        let mesh = joined(&group, |part| frame.inverse() * part.transform);
+        group.truncate(1);
+        (group[0].shape, group[0].transform) = (Shape::Mesh(Arc::new(mesh)), frame);
+    }
+    group
+}
+
+fn joined(parts: &[Object], transform: impl Fn(&Object) -> DAffine3) -> Mesh {
+    let mut whole = Mesh::default();
+    for part in parts {
+        if let Some(mesh) = mesh_of(part) {
+            append(&mut whole, &transformed(mesh, transform(part)));
+        }
+    }
+    whole
+}
+
+fn transformed(mesh: &Mesh, transform: DAffine3) -> Mesh {
+    let mut mesh = mesh.clone();
+    let for_normals = transform.matrix3.inverse().transpose();
+    mesh.positions.iter_mut().for_each(|point| *point = transform.transform_point3(point.as_dvec3()).as_vec3());
+    mesh.normals.iter_mut().for_each(|way| *way = (for_normals * way.as_dvec3()).normalize_or_zero().as_vec3());
+    if transform.matrix3.determinant() < 0.0 {
+        mesh.triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
+    }
+    mesh
+}
+
+/// Adds `part` to `whole`. An attribute that only one of them has is filled in with its neutral value.
+pub fn append(whole: &mut Mesh, part: &Mesh) {
+    fn extend<T: Copy>(whole: &mut Vec<T>, part: &[T], [before, after]: [usize; 2], neutral: T) {
+        if !(whole.is_empty() && part.is_empty()) {
+            whole.resize(before, neutral);
+            whole.extend_from_slice(part);
+            whole.resize(after, neutral);
+        }
+    }
+    let first = whole.positions.len();
+    let counts = [first, first + part.positions.len()];
+    whole.positions.extend_from_slice(&part.positions);
+    whole.triangles.extend(part.triangles.iter().map(|corners| corners.map(|corner| corner + first as u32)));
+    extend(&mut whole.normals, &part.normals, counts, Vec3::ZERO);
+    extend(&mut whole.colors, &part.colors, counts, Vec4::ONE);
+    for (whole, part) in whole.uvs.iter_mut().zip(&part.uvs) {
+        extend(whole, part, counts, Vec2::ZERO);
+    }
+}

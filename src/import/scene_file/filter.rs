@@ -1,0 +1,72 @@
+//! `filter`: glass of which a sheet, face on, passes what a spectrophotometer measured.
+
+use super::keys::{FilterKeys, MaterialKeys};
+use super::value::At;
+use super::{Reader, either};
+use crate::error::{Error, Result};
+use crate::import::spectrum::{Role, VISIBLE};
+use crate::material::{Factor, Material, Paint};
+use crate::spectrum::Color;
+
+/// How far a measurement may pass the Fresnel limit before it is more than noise.
+const NOISE: f32 = 0.02;
+
+impl Reader<'_> {
+    /// Makes `material`, whose `thin` and `ior` are settled, the measured glass.
+    pub(super) fn filter(
+        &mut self,
+        material: &mut Material,
+        sheet: &At<FilterKeys>,
+        keys: &MaterialKeys,
+    ) -> Result<()> {
+        if let Some(color) = &keys.color {
+            return Err(self.at(color, either("color", "filter")));
+        }
+        if let Some(color) = &keys.attenuation_color {
+            return Err(self.at(color, either("attenuation_color", "filter")));
+        }
+        let measured = self.spectrum(&sheet.spectrum, Role::Share, sheet)?;
+        let tint = if sheet.internal == Some(true) { measured } else { self.without_fresnel(measured, material) };
+        material.transmission = Factor::constant(1.0);
+        (material.metallic, material.roughness) = (Factor::constant(0.0), Factor::constant(0.0));
+        if material.alpha_cutoff.is_none() {
+            material.alpha = Factor::constant(1.0);
+        }
+        if material.thin {
+            material.color = Paint::constant(tint);
+            return Ok(());
+        }
+        let Some(thickness) = sheet.thickness else {
+            let error = Error::new("the `filter` of a solid needs the measured sheet's thickness");
+            return Err(self.at(sheet, error.with_fix("add `thickness = 0.003` to it, in metres")));
+        };
+        material.color = Paint::constant(Color::WHITE);
+        (material.attenuation_color, material.attenuation_distance) = (tint, thickness.0 as f32);
+        Ok(())
+    }
+
+    fn without_fresnel(&mut self, measured: Color, material: &Material) -> Color {
+        let Color::Spectrum(points) = &measured else { return measured };
+        let reflectance = face_on_reflectance(material.ior);
+        let clear = (1.0 - reflectance) / (1.0 + reflectance);
+        if points.iter().any(|&(nm, passed)| VISIBLE.contains(&f64::from(nm)) && passed > clear + NOISE) {
+            self.scene.warnings.push(format!(
+                "the filter of material `{}` passes more than the {clear:.3} of clear glass of ior {}, and is capped \
+                 there; if the data is internal transmittance, add `internal = true`",
+                material.name, material.ior
+            ));
+        }
+        let tint = |passed: f32| if material.thin { passed / clear } else { internal_share(passed, reflectance) };
+        Color::Spectrum(points.iter().map(|&(nm, passed)| (nm, tint(passed).min(1.0))).collect())
+    }
+}
+
+pub fn face_on_reflectance(ior: f32) -> f32 {
+    ((ior - 1.0) / (ior + 1.0)).powi(2)
+}
+
+/// The t of one crossing of a slab that passes (1 − R)² t / (1 − R² t²), all its inner reflections counted.
+fn internal_share(passed: f32, reflectance: f32) -> f32 {
+    let faces = (1.0 - reflectance).powi(2);
+    2.0 * passed / (faces + faces.hypot(2.0 * passed * reflectance))
+}

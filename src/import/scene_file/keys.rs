@@ -1,0 +1,238 @@
+//! The tables of a scene file. The comments here become the JSON Schema's descriptions.
+
+use super::value::{
+    Abbe, Amount, Anisotropy, At, Billows, Cells, ColorValue, Coordinate, DiscAngle, FieldOfView, HalfAngle, Ior,
+    Kelvin, Length, List, Override, Radius, Samples, Scale, Share, Side, SpectrumValue, Stops, Vector,
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use std::collections::BTreeMap;
+
+/// A shadowref scene: right-handed, Y up, in metres and degrees. Paths are relative to the file.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+#[schemars(rename = "Scene")]
+pub struct SceneKeys {
+    /// The version of the format.
+    #[serde(rename = "format")]
+    #[schemars(range(min = 1, max = 1))]
+    _format: u32,
+    /// Without one, the scene is staged and framed like a bare model.
+    pub camera: Option<At<CameraKeys>>,
+    pub render: Option<RenderKeys>,
+    /// Black if absent.
+    pub sky: Option<SkyKeys>,
+    #[serde(default)]
+    pub light: Vec<At<LightKeys>>,
+    /// Materials by name.
+    #[serde(default)]
+    pub material: BTreeMap<String, MaterialKeys>,
+    #[serde(default)]
+    pub object: Vec<At<ObjectKeys>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a `[camera]` table")]
+#[schemars(rename = "Camera")]
+pub struct CameraKeys {
+    pub position: Vector,
+    pub look_at: At<Vector>,
+    /// Default [0, 1, 0].
+    pub up: Option<At<Vector>>,
+    /// The vertical field of view. Default 40.
+    pub fov: Option<FieldOfView>,
+    /// The height of an orthographic view, instead of `fov`.
+    pub ortho_height: Option<At<Length>>,
+    /// Width and height in pixels. Default [960, 540].
+    pub size: Option<At<List<Side, 2>>>,
+    /// Stops. It changes PNGs, never EXRs. Default 0.
+    pub exposure: Option<Stops>,
+}
+
+/// Settings that flags override.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a `[render]` table")]
+#[schemars(rename = "Render")]
+pub struct RenderKeys {
+    /// Samples per pixel.
+    pub spp: Option<Samples>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a `[sky]` table")]
+#[schemars(rename = "Sky")]
+pub struct SkyKeys {
+    /// Default 1.
+    pub color: Option<At<ColorValue>>,
+    /// Radiance. Default 1.
+    pub intensity: Option<Amount>,
+    /// A latitude-longitude picture (.exr or .hdr) that multiplies the colour.
+    pub map: Option<At<String>>,
+    /// Degrees that the map is turned about +Y. Default 0.
+    pub rotate: Option<Coordinate>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(inline)]
+pub enum LightType {
+    Sun,
+    Point,
+    Spot,
+    Rect,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a `[[light]]` table")]
+#[schemars(rename = "Light")]
+pub struct LightKeys {
+    #[serde(rename = "type")]
+    pub kind: LightType,
+    /// A number or RGB is relative to D65; a spectrum is scaled to unit luminance. Default 1.
+    pub color: Option<At<ColorValue>>,
+    /// A black body at this many kelvin, instead of `color`.
+    pub temperature: Option<At<Kelvin>>,
+    /// Lux for a sun (default π), candela for a point or spot, nits for a rect (default 1).
+    pub intensity: Option<Amount>,
+    /// Sun, spot and rect: the way the light travels.
+    pub direction: Option<At<Vector>>,
+    /// Sun: the disc's angular diameter; 0 is a hard light. Default 0.53.
+    pub angle: Option<At<DiscAngle>>,
+    /// Point, spot and rect.
+    pub position: Option<At<Vector>>,
+    /// Point and spot: above 0, a glowing sphere. Default 0.
+    pub radius: Option<At<Radius>>,
+    /// Spot: the half angle at which the beam starts to fade. Default 0.
+    pub inner_angle: Option<At<HalfAngle>>,
+    /// Spot: the half angle at which the beam ends. Default 45.
+    pub outer_angle: Option<At<HalfAngle>>,
+    /// Rect: width and height.
+    pub size: Option<At<List<Length, 2>>>,
+    /// Rect: the direction of its height. Default [0, 1, 0], or [0, 0, -1] if it shines straight up or down.
+    pub up: Option<At<Vector>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(inline)]
+pub enum WrapName {
+    Repeat,
+    Clamp,
+    Mirror,
+}
+
+/// The one material, with glTF's meanings. With only `color` set it is Lambertian.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a material's table, as in `[material.NAME]`")]
+#[schemars(rename = "Material")]
+pub struct MaterialKeys {
+    /// Albedo, and the tint of what is transmitted. Default 1.
+    pub color: Option<At<ColorValue>>,
+    /// An sRGB image that multiplies `color`; its alpha multiplies `alpha`.
+    pub texture: Option<At<String>>,
+    /// What lies beyond the texture's edge. Default "repeat".
+    pub wrap: Option<WrapName>,
+    /// Coverage: the share 1 − alpha of the light passes untouched. Default 1.
+    pub alpha: Option<Share>,
+    /// If set, coverage is 1 where alpha reaches it, else 0.
+    pub alpha_cutoff: Option<Share>,
+    /// Makes a pane of what is partly covered. Fully opaque texels stay opaque, and empty ones stay holes.
+    pub alpha_as_glass: Option<bool>,
+    /// The share of the surface that is glass. Default 0.
+    pub transmission: Option<Share>,
+    /// A pane that bends nothing; if false, the boundary of a closed solid. Default true.
+    pub thin: Option<bool>,
+    /// The index of refraction at 587.56 nm; 1 makes a pure filter, or smoke. Default 1.5.
+    pub ior: Option<Ior>,
+    /// The Abbe number; lower disperses more. Default none.
+    pub abbe: Option<Abbe>,
+    /// What is left of light after `attenuation_distance` inside a solid. Default 1.
+    pub attenuation_color: Option<At<ColorValue>>,
+    /// Default 1.
+    pub attenuation_distance: Option<Length>,
+    /// A solid's scattering, per metre. Default 0.
+    pub scattering: Option<At<ColorValue>>,
+    /// The Henyey-Greenstein g of the scattering. Default 0.
+    pub anisotropy: Option<Anisotropy>,
+    pub density: Option<At<DensityKeys>>,
+    pub filter: Option<At<FilterKeys>>,
+    /// The share of the diffuse light that leaves on the far side. Default 0.
+    pub diffuse_transmission: Option<Share>,
+    /// Default 0.
+    pub roughness: Option<Share>,
+    /// Default 0.
+    pub metallic: Option<Share>,
+    /// The weight of the opaque part's gloss. Default 0.
+    pub specular: Option<Share>,
+    /// The colour of the light that both sides give off. Default 0.
+    pub emission: Option<At<ColorValue>>,
+    /// Multiplies `emission`. Default 1.
+    pub emission_strength: Option<Amount>,
+}
+
+/// Multiplies a solid's absorption and scattering from place to place. Give `file` or `noise`.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "{ file = … } or { noise = … }")]
+#[schemars(rename = "Density")]
+pub struct DensityKeys {
+    /// A NumPy .npy array, indexed [x, y, z], that fills the shape's bounds.
+    pub file: Option<String>,
+    /// A cloud with about this many billows across it.
+    pub noise: Option<Billows>,
+    /// Picks another cloud. Default 0.
+    pub seed: Option<u32>,
+    /// The cells along each side of the cloud's grid. Default 64.
+    pub resolution: Option<Cells>,
+}
+
+/// Makes glass of which a sheet, face on, passes what was measured.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "{ spectrum = …, thickness = … }")]
+#[schemars(rename = "Filter")]
+pub struct FilterKeys {
+    pub spectrum: SpectrumValue,
+    /// Of the measured sheet. A solid needs it.
+    pub thickness: Option<Length>,
+    /// Whether the data leaves out the reflection at the sheet's faces. Default false.
+    pub internal: Option<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(inline)]
+pub enum ShapeName {
+    Quad,
+    Box,
+    Sphere,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "an `[[object]]` table")]
+#[schemars(rename = "Object")]
+pub struct ObjectKeys {
+    /// What messages and exports call it.
+    pub name: Option<String>,
+    /// The unit square in the XZ plane, the unit cube, or the sphere of diameter 1; each is centred.
+    pub shape: Option<ShapeName>,
+    /// An .obj, .gltf or .glb file, instead of `shape`.
+    pub mesh: Option<At<String>>,
+    /// On a mesh it replaces the file's own materials. A shape without one is 0.8 grey.
+    pub material: Option<At<String>>,
+    /// Changes to some of a mesh's materials, by their names.
+    #[serde(default, rename = "override")]
+    pub overrides: BTreeMap<At<String>, Override>,
+    /// Whether a mesh brings its own lights. Default false.
+    pub lights: Option<At<bool>>,
+    /// Applied first. Default 1.
+    pub scale: Option<At<Scale>>,
+    /// Degrees about world X, then Y, then Z.
+    pub rotate: Option<Vector>,
+    /// Applied last.
+    pub position: Option<Vector>,
+    /// Where solids overlap, the higher fills the space; on a tie, the later. Default 0.
+    pub priority: Option<i32>,
+    /// Default true.
+    pub cast_shadows: Option<bool>,
+    /// Default true.
+    pub camera_visible: Option<bool>,
+}

@@ -1,0 +1,157 @@
+//! `[material.NAME]`, and the same keys as changes to a mesh's material.
+
+use super::keys::{DensityKeys, MaterialKeys, WrapName};
+use super::value::{At, ColorValue, SpectrumValue};
+use super::{Reader, either};
+use crate::error::{Error, Result};
+use crate::import::spectrum::Role;
+use crate::import::{bitmaps, density, stained};
+use crate::limits;
+use crate::material::{Density, Factor, Material, Paint};
+use crate::picture::{Texture, Wrap};
+use std::sync::Arc;
+
+impl<'a> Reader<'a> {
+    /// `material` with the changes that `keys` state. The keys that set several things go first, so the others win.
+    pub(super) fn material(&mut self, mut material: Material, keys: &'a MaterialKeys) -> Result<Material> {
+        material.thin = keys.thin.unwrap_or(material.thin);
+        material.ior = keys.ior.map_or(material.ior, |ior| ior.0 as f32);
+        if let Some(sheet) = &keys.filter {
+            self.filter(&mut material, sheet, keys)?;
+        }
+        self.set_coverage_and_tint(&mut material, keys)?;
+        if keys.alpha_as_glass == Some(true) {
+            stained::make_glass(&mut material, &mut self.bitmaps)?;
+        }
+        self.set_surface(&mut material, keys)?;
+        self.set_interior(&mut material, keys)?;
+        self.scene
+            .warnings
+            .extend(doubts(&material, keys).map(|doubt| format!("material `{}` {doubt}", material.name)));
+        Ok(material)
+    }
+
+    fn set_coverage_and_tint(&mut self, material: &mut Material, keys: &MaterialKeys) -> Result<()> {
+        if let Some(color) = &keys.color {
+            material.color.color = self.color(color, Role::Share)?;
+        }
+        if let Some(name) = &keys.texture {
+            let bitmap = self.bitmaps.read(&self.file(name, name)?, &mut self.scene)?;
+            let texture = Texture::new(bitmap, true);
+            material.alpha.map = self.bitmaps.has_alpha(&texture.bitmap).then(|| (texture.clone(), bitmaps::ALPHA));
+            material.color.map = Some(texture);
+        }
+        if let Some(name) = keys.wrap {
+            let wrap = match name {
+                WrapName::Repeat => Wrap::Repeat,
+                WrapName::Clamp => Wrap::Clamp,
+                WrapName::Mirror => Wrap::Mirror,
+            };
+            let alpha = material.alpha.map.as_mut().map(|(texture, _)| texture);
+            material.color.map.iter_mut().chain(alpha).for_each(|texture| texture.wrap = [wrap; 2]);
+        }
+        material.alpha.value = keys.alpha.map_or(material.alpha.value, |alpha| alpha.0 as f32);
+        material.alpha_cutoff = keys.alpha_cutoff.map(|cutoff| cutoff.0 as f32).or(material.alpha_cutoff);
+        Ok(())
+    }
+
+    fn set_surface(&mut self, material: &mut Material, keys: &MaterialKeys) -> Result<()> {
+        // Metal is never glass, and glTF's materials are metal unless they say otherwise.
+        if keys.transmission.is_some_and(|share| share.0 > 0.0) && material.metallic.map.is_none() {
+            material.metallic.value = 0.0;
+        }
+        for (factor, stated) in [
+            (&mut material.transmission, keys.transmission),
+            (&mut material.diffuse_transmission, keys.diffuse_transmission),
+            (&mut material.roughness, keys.roughness),
+            (&mut material.metallic, keys.metallic),
+            (&mut material.specular, keys.specular),
+        ] {
+            if let Some(share) = stated {
+                *factor = Factor::constant(share.0 as f32);
+            }
+        }
+        if let Some(emission) = &keys.emission {
+            material.emission = Paint::constant(self.color(emission, Role::Emission)?);
+        }
+        material.emission_strength = keys.emission_strength.map_or(material.emission_strength, |times| times.0 as f32);
+        Ok(())
+    }
+
+    fn set_interior(&mut self, material: &mut Material, keys: &'a MaterialKeys) -> Result<()> {
+        material.abbe = keys.abbe.map(|abbe| abbe.0 as f32).or(material.abbe);
+        material.anisotropy = keys.anisotropy.map_or(material.anisotropy, |mean_cosine| mean_cosine.0 as f32);
+        if let Some(distance) = keys.attenuation_distance {
+            if let Some(sheet) = &keys.filter {
+                return Err(self.at(sheet, either("attenuation_distance", "filter")));
+            }
+            material.attenuation_distance = distance.0 as f32;
+        }
+        if let Some(color) = &keys.attenuation_color {
+            material.attenuation_color = self.color(color, Role::Share)?;
+        }
+        if let Some(color) = &keys.scattering {
+            material.scattering = self.color(color, Role::Coefficient)?;
+        }
+        if let Some(grid) = &keys.density {
+            material.density = Some(self.density(grid)?);
+        }
+        Ok(())
+    }
+
+    fn density(&mut self, keys: &'a At<DensityKeys>) -> Result<Arc<Density>> {
+        if let Some(grid) = self.densities.get(&**keys) {
+            return Ok(grid.clone());
+        }
+        let grid = match **keys {
+            DensityKeys { file: Some(ref name), noise: None, seed: None, resolution: None } => {
+                let path = self.file(name, keys)?;
+                self.scene.sources.push(path.clone());
+                density::read(&path)?
+            }
+            DensityKeys { file: None, noise: Some(billows), seed, resolution } => {
+                density::cloud(billows.0 as f32, seed.unwrap_or(0), resolution.map_or(64, |cells| cells.0 as usize))
+            }
+            _ => {
+                let error = Error::new("`density` takes either `file`, or `noise` with its `seed` and `resolution`");
+                return Err(self.at(keys, error));
+            }
+        };
+        let grid = self.densities.entry(keys).or_insert(Arc::new(grid)).clone();
+        if self.densities.values().map(|grid| grid.values.len()).sum::<usize>() > limits::DENSITY_CELLS {
+            let message = format!("the scene's density grids pass the limit of {} cells", limits::DENSITY_CELLS);
+            return Err(self.at(keys, Error::new(message)));
+        }
+        Ok(grid)
+    }
+}
+
+/// What is legal in a material, but unlikely to be what was meant.
+fn doubts(material: &Material, keys: &MaterialKeys) -> impl Iterator<Item = &'static str> {
+    let is_file = |color: &Option<At<ColorValue>>| match color.as_deref() {
+        Some(ColorValue::Spectrum(table)) => matches!(table.spectrum, SpectrumValue::File(_)),
+        _ => false,
+    };
+    let measured = is_file(&keys.color) || (material.is_solid() && is_file(&keys.attenuation_color));
+    let has_interior = keys.attenuation_color.is_some() || keys.scattering.is_some() || keys.density.is_some();
+    let stated_solid = keys.thin == Some(false);
+    let stated_holes = keys.alpha.is_some() || keys.texture.is_some();
+    [
+        (
+            measured && material.has_glass() && material.ior > 1.0,
+            "tints glass with a spectrum file: a measured sheet's data already holds the loss by reflection, which \
+             is now charged twice; write `filter = { spectrum = …, thickness = … }` instead",
+        ),
+        (
+            (stated_solid || stated_holes) && !material.thin && material.has_glass() && material.has_alpha(),
+            "is a solid with alpha below 1, so it is taken as thin: it bends and absorbs nothing",
+        ),
+        (stated_solid && !material.has_glass(), "has `thin = false` but lets no light in; add `transmission = 1`"),
+        (
+            has_interior && material.thin,
+            "is thin, so its absorption and scattering are ignored; a solid needs `transmission = 1` and `thin = false`",
+        ),
+    ]
+    .into_iter()
+    .filter_map(|(holds, doubt)| holds.then_some(doubt))
+}

@@ -1,0 +1,139 @@
+//! `mesh = …`: a model file's parts, in the materials that the scene gives them.
+
+use super::Reader;
+use super::keys::ObjectKeys;
+use super::value::{At, Override};
+use crate::error::{Error, Result};
+use crate::import::{parts, read_model, stained};
+use crate::light::{Light, LightKind};
+use crate::limits;
+use crate::scene::{Description, Object};
+use glam::DAffine3;
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// A model, the scene's material that replaces its own, and its overrides.
+type Variant<'a> = (usize, Option<usize>, &'a BTreeMap<At<String>, Override>);
+
+/// The models that a scene has read, and what it has made of them.
+#[derive(Default)]
+pub struct Models<'a> {
+    loaded: Vec<Rc<Description>>,
+    by_path: HashMap<PathBuf, usize>,
+    /// The scene's index of a model's material under an override, or as it is.
+    materials: HashMap<(usize, usize, Option<&'a Override>), usize>,
+    variants: HashMap<Variant<'a>, Arc<[Object]>>,
+    joiner: parts::Joiner,
+}
+
+impl<'a> Reader<'a> {
+    /// The model's parts, in its own space. Its lights, if they are wanted, go into the scene.
+    pub(super) fn place_model(
+        &mut self,
+        mesh: &At<String>,
+        keys: &'a ObjectKeys,
+        transform: DAffine3,
+    ) -> Result<Arc<[Object]>> {
+        let index = self.model(mesh, keys)?;
+        let model = self.models.loaded[index].clone();
+        if let Some(wanted) = keys.lights.as_ref().filter(|wanted| ***wanted) {
+            if self.scene.lights.len() + model.lights.len() > limits::LIGHTS {
+                return Err(
+                    self.at(wanted, Error::new(format!("the scene passes the limit of {} lights", limits::LIGHTS)))
+                );
+            }
+            self.scene.lights.extend(model.lights.iter().map(|light| moved(light, transform)));
+        }
+        let replacement = keys.material.as_ref().map(|name| self.named_material(name, name)).transpose()?;
+        let variant = (index, replacement, &keys.overrides);
+        if let Some(parts) = self.models.variants.get(&variant) {
+            return Ok(parts.clone());
+        }
+        let parts: Arc<[Object]> = self.dress(&model, variant, mesh)?.into();
+        self.models.variants.insert(variant, parts.clone());
+        Ok(parts)
+    }
+
+    fn model(&mut self, mesh: &At<String>, keys: &ObjectKeys) -> Result<usize> {
+        let path = self.file(mesh, mesh)?;
+        let identity = path.canonicalize().map_err(|cause| Error::io("read", &path, cause))?;
+        if let Some(&index) = self.models.by_path.get(&identity) {
+            return Ok(index);
+        }
+        let mut model = read_model(&path, &mut self.bitmaps)?;
+        let about = |remark: String| format!("{}: {remark}", **mesh);
+        if !model.lights.is_empty() && keys.lights.is_none() {
+            model.notes.push("its lights are left out; `lights = true` on the object brings them".into());
+        }
+        self.scene.notes.extend(model.notes.drain(..).map(about));
+        self.scene.warnings.extend(model.warnings.drain(..).map(about));
+        self.scene.sources.append(&mut model.sources);
+        self.models.by_path.insert(identity, self.models.loaded.len());
+        self.models.loaded.push(Rc::new(model));
+        Ok(self.models.loaded.len() - 1)
+    }
+
+    /// The model's parts with the scene's materials in place of its own.
+    fn dress(&mut self, model: &Description, variant: Variant<'a>, mesh: &str) -> Result<Vec<Object>> {
+        let names = || model.materials.iter().map(|material| material.name.as_str());
+        if let Some(stray) = variant.2.keys().find(|name| !names().any(|known| known == ***name)) {
+            return Err(self.at(stray, Error::unknown(&format!("material of {mesh}:"), stray, names())));
+        }
+        let mut objects = Vec::with_capacity(model.objects.len());
+        for part in &model.objects {
+            let mut part = part.clone();
+            match self.replacement(&model.materials[part.material].name, variant)? {
+                Some(material) => {
+                    (part.material, part.shape) = (material, self.models.joiner.without_colors(&part.shape));
+                }
+                None => part.material = self.own_material(model, part.material, variant, mesh)?,
+            }
+            objects.push(part);
+        }
+        Ok(self.models.joiner.join_solids(objects, &self.scene.materials))
+    }
+
+    /// The scene's material that takes the place of the model's material `name`, if one does.
+    fn replacement(&self, name: &str, (_, whole, overrides): Variant<'a>) -> Result<Option<usize>> {
+        match overrides.iter().find(|(key, _)| ***key == name) {
+            Some((place, Override::Replace(other))) => self.named_material(other, place).map(Some),
+            Some((_, Override::Change(_))) => Ok(None),
+            None => Ok(whole),
+        }
+    }
+
+    /// The scene's index of the model's own material `index`, after any changes.
+    fn own_material(&mut self, model: &Description, index: usize, variant: Variant<'a>, mesh: &str) -> Result<usize> {
+        let own = &model.materials[index];
+        let change = variant.2.iter().find(|(key, _)| ***key == own.name).map(|(_, change)| change);
+        let key = (variant.0, index, change);
+        if let Some(&known) = self.models.materials.get(&key) {
+            return Ok(known);
+        }
+        let material = if let Some(Override::Change(keys)) = change {
+            self.material(own.clone(), keys)?
+        } else {
+            self.scene.warnings.extend(stained::mesh_warning(own, mesh));
+            own.clone()
+        };
+        let added = self.add_material(material);
+        self.models.materials.insert(key, added);
+        Ok(added)
+    }
+}
+
+/// As in glTF, a transform moves and turns a light, but changes neither its size nor its strength.
+fn moved(light: &Light, transform: DAffine3) -> Light {
+    let mut light = light.clone();
+    let (position, directions) = match &mut light.kind {
+        LightKind::Sun { direction, .. } => (None, vec![direction]),
+        LightKind::Point { position, .. } => (Some(position), vec![]),
+        LightKind::Spot { position, direction, .. } => (Some(position), vec![direction]),
+        LightKind::Rect { position, direction, up, .. } => (Some(position), vec![direction, up]),
+    };
+    position.into_iter().for_each(|point| *point = transform.transform_point3(*point));
+    directions.into_iter().for_each(|way| *way = transform.transform_vector3(*way).normalize_or(*way));
+    light
+}

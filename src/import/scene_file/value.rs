@@ -1,0 +1,344 @@
+//! The values of a scene file. Each type checks its own range, so the parser can point at the line.
+
+use crate::limits;
+use crate::math::srgb_decode;
+use glam::{DVec3, Vec3};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{self, MapAccess, SeqAccess, Unexpected, Visitor};
+use serde::{Deserialize, Deserializer};
+use std::borrow::Cow;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::marker::PhantomData;
+use std::ops::Deref;
+use toml::Spanned;
+
+/// A value that knows where in the text it stands. The place takes no part in comparisons.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, JsonSchema)]
+#[serde(transparent)]
+#[schemars(inline, description = "")]
+pub struct At<T> {
+    #[schemars(with = "T")]
+    spanned: Spanned<T>,
+}
+
+impl<T> At<T> {
+    pub fn offset(&self) -> usize {
+        self.spanned.span().start
+    }
+}
+
+impl<T> Deref for At<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.spanned.get_ref()
+    }
+}
+
+/// Takes an integer or a float within `range`.
+struct NumberVisitor {
+    range: std::ops::RangeInclusive<f64>,
+    whole: bool,
+    expected: &'static str,
+}
+
+impl NumberVisitor {
+    fn check<E: de::Error>(&self, value: f64) -> Result<f64, E> {
+        if self.range.contains(&value) && (!self.whole || value.fract() == 0.0) {
+            Ok(value + 0.0)
+        } else {
+            Err(E::custom(format_args!("expected {}, but found {value}", self.expected)))
+        }
+    }
+}
+
+impl Visitor<'_> for NumberVisitor {
+    type Value = f64;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(self.expected)
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<f64, E> {
+        self.check(value as f64)
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<f64, E> {
+        self.check(value)
+    }
+}
+
+macro_rules! numbers {
+    ($($name:ident($kind:literal, $low:expr, $high:expr): $expected:literal;)*) => {$(
+        #[doc = $expected]
+        #[derive(Debug, Clone, Copy, PartialEq)]
+        pub struct $name(pub f64);
+
+        // It is never NaN or a negative zero.
+        impl Eq for $name {}
+
+        impl Hash for $name {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                self.0.to_bits().hash(state);
+            }
+        }
+
+        impl From<$name> for f64 {
+            fn from(number: $name) -> f64 {
+                number.0
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+                let visitor = NumberVisitor { range: $low..=$high, whole: $kind == "integer", expected: $expected };
+                input.deserialize_any(visitor).map(Self)
+            }
+        }
+
+        impl JsonSchema for $name {
+            fn inline_schema() -> bool {
+                true
+            }
+
+            fn schema_name() -> Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut SchemaGenerator) -> Schema {
+                json_schema!({ "type": $kind, "minimum": $low, "maximum": $high })
+            }
+        }
+    )*};
+}
+
+numbers! {
+    Share("number", 0.0, 1.0): "a number from 0 to 1";
+    Amount("number", 0.0, 1e12): "a number from 0 to 1e12";
+    Reading("number", -1e30, 1e30): "a finite number";
+    Coordinate("number", -limits::COORDINATE, limits::COORDINATE): "a number from -1e9 to 1e9";
+    Length("number", 1e-9, limits::COORDINATE): "a length above 0, from 1e-9 to 1e9";
+    Radius("number", 0.0, limits::COORDINATE): "a length from 0 to 1e9";
+    FieldOfView("number", 0.001, 179.0): "an angle above 0, up to 179 degrees";
+    DiscAngle("number", 0.0, 179.0): "an angle from 0 to 179 degrees";
+    HalfAngle("number", 0.0, 90.0): "a half angle from 0 to 90 degrees";
+    Stops("number", -64.0, 64.0): "a number of stops from -64 to 64";
+    Kelvin("number", 500.0, 100_000.0): "a temperature from 500 to 100000 kelvin";
+    Ior("number", 1.0, 10.0): "an index of refraction from 1 to 10";
+    Abbe("number", 1.0, 10_000.0): "an Abbe number from 1 to 10000";
+    Anisotropy("number", -0.999, 0.999): "a number from -0.999 to 0.999";
+    Billows("number", 0.1, 64.0): "a number of billows from 0.1 to 64";
+    Side("integer", 1.0, limits::PICTURE_SIDE as f64): "a whole number of pixels from 1 to 16384";
+    Cells("integer", 2.0, 256.0): "a whole number of cells from 2 to 256";
+    Samples("integer", 1.0, 16_777_216.0): "a whole number from 1 to 16777216";
+}
+
+/// A list of exactly `N` numbers. serde's own arrays let a TOML list be too long.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct List<T, const N: usize>(pub [T; N]);
+
+impl<T: Into<f64> + Copy, const N: usize> List<T, N> {
+    pub fn numbers(self) -> [f64; N] {
+        self.0.map(Into::into)
+    }
+}
+
+impl<'de, T: Deserialize<'de>, const N: usize> Deserialize<'de> for List<T, N> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let wrong = |found: Vec<T>| format!("expected a list of {N} numbers, but found {}", found.len());
+        Vec::deserialize(input)?.try_into().map(Self).map_err(|found| de::Error::custom(wrong(found)))
+    }
+}
+
+impl<T: JsonSchema, const N: usize> JsonSchema for List<T, N> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        format!("{N} of {}", T::schema_name()).into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "array", "items": generator.subschema_for::<T>(), "minItems": N, "maxItems": N })
+    }
+}
+
+pub type Vector = List<Coordinate, 3>;
+
+impl Vector {
+    pub fn vector(self) -> DVec3 {
+        self.numbers().into()
+    }
+}
+
+/// A value that may be written in several forms. Unlike serde's untagged enums, it keeps the chosen form's own error.
+trait Forms<'de>: Sized {
+    const EXPECTED: &'static str;
+
+    fn number<E: de::Error>(number: f64) -> Result<Self, E> {
+        Err(E::invalid_type(Unexpected::Float(number), &Self::EXPECTED))
+    }
+
+    fn text<E: de::Error>(text: &str) -> Result<Self, E> {
+        Err(E::invalid_type(Unexpected::Str(text), &Self::EXPECTED))
+    }
+
+    fn list<D: Deserializer<'de>>(_: D) -> Result<Self, D::Error> {
+        Err(de::Error::invalid_type(Unexpected::Seq, &Self::EXPECTED))
+    }
+
+    fn table<D: Deserializer<'de>>(_: D) -> Result<Self, D::Error> {
+        Err(de::Error::invalid_type(Unexpected::Map, &Self::EXPECTED))
+    }
+}
+
+struct FormsVisitor<T>(PhantomData<T>);
+
+impl<'de, T: Forms<'de>> Visitor<'de> for FormsVisitor<T> {
+    type Value = T;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(T::EXPECTED)
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<T, E> {
+        T::number(value as f64)
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<T, E> {
+        T::number(value)
+    }
+
+    fn visit_str<E: de::Error>(self, value: &str) -> Result<T, E> {
+        T::text(value)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<T, A::Error> {
+        T::list(SeqAccessDeserializer::new(list))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<T, A::Error> {
+        T::table(MapAccessDeserializer::new(table))
+    }
+}
+
+macro_rules! deserialize_by_form {
+    ($($name:ty),*) => {$(
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+                input.deserialize_any(FormsVisitor(PhantomData))
+            }
+        }
+    )*};
+}
+
+deserialize_by_form!(ColorValue, SpectrumValue, Scale, Override);
+
+/// A number (a flat spectrum), [r, g, b] in linear sRGB, "#rrggbb", or { spectrum = … }.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, JsonSchema)]
+#[schemars(untagged, rename = "Color")]
+pub enum ColorValue {
+    Flat(Amount),
+    Rgb(List<Amount, 3>),
+    Hex(#[schemars(with = "String", regex(pattern = "^#[0-9a-fA-F]{6}$"))] [u8; 3]),
+    Spectrum(SpectrumTable),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(inline)]
+pub struct SpectrumTable {
+    pub spectrum: SpectrumValue,
+}
+
+/// The linear colour of sRGB-encoded bytes.
+pub fn hex_rgb(codes: [u8; 3]) -> Vec3 {
+    codes.map(|code| srgb_decode(f32::from(code) / 255.0)).into()
+}
+
+impl<'de> Forms<'de> for ColorValue {
+    const EXPECTED: &'static str = "a colour: a number, [r, g, b], \"#rrggbb\" or { spectrum = … }";
+
+    fn number<E: de::Error>(number: f64) -> Result<Self, E> {
+        Amount::deserialize(de::value::F64Deserializer::new(number)).map(Self::Flat)
+    }
+
+    fn text<E: de::Error>(text: &str) -> Result<Self, E> {
+        let digits = text.strip_prefix('#').filter(|hex| hex.len() == 6 && hex.bytes().all(|b| b.is_ascii_hexdigit()));
+        match digits.and_then(|hex| u32::from_str_radix(hex, 16).ok()).map(u32::to_be_bytes) {
+            Some([_, red, green, blue]) => Ok(Self::Hex([red, green, blue])),
+            None => Err(E::invalid_value(Unexpected::Str(text), &Self::EXPECTED)),
+        }
+    }
+
+    fn list<D: Deserializer<'de>>(list: D) -> Result<Self, D::Error> {
+        List::deserialize(list).map(Self::Rgb)
+    }
+
+    fn table<D: Deserializer<'de>>(table: D) -> Result<Self, D::Error> {
+        SpectrumTable::deserialize(table).map(Self::Spectrum)
+    }
+}
+
+/// The path of a text file of wavelengths and values, or [[nm, value], …].
+#[derive(Debug, Clone, PartialEq, Eq, Hash, JsonSchema)]
+#[schemars(untagged, rename = "Spectrum")]
+pub enum SpectrumValue {
+    File(String),
+    Points(Vec<List<Reading, 2>>),
+}
+
+impl<'de> Forms<'de> for SpectrumValue {
+    const EXPECTED: &'static str = "a file's path, or [[nm, value], …]";
+
+    fn text<E: de::Error>(text: &str) -> Result<Self, E> {
+        Ok(Self::File(text.to_owned()))
+    }
+
+    fn list<D: Deserializer<'de>>(list: D) -> Result<Self, D::Error> {
+        Vec::deserialize(list).map(Self::Points)
+    }
+}
+
+/// One factor, or [x, y, z].
+#[derive(Debug, Clone, Copy, JsonSchema)]
+#[schemars(untagged, inline)]
+pub enum Scale {
+    Uniform(Coordinate),
+    PerAxis(Vector),
+}
+
+impl<'de> Forms<'de> for Scale {
+    const EXPECTED: &'static str = "a number or [x, y, z]";
+
+    fn number<E: de::Error>(number: f64) -> Result<Self, E> {
+        Coordinate::deserialize(de::value::F64Deserializer::new(number)).map(Self::Uniform)
+    }
+
+    fn list<D: Deserializer<'de>>(list: D) -> Result<Self, D::Error> {
+        List::deserialize(list).map(Self::PerAxis)
+    }
+}
+
+/// The name of a material of the scene to use instead, or the keys to change.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, JsonSchema)]
+#[schemars(untagged)]
+pub enum Override {
+    Replace(String),
+    Change(Box<super::keys::MaterialKeys>),
+}
+
+impl<'de> Forms<'de> for Override {
+    const EXPECTED: &'static str = "a material's name, or a table of the keys to change";
+
+    fn text<E: de::Error>(text: &str) -> Result<Self, E> {
+        Ok(Self::Replace(text.to_owned()))
+    }
+
+    fn table<D: Deserializer<'de>>(table: D) -> Result<Self, D::Error> {
+        Box::deserialize(table).map(Self::Change)
+    }
+}

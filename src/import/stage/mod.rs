@@ -1,0 +1,218 @@
+//! Gives a model what it lacks for a picture of its shadow: a floor, a sun, a camera. The model stays as it is.
+
+mod frame;
+
+use super::extent::{Extent, box_corners, loose_extents};
+use super::parts::mesh_of;
+use super::{SUN_ANGLE, plain_material};
+use crate::error::{Error, Result};
+use crate::geometry::Mesh;
+use crate::light::{Light, LightKind, Sky};
+use crate::math::luminance;
+use crate::scene::{Description, Object, Shape};
+use crate::spectrum::Color;
+use glam::{DAffine3, DQuat, DVec3};
+use std::f64::consts::PI;
+use std::sync::Arc;
+
+/// Degrees above the horizon. A low sun and a high camera give the shadow more of the frame than the model.
+const SUN_HEIGHT: f64 = 40.0;
+const CAMERA_HEIGHT: f64 = 50.0;
+/// Degrees from +X towards +Z in which sunlight may travel; the second is for what the first would meet edge on.
+const SUN_HEADINGS: [f64; 2] = [20.0, 65.0];
+/// The shadow runs to the right of the picture, and this many degrees towards the camera, clear of the model.
+const SHADOW_SLANT: f64 = 30.0;
+/// The floor lies this share of the model's size below it, so that the two share no surface.
+const CLEARANCE: f64 = 5e-4;
+/// With more vertices than this, the objects' boxes are framed instead.
+const MOST_VERTICES: usize = 2_000_000;
+
+/// What casts the shadow.
+struct Subject {
+    /// Their hull is nearly its own.
+    points: Vec<DVec3>,
+    extent: Extent,
+    /// The model's own ground, which is no part of the subject.
+    ground: Option<Extent>,
+}
+
+/// Adds whatever `scene` lacks. A camera that it adds has `size` pixels.
+pub fn stage(scene: &mut Description, size: [usize; 2]) -> Result<()> {
+    let nothing = || Error::new("it holds nothing to render").with_fix("give it at least one surface");
+    let whole = Extent::exact(&scene.objects).filter(|extent| extent.size().length() > 1e-12).ok_or_else(nothing)?;
+    let subject = Subject::of(scene, whole);
+    let mut added = Vec::new();
+    let has_own_light = !scene.lights.is_empty() || scene.sky.is_some();
+    if !has_own_light {
+        add_daylight(scene, subject.best_heading());
+        added.push("a sun and sky");
+    }
+    let key =
+        scene.lights.iter().max_by(|a, b| subject.lit_by(a).total_cmp(&subject.lit_by(b))).map(|light| light.kind);
+    let heading = key.map_or(SUN_HEADINGS[0].to_radians(), |key| heading_of(travel(&key, subject.extent.centre())));
+    let floor_level = floor_level(scene, &subject, whole, heading);
+    let mut shadow = subject.shadow(key, subject.ground.map_or(floor_level, |ground| ground.max.y));
+    let needs_floor = !subject.ground.is_some_and(|ground| shadow.iter().all(|&point| ground.covers(point)));
+    if needs_floor && subject.ground.is_some() {
+        shadow.extend(subject.shadow(key, floor_level));
+    }
+    let mut floor = Extent::of(shadow.iter().copied().chain([whole.min, whole.max]));
+    if scene.camera.is_none() {
+        shadow.extend(&subject.points);
+        let forward = downward(heading - (SHADOW_SLANT + 90.0).to_radians(), CAMERA_HEIGHT);
+        let mut camera = frame::camera_on(&shadow, subject.extent.centre(), forward, size);
+        if has_own_light {
+            camera.exposure = exposure(&scene.lights, &subject, floor_level);
+        }
+        floor = Extent::of(frame::footprint(&camera, floor_level).into_iter().chain([floor.min, floor.max]));
+        scene.camera = Some(camera);
+        added.push("a camera");
+    }
+    if needs_floor {
+        add_floor(scene, floor, floor_level);
+        added.insert(0, "a floor");
+    }
+    if !added.is_empty() {
+        scene.notes.push(format!("staged with {}", added.join(", ")));
+    }
+    Ok(())
+}
+
+impl Subject {
+    fn of(scene: &Description, whole: Extent) -> Self {
+        let Some((index, ground)) = own_ground(scene) else {
+            return Self { points: outline(&scene.objects), extent: whole, ground: None };
+        };
+        let mut rest = scene.objects.clone();
+        rest.remove(index);
+        Self { points: outline(&rest), extent: Extent::exact(&rest).unwrap_or(whole), ground: Some(ground) }
+    }
+
+    /// How far it stretches along the level direction `heading`.
+    fn length(&self, heading: f64) -> f64 {
+        let way = downward(heading, 0.0);
+        Extent::of(self.points.iter().map(|point| DVec3::splat(point.dot(way)))).size().x
+    }
+
+    fn best_heading(&self) -> f64 {
+        let [usual, other] = SUN_HEADINGS.map(f64::to_radians);
+        if self.length(other + PI / 2.0) > 1.4 * self.length(usual + PI / 2.0) { other } else { usual }
+    }
+
+    /// The irradiance from `light` just under it.
+    fn lit_by(&self, light: &Light) -> f64 {
+        irradiance(light, self.extent.centre().with_y(self.extent.min.y - 0.01 * self.extent.size().length()))
+    }
+
+    /// Where its points fall on the plane at height `level`. A low light's endless shadow is cut short.
+    fn shadow(&self, key: Option<LightKind>, level: f64) -> Vec<DVec3> {
+        let is_sun = matches!(key, Some(LightKind::Sun { .. }));
+        let longest = if is_sun { 6.0 } else { 1.5 } * self.extent.size().length().max(self.extent.max.y - level);
+        let fall = |&point: &DVec3| {
+            let way = key.map(|key| travel(&key, point)).filter(|way| way.y < -1e-6).unwrap_or(DVec3::NEG_Y);
+            let run = way.with_y(0.0) * (point.y - level).max(0.0) / -way.y;
+            point.with_y(level) + run.clamp_length_max(longest)
+        };
+        self.points.iter().map(fall).collect()
+    }
+}
+
+/// The widest flat opaque object, if the rest of the model stands over it.
+fn own_ground(scene: &Description) -> Option<(usize, Extent)> {
+    let extents = loose_extents(&scene.objects);
+    let area = |extent: &Extent| extent.size().x * extent.size().z;
+    let could_be = |&(index, extent): &(usize, &Extent)| {
+        let (material, size) = (&scene.materials[scene.objects[index].material], extent.size());
+        !material.has_glass() && !material.has_alpha() && size.y < 0.1 * size.x.min(size.z)
+    };
+    let (index, &ground) =
+        extents.iter().enumerate().filter(could_be).max_by(|a, b| area(a.1).total_cmp(&area(b.1)))?;
+    let others = extents.iter().enumerate().filter(|(other, _)| *other != index);
+    let rest = Extent::of(others.flat_map(|(_, extent)| [extent.min, extent.max]));
+    let stands = ground.covers(rest.centre()) && rest.centre().y > ground.max.y && area(&ground) > 1.2 * area(&rest);
+    stands.then_some((index, ground))
+}
+
+fn outline(objects: &[Object]) -> Vec<DVec3> {
+    let sphere = Mesh::sphere(12);
+    let mesh = |object| mesh_of(object).map_or(&sphere, |mesh| mesh);
+    if objects.iter().map(|object| mesh(object).positions.len()).sum::<usize>() > MOST_VERTICES {
+        return box_corners(objects).flatten().collect();
+    }
+    let mut points = Vec::new();
+    for object in objects {
+        let Mesh { positions, triangles, .. } = mesh(object);
+        let mut used = vec![false; positions.len()];
+        triangles.as_flattened().iter().for_each(|&index| used[index as usize] = true);
+        let corners = positions.iter().zip(used).filter(|(_, used)| *used);
+        points.extend(corners.map(|(point, _)| object.transform.transform_point3(point.as_dvec3())));
+    }
+    points
+}
+
+/// Just under the model, or lower if the model is so flat that it would hide its shadow, or the camera is lower.
+fn floor_level(scene: &Description, subject: &Subject, whole: Extent, heading: f64) -> f64 {
+    let (length, height) = (subject.length(heading), subject.extent.size().y);
+    let lift = if subject.ground.is_none() && height < 0.2 * length { 0.6 * length } else { 0.0 };
+    let level = whole.min.y - lift - CLEARANCE * subject.extent.size().length();
+    let under_camera = scene.camera.map(|camera| camera.position.y - 0.05 * whole.size().length());
+    under_camera.map_or(level, |highest| level.min(highest))
+}
+
+/// The unit vector along `heading` (radians from +X towards +Z) that falls by `degrees`.
+fn downward(heading: f64, degrees: f64) -> DVec3 {
+    let (fall, run) = degrees.to_radians().sin_cos();
+    DVec3::new(heading.cos() * run, -fall, heading.sin() * run)
+}
+
+fn heading_of(way: DVec3) -> f64 {
+    if way.x.hypot(way.z) > 0.1 { way.z.atan2(way.x) } else { SUN_HEADINGS[0].to_radians() }
+}
+
+/// The unit direction in which a light's ray passes `point`.
+fn travel(light: &LightKind, point: DVec3) -> DVec3 {
+    match *light {
+        LightKind::Sun { direction, .. } => direction,
+        LightKind::Point { position, .. } | LightKind::Spot { position, .. } | LightKind::Rect { position, .. } => {
+            point - position
+        }
+    }
+    .normalize_or_zero()
+}
+
+/// Roughly what a light gives a level surface at `point`.
+fn irradiance(light: &Light, point: DVec3) -> f64 {
+    let falloff = match light.kind {
+        LightKind::Sun { .. } => 1.0,
+        LightKind::Point { position, .. } | LightKind::Spot { position, .. } => {
+            point.distance_squared(position).recip()
+        }
+        LightKind::Rect { position, size, .. } => (size[0] * size[1] / point.distance_squared(position)).min(PI),
+    };
+    (f64::from(light.intensity * luminance(light.color.emission_rgb())) * falloff * -travel(&light.kind, point).y)
+        .max(0.0)
+}
+
+/// The stops that show the floor under the model as our own sun would. Files state lights on any scale.
+fn exposure(lights: &[Light], subject: &Subject, level: f64) -> f32 {
+    let total: f64 = lights.iter().map(|light| irradiance(light, subject.extent.centre().with_y(level))).sum();
+    if total.is_normal() { (PI / total).log2().clamp(-64.0, 64.0) as f32 } else { 0.0 }
+}
+
+fn add_daylight(scene: &mut Description, heading: f64) {
+    let kind = LightKind::Sun { direction: downward(heading, SUN_HEIGHT), angle: SUN_ANGLE };
+    // The floor gets 0.85 π from the sun and 0.15 π from the sky, so it shows its own grey.
+    let intensity = 0.85 * PI / SUN_HEIGHT.to_radians().sin();
+    scene.lights.push(Light { kind, color: Color::WHITE, intensity: intensity as f32 });
+    scene.sky = Some(Sky { color: Color::WHITE, intensity: 0.15, map: None, rotate: 0.0 });
+}
+
+/// A floor that reaches well beyond `span`.
+fn add_floor(scene: &mut Description, span: Extent, level: f64) {
+    let side = 1.5 * span.size().x.max(span.size().z);
+    let place = span.centre().with_y(level);
+    let transform = DAffine3::from_scale_rotation_translation(DVec3::splat(side), DQuat::IDENTITY, place);
+    let floor = Object::new(Shape::Mesh(Arc::new(Mesh::quad())), scene.materials.len(), transform);
+    scene.objects.push(Object { name: "floor".into(), ..floor });
+    scene.materials.push(plain_material("floor"));
+}

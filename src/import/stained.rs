@@ -1,0 +1,92 @@
+//! Stained glass that was exported as alpha blending, whose true shadow is grey: finding it, and making it glass.
+
+use super::bitmaps::{ALPHA, Bitmaps};
+use super::survey;
+use crate::error::Result;
+use crate::material::{Factor, Material};
+use crate::picture::{Bitmap, Texture};
+use crate::scene::Description;
+use std::path::Path;
+
+/// The least (max − min) / max of a colour that counts as coloured.
+const SATURATED: f32 = 0.2;
+/// The least share of the covered surface that must be coloured and partly clear. A cut-out's soft edge is less.
+const PANE_SHARE: f32 = 0.25;
+
+const GREY_SHADOW: &str = "is coloured and alpha-blended with no transmission, so its true shadow is grey";
+
+fn is_blended_color(material: &Material) -> bool {
+    if !material.has_alpha() || material.alpha_cutoff.is_some() || material.has_glass() {
+        return false;
+    }
+    let color = material.color.color.rgb();
+    let (mut covered, mut stained) = (0.0, 0.0);
+    for point in survey::points(material) {
+        let (alpha, rgb) = (material.coverage(&point), color * material.color.texel(&point));
+        let coloured = rgb.max_element() - rgb.min_element() > SATURATED * rgb.max_element().max(0.1);
+        covered += f32::from(alpha > 0.02);
+        stained += f32::from(alpha > 0.02 && alpha < 0.98 && coloured);
+    }
+    stained > PANE_SHARE * covered
+}
+
+/// For a material that the scene file itself defines, and so may well be meant.
+pub fn note(material: &Material) -> Option<String> {
+    let name = &material.name;
+    is_blended_color(material)
+        .then(|| format!("material `{name}` {GREY_SHADOW}; `alpha_as_glass = true` makes it glass"))
+}
+
+/// For a material of the file `mesh` in a scene.
+pub fn mesh_warning(material: &Material, mesh: &str) -> Option<String> {
+    is_blended_color(material).then(|| {
+        let (name, line) = (&material.name, override_line(&material.name));
+        format!("{mesh}: material `{name}` {GREY_SHADOW}. If it is glass, add this line to the object:\n    {line}")
+    })
+}
+
+/// For the bare model at `path`, with a whole scene file to paste.
+pub fn model_warning(model: &Description, path: &Path) -> Option<String> {
+    let mut names: Vec<&str> = model.materials.iter().filter(|m| is_blended_color(m)).map(|m| &*m.name).collect();
+    names.sort_unstable();
+    names.dedup();
+    let mesh = quoted(&path.file_name()?.to_string_lossy());
+    let mut lines = vec!["format = 1".to_owned(), "[[object]]".to_owned(), format!("mesh = {mesh}")];
+    lines.extend((!model.lights.is_empty()).then(|| "lights = true".to_owned()));
+    lines.extend(names.iter().map(|name| override_line(name)));
+    let (first, others) = names.split_first()?;
+    let likewise = if others.is_empty() { String::new() } else { format!(" (as are {} more)", others.len()) };
+    Some(format!(
+        "material `{first}`{likewise} {GREY_SHADOW}. If it is glass, save this as a .toml file beside the model, \
+         and use that instead:\n    {}",
+        lines.join("\n    ")
+    ))
+}
+
+fn override_line(name: &str) -> String {
+    format!("override.{} = {{ alpha_as_glass = true }}", quoted(name))
+}
+
+/// A one-line TOML string. JSON's escapes are TOML's too, but for the delete character.
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string().replace('\u{7f}', "\\u007f")
+}
+
+/// Makes a smooth pane of what is partly covered. What is fully covered stays opaque, and what is empty stays a hole.
+pub fn make_glass(material: &mut Material, bitmaps: &mut Bitmaps) -> Result<()> {
+    let alpha = std::mem::replace(&mut material.alpha, Factor::constant(1.0));
+    material.alpha_cutoff = None;
+    material.transmission = Factor::constant(1.0);
+    (material.metallic, material.roughness) = (Factor::constant(0.0), Factor::constant(0.0));
+    let Some((texture, channel)) = alpha.map else { return Ok(()) };
+    let Bitmap { width, height, texels } = &*texture.bitmap;
+    let full = |holds: bool| if holds { u8::MAX } else { 0 };
+    let sort = |code: u8| [full(f32::from(code) * alpha.value < 254.5), 0, 0, full(code > 0)];
+    let texels: Vec<[u8; 4]> = texels.iter().map(|texel| sort(texel[channel])).collect();
+    let has_holes = texels.iter().any(|texel| texel[ALPHA] == 0);
+    let sorted =
+        Texture { bitmap: bitmaps.keep(Bitmap { width: *width, height: *height, texels })?, srgb: false, ..texture };
+    material.alpha.map = has_holes.then(|| (sorted.clone(), ALPHA));
+    material.transmission.map = Some((sorted, 0));
+    Ok(())
+}
