@@ -43,14 +43,14 @@ pub fn diff(reference: &Picture, test: &Picture, range: Range) -> Result<Differe
         let ssim = ssim::similarity(&codes[0], &codes[1]);
         Measured { flip, ssim, values: Some(if range == Range::High { linear } else { codes }) }
     };
-    let (planes, sums): (Vec<_>, _) = Tile::cover(size).par_iter().map(|tile| measure(tile).sum(tile, |_| 1.0)).unzip();
+    let (planes, sums): (Vec<_>, _) = Tile::cover(size).par_iter().map(|tile| measure(tile).sum(tile, None)).unzip();
     let sums = Sums::of(sums);
     Ok(Difference {
-        flip: sums.flip.mean(),
+        flip: sums.flip(),
         ssim: sums.ssim(),
         rmse: sums.rmse(),
         psnr: sums.psnr(),
-        max_abs: sums.max_abs,
+        max_abs: sums.max_abs(),
         map: tile::assemble(size, &planes),
     })
 }

@@ -1,11 +1,12 @@
 //! FLIP at its default viewing conditions (Andersson et al. 2020), and over a range of exposures (2021).
 
-use super::plane::{APRON, Kernel, Padded, Plane, bell, even_sum, map};
+use super::plane::{Kernel, Padded, Plane, Row, SPAN, bell, even_sum, map};
 use super::power::power;
 use crate::math::luminance;
 use crate::picture::ToneMap;
 use glam::Vec3;
 use rayon::prelude::*;
+use std::array::from_fn;
 use std::f32::consts::{FRAC_1_SQRT_2, PI};
 use std::sync::LazyLock;
 
@@ -29,42 +30,43 @@ const COLOR_EXPONENT: f32 = 0.7;
 const KNEE: f32 = 0.4;
 const ERROR_AT_KNEE: f32 = 0.95;
 
+/// The paper's filters reach three standard deviations of the widest, and these are their taps on one side.
+const COLOR_TAPS: usize = 11;
+const FEATURE_TAPS: usize = 10;
+/// Two of the colour filters are so narrow that any further taps are below 1e-7.
+const NARROW_TAPS: usize = 6;
+
 /// What the eye does to a picture.
 struct Filters {
-    luminance: Kernel,
-    red_green: Kernel,
+    luminance: Kernel<NARROW_TAPS>,
+    red_green: Kernel<NARROW_TAPS>,
     /// The sum of two bell curves, with the share of each.
-    blue_yellow: [(Kernel, f32); 2],
+    blue_yellow: [(Kernel<COLOR_TAPS>, f32); 2],
     /// A bell curve and its first and second derivatives, which find edges and points.
-    smooth: Kernel,
-    edge: Kernel,
-    point: Kernel,
+    smooth: Kernel<FEATURE_TAPS>,
+    edge: Kernel<FEATURE_TAPS, true>,
+    point: Kernel<FEATURE_TAPS>,
 }
 
 static FILTERS: LazyLock<Filters> = LazyLock::new(|| {
     // The paper gives each contrast sensitivity as a √(π/b) exp(−π²x²/b), with x in degrees.
     let sigma = |b: f32| PIXELS_PER_DEGREE * (b / 2.0).sqrt() / PI;
-    let mass = |a: f32, b: f32| a * (PI / b).sqrt() * even_sum(&bell(sigma(b), APRON)).powi(2);
+    let mass = |a: f32, b: f32| a * (PI / b).sqrt() * even_sum(bell::<COLOR_TAPS>(sigma(b))).powi(2);
     let wide_share = mass(34.1, 0.04) / (mass(34.1, 0.04) + mass(13.5, 0.025));
 
     let feature = 0.5 * 0.082 * PIXELS_PER_DEGREE;
-    let radius = (3.0 * feature).ceil() as usize;
-    let times_bell = |factor: &dyn Fn(f32) -> f32| -> Vec<f32> {
-        bell(feature, radius).iter().enumerate().map(|(x, tap)| factor(x as f32) * tap).collect()
-    };
-    let (slope, curve) = (times_bell(&|x| x), times_bell(&|x| (x / feature).powi(2) - 1.0));
+    let heights = bell::<FEATURE_TAPS>(feature);
+    let slope = from_fn(|x| x as f32 * heights[x]);
+    let curve = from_fn(|x| ((x as f32 / feature).powi(2) - 1.0) * heights[x]);
     // In each derivative the positive taps sum to 1, and the negative ones to −1.
-    let rise: f32 = slope.iter().sum();
-    let lobe = |sign: f32| even_sum(&curve.iter().map(|tap| (sign * tap).max(0.0)).collect::<Vec<_>>());
+    let lobe = |sign: f32| even_sum(curve.map(|tap| (sign * tap).max(0.0)));
     Filters {
-        // These two are so narrow that taps beyond the fifth are below 1e-7.
-        luminance: Kernel::gaussian(sigma(0.0047), 5),
-        red_green: Kernel::gaussian(sigma(0.0053), 5),
-        blue_yellow: [(0.04, wide_share), (0.025, 1.0 - wide_share)]
-            .map(|(b, share)| (Kernel::gaussian(sigma(b), APRON), share)),
-        smooth: Kernel::gaussian(feature, radius),
-        edge: Kernel::odd(slope.iter().map(|tap| tap / rise).collect()),
-        point: Kernel::even(curve.iter().map(|tap| tap / lobe(tap.signum())).collect()),
+        luminance: Kernel::gaussian(sigma(0.0047)),
+        red_green: Kernel::gaussian(sigma(0.0053)),
+        blue_yellow: [(Kernel::gaussian(sigma(0.04)), wide_share), (Kernel::gaussian(sigma(0.025)), 1.0 - wide_share)],
+        smooth: Kernel::gaussian(feature),
+        edge: Kernel(slope.map(|tap| tap / slope.iter().sum::<f32>())),
+        point: Kernel(curve.map(|tap| tap / lobe(tap.signum()))),
     }
 });
 
@@ -98,12 +100,7 @@ impl Appearance {
             },
         );
         let smoothed = filters.smooth.down(&y);
-        let strength = |detector: &Kernel| {
-            let (along, down) = (detector.across(&smoothed), filters.smooth.across(&detector.down(&y)));
-            let [length] = map([&along, &down], |[x, y]| [(x * x + y * y).sqrt()]);
-            length
-        };
-        Self { lab, edges: strength(&filters.edge), points: strength(&filters.point) }
+        Self { lab, edges: strength(&filters.edge, &y, &smoothed), points: strength(&filters.point, &y, &smoothed) }
     }
 
     /// The FLIP error of each pixel.
@@ -124,6 +121,13 @@ impl Appearance {
         );
         error
     }
+}
+
+/// How strongly `detector` answers to the luminance `y`, in any direction. `smoothed` is `y` smoothed downward.
+fn strength<const ODD: bool>(detector: &Kernel<FEATURE_TAPS, ODD>, y: &Padded, smoothed: &[Row<SPAN>]) -> Plane {
+    let (across, down) = (detector.across(smoothed), FILTERS.smooth.across(&detector.down(y)));
+    let [length] = map([&across, &down], |[x, y]| [(x * x + y * y).sqrt()]);
+    length
 }
 
 #[inline(always)]

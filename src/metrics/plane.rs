@@ -1,127 +1,107 @@
 //! One channel of a tile, and the two loops that do all the work on it: filtering, and a function of each sample.
 //!
-//! Both run over blocks of a fixed length, which the compiler turns into the CPU's widest vectors. They use only
+//! Both run over rows of a fixed length, in the CPU's widest vectors. They use only
 //! exactly rounded operations, in one order, so every CPU gives the same bits.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, SimdBase, dispatch, f32x16};
 use std::array::from_fn;
 
-const BLOCK: usize = 32;
+const LANES: usize = 16;
 
 /// Samples in a row of a tile.
 pub const WIDTH: usize = 128;
 /// How far around a pixel any filter reads.
 pub const APRON: usize = 10;
-/// Samples in a row with its apron, rounded up to whole blocks.
-pub const SPAN: usize = (WIDTH + 2 * APRON).next_multiple_of(BLOCK);
+/// Samples in a row with its apron, rounded up to whole vectors.
+pub const SPAN: usize = (WIDTH + 2 * APRON).next_multiple_of(LANES);
 
-/// Rows of `N` samples.
-pub type Rows<const N: usize> = Vec<[f32; N]>;
+/// `N` samples that start on a cache line.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub struct Row<const N: usize>(pub [f32; N]);
+
 /// A tile's own samples.
-pub type Plane = Rows<WIDTH>;
+pub type Plane = Vec<Row<WIDTH>>;
 /// A tile's samples with [`APRON`] more on every side.
-pub type Padded = Rows<SPAN>;
+pub type Padded = Vec<Row<SPAN>>;
 
-/// One axis of a separable filter.
-pub struct Kernel {
-    /// From the centre outward, at most [`APRON`] steps.
-    taps: Vec<f32>,
-    /// Whether the taps before the centre are the negatives of those after it.
-    odd: bool,
-}
+/// One axis of a separable filter, as `TAPS` from its centre outward. If it is `ODD`, those before the centre are
+/// the negatives of those after it.
+pub struct Kernel<const TAPS: usize, const ODD: bool = false>(pub [f32; TAPS]);
 
-impl Kernel {
-    /// The same on both sides of the centre.
-    pub fn even(taps: Vec<f32>) -> Self {
-        Self { taps, odd: false }
-    }
-
-    /// Negated before the centre.
-    pub fn odd(taps: Vec<f32>) -> Self {
-        Self { taps, odd: true }
-    }
-
-    /// A bell curve cut off at `radius`, whose taps sum to 1.
-    pub fn gaussian(sigma: f32, radius: usize) -> Self {
-        let taps = bell(sigma, radius);
-        let sum = even_sum(&taps);
-        Self::even(taps.iter().map(|tap| tap / sum).collect())
-    }
-
-    /// Filters down the columns, which uses up the apron above and below.
-    pub fn down(&self, padded: &[[f32; SPAN]]) -> Rows<SPAN> {
-        self.filter(padded.len() - 2 * APRON, padded.as_flattened(), APRON * SPAN, SPAN)
-    }
-
-    /// Filters along the rows, which uses up the apron on the left and right.
-    pub fn across(&self, rows: &[[f32; SPAN]]) -> Plane {
-        self.filter(rows.len(), rows.as_flattened(), APRON, 1)
+impl<const TAPS: usize> Kernel<TAPS> {
+    /// A bell curve whose taps sum to 1.
+    pub fn gaussian(sigma: f32) -> Self {
+        let taps = bell(sigma);
+        Self(taps.map(|tap| tap / even_sum(taps)))
     }
 
     /// Filters both ways.
-    pub fn blur(&self, padded: &[[f32; SPAN]]) -> Plane {
+    pub fn blur(&self, padded: &[Row<SPAN>]) -> Plane {
         self.across(&self.down(padded))
     }
+}
 
-    /// The first result is centred on `samples[first]`, and its taps are `step` apart.
-    fn filter<const N: usize>(&self, height: usize, samples: &[f32], first: usize, step: usize) -> Rows<N> {
-        let mut rows = vec![[0.0; N]; height];
-        dispatch!(Level::new(), _ => {
-            for (y, row) in rows.iter_mut().enumerate() {
-                for (x, block) in row.as_chunks_mut().0.iter_mut().enumerate() {
-                    let centre = first + y * SPAN + x * BLOCK;
-                    *block = if self.odd {
-                        self.block(samples, centre, step, |after, before| after - before)
-                    } else {
-                        self.block(samples, centre, step, |after, before| after + before)
-                    };
-                }
-            }
+impl<const TAPS: usize, const ODD: bool> Kernel<TAPS, ODD> {
+    /// Filters down the columns, which uses up the apron above and below.
+    pub fn down(&self, padded: &[Row<SPAN>]) -> Vec<Row<SPAN>> {
+        let mut rows = Vec::with_capacity(padded.len() - 2 * APRON);
+        dispatch!(Level::new(), simd => for window in padded.windows(2 * APRON + 1) {
+            rows.push(self.row(simd, |x, tap| &window[tap].0[x..x + LANES]));
         });
         rows
     }
 
+    /// Filters along the rows, which uses up the apron on the left and right.
+    pub fn across(&self, padded: &[Row<SPAN>]) -> Plane {
+        let mut rows = Vec::with_capacity(padded.len());
+        dispatch!(Level::new(), simd => for row in padded {
+            rows.push(self.row(simd, |x, tap| &row.0[x + tap..x + tap + LANES]));
+        });
+        rows
+    }
+
+    /// `samples(x, tap)` are those that `tap` weighs for the results from `x` on. Tap [`APRON`] is the centre.
     #[inline(always)]
-    fn block(&self, samples: &[f32], centre: usize, step: usize, pair: impl Fn(f32, f32) -> f32) -> [f32; BLOCK] {
-        let at = |start: usize| &samples[start..start + BLOCK];
-        let mut sums = [0.0; BLOCK];
-        for (sum, sample) in sums.iter_mut().zip(at(centre)) {
-            *sum = self.taps[0] * sample;
-        }
-        for (distance, tap) in self.taps.iter().enumerate().skip(1) {
-            let (after, before) = (at(centre + distance * step), at(centre - distance * step));
-            for lane in 0..BLOCK {
-                sums[lane] += tap * pair(after[lane], before[lane]);
+    fn row<'a, const N: usize>(&self, simd: impl Simd, samples: impl Fn(usize, usize) -> &'a [f32]) -> Row<N> {
+        let mut row = Row([0.0; N]);
+        for x in (0..N / LANES).map(|vector| vector * LANES) {
+            let mut sum = f32x16::from_slice(simd, samples(x, APRON)) * self.0[0];
+            for distance in 1..TAPS {
+                let after = f32x16::from_slice(simd, samples(x, APRON + distance));
+                let before = f32x16::from_slice(simd, samples(x, APRON - distance));
+                sum += if ODD { after - before } else { after + before } * self.0[distance];
             }
+            sum.store_slice(&mut row.0[x..x + LANES]);
         }
-        sums
+        row
     }
 }
 
-/// A bell curve of height 1, from its centre out to `radius`.
-pub fn bell(sigma: f32, radius: usize) -> Vec<f32> {
-    (0..=radius).map(|x| (-0.5 * (x as f64 / f64::from(sigma)).powi(2)).exp() as f32).collect()
+/// A bell curve of height 1, from its centre outward.
+pub fn bell<const TAPS: usize>(sigma: f32) -> [f32; TAPS] {
+    from_fn(|x| (-0.5 * (x as f64 / f64::from(sigma)).powi(2)).exp() as f32)
 }
 
 /// The sum over both sides of `taps` that run from the centre outward.
-pub fn even_sum(taps: &[f32]) -> f32 {
+pub fn even_sum<const TAPS: usize>(taps: [f32; TAPS]) -> f32 {
     2.0 * taps.iter().sum::<f32>() - taps[0]
 }
 
-/// `function` of the samples at each place in `inputs`. It must not branch or call, so mark it `#[inline(always)]`.
+/// `function` of the samples at each place in `inputs`. It vectorises only if all that it calls is inlined.
 pub fn map<const N: usize, const IN: usize, const OUT: usize>(
-    inputs: [&Rows<N>; IN],
+    inputs: [&Vec<Row<N>>; IN],
     function: impl Fn([f32; IN]) -> [f32; OUT],
-) -> [Rows<N>; OUT] {
+) -> [Vec<Row<N>>; OUT] {
     let height = inputs[0].len();
-    let mut outputs: [Rows<N>; OUT] = from_fn(|_| Vec::with_capacity(height));
+    let mut outputs: [Vec<Row<N>>; OUT] = from_fn(|_| Vec::with_capacity(height));
     dispatch!(Level::new(), _ => {
-        let mut results = [[0.0; N]; OUT];
+        let mut results = [Row([0.0; N]); OUT];
         for y in 0..height {
-            let rows = inputs.map(|input| &input[y]);
+            let rows = inputs.map(|input| &input[y].0);
             for x in 0..N {
                 for (result, value) in results.iter_mut().zip(function(from_fn(|input| rows[input][x]))) {
-                    result[x] = value;
+                    result.0[x] = value;
                 }
             }
             outputs.iter_mut().zip(&results).for_each(|(output, result)| output.push(*result));

@@ -96,16 +96,16 @@ impl Reference {
         check_comparable(self.size, test)?;
         let test = self.masked(&test.rgb);
         let measure =
-            |(tile, seen): &(Tile, OnceLock<Seen>)| self.measure(tile, seen, &test).sum(tile, |at| self.weights[at]);
+            |(tile, seen): &(Tile, OnceLock<Seen>)| self.measure(tile, seen, &test).sum(tile, Some(&self.weights));
         let (planes, sums): (Vec<_>, _) = self.tiles.par_iter().map(measure).unzip();
         let sums = Sums::of(sums);
         Ok(Score {
-            error: sums.weighted_flip.total / self.shadow_area,
-            flip: sums.flip.mean(),
+            error: sums.weighted_flip() / self.shadow_area,
+            flip: sums.flip(),
             ssim: sums.ssim(),
             rmse: sums.rmse(),
             psnr: sums.psnr(),
-            max_abs: sums.max_abs,
+            max_abs: sums.max_abs(),
             map: tile::assemble(self.size, &planes),
         })
     }

@@ -9,7 +9,7 @@ pub const RADIUS: usize = 5;
 const C1: f32 = 0.01 * 0.01;
 const C2: f32 = 0.03 * 0.03;
 
-static WINDOW: LazyLock<Kernel> = LazyLock::new(|| Kernel::gaussian(1.5, RADIUS));
+static WINDOW: LazyLock<Kernel<{ RADIUS + 1 }>> = LazyLock::new(|| Kernel::gaussian(1.5));
 
 /// The similarity at each pixel of two sRGB-encoded tiles, averaged over the channels.
 pub fn similarity(a: &[Padded; 3], b: &[Padded; 3]) -> Plane {

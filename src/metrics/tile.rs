@@ -1,7 +1,8 @@
 //! Pictures are measured tile by tile: each fits in a core's cache, and is skipped if the two agree on it.
 
 use super::ErrorMap;
-use super::plane::{APRON, Padded, Plane, SPAN, WIDTH};
+use super::plane::{APRON, Padded, Plane, Row, SPAN, WIDTH};
+use fearless_simd::{Level, dispatch};
 use glam::Vec3;
 use rayon::prelude::*;
 use std::ops::Range;
@@ -27,7 +28,7 @@ impl Tile {
 
     /// A plane that is `value` everywhere.
     pub fn filled(&self, value: f32) -> Plane {
-        vec![[value; WIDTH]; self.rows.len()]
+        vec![Row([value; WIDTH]); self.rows.len()]
     }
 
     /// The indices of the pixels in each of its rows.
@@ -50,21 +51,22 @@ impl Tile {
 
     /// The red, green and blue of the tile and its apron, where the picture's edges repeat.
     pub fn gather(&self, pixels: &[Vec3]) -> [Padded; 3] {
-        let mut planes = [(); 3].map(|()| vec![[0.0; SPAN]; self.rows.len() + 2 * APRON]);
+        let mut planes = [(); 3].map(|()| Vec::with_capacity(self.rows.len() + 2 * APRON));
+        let mut rows = [Row([0.0; SPAN]); 3];
         let first = APRON.saturating_sub(self.columns.start);
-        for (y, indices) in self.padded_pixels().enumerate() {
+        dispatch!(Level::new(), _ => for indices in self.padded_pixels() {
             let end = first + indices.len();
-            let mut rows = planes.each_mut().map(|plane| &mut plane[y]);
-            let [red, green, blue] = rows.each_mut().map(|row| &mut row[first..end]);
+            let [red, green, blue] = rows.each_mut().map(|row| &mut row.0[first..end]);
             for (((pixel, red), green), blue) in pixels[indices].iter().zip(red).zip(green).zip(blue) {
                 (*red, *green, *blue) = (*pixel).into();
             }
-            for row in rows {
+            for (plane, Row(row)) in planes.iter_mut().zip(&mut rows) {
                 let edges = (row[first], row[end - 1]);
                 row[..first].fill(edges.0);
                 row[end..].fill(edges.1);
+                plane.push(Row(*row));
             }
-        }
+        });
         planes
     }
 }
@@ -76,7 +78,7 @@ pub fn assemble(size @ [width, height]: [usize; 2], planes: &[Plane]) -> ErrorMa
     values.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
         let band = &planes[y / HEIGHT * width.div_ceil(WIDTH)..];
         for (part, plane) in row.chunks_mut(WIDTH).zip(band) {
-            part.copy_from_slice(&plane[y % HEIGHT][..part.len()]);
+            part.copy_from_slice(&plane[y % HEIGHT].0[..part.len()]);
         }
     });
     ErrorMap { width, height, values }

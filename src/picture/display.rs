@@ -7,6 +7,7 @@ use glam::Vec3;
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 use rayon::prelude::*;
+use std::array::from_fn;
 use std::sync::LazyLock;
 
 /// How a picture is shown in a PNG or JPEG. An EXR is never changed by it.
@@ -46,6 +47,7 @@ impl ToneMap {
         x * (a * x + b) / (x * (c * x + d) + e)
     }
 
+    #[inline]
     fn apply(self, light: Vec3) -> Vec3 {
         let light = light.max(Vec3::ZERO).min(Vec3::splat(BRIGHTEST));
         match self {
@@ -65,15 +67,15 @@ impl Display {
 const STEPS: usize = 4096;
 
 /// For each step, the code at its start and the light at which the next code begins.
-static CODES: LazyLock<Vec<(u8, f32)>> = LazyLock::new(|| {
-    let ends: Vec<f32> = (0..=255u8).map(|code| srgb_decode((f32::from(code) + 0.5) / 255.0)).collect();
-    let code_at = |step| ends.partition_point(|&end| end <= step as f32 / STEPS as f32);
-    (0..=STEPS).map(code_at).map(|code| (code as u8, ends[code])).collect()
+static CODES: LazyLock<[(u8, f32); STEPS + 1]> = LazyLock::new(|| {
+    let ends: [f32; 256] = from_fn(|code| srgb_decode((code as f32 + 0.5) / 255.0));
+    from_fn(|step| ends.partition_point(|&end| end <= step as f32 / STEPS as f32)).map(|code| (code as u8, ends[code]))
 });
 
 /// The nearest 8-bit sRGB code, without a power for each pixel.
+#[inline]
 fn srgb_code(light: f32) -> u8 {
-    let (code, end) = CODES[((light * STEPS as f32) as usize).min(STEPS)];
+    let (code, end) = CODES[usize::from((light * STEPS as f32) as u16).min(STEPS)];
     code.saturating_add(u8::from(light >= end))
 }
 
@@ -82,8 +84,8 @@ impl Picture {
     pub(crate) fn to_bitmap(&self, display: &Display) -> Bitmap {
         let gain = display.exposure.exp2();
         let texel = |light: &Vec3| {
-            let [r, g, b] = display.tone_map.apply(light * gain).to_array().map(srgb_code);
-            [r, g, b, u8::MAX]
+            let shown = display.tone_map.apply(light * gain);
+            [srgb_code(shown.x), srgb_code(shown.y), srgb_code(shown.z), u8::MAX]
         };
         Bitmap { width: self.width, height: self.height, texels: self.rgb.par_iter().map(texel).collect() }
     }

@@ -1,9 +1,9 @@
 //! Drives the binary and the public API as users do. One test program, so that it links once.
 
 mod command_line;
+mod diff;
 mod docs;
 mod layers;
 mod long_renders;
 mod render;
-mod diff;
 mod sandbox;
