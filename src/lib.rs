@@ -25,6 +25,7 @@ mod metrics;
 mod scene;
 
 // Layer 5
+mod export;
 mod film;
 mod import;
 

@@ -51,11 +51,16 @@ impl RenderFlags {
     /// Starts the threads, loads the scene at `--size`, and prints its notes and warnings.
     pub fn load(&self, path: &Path, console: &Console) -> Result<Scene> {
         self.start_threads();
-        let scene = import::load(path, self.size)?;
-        scene.description().notes.iter().for_each(|note| console.note(note));
-        scene.description().warnings.iter().chain(&import::inspect(&scene)).for_each(|warning| console.warn(warning));
-        Ok(scene)
+        load(path, self.size, console)
     }
+}
+
+/// Loads the scene at `size`, and prints its notes and warnings.
+pub fn load(path: &Path, size: Option<[usize; 2]>, console: &Console) -> Result<Scene> {
+    let scene = import::load(path, size)?;
+    scene.description().notes.iter().for_each(|note| console.note(note));
+    scene.description().warnings.iter().chain(&import::inspect(&scene)).for_each(|warning| console.warn(warning));
+    Ok(scene)
 }
 
 /// How a PNG or JPEG shows light. An EXR is never changed.
@@ -103,7 +108,7 @@ pub fn parse_time(text: &str) -> Result<Duration> {
     time.ok_or_else(|| Error::new("expected a time such as 90, 90s, 5m or 2h"))
 }
 
-fn parse_size(text: &str) -> Result<[usize; 2]> {
+pub fn parse_size(text: &str) -> Result<[usize; 2]> {
     let sides = text.split_once(['x', 'X', '×']).map(|sides| <[&str; 2]>::from(sides).map(|side| side.trim().parse()));
     let Some([Ok(width @ 1..), Ok(height @ 1..)]) = sides else {
         return Err(Error::new("expected a width and a height above 0, such as 960x540"));

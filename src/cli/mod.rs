@@ -3,6 +3,7 @@
 mod completions;
 mod console;
 mod diff;
+mod export;
 mod flags;
 mod merge;
 mod new;
@@ -34,6 +35,7 @@ Exit status: 0 is fine, 1 is a failed threshold or check, 2 is bad input or usag
 #[derive(Subcommand)]
 enum Command {
     Render(render::Args),
+    Export(export::Args),
     Merge(merge::Args),
     Diff(diff::Args),
     New(new::Args),
@@ -52,6 +54,7 @@ enum Outcome {
 fn run(command: Command, console: &Console) -> Result<Outcome> {
     match command {
         Command::Render(args) => render::run(args, console),
+        Command::Export(args) => export::run(args, console),
         Command::Merge(args) => merge::run(args, console),
         Command::Diff(args) => diff::run(args, console),
         Command::New(args) => new::run(args, console),

@@ -2,7 +2,7 @@
 
 use super::Bounds;
 use crate::math::{hash, mix};
-use glam::{Vec2, Vec3, Vec4};
+use glam::{DAffine3, Vec2, Vec3, Vec4};
 use std::f32::consts::{PI, TAU};
 
 /// Indexed triangles, counter-clockwise from the front. Every value is finite and every index in
@@ -90,6 +90,18 @@ impl Mesh {
             (_, 0) => Closure::MixedWinding,
             _ => Closure::Open,
         }
+    }
+
+    /// A copy with `transform` applied to its vertices, whose fronts stay fronts.
+    pub fn transformed(&self, transform: DAffine3) -> Self {
+        let mut mesh = self.clone();
+        let for_normals = transform.matrix3.inverse().transpose();
+        mesh.positions.iter_mut().for_each(|point| *point = transform.transform_point3(point.as_dvec3()).as_vec3());
+        mesh.normals.iter_mut().for_each(|way| *way = (for_normals * way.as_dvec3()).normalize_or_zero().as_vec3());
+        if transform.matrix3.determinant() < 0.0 {
+            mesh.triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
+        }
+        mesh
     }
 
     /// The unit square in the XZ plane, facing +Y.

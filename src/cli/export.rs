@@ -1,0 +1,40 @@
+//! `shadowref export`: a scene as a GLB, for the user's own engine.
+
+use super::Outcome;
+use super::console::Console;
+use super::flags;
+use crate::error::{Error, Result};
+use crate::{export, files};
+use std::path::PathBuf;
+
+/// Write a scene as a GLB, with its materials, lights and camera, to load in your own engine
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  shadowref export scenes/window.toml -o window.glb")]
+pub struct Args {
+    /// A scene (.toml) or a bare model (.obj, .gltf, .glb), which is staged as `compare` stages it
+    scene: PathBuf,
+    /// The .glb file to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Picture size in pixels, in place of the camera's; it sets the camera's aspect ratio
+    #[arg(long, value_name = "WxH", value_parser = flags::parse_size)]
+    size: Option<[usize; 2]>,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<Outcome> {
+    let refused = |why: &str, fix: &str| Err(Error::new(why).with_fix(fix).in_file(&args.output));
+    if files::extension(&args.output) != "glb" {
+        return refused("only GLB can be exported", "end the name in .glb");
+    }
+    files::check_writable(&args.output)?;
+    let scene = flags::load(&args.scene, args.size, console)?;
+    let existing = args.output.canonicalize().ok();
+    if existing.is_some() && scene.description().sources.iter().any(|source| source.canonicalize().ok() == existing) {
+        return refused("the scene is read from it, so it is not replaced", "choose another name");
+    }
+    export::write(&scene, &args.output)?.iter().for_each(|loss| console.warn(loss));
+    let [width, height] = scene.camera().size;
+    console.print(format_args!("wrote {}; capture it at {width}x{height}", args.output.display()));
+    Ok(Outcome::Passed)
+}

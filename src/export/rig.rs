@@ -1,0 +1,103 @@
+//! The camera, lights and sky. What glTF has no key for is kept in `extras`, where our importer finds it.
+
+use super::document::Document;
+use super::materials::glow;
+use crate::camera::Lens;
+use crate::light::{Light, LightKind, Sky};
+use crate::scene::Scene;
+use glam::{DMat3, DQuat, DVec3};
+use serde_json::{Value, json};
+use std::f64::consts::FRAC_PI_2;
+
+pub fn add(document: &mut Document, scene: &Scene) {
+    add_camera(document, scene);
+    for (number, light) in scene.lights().iter().enumerate() {
+        add_light(document, scene, light, &format!("light_{number}"));
+    }
+    if let Some(sky) = &scene.description().sky {
+        add_sky(document, sky);
+    }
+}
+
+fn add_camera(document: &mut Document, scene: &Scene) {
+    let camera = scene.camera();
+    let (forward, aspect) = (camera.look_at - camera.position, camera.size[0] as f64 / camera.size[1] as f64);
+    let far = 2.0 * corners(scene).map(|corner| corner.distance(camera.position)).fold(forward.length(), f64::max);
+    let near = (forward.length() / 100.0).min(far / 1000.0);
+    let mut entry = match camera.lens {
+        Lens::Perspective { fov } => json!({
+            "type": "perspective",
+            "perspective": {"yfov": fov.to_radians(), "aspectRatio": aspect, "znear": near, "zfar": far},
+        }),
+        Lens::Orthographic { height } => json!({
+            "type": "orthographic",
+            "orthographic": {"xmag": height * aspect / 2.0, "ymag": height / 2.0, "znear": 0, "zfar": far},
+        }),
+    };
+    entry["extras"]["shadowref"] =
+        json!({"size": camera.size, "exposure": camera.exposure, "distance": forward.length()});
+    let mut node = node("camera", camera.position, forward, Some(camera.up));
+    node["camera"] = document.push("cameras", entry).into();
+    document.push("nodes", node);
+}
+
+fn add_light(document: &mut Document, scene: &Scene, light: &Light, name: &str) {
+    let (color, mut intensity) = glow(document, &light.color, light.intensity, name);
+    let cone = |inner: f64, outer: f64| {
+        // glTF wants the inner angle strictly inside the outer.
+        let outer = outer.min(FRAC_PI_2);
+        json!({"innerConeAngle": inner.min(outer * (1.0 - 1e-6)), "outerConeAngle": outer})
+    };
+    let (kind, mut node, spot, extras) = match light.kind {
+        LightKind::Sun { direction, angle } => {
+            // three.js starts its shadow map at the node, so that stands behind everything.
+            let way = direction.normalize();
+            let nearest = corners(scene).map(|corner| corner.dot(way)).fold(0.0, f64::min);
+            ("directional", node(name, way * (nearest - 1.0), direction, None), None, json!({"angle": angle}))
+        }
+        LightKind::Point { position, radius } => {
+            ("point", node(name, position, DVec3::NEG_Z, None), None, json!({"radius": radius}))
+        }
+        LightKind::Spot { position, radius, direction, inner_angle, outer_angle } => {
+            let spot = cone(inner_angle.to_radians(), outer_angle.to_radians());
+            ("spot", node(name, position, direction, None), Some(spot), json!({"radius": radius}))
+        }
+        LightKind::Rect { position, direction, up, size } => {
+            document.lose("rect lights: engines see wide spots, as bright on their axes", name);
+            intensity *= (size[0] * size[1]) as f32;
+            ("spot", node(name, position, direction, Some(up)), Some(cone(0.0, FRAC_PI_2)), json!({"rect": size}))
+        }
+    };
+    if ["angle", "radius"].iter().any(|size| extras[size].as_f64().is_some_and(|size| size > 0.0)) {
+        document.lose("the size of a sun or bulb: engines see hard lights", name);
+    }
+    let index = document.lights.len();
+    document.lights.push(json!({
+        "name": name, "type": kind, "color": color, "intensity": intensity, "spot": spot, "extras": {"shadowref": extras},
+    }));
+    document.extend(&mut node, "KHR_lights_punctual", json!({"light": index}));
+    document.push("nodes", node);
+}
+
+fn add_sky(document: &mut Document, sky: &Sky) {
+    if sky.map.is_some() {
+        return document.lose("an environment map: the sky is left out", "");
+    }
+    document.lose("a sky: engines see none", "");
+    let (color, intensity) = glow(document, &sky.color, sky.intensity, "sky");
+    document.sky = Some(json!({"color": color, "intensity": intensity}));
+}
+
+/// The corners of every object's bounds, in the world.
+fn corners(scene: &Scene) -> impl Iterator<Item = DVec3> {
+    let boxes = scene.placements().iter().map(|placement| placement.bounds).filter(|bounds| !bounds.is_empty());
+    boxes.flat_map(|bounds| bounds.corners()).map(|corner| corner.as_dvec3() + scene.origin())
+}
+
+/// A node whose −Z is `forward`.
+fn node(name: &str, position: DVec3, forward: DVec3, up: Option<DVec3>) -> Value {
+    let back = -forward.normalize();
+    let right = up.unwrap_or(DVec3::Y).cross(back).normalize_or(DVec3::X);
+    let rotation = DQuat::from_mat3(&DMat3::from_cols(right, back.cross(right), back)).normalize();
+    json!({"name": name, "translation": position.to_array(), "rotation": rotation.to_array()})
+}
