@@ -5,7 +5,9 @@ mod console;
 mod diff;
 mod export;
 mod flags;
+mod maps;
 mod merge;
+mod methods;
 mod new;
 mod render;
 
@@ -38,6 +40,8 @@ enum Command {
     Export(export::Args),
     Merge(merge::Args),
     Diff(diff::Args),
+    Methods(methods::Args),
+    Maps(maps::Args),
     New(new::Args),
     Completions(completions::Args),
 }
@@ -57,6 +61,8 @@ fn run(command: Command, console: &Console) -> Result<Outcome> {
         Command::Export(args) => export::run(args, console),
         Command::Merge(args) => merge::run(args, console),
         Command::Diff(args) => diff::run(args, console),
+        Command::Methods(args) => methods::run(args, console),
+        Command::Maps(args) => maps::run(args, console),
         Command::New(args) => new::run(args, console),
         Command::Completions(args) => completions::run(args, console),
     }

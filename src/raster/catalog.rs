@@ -1,6 +1,7 @@
 //! The table of methods and engine presets, which both parses and lists them.
 
-use super::options::{self as keys, Key};
+use super::options::{self as keys, Key, Options};
+use crate::error::Result;
 
 /// A built-in method.
 #[derive(Debug)]
@@ -57,7 +58,7 @@ pub struct Preset {
 }
 
 /// What every preset starts from.
-pub const ENGINE_DEFAULTS: &str = "test=alpha,mips=box,cull=material,snap=true";
+const ENGINE_DEFAULTS: &str = "test=alpha,mips=box,cull=material,snap=true";
 
 /// What any engine can do by settings of its lights, materials and textures.
 const STOCK_EVERYWHERE: &[(&str, &[&str])] = &[
@@ -186,6 +187,10 @@ pub const PRESETS: &[Preset] = &[
 ];
 
 impl Preset {
+    pub(super) fn options(&self) -> Result<Options> {
+        Options::split(&format!("{ENGINE_DEFAULTS},{}", self.defaults))
+    }
+
     /// The values of `key` that the engine takes without custom code, beside the preset's own; a row
     /// with no values stands for any.
     pub fn stock_rows(&self, key: &str) -> impl Iterator<Item = &'static [&'static str]> {

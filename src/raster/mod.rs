@@ -1,47 +1,54 @@
 //! The real-time methods: a rasteriser, the shadow-map pipeline, and engine presets.
+//!
+//! A `Spec` names a method. For each light the `renderer` fits maps (`layout`), draws each (`bins`,
+//! `triangle`, `draw`) and reads it at the camera's `receivers` (`pipeline`, `lookup`).
 
+mod beauty;
+mod bins;
+mod body;
 mod catalog;
 mod cost;
+mod debug;
+mod draw;
+mod layout;
+mod listing;
+mod lookup;
+mod map;
+mod method;
+mod methods;
+mod mips;
 mod options;
+mod pcss;
+mod pipeline;
+mod projection;
+mod receivers;
+mod renderer;
+mod settings;
+mod smoke;
 mod spec;
+mod straight;
+mod surface;
+mod triangle;
 
+pub use beauty::shade;
 pub use catalog::{METHODS, PRESETS, Preset, names};
 pub use cost::{Cost, Fragments};
+pub use debug::show_maps;
+pub use listing::Listing;
+pub use lookup::Lookup;
+pub use method::{Casting, Fragment, ShadowMethod, Translucency};
+pub use receivers::Receivers;
 pub use spec::Spec;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::picture::Picture;
 use crate::progress::Progress;
-use crate::scene::Scene;
+use crate::scene::{Scene, shadow_ratio};
 use glam::Vec3;
-
-/// The camera's side of a shadow pass, which all methods share.
-pub struct Receivers {}
-
-impl Receivers {
-    /// Sub-pixel samples for when the user names no number.
-    pub const DEFAULT_SPP: u32 = 4;
-
-    /// Finds what the camera sees. `spp` is rounded down to a power of two, and capped to bound memory.
-    pub fn new(_scene: &Scene, _spp: u32, _seed: u64) -> Self {
-        todo!()
-    }
-
-    /// The samples that each pixel really has.
-    pub fn spp(&self) -> u32 {
-        todo!()
-    }
-
-    /// The luminance of E₀ in each pixel.
-    pub fn weights(&self) -> &[f32] {
-        todo!()
-    }
-
-    /// For each pixel, the share of its samples whose receiver is an object that `wanted` accepts.
-    pub fn share_of(&self, _wanted: impl Fn(usize) -> bool + Sync) -> Vec<f32> {
-        todo!()
-    }
-}
+use pipeline::Points;
+use rayon::prelude::*;
+use receivers::{Reach, Sample};
+use renderer::Renderer;
 
 /// A method's shadow pass.
 pub struct Rendered {
@@ -52,28 +59,49 @@ pub struct Rendered {
 
 /// The shadow pass of `spec`. It begins one stage of `progress`.
 pub fn render(
-    _scene: &Scene,
-    _spec: &Spec,
-    _receivers: &Receivers,
-    _seed: u64,
-    _progress: &dyn Progress,
+    scene: &Scene,
+    spec: &Spec,
+    receivers: &Receivers,
+    seed: u64,
+    progress: &dyn Progress,
 ) -> Result<Rendered> {
-    todo!()
+    progress.begin(spec.text(), scene.sources().len() as u64);
+    let (mut renderer, view) = (Renderer::new(scene, spec, receivers, seed), scene.view());
+    let mut rgb = vec![Vec3::ZERO; view.pixel_count()];
+    for (light, source) in scene.sources().iter().enumerate() {
+        if progress.cancelled() {
+            return Err(Error::new(format!("stopped before `{spec}` was rendered")));
+        }
+        let lighting = receivers.lighting(scene, light);
+        let points =
+            Points { samples: &receivers.samples, weights: &lighting.weights, per_pixel: receivers.spp() as usize };
+        let lost = renderer.lost_light(light, points, &lighting.reach);
+        (&mut rgb, lost, points.pixels()).into_par_iter().for_each(|(arrived, lost, (_, weights))| {
+            *arrived += source.rgb * (weights.iter().sum::<f32>() - lost).max(Vec3::ZERO);
+        });
+        progress.advance(1);
+    }
+    rgb.par_iter_mut().zip(&receivers.unshadowed).for_each(|(light, &all)| *light = shadow_ratio(*light, all));
+    let alpha = receivers.weights().par_iter().map(|&weight| f32::from(weight > 0.0)).collect();
+    let picture = Picture { width: view.width, height: view.height, rgb, alpha, stderr: None };
+    Ok(Rendered { picture, cost: renderer.cost(), warnings: renderer.warning(spec).into_iter().collect() })
 }
 
 /// How much of light number `light` reaches each of the scene-space `points`, according to `spec`.
 pub fn probe(
-    _scene: &Scene,
-    _spec: &Spec,
-    _receivers: &Receivers,
-    _seed: u64,
-    _light: usize,
-    _points: &[Vec3],
+    scene: &Scene,
+    spec: &Spec,
+    receivers: &Receivers,
+    seed: u64,
+    light: usize,
+    points: &[Vec3],
 ) -> Result<Vec<Vec3>> {
-    todo!()
-}
-
-/// Direct light under the shadow pass `shadow`, which has the camera's size, plus unshadowed sky and emission.
-pub fn shade(_scene: &Scene, _shadow: &Picture, _receivers: &Receivers) -> Picture {
-    todo!()
+    let source = scene.sources().get(light).ok_or_else(|| Error::new(format!("there is no light {}", light + 1)))?;
+    let to_light = |point| source.sample(point, glam::Vec2::splat(0.5)).map_or(Vec3::Y, |arrival| arrival.to_light);
+    let samples: Vec<_> = points.iter().map(|&point| Sample::facing(point, to_light(point))).collect();
+    let reach =
+        Reach::of(points.par_iter().copied(), source, scene.view()).union(receivers.lighting(scene, light).reach);
+    let points = Points { samples: &samples, weights: &vec![1.0; samples.len()], per_pixel: 1 };
+    let lost = Renderer::new(scene, spec, receivers, seed).lost_light(light, points, &reach);
+    Ok(lost.into_iter().map(|lost| (1.0 - lost).max(Vec3::ZERO)).collect())
 }

@@ -169,17 +169,17 @@ fn shares(text: &str) -> Option<Vec<f32>> {
     (inside && shares.len() <= 3 && shares.is_sorted_by(|a, b| a < b)).then_some(shares)
 }
 
-/// Names and values, in lower case. Of two with one name, the later holds.
+/// Names and values, in lower case. A later value replaces an earlier one.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Options(Vec<(String, String)>);
 
 impl Options {
     /// Splits `key=value,…`, without judging either.
     pub fn split(text: &str) -> Result<Self> {
-        let mut pairs: Vec<(String, String)> = Vec::new();
+        let mut options = Self::default();
         for part in text.to_lowercase().split(',').map(str::trim).filter(|part| !part.is_empty()) {
-            match (part.split_once('='), pairs.last_mut()) {
-                (Some((name, value)), _) => pairs.push((name.trim().replace('-', "_"), value.trim().to_owned())),
+            match (part.split_once('='), options.0.last_mut()) {
+                (Some((name, value)), _) => options.set(&name.trim().replace('-', "_"), value.trim()),
                 (None, Some((name, value))) if name == SPLITS.name => value.extend(["/", part]),
                 (None, _) => {
                     let fix = "write options as NAME:key=value,key=value, with a decimal point in numbers";
@@ -187,10 +187,10 @@ impl Options {
                 }
             }
         }
-        Ok(Self(pairs))
+        Ok(options)
     }
 
-    pub fn pairs(&self) -> impl DoubleEndedIterator<Item = (&str, &str)> {
+    pub fn pairs(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
@@ -200,7 +200,7 @@ impl Options {
     }
 
     pub fn given(&self, name: &str) -> Option<&str> {
-        self.pairs().rfind(|(other, _)| *other == name).map(|(_, value)| value)
+        self.pairs().find(|(other, _)| *other == name).map(|(_, value)| value)
     }
 
     pub fn word(&self, key: &Key) -> &str {

@@ -1,10 +1,13 @@
 //! A method and its options, parsed from `NAME[:key=value,…]`.
 
-use super::catalog::{self, ENGINE_DEFAULTS, Entry, PRESETS, Preset};
+use super::catalog::{self, Entry, PRESETS, Preset};
+use super::method::ShadowMethod;
 use super::options::{self as keys, Key, Options};
+use super::pipeline::Pipeline;
 use crate::error::{Error, Result};
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 /// A real-time shadow method or an engine preset, with its options.
 ///
@@ -23,6 +26,7 @@ pub struct Spec {
 pub(super) enum Family {
     Method(&'static Entry),
     Preset(&'static Preset),
+    Custom(Arc<dyn Pipeline>),
 }
 
 impl FromStr for Spec {
@@ -47,7 +51,18 @@ impl Spec {
         }
         spec.check_options()?;
         spec.settle_implied_options()?;
+        if let [first, second, ..] = spec.own_maps()[..] {
+            let error = Error::new(format!("`{first}` and `{second}` each need a map of their own"));
+            return Err(error.with_fix("give `masked`, `blended` and `glass` at most one such method between them"));
+        }
+        spec.check_size()?;
         Ok(spec)
+    }
+
+    /// A method of your own, called `NAME[:key=value,…]` by `text`, whose options are the shared ones.
+    pub fn custom(text: &str, method: impl ShadowMethod + 'static) -> Result<Self> {
+        let (name, options) = text.split_once(':').unwrap_or((text, ""));
+        Self::new(text.to_owned(), name.to_owned(), Family::Custom(Arc::new(method)), Options::split(options)?)
     }
 
     /// The text that it was parsed from.
@@ -82,6 +97,30 @@ impl Spec {
         }
     }
 
+    pub(super) fn is_preset(&self, name: &str) -> bool {
+        self.preset().is_some_and(|preset| preset.name == name)
+    }
+
+    /// The built-in method for masked, blended and glass materials.
+    pub(super) fn picks(&self) -> [&str; 3] {
+        match self.family {
+            Family::Method(entry) => [entry.name; 3],
+            Family::Preset(_) => [0, 1, 2].map(|kind| self.options.word(&keys::PER_MATERIAL[kind])),
+            Family::Custom(_) => ["none"; 3],
+        }
+    }
+
+    /// The picks that have a map of their own, without repeats.
+    pub(super) fn own_maps(&self) -> Vec<&str> {
+        let has_map = |name: &&str| match *name {
+            "alpha-test" => self.options.whole(&keys::COVERAGE) > 1,
+            name => !matches!(name, "none" | "opaque" | "dither" | "voxel" | "ray-traced"),
+        };
+        let mut names: Vec<_> = self.picks().into_iter().filter(has_map).collect();
+        names.dedup();
+        names
+    }
+
     /// The typed options, as `key=value`, that a preset's engine has no setting for. `None` if this
     /// is no preset.
     pub(crate) fn custom_code(&self) -> Option<Vec<String>> {
@@ -97,6 +136,7 @@ impl Spec {
     fn keys(&self) -> impl Iterator<Item = &'static Key> {
         let lists: Vec<&[Key]> = match self.family {
             Family::Method(entry) => vec![entry.keys, if entry.maps { keys::SHARED } else { &[] }],
+            Family::Custom(_) => vec![keys::SHARED],
             Family::Preset(_) => {
                 let picked = keys::PER_MATERIAL.iter().filter_map(|key| catalog::method_named(self.options.word(key)));
                 [keys::PER_MATERIAL, keys::SHARED].into_iter().chain(picked.map(|entry| entry.keys)).collect()
@@ -147,7 +187,8 @@ impl Family {
     fn defaults(&self) -> Result<Options> {
         match self {
             Self::Method(entry) => Options::split(entry.defaults),
-            Self::Preset(preset) => Options::split(&format!("{ENGINE_DEFAULTS},{}", preset.defaults)),
+            Self::Preset(preset) => preset.options(),
+            Self::Custom(_) => Ok(Options::default()),
         }
     }
 }

@@ -1,0 +1,52 @@
+//! `shadowref maps`.
+
+use super::Outcome;
+use super::console::Console;
+use super::flags::RenderFlags;
+use crate::error::Result;
+use crate::picture::{self, Display};
+use crate::raster::{self, Receivers, Spec};
+use std::path::PathBuf;
+
+/// Draw a method's shadow maps as pictures, as a frame debugger shows them
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  shadowref maps scenes/window.toml --method colored:cascades=4 --out maps")]
+pub struct Args {
+    /// A .toml scene, or an .obj, .gltf or .glb model
+    scene: PathBuf,
+    /// The method or preset whose maps are drawn; see `shadowref methods`
+    #[arg(short, long, value_name = "METHOD", default_value = "colored")]
+    method: Spec,
+    /// The folder for the pictures
+    #[arg(short, long, value_name = "DIR", default_value = "maps")]
+    out: PathBuf,
+    /// The pictures' format; an EXR holds the stored values exactly
+    #[arg(long, default_value = "png", value_parser = ["png", "exr"], ignore_case = true)]
+    format: String,
+    /// Print the files, and where each map is, as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    flags: RenderFlags,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<Outcome> {
+    let path_of = |name: &str| args.out.join(name).with_extension(&args.format);
+    let scene = args.flags.load(&args.scene, console)?;
+    picture::check_writable(&path_of("light1-view"))?;
+    let receivers = Receivers::new(&scene, args.flags.spp.unwrap_or(Receivers::DEFAULT_SPP), args.flags.seed);
+    let mut files = Vec::new();
+    let maps = raster::show_maps(&scene, &args.method, &receivers, args.flags.seed, &mut |name, picture| {
+        files.push(path_of(name).display().to_string());
+        picture::write(&path_of(name), &picture, &Display::default())
+    })?;
+    if maps.is_empty() {
+        console.warn("no light that casts a shadow shines on anything in view, so there are no maps");
+    }
+    if args.json {
+        console.print_json(&serde_json::json!({ "files": files, "maps": maps }));
+    } else {
+        files.iter().for_each(|file| console.print(file));
+    }
+    Ok(Outcome::Passed)
+}

@@ -1,0 +1,25 @@
+//! `shadowref methods`.
+
+use super::Outcome;
+use super::console::Console;
+use crate::error::Result;
+use crate::raster::Listing;
+
+/// List the real-time methods and engine presets, with their options and defaults
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  shadowref methods --json")]
+pub struct Args {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<Outcome> {
+    let listing = Listing::new()?;
+    if args.json {
+        console.print_json(&listing);
+    } else {
+        console.print(listing);
+    }
+    Ok(Outcome::Passed)
+}

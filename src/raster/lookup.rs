@@ -1,0 +1,195 @@
+//! Reading a map: the texels under a filter, and their weights.
+
+use super::map::{Map, WIDEST_KERNEL};
+use glam::{Vec2, Vec3};
+use wide::f32x8;
+
+/// Four texels that are blended bilinearly, and the receiver's device depth there.
+#[derive(Debug, Clone, Copy)]
+pub struct Tap {
+    corner: [usize; 2],
+    share: Vec2,
+    depth: f32,
+}
+
+impl Tap {
+    /// Kept within a map of `side` texels.
+    #[inline]
+    pub fn new(place: Vec2, depth: f32, side: usize) -> Self {
+        let start = (place - 0.5).max(Vec2::ZERO).min(Vec2::splat((side - 1) as f32));
+        let corner = [start.x, start.y].map(|at| (at as i32).min(side as i32 - 2));
+        Self { corner: corner.map(|at| at as usize), share: start - Vec2::from(corner.map(|at| at as f32)), depth }
+    }
+
+    #[inline]
+    fn blocked<V>(&self, map: &Map<V>) -> f32 {
+        let ([column, row], receiver) = (self.corner, self.depth * map.format.steps);
+        let [upper, lower] = [row, row + 1].map(|row| {
+            let depths = map.depths_from(column, row);
+            let (left, right) = (f32::from(depths[0] > receiver), f32::from(depths[1] > receiver));
+            left + (right - left) * self.share.x
+        });
+        upper + (lower - upper) * self.share.y
+    }
+}
+
+/// A square of texels under separable weights: URP's soft shadows.
+#[derive(Debug, Clone, Copy)]
+pub struct Kernel {
+    corner: [usize; 2],
+    size: usize,
+    weights: [[f32; WIDEST_KERNEL]; 2],
+    depth: f32,
+}
+
+impl Kernel {
+    /// `width` 3 is four bilinear taps half a texel out; 5 and 7 are tents.
+    #[inline]
+    pub fn new(place: Vec2, depth: f32, side: usize, width: usize) -> Self {
+        let (radius, size) = if width == 3 { (1.0, 3) } else { (width as f32 / 2.0, width + 1) };
+        let [(column, across), (row, down)] = [place.x, place.y].map(|at| {
+            let start = (at - radius).max(0.0).min((side - size) as f32 + 0.999);
+            let share = start - start as i32 as f32;
+            let low = [0.5 - share / 2.0, 0.5, share / 2.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+            (start as i32 as usize, if width == 3 { low } else { tent(share, radius) })
+        });
+        Self { corner: [column, row], size, weights: [across, down], depth }
+    }
+
+    #[inline]
+    fn blocked<V>(&self, map: &Map<V>) -> f32 {
+        let (receiver, mut columns) = (f32x8::splat(self.depth * map.format.steps), f32x8::ZERO);
+        for (row, &weight) in (self.corner[1]..).zip(&self.weights[1][..self.size]) {
+            let depths = map.depths_from(self.corner[0], row).first_chunk().copied().unwrap_or_default();
+            columns += f32x8::from_array(depths).simd_gt(receiver) & f32x8::splat(weight);
+        }
+        let blocked: f32 = (columns * f32x8::from_array(self.weights[0])).to_array().iter().sum();
+        // The weights sum to 1 only to within rounding, and an umbra should be exactly black.
+        if blocked > 0.999_999 { 1.0 } else { blocked }
+    }
+}
+
+/// The area of a unit tent over each texel, when it begins `start` into the first.
+#[inline]
+fn tent(start: f32, radius: f32) -> [f32; WIDEST_KERNEL] {
+    let area_before = |edges: f32x8| {
+        let x = ((edges - (start + radius)) * radius.recip()).fast_max(-f32x8::ONE).fast_min(f32x8::ONE);
+        x - x * x.abs() * 0.5
+    };
+    let edges = f32x8::from_array([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
+    (area_before(edges + 1.0) - area_before(edges)).to_array()
+}
+
+/// What a filter reads.
+#[derive(Debug, Clone, Copy)]
+pub enum Footprint<'a> {
+    /// Of equal weight.
+    Taps(&'a [Tap]),
+    Kernel(&'a Kernel),
+}
+
+/// One receiver's view of a map, through the filter. Depths are those of [`Fragment::depth`](super::Fragment::depth).
+pub struct Lookup<'a, V> {
+    map: &'a Map<V>,
+    footprint: Footprint<'a>,
+    opaque: f32,
+    distance: f32,
+}
+
+impl<'a, V> Lookup<'a, V> {
+    /// For a receiver at the distance `distance` from the light.
+    #[inline]
+    pub(super) fn new(map: &'a Map<V>, footprint: Footprint<'a>, distance: f32) -> Self {
+        let blocked = match footprint {
+            Footprint::Taps(taps) => taps.iter().map(|tap| tap.blocked(map)).sum::<f32>() / taps.len() as f32,
+            Footprint::Kernel(kernel) => kernel.blocked(map),
+        };
+        Self { map, footprint, opaque: 1.0 - blocked, distance }
+    }
+
+    /// For a receiver behind everything, as if nothing were opaque.
+    pub(super) fn behind_all(map: &'a Map<V>, footprint: Footprint<'a>) -> Self {
+        Self { map, footprint, opaque: 1.0, distance: f32::INFINITY }
+    }
+
+    /// The filtered visibility of the opaque depth map: 0 in its umbra.
+    #[inline]
+    pub fn opaque(&self) -> f32 {
+        self.opaque
+    }
+
+    /// The receiver's depth, clamped to between 0 and 1.
+    #[inline]
+    pub fn depth(&self) -> f32 {
+        self.map.range.depth(self.distance)
+    }
+
+    /// Calls `visit(texel, weight, depth)` for the texels under the filter, whose weights sum to 1.
+    /// `depth` is the receiver's at that texel, which `pcss` takes from the receiver's plane.
+    #[inline]
+    pub fn each(&self, mut visit: impl FnMut(&[V], f32, f32)) {
+        let mut square = |[left, top]: [usize; 2], across: &[f32], down: &[f32], weight: f32, depth: f32| {
+            if self.map.is_clear(left, top, across.len()) {
+                return visit(self.map.texel(left, top), weight, depth);
+            }
+            for (row, down) in (top..).zip(down) {
+                for (column, across) in (left..).zip(across) {
+                    visit(self.map.texel(column, row), weight * down * across, depth);
+                }
+            }
+        };
+        match self.footprint {
+            Footprint::Kernel(Kernel { corner, size, weights: [across, down], .. }) => {
+                square(*corner, &across[..*size], &down[..*size], 1.0, self.depth());
+            }
+            Footprint::Taps(taps) => {
+                for &Tap { corner, share, depth } in taps {
+                    let on_plane = || self.map.range.depth(self.map.projection.distance(depth));
+                    let depth = if taps.len() == 1 { self.depth() } else { on_plane() };
+                    let weight = (taps.len() as f32).recip();
+                    square(corner, &[1.0 - share.x, share.x], &[1.0 - share.y, share.y], weight, depth);
+                }
+            }
+        }
+    }
+
+    /// The weighted mean of `transmittance(texel, depth)` over [`Self::each`] texel.
+    #[inline]
+    pub fn filter(&self, transmittance: impl Fn(&[V], f32) -> [f32; 3]) -> [f32; 3] {
+        // Summing what is lost keeps a lit receiver at exactly 1.
+        let mut lost = Vec3::ZERO;
+        self.each(|texel, weight, depth| lost += (1.0 - Vec3::from(transmittance(texel, depth))) * weight);
+        (1.0 - lost).into()
+    }
+
+    /// [`Self::filter`] times [`Self::opaque`], which is how most methods end.
+    #[inline]
+    pub fn attenuate(&self, transmittance: impl Fn(&[V], f32) -> [f32; 3]) -> [f32; 3] {
+        if self.opaque == 0.0 { [0.0; 3] } else { self.filter(transmittance).map(|passed| passed * self.opaque) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tent_weighs_each_texel_by_its_area_there() {
+        // Centred on a texel, a tent of half-width 2.5 has the areas 2, 6, 9, 6, 2 in 25.
+        let kernel = Kernel::new(Vec2::splat(10.5), 0.0, 32, 5);
+        assert_eq!(kernel.corner, [8, 8]);
+        for (weight, parts) in kernel.weights[0].iter().zip([2.0, 6.0, 9.0, 6.0, 2.0, 0.0, 0.0, 0.0]) {
+            assert!((weight - parts / 25.0).abs() < 1e-6, "{:?}", kernel.weights);
+        }
+    }
+
+    #[test]
+    fn every_kernel_sums_to_one_and_is_centred() {
+        for (width, step) in [3, 5, 7].into_iter().flat_map(|width| (0..20).map(move |step| (width, step))) {
+            let at = 10.0 + step as f32 * 0.07;
+            let Kernel { corner, size, weights: [across, _], .. } = Kernel::new(Vec2::splat(at), 0.0, 32, width);
+            let centre: f32 = (corner[0]..).zip(across).map(|(texel, weight)| (texel as f32 + 0.5) * weight).sum();
+            assert!((across[..size].iter().sum::<f32>() - 1.0).abs() < 1e-5 && (centre - at).abs() < 0.01);
+        }
+    }
+}

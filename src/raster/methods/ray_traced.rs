@@ -1,0 +1,42 @@
+//! `ray-traced`: a few straight shadow rays per pixel, each tinted by what it crosses.
+
+use crate::geometry::Ray;
+use crate::light::{Source, SourceShape};
+use crate::math::hash;
+use crate::raster::pipeline::{Job, Points};
+use crate::raster::receivers::{Sample, lattice, random_pair};
+use crate::raster::straight::Straight;
+use glam::Vec3;
+use rayon::prelude::*;
+
+/// For each pixel, the weighted sum of what its points lose of light number `light`.
+///
+/// A pixel has `samples` points of the light whatever its sub-pixel samples, which share them out, so
+/// that antialiasing cannot hide the noise.
+pub fn lost_light(job: &Job, light: usize, points: Points, samples: usize) -> Vec<Vec3> {
+    let (source, straight) = (&job.scene.sources()[light], Straight::new(job, |object| object.cast_shadows));
+    let samples = if is_hard(source) { 1 } else { samples };
+    let rays_each = samples >> samples.trailing_zeros().min(points.per_pixel.trailing_zeros());
+    let lost = |(pixel, (receivers, weights)): (usize, (&[Sample], &[f32]))| {
+        let shift = random_pair(hash([job.seed, light as u64, pixel as u64]));
+        let (mut blocked, mut all) = (Vec3::ZERO, 0.0);
+        for (index, receiver) in receivers.iter().enumerate().filter(|(index, _)| weights[*index] > 0.0) {
+            let randoms = (0..rays_each).map(|ray| lattice((index * rays_each + ray) % samples, samples, shift));
+            for arrival in randoms.filter_map(|random| source.sample(receiver.position, random)) {
+                let weight = arrival.weight * arrival.to_light.dot(receiver.shading_normal());
+                if weight > 0.0 {
+                    let ray = Ray { origin: receiver.position, direction: arrival.to_light };
+                    blocked += (1.0 - straight.transmittance(ray, arrival.distance)) * weight;
+                    all += weight;
+                }
+            }
+        }
+        if all > 0.0 { blocked / all * weights.iter().sum::<f32>() } else { Vec3::ZERO }
+    };
+    points.pixels().enumerate().map(lost).collect()
+}
+
+/// Whether every point of it gives the same ray.
+fn is_hard(source: &Source) -> bool {
+    matches!(source.shape, SourceShape::Sun { sine: 0.0, .. } | SourceShape::Bulb { radius: 0.0, .. })
+}

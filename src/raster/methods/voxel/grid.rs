@@ -1,0 +1,92 @@
+//! A grid of RGB values that is zero outside, its mips, and where it is empty.
+
+use glam::{IVec3, Vec3};
+use rayon::prelude::*;
+
+pub struct Grid {
+    pub size: IVec3,
+    /// X runs fastest, then Y, then Z.
+    pub values: Vec<Vec3>,
+}
+
+#[inline]
+fn index_in(size: IVec3, cell: IVec3) -> Option<usize> {
+    cell.as_uvec3().cmplt(size.as_uvec3()).all().then(|| ((cell.z * size.y + cell.y) * size.x + cell.x) as usize)
+}
+
+fn cell_in(size: IVec3, index: usize) -> IVec3 {
+    let index = index as i32;
+    IVec3::new(index % size.x, index / size.x % size.y, index / (size.x * size.y))
+}
+
+/// The eight cells of a 2×2×2 block.
+#[inline]
+fn block() -> [IVec3; 8] {
+    std::array::from_fn(|corner| (IVec3::splat(corner as i32) >> IVec3::new(0, 1, 2)) & 1)
+}
+
+/// `Vec3::floor` is three library calls on baseline x86-64.
+#[inline]
+fn floor(point: Vec3) -> IVec3 {
+    let truncated = point.clamp(Vec3::splat(-1e9), Vec3::splat(1e9)).as_ivec3();
+    truncated - IVec3::from(point.cmplt(truncated.as_vec3()))
+}
+
+impl Grid {
+    #[inline]
+    pub fn at(&self, cell: IVec3) -> Vec3 {
+        index_in(self.size, cell).map_or(Vec3::ZERO, |index| self.values[index])
+    }
+
+    /// Trilinear, with `point` in cells from the corner.
+    #[inline]
+    pub fn sample(&self, point: Vec3) -> Vec3 {
+        let low = floor(point - 0.5);
+        let share = point - 0.5 - low.as_vec3();
+        let [a, b, c, d, e, f, g, h] = block().map(|offset| self.at(low + offset));
+        let face = |a: Vec3, b, c: Vec3, d| a.lerp(b, share.x).lerp(c.lerp(d, share.x), share.y);
+        face(a, b, c, d).lerp(face(e, f, g, h), share.z)
+    }
+
+    /// The next mip, unless this is the last.
+    pub fn halved(&self) -> Option<Self> {
+        let size = (self.size + 1) / 2;
+        let mean = |index| block().iter().map(|offset| self.at(cell_in(size, index) * 2 + offset)).sum::<Vec3>() / 8.0;
+        let values = || (0..size.element_product() as usize).into_par_iter().map(mean).collect();
+        (self.values.len() > 1).then(|| Self { size, values: values() })
+    }
+}
+
+/// The bricks of a grid in which a read of its two finest mips can be other than zero.
+pub struct Occupancy {
+    size: IVec3,
+    bricks: Vec<bool>,
+}
+
+const BRICK: i32 = 8;
+/// How far from a voxel those reads still see it.
+const SUPPORT: i32 = 3;
+
+impl Occupancy {
+    /// Bricks begin one before the grid, to hold what spills over its sides.
+    pub fn of(grid: &Grid) -> Self {
+        let size = grid.size / BRICK + 3;
+        let mut bricks = vec![false; size.element_product() as usize];
+        for (index, _) in grid.values.iter().enumerate().filter(|(_, value)| **value != Vec3::ZERO) {
+            let reached = block().map(|side| (cell_in(grid.size, index) + (side * 2 - 1) * SUPPORT + BRICK) / BRICK);
+            reached.into_iter().filter_map(|brick| index_in(size, brick)).for_each(|brick| bricks[brick] = true);
+        }
+        Self { size, bricks }
+    }
+
+    /// How far along `direction` from `point` is surely empty; `None` if `point` itself may not be.
+    #[inline]
+    pub fn clearance(&self, point: Vec3, direction: Vec3) -> Option<f32> {
+        let brick = floor(point / BRICK as f32);
+        if index_in(self.size, brick + 1).is_some_and(|index| self.bricks[index]) {
+            return None;
+        }
+        let wall = (brick + IVec3::from(direction.cmpge(Vec3::ZERO))).as_vec3() * BRICK as f32;
+        Some(((wall - point).abs() / direction.abs().max(Vec3::splat(1e-9))).min_element())
+    }
+}

@@ -1,0 +1,231 @@
+//! The camera's side of a shadow pass, which all methods share.
+
+use super::beauty::Terms;
+use super::mips::MipCache;
+use super::projection::light_axes;
+use crate::camera::View;
+use crate::geometry::{Bounds, Ray};
+use crate::light::{Source, SourceShape};
+use crate::math::{hash, luminance, unit_float};
+use crate::scene::Scene;
+use glam::{I16Vec3, Mat3A, Vec2, Vec3};
+use rayon::prelude::*;
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+const MOST_SPP: usize = 64;
+/// Samples in all, unless that is less than one a pixel.
+const MOST_SAMPLES: usize = 1 << 24;
+/// Lights whose irradiance is kept. That of any others is worked out again for each method.
+const KEPT_LIGHTS: usize = 4;
+/// Points of a large light that each sample's irradiance is averaged over.
+const LIGHT_POINTS: usize = 4;
+
+/// What one camera ray met.
+#[derive(Debug, Clone, Copy)]
+pub struct Sample {
+    pub position: Vec3,
+    shading_normal: I16Vec3,
+    geometric_normal: I16Vec3,
+    object: u32,
+}
+
+impl Sample {
+    const MISS: Self = Self::new(Vec3::ZERO, I16Vec3::ZERO, I16Vec3::ZERO, u32::MAX);
+
+    const fn new(position: Vec3, shading_normal: I16Vec3, geometric_normal: I16Vec3, object: u32) -> Self {
+        Self { position, shading_normal, geometric_normal, object }
+    }
+
+    /// A point in the air that faces `normal`.
+    pub fn facing(position: Vec3, normal: Vec3) -> Self {
+        Self::new(position, pack(normal), pack(normal), 0)
+    }
+
+    #[inline]
+    pub fn shading_normal(&self) -> Vec3 {
+        self.shading_normal.as_vec3() / f32::from(i16::MAX)
+    }
+
+    #[inline]
+    pub fn geometric_normal(&self) -> Vec3 {
+        self.geometric_normal.as_vec3() / f32::from(i16::MAX)
+    }
+
+    pub fn object(&self) -> Option<usize> {
+        (self.object != Self::MISS.object).then_some(self.object as usize)
+    }
+}
+
+fn pack(normal: Vec3) -> I16Vec3 {
+    (normal * f32::from(i16::MAX)).as_i16vec3()
+}
+
+/// How far the receivers that one light shines on extend.
+#[derive(Debug, Clone, Copy)]
+pub struct Reach {
+    /// In a sun's axes.
+    pub bounds: Bounds,
+    /// The greatest distance from a lamp.
+    pub range: f32,
+    /// The greatest depth from the camera.
+    pub view_depth: f32,
+}
+
+impl Reach {
+    const EMPTY: Self = Self { bounds: Bounds::EMPTY, range: 0.0, view_depth: 0.0 };
+
+    pub fn of(points: impl ParallelIterator<Item = Vec3>, source: &Source, view: &View) -> Self {
+        let (axes, lamp) = match source.shape {
+            SourceShape::Sun { direction, .. } => (light_axes(direction), Vec3::ZERO),
+            SourceShape::Bulb { position, .. } | SourceShape::Rect { position, .. } => (Mat3A::IDENTITY, position),
+        };
+        let reach = |point: Vec3| Self {
+            bounds: Bounds::of([axes * point]),
+            range: point.distance(lamp),
+            view_depth: (point - view.position).dot(view.forward),
+        };
+        points.map(reach).reduce(|| Self::EMPTY, Self::union)
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        let (range, view_depth) = (self.range.max(other.range), self.view_depth.max(other.view_depth));
+        Self { bounds: self.bounds.union(other.bounds), range, view_depth }
+    }
+}
+
+/// One light on the receivers, with nothing in the way.
+#[derive(Clone)]
+pub struct Lighting {
+    /// Each sample's part in its pixel's irradiance, over the light's colour.
+    pub weights: Vec<f32>,
+    pub reach: Reach,
+}
+
+/// What the camera sees, at a few points of each pixel.
+pub struct Receivers {
+    pattern: Pattern,
+    /// Pixel by pixel.
+    pub(super) samples: Vec<Sample>,
+    kept: Vec<Lighting>,
+    /// E₀.
+    pub(super) unshadowed: Vec<Vec3>,
+    weights: Vec<f32>,
+    pub(super) mips: MipCache,
+    pub(super) terms: OnceLock<Vec<Terms>>,
+}
+
+impl Receivers {
+    /// Sub-pixel samples for when the user names no number.
+    pub const DEFAULT_SPP: u32 = 4;
+
+    /// Finds what the camera sees. `spp` is rounded down to a power of two, and capped to bound memory.
+    pub fn new(scene: &Scene, spp: u32, seed: u64) -> Self {
+        let (view, pixels) = (scene.view(), scene.view().pixel_count());
+        let count = 1 << (spp as usize).min(MOST_SPP).min(MOST_SAMPLES / pixels).max(1).ilog2();
+        let pattern = Pattern { count, shift: random_pair(hash([seed])) };
+        let sample = |index: usize| {
+            scene.receiver(&pattern.ray(view, index)).map_or(Sample::MISS, |met| {
+                Sample::new(met.position, pack(met.shading_normal), pack(met.geometric_normal), met.object as u32)
+            })
+        };
+        let samples = (0..pixels * count).into_par_iter().map(sample).collect();
+        let (kept, unshadowed, weights) = (Vec::new(), Vec::new(), Vec::new());
+        let (mips, terms) = Default::default();
+        let mut receivers = Self { pattern, samples, kept, unshadowed, weights, mips, terms };
+        let mut unshadowed = vec![Vec3::ZERO; pixels];
+        for (light, source) in scene.sources().iter().enumerate() {
+            let lighting = receivers.lighting(scene, light).into_owned();
+            let sums = unshadowed.par_iter_mut().zip(lighting.weights.par_chunks(count));
+            sums.for_each(|(sum, weights)| *sum += source.rgb * weights.iter().sum::<f32>());
+            receivers.kept.extend((light < KEPT_LIGHTS).then_some(lighting));
+        }
+        let weights = unshadowed.par_iter().map(|&sum| luminance(sum).max(0.0)).collect();
+        Self { unshadowed, weights, ..receivers }
+    }
+
+    /// The samples that each pixel really has.
+    pub fn spp(&self) -> u32 {
+        self.pattern.count as u32
+    }
+
+    /// The luminance of E₀ in each pixel.
+    pub fn weights(&self) -> &[f32] {
+        &self.weights
+    }
+
+    /// For each pixel, the share of its samples whose receiver is an object that `wanted` accepts.
+    pub fn share_of(&self, wanted: impl Fn(usize) -> bool + Sync) -> Vec<f32> {
+        let count = |samples: &[Sample]| samples.iter().filter_map(Sample::object).filter(|&o| wanted(o)).count();
+        self.samples
+            .par_chunks(self.pattern.count)
+            .map(|samples| count(samples) as f32 / samples.len() as f32)
+            .collect()
+    }
+
+    /// The camera ray of sample number `index`.
+    pub(super) fn ray(&self, view: &View, index: usize) -> Ray {
+        self.pattern.ray(view, index)
+    }
+
+    pub(super) fn lighting(&self, scene: &Scene, light: usize) -> Cow<'_, Lighting> {
+        if let Some(kept) = self.kept.get(light) {
+            return Cow::Borrowed(kept);
+        }
+        let (source, count) = (&scene.sources()[light], self.pattern.count);
+        let points = match source.shape {
+            SourceShape::Sun { sine, .. } if sine < 0.05 => 1,
+            SourceShape::Bulb { radius: 0.0, .. } => 1,
+            _ => LIGHT_POINTS,
+        };
+        let weight = |(index, sample): (usize, &Sample)| {
+            let random = |point| lattice(point * count + index % count, points * count, Vec2::splat(0.5));
+            let arrivals = (0..points).filter_map(|point| source.sample(sample.position, random(point)));
+            let cosine = |to_light: Vec3| to_light.dot(sample.shading_normal()).max(0.0);
+            let sum: f32 = arrivals.map(|arrival| arrival.weight * cosine(arrival.to_light)).sum();
+            if sum.is_finite() { sum / (points * count) as f32 } else { 0.0 }
+        };
+        let weights: Vec<f32> = self.samples.par_iter().enumerate().map(weight).collect();
+        let lit = self.samples.par_iter().zip(&weights).filter(|(_, weight)| **weight > 0.0);
+        let reach = Reach::of(lit.map(|(sample, _)| sample.position), source, scene.view());
+        Cow::Owned(Lighting { weights, reach })
+    }
+}
+
+/// Point `index` of `count` in the unit square: a golden-ratio lattice, moved by `shift`.
+#[inline]
+pub fn lattice(index: usize, count: usize, shift: Vec2) -> Vec2 {
+    let turn = (index as u32).wrapping_mul(0x9e37_79b9).wrapping_add((shift.y * u32::MAX as f32) as u32);
+    Vec2::new(((index as f32 + shift.x) / count as f32).min(crate::math::BELOW_ONE), unit_float(turn))
+}
+
+#[inline]
+pub fn random_pair(bits: u64) -> Vec2 {
+    Vec2::new(unit_float(bits as u32), unit_float((bits >> 32) as u32))
+}
+
+/// Where in its pixel each sample lies: a Hammersley set, which for four samples is the rotated grid.
+#[derive(Debug, Clone, Copy)]
+struct Pattern {
+    /// A power of two.
+    count: usize,
+    shift: Vec2,
+}
+
+impl Pattern {
+    /// Each pixel slides the set within its strata, by Roberts's R2 sequence, so that the errors of
+    /// neighbours along an edge cancel.
+    #[inline]
+    fn ray(&self, view: &View, index: usize) -> Ray {
+        const R2: [u32; 2] = [0xc13f_a9a9, 0x91e1_0da5];
+        let (pixel, column) = (index / self.count, (index % self.count) as u32);
+        let (x, y) = ((pixel % view.width) as u32, (pixel / view.width) as u32);
+        let row = (u64::from(column.reverse_bits() ^ 0x5555_5555) * self.count as u64) >> 32;
+        let slide = |a: u32, b: u32, shift: f32| {
+            let turn = a.wrapping_mul(R2[0]).wrapping_add(b.wrapping_mul(R2[1]));
+            unit_float(turn.wrapping_add((shift * u32::MAX as f32) as u32))
+        };
+        let within = Vec2::new(column as f32 + slide(x, y, self.shift.x), row as f32 + slide(y, x, self.shift.y));
+        view.ray(Vec2::new(x as f32, y as f32) + within / self.count as f32)
+    }
+}
