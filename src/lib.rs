@@ -1,5 +1,20 @@
 //! Renders the true coloured soft shadow of glass, leaves and smoke, and scores real-time shadow
 //! methods against it.
+//!
+//! Load a [`Scene`], render its [`Reference`], and score a [`Method`] or any [`Picture`] of the shadow pass:
+//!
+//! ```
+//! use shadowref::{Reference, Scene, Settings};
+//!
+//! let scene = Scene::load("scenes/starter.toml")?.with_size(96, 54)?;
+//! let truth = Reference::render(&scene, Settings::default().spp(32))?;
+//! let grey = truth.score_method(&"transmittance".parse()?)?;
+//! let coloured = truth.score_method(&"colored".parse()?)?;
+//! assert!(coloured.error < grey.error);
+//! # Ok::<(), shadowref::Error>(())
+//! ```
+//!
+//! The library never prints or exits. Results have the same bits on any number of threads.
 
 // Layer 0
 mod error;
@@ -40,7 +55,17 @@ mod render;
 mod compare;
 
 // Layer 9
+
+// Layer 10
+mod gate;
+
+// Layer 11
+mod api;
 #[doc(hidden)]
 pub mod cli;
 
+pub use api::{Method, Reference, Rendering, Settings};
 pub use error::{Error, Result};
+pub use metrics::Score;
+pub use picture::Picture;
+pub use scene::{Pass, Scene};

@@ -10,6 +10,8 @@ pub const PICTURE_BYTES: u64 = 1 << 31;
 pub const SPP: u32 = 1 << 24;
 /// Shards of one render.
 pub const SHARDS: u32 = 1 << 16;
+/// Bytes in a suite file.
+pub const SUITE_BYTES: u64 = 1 << 24;
 /// Worker threads.
 pub const THREADS: u16 = 1024;
 /// Texels along one side of a texture.

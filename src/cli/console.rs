@@ -5,6 +5,7 @@ use crate::progress::Progress;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::fmt::Display;
 use std::io::{Write, stderr, stdout};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -58,6 +59,13 @@ impl Console {
 
     pub fn warn(&self, warning: impl Display) {
         self.remark("warning", warning);
+    }
+
+    /// Shows `page` in the user's browser.
+    pub fn open(&self, page: &Path) {
+        if let Err(cause) = open::that_detached(page) {
+            self.warn(format_args!("cannot open {}: {cause}", page.display()));
+        }
     }
 
     pub fn error(&self, error: &Error) {

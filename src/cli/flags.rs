@@ -2,7 +2,7 @@
 
 use super::console::Console;
 use crate::error::{Error, Result};
-use crate::picture::{Display, ToneMap};
+use crate::picture::{self, Display, ToneMap};
 use crate::render::Budget;
 use crate::scene::{Pass, Scene};
 use crate::{import, limits};
@@ -59,7 +59,7 @@ impl RenderFlags {
 pub fn load(path: &Path, size: Option<[usize; 2]>, console: &Console) -> Result<Scene> {
     let scene = import::load(path, size)?;
     scene.description().notes.iter().for_each(|note| console.note(note));
-    scene.description().warnings.iter().chain(&import::inspect(&scene)).for_each(|warning| console.warn(warning));
+    import::warnings(&scene).iter().for_each(|warning| console.warn(warning));
     Ok(scene)
 }
 
@@ -113,9 +113,5 @@ pub fn parse_size(text: &str) -> Result<[usize; 2]> {
     let Some([Ok(width @ 1..), Ok(height @ 1..)]) = sides else {
         return Err(Error::new("expected a width and a height above 0, such as 960x540"));
     };
-    let (side, pixels) = (limits::PICTURE_SIDE, limits::PICTURE_PIXELS);
-    if width > side || height > side || width * height > pixels {
-        return Err(Error::new(format!("the limit is {side} pixels a side and {pixels} in all")));
-    }
-    Ok([width, height])
+    picture::check_size([width, height]).map(|()| [width, height])
 }

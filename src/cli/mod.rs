@@ -1,5 +1,6 @@
 //! The command line: flags, progress, printing and the exit status.
 
+mod check;
 mod completions;
 mod console;
 mod diff;
@@ -42,6 +43,7 @@ enum Command {
     Diff(diff::Args),
     Methods(methods::Args),
     Maps(maps::Args),
+    Check(check::Args),
     New(new::Args),
     Completions(completions::Args),
 }
@@ -63,6 +65,7 @@ fn run(command: Command, console: &Console) -> Result<Outcome> {
         Command::Diff(args) => diff::run(args, console),
         Command::Methods(args) => methods::run(args, console),
         Command::Maps(args) => maps::run(args, console),
+        Command::Check(args) => check::run(args, console),
         Command::New(args) => new::run(args, console),
         Command::Completions(args) => completions::run(args, console),
     }

@@ -48,6 +48,11 @@ pub fn read(path: &Path) -> Result<Description> {
     Ok(model)
 }
 
+/// Those of the scene's files, and those of [`inspect`].
+pub fn warnings(scene: &Scene) -> Vec<String> {
+    [scene.description().warnings.clone(), inspect(scene)].concat()
+}
+
 /// Reads, stages and builds the scene or model at `path`. `size` replaces the camera's.
 pub fn load(path: &Path, size: Option<[usize; 2]>) -> Result<Scene> {
     build(read(path)?, size).map_err(|error| error.in_file(path))

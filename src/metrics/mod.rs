@@ -14,7 +14,7 @@ mod tile;
 
 pub use diff::{Difference, diff};
 pub use error_map::{ErrorMap, Patch, heat};
-pub use score::{Reference, Score, score};
+pub use score::{Reference, Score, in_shadow, score};
 
 use crate::error::{Error, Result};
 use crate::picture::Picture;

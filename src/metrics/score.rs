@@ -15,8 +15,10 @@ use std::sync::OnceLock;
 /// FLIP and SSIM see a pass as it would look on a floor of this albedo, so that caustics up to 2 count.
 const ALBEDO: f32 = 0.5;
 
-/// A pixel is in the true shadow if some channel is farther than this from 1.
-const SHADOW_THRESHOLD: f32 = 0.02;
+/// Whether a pixel of the true pass counts as shadow: some channel is more than 0.02 from 1.
+pub fn in_shadow(pixel: &Vec3) -> bool {
+    (pixel - 1.0).abs().max_element() > 0.02
+}
 
 /// How wrong a shadow pass is. Every figure is finite.
 #[derive(Debug, Clone, PartialEq)]
@@ -79,7 +81,6 @@ impl Reference {
             let counted = picture.rgb.iter().zip(&weights).filter(|(pixel, _)| counts(pixel));
             Some(counted.map(|(_, &weight)| f64::from(weight)).sum()).filter(|&area: &f64| area > 0.0)
         };
-        let in_shadow = |pixel: &Vec3| (pixel - 1.0).abs().max_element() > SHADOW_THRESHOLD;
         let shadow_area = area(in_shadow).or_else(|| area(|_| true)).ok_or_else(|| {
             Error::new("there is nothing to score: no pixel that counts shows an opaque surface that faces a light")
                 .with_fix(

@@ -48,7 +48,7 @@ impl Picture {
 }
 
 /// Refuses a size that a file claims, before anything is allocated for it.
-fn check_size([width, height]: [usize; 2]) -> Result<()> {
+pub fn check_size([width, height]: [usize; 2]) -> Result<()> {
     let (side, pixels) = (limits::PICTURE_SIDE, limits::PICTURE_PIXELS);
     if width == 0 || height == 0 {
         return Err(Error::new(format!("it is {width}x{height}, so it has no pixels")));

@@ -1,5 +1,6 @@
 //! When a reference render stops, and how it is cut into batches.
 
+use crate::error::{Error, Result};
 use crate::limits;
 use crate::scene::Scene;
 use std::time::Duration;
@@ -26,6 +27,17 @@ pub struct Budget {
 impl Budget {
     pub fn spp(spp: u32) -> Self {
         Self { spp: Some(spp), ..Self::default() }
+    }
+
+    /// Fails if a value is out of range.
+    pub fn check(&self) -> Result<()> {
+        if self.spp.is_some_and(|spp| !(1..=limits::SPP).contains(&spp)) {
+            return Err(Error::new(format!("`spp` must be from 1 to {}", limits::SPP)));
+        }
+        if self.noise.is_some_and(|noise| !noise.is_finite() || noise <= 0.0) {
+            return Err(Error::new("`noise` must be a number above 0"));
+        }
+        Ok(())
     }
 
     /// The most samples a pixel that a render of `scene` takes.

@@ -27,7 +27,16 @@ pub fn scene_hash(scene: &Scene) -> String {
     for object in &description.objects {
         hasher.object(object, &description.materials[object.material]);
     }
-    hasher.state.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+    hexadecimal(hasher.state)
+}
+
+/// 32 hexadecimal digits that stand for `text`.
+pub fn text_hash(text: &str) -> String {
+    hexadecimal(Sha256::new_with_prefix(text))
+}
+
+fn hexadecimal(state: Sha256) -> String {
+    state.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 #[derive(Default)]

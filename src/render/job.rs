@@ -38,11 +38,9 @@ impl Job<'_> {
     pub fn fresh(&self) -> Result<Saved> {
         let total_spp = self.budget.most_spp(self.scene);
         let mut run = Run::new(self.scene.camera().size, self.pass, self.batch_spp(total_spp));
-        if let Some(Shard { number, count }) = self.shard {
-            (run.next_batch, run.stride) = ((number - 1).into(), count);
-        }
+        run.share = self.shard.map(|shard| Share { shard, total_spp });
         let provenance = Provenance::new(self.scene, self.spec.canonical(), self.pass, self.seed);
-        let saved = Saved { provenance, share: self.shard.map(|shard| Share { shard, total_spp }), run };
+        let saved = Saved { provenance, run };
         if self.shard.is_some() && !saved.partial_fits() {
             return Err(Error::new("a shard of this size would be too large to read").with_fix("lower --size"));
         }
@@ -61,7 +59,7 @@ impl Job<'_> {
         let mut saved = Saved::read(path).map_err(|error| error.with_fix(fix))?;
         let wanted = self.fresh()?;
         check_same_job(&saved, &wanted).map_err(|error| error.with_fix(fix).in_file(path))?;
-        if saved.share.is_none() && saved.run.film.batches == 0 {
+        if saved.run.share.is_none() && saved.run.film.batches == 0 {
             saved.run.batch_spp = self.batch_spp(self.budget.most_spp(self.scene).saturating_sub(saved.run.spp()));
         }
         Ok(Saved { provenance: wanted.provenance, ..saved })
@@ -70,9 +68,9 @@ impl Job<'_> {
     /// Renders on from `saved` and writes the output. If `progress` cancels it, a checkpoint stays.
     pub fn finish(&self, saved: Saved, progress: &dyn Progress) -> Result<(Reference, Ending)> {
         let keeps_checkpoints = saved.partial_fits();
-        let Saved { provenance, share, mut run } = saved;
-        let budget = share.map_or(self.budget, |share| Budget::spp(share.spp(run.batch_spp)));
-        let save = |run: &Run| partial(run, &provenance, share).write(&self.checkpoint());
+        let Saved { provenance, mut run } = saved;
+        let budget = run.share.map_or(self.budget, |share| Budget::spp(share.spp(run.batch_spp)));
+        let save = |run: &Run| partial(run, &provenance).write(&self.checkpoint());
         let (mut saved_at, mut saving_took) = (Instant::now(), Duration::ZERO);
         let options = self.spec.options(self.pass, self.seed);
         let ending = run.advance(self.scene, options, budget, progress, &mut |run| {
@@ -87,7 +85,7 @@ impl Job<'_> {
         if keeps_checkpoints && ending == Ending::Cancelled {
             save(&run)?;
         }
-        let saved = Saved { provenance, share, run };
+        let saved = Saved { provenance, run };
         let reference = saved.write(self.output, &self.display, budget)?;
         if ending == Ending::Finished && self.checkpoint().is_file() {
             std::fs::remove_file(self.checkpoint()).map_err(|cause| Error::io("remove", &self.checkpoint(), cause))?;
@@ -106,5 +104,5 @@ fn check_same_job(saved: &Saved, wanted: &Saved) -> Result<()> {
         None => "the whole render".to_owned(),
     };
     saved.check_same_samples(wanted)?;
-    agree("content", describe(saved.share), describe(wanted.share))
+    agree("content", describe(saved.run.share), describe(wanted.run.share))
 }

@@ -5,16 +5,15 @@ mod fingerprint;
 mod job;
 mod method;
 mod noise;
-mod provenance;
+pub mod provenance;
 mod run;
 mod saved;
 mod shard;
 
 pub use budget::Budget;
-pub use fingerprint::scene_hash;
+pub use fingerprint::text_hash;
 pub use job::Job;
 pub use method::{Method, ReferenceSpec};
-pub use provenance::Provenance;
 pub use run::{Ending, Reference};
 pub use saved::{Saved, is_exr};
 pub use shard::{Shard, merge};
@@ -24,6 +23,7 @@ use crate::progress::Progress;
 use crate::raster::{self, Receivers, Rendered, Spec};
 use crate::scene::{Pass, Scene};
 use crate::trace::Options;
+use provenance::Provenance;
 use run::Run;
 use std::path::Path;
 
@@ -55,7 +55,7 @@ pub fn real_time(
 /// The true shadow pass of `scene` from an EXR that `render` or `merge` wrote. Any other picture is refused.
 pub fn read_reference(path: &Path, scene: &Scene) -> Result<Reference> {
     let saved = Saved::read(path)?;
-    if let Some(share) = saved.share {
+    if let Some(share) = saved.run.share {
         let message = format!("it is only shard {}", share.shard);
         return Err(Error::new(message).with_fix("merge the shards first").in_file(path));
     }

@@ -1,8 +1,8 @@
 //! One number for how noisy a reference is.
 
+use crate::metrics::in_shadow;
 use crate::picture::Picture;
 use crate::scene::Pass;
-use glam::Vec3;
 
 /// The RMS standard error: over the true shadow in the shadow pass, over every pixel in beauty.
 pub fn noise(picture: &Picture, pass: Pass) -> Option<f32> {
@@ -13,6 +13,6 @@ pub fn noise(picture: &Picture, pass: Pass) -> Option<f32> {
             variances.fold((0.0, 0.0), |(sum, count), variance| (sum + f64::from(variance), count + 3.0));
         (count > 0.0).then(|| (sum / count).sqrt() as f32)
     };
-    let shaded = |pixel: usize| pass == Pass::Shadow && (picture.rgb[pixel] - Vec3::ONE).abs().max_element() > 0.02;
+    let shaded = |pixel: usize| pass == Pass::Shadow && in_shadow(&picture.rgb[pixel]);
     Some(over(&shaded).or_else(|| over(&|pixel| picture.alpha[pixel] > 0.0)).unwrap_or(0.0))
 }

@@ -2,6 +2,7 @@
 
 use super::budget::{Budget, FEWEST_BATCHES};
 use super::noise::noise;
+use super::shard::Share;
 use crate::error::Result;
 use crate::film::Film;
 use crate::picture::Picture;
@@ -24,9 +25,8 @@ pub struct Reference {
 #[derive(Debug, Clone)]
 pub struct Run {
     pub batch_spp: u32,
-    pub next_batch: u64,
-    /// From one of its batch indices to the next: the number of shards.
-    pub stride: u32,
+    /// The batches that fall to it, if not all do.
+    pub share: Option<Share>,
     pub film: Film,
     /// A finished picture, with its samples a pixel, that this run adds to.
     pub earlier: Option<(Picture, u32)>,
@@ -42,11 +42,22 @@ pub enum Ending {
 
 impl Run {
     pub fn new(size: [usize; 2], pass: Pass, batch_spp: u32) -> Self {
-        Self { batch_spp, next_batch: 0, stride: 1, film: Film::new(size, pass), earlier: None, discarded: 0 }
+        Self { batch_spp, share: None, film: Film::new(size, pass), earlier: None, discarded: 0 }
     }
 
     pub fn spp(&self) -> u32 {
-        self.film.spp + self.earlier.as_ref().map_or(0, |(_, spp)| *spp)
+        self.film.spp + self.earlier_spp()
+    }
+
+    fn earlier_spp(&self) -> u32 {
+        self.earlier.as_ref().map_or(0, |(_, spp)| *spp)
+    }
+
+    /// An earlier picture used no index as high as its number of samples.
+    fn next_batch(&self) -> u64 {
+        let (first, stride) =
+            self.share.map_or((self.earlier_spp(), 1), |Share { shard, .. }| (shard.number - 1, shard.count));
+        u64::from(first) + u64::from(self.film.batches) * u64::from(stride)
     }
 
     /// Adds batches until `budget` is spent, and calls `after_batch` with each.
@@ -71,13 +82,12 @@ impl Run {
             let tracer = tracer.get_or_insert_with(|| Tracer::new(scene, options, self.batch_spp));
             let watch = Watch { progress, deadline, may_stop: self.spp() > 0 };
             let spp = self.batch_spp.min(most_spp - self.spp());
-            let batch = if watch.cancelled() { None } else { tracer.batch(self.next_batch, spp, &watch) };
+            let batch = if watch.cancelled() { None } else { tracer.batch(self.next_batch(), spp, &watch) };
             let Some(batch) = batch else {
                 return Ok(if progress.cancelled() { Ending::Cancelled } else { Ending::Finished });
             };
             self.film.add(&batch.light, &batch.unshadowed, spp);
             self.discarded += batch.discarded;
-            self.next_batch += u64::from(self.stride);
             after_batch(self)?;
         }
         Ok(Ending::Finished)

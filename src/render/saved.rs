@@ -1,6 +1,7 @@
 //! A reference render as an EXR: a finished picture or, with the film's sums, a checkpoint or a shard.
 
 use super::budget::Budget;
+use super::method::Method;
 use super::provenance::{Provenance, agree, get, has, set};
 use super::run::{Reference, Run};
 use super::shard::Share;
@@ -19,7 +20,6 @@ const EARLIER: &str = "earlier.";
 #[derive(Debug, Clone)]
 pub struct Saved {
     pub provenance: Provenance,
-    pub share: Option<Share>,
     pub run: Run,
 }
 
@@ -32,8 +32,8 @@ impl Saved {
     /// Writes the picture in the format that `path` names; a shard's keeps its sums.
     pub fn write(&self, path: &Path, display: &Display, budget: Budget) -> Result<Reference> {
         let reference = self.run.develop(budget);
-        if self.share.is_some() {
-            partial(&self.run, &self.provenance, self.share).write_compressed(path)?;
+        if self.run.share.is_some() {
+            partial(&self.run, &self.provenance).write_compressed(path)?;
         } else if is_exr(path) {
             stamped(&reference.picture, &self.run, &self.provenance).write(path)?;
         } else {
@@ -66,19 +66,16 @@ impl Saved {
 
     fn from_exr(exr: &Exr) -> Result<Self> {
         let provenance = Provenance::read(exr)?;
-        if !has(exr, "next_batch") {
+        if !matches!(provenance.method.parse(), Ok(Method::Reference(_))) {
             return Err(Error::new(format!("it is a picture of `{}`, not of the reference", provenance.method)));
         }
-        let share = if has(exr, "shard") {
-            Some(Share { shard: get(exr, "shard")?, total_spp: count(exr, "total_spp")? })
-        } else {
-            None
-        };
         let mut run = Run::new([exr.width, exr.height], provenance.pass, 1);
-        (run.next_batch, run.discarded) = (get::<u32>(exr, "next_batch")?.into(), get(exr, "discarded")?);
-        run.stride = share.map_or(1, |share| share.shard.count);
+        run.discarded = get(exr, "discarded").unwrap_or(0);
+        if has(exr, "shard") {
+            run.share = Some(Share { shard: get(exr, "shard")?, total_spp: count(exr, "total_spp")? });
+        }
         let spp = count(exr, "spp")?;
-        if has(exr, "batches") {
+        if has(exr, "batches") || run.share.is_some() {
             (run.batch_spp, run.film.batches) = (count(exr, "batch_spp")?.max(1), count(exr, "batches")?);
             if has(exr, "earlier_spp") {
                 run.earlier = Some((earlier_picture(exr)?, count(exr, "earlier_spp")?));
@@ -88,7 +85,7 @@ impl Saved {
         } else {
             run.earlier = Some((finite(exr.picture()?)?, spp));
         }
-        Ok(Self { provenance, share, run })
+        Ok(Self { provenance, run })
     }
 }
 
@@ -97,11 +94,11 @@ pub fn is_exr(path: &Path) -> bool {
 }
 
 /// The picture of `run`, with all that is needed to go on with it or to merge it.
-pub fn partial(run: &Run, provenance: &Provenance, share: Option<Share>) -> Exr {
+pub fn partial(run: &Run, provenance: &Provenance) -> Exr {
     let mut exr = stamped(&run.picture(), run, provenance);
     set(&mut exr, "batch_spp", run.batch_spp);
     set(&mut exr, "batches", run.film.batches);
-    if let Some(Share { shard, total_spp }) = share {
+    if let Some(Share { shard, total_spp }) = run.share {
         set(&mut exr, "shard", shard);
         set(&mut exr, "total_spp", total_spp);
     }
@@ -116,7 +113,6 @@ pub fn partial(run: &Run, provenance: &Provenance, share: Option<Share>) -> Exr 
 
 fn stamped(picture: &Picture, run: &Run, provenance: &Provenance) -> Exr {
     let mut exr = provenance.stamp(picture, run.spp());
-    set(&mut exr, "next_batch", run.next_batch);
     set(&mut exr, "discarded", run.discarded);
     exr
 }

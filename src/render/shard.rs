@@ -1,7 +1,6 @@
 //! One render split over many machines, and put together again.
 
 use super::provenance::agree;
-use super::run::Run;
 use super::saved::Saved;
 use crate::error::{Error, Result};
 use crate::limits;
@@ -71,13 +70,13 @@ pub fn merge(paths: &[PathBuf], progress: &dyn Progress) -> Result<Saved> {
         progress.advance(1);
     }
     check_none_missing(&seen, first.shard.count)?;
-    let run = Run { next_batch: whole.run.film.batches.into(), stride: 1, ..whole.run };
-    Ok(Saved { share: None, run, ..whole })
+    whole.run.share = None;
+    Ok(whole)
 }
 
 fn read_shard(path: &Path) -> Result<(Saved, Share)> {
     let saved = Saved::read(path)?;
-    let Some(share) = saved.share else {
+    let Some(share) = saved.run.share else {
         return Err(Error::new("it is not a shard").with_fix("render each part with --shard I/N").in_file(path));
     };
     let (done, due) = (saved.run.spp(), share.spp(saved.run.batch_spp));

@@ -3,6 +3,7 @@
 mod command_line;
 mod diff;
 mod docs;
+mod gate;
 mod layers;
 mod long_renders;
 mod render;

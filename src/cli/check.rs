@@ -1,0 +1,115 @@
+//! `shadowref check`: the regression gate.
+
+use super::Outcome;
+use super::console::Console;
+use super::flags::RenderFlags;
+use crate::error::{Error, Result};
+use crate::files;
+use crate::gate::{self, Blessing, Case, Gate, Kind, Overrides, Suite, Verdict};
+use std::path::{Path, PathBuf};
+
+/// Hold each case of a suite to its true shadow and its blessed picture
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  shadowref check shadows/suite.toml --bless          store the references and today's pictures
+  shadowref check shadows/suite.toml --junit out.xml  exit 1 if a case has changed
+
+The rendering flags replace the settings of every case, so give the same ones when you bless and when you check.")]
+pub struct Args {
+    /// A file of [[case]] tables
+    #[arg(default_value = "reference_images/suite.toml")]
+    suite: PathBuf,
+    /// Store each case's reference and present picture beside the suite
+    #[arg(long)]
+    bless: bool,
+    /// Run only this case; repeat it for more
+    #[arg(long = "case", value_name = "NAME")]
+    cases: Vec<String>,
+    /// Write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// The folder for failures.html, which is written if a case fails
+    #[arg(long, value_name = "DIR", default_value = "shadowref-out")]
+    out: PathBuf,
+    /// Open failures.html in a browser if a case fails
+    #[arg(long)]
+    open: bool,
+    #[command(flatten)]
+    flags: RenderFlags,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<Outcome> {
+    args.flags.start_threads();
+    let suite = Suite::read(&args.suite)?;
+    let cases = suite.select(&args.cases)?;
+    args.junit.as_deref().map_or(Ok(()), files::check_writable)?;
+    let overrides = Overrides { budget: args.flags.budget(), size: args.flags.size, seed: args.flags.seed };
+    let mut gate = Gate::new(&suite, overrides, console);
+    let column = cases.iter().map(|case| case.name.chars().count()).max().unwrap_or(0).min(40);
+    let show = |verdict: &Verdict| show(verdict, args.bless, column, console);
+    let verdicts: Vec<_> = match cases[..] {
+        [] => [Verdict::of_empty_suite()].into_iter().inspect(show).collect(),
+        _ if args.bless => bless(gate, &cases, show)?,
+        _ => cases.iter().map(|case| gate::check(&mut gate, case)).inspect(show).collect(),
+    };
+    if let Some(path) = &args.junit {
+        files::write(path, gate::junit(&suite.path, &verdicts)?)?;
+    }
+    conclude(&args, &verdicts, console)
+}
+
+fn bless(gate: Gate, cases: &[&Case], show: impl Fn(&Verdict)) -> Result<Vec<Verdict>> {
+    let mut blessing = Blessing::new(gate)?;
+    let verdicts = cases.iter().map(|case| {
+        let verdict = blessing.add(case).inspect(&show);
+        verdict.map_err(|error| Error::new(format!("nothing was blessed, because of case `{}`: {error}", case.name)))
+    });
+    let verdicts = verdicts.collect::<Result<_>>()?;
+    blessing.commit().map(|()| verdicts)
+}
+
+fn show(verdict: &Verdict, blessing: bool, column: usize, console: &Console) {
+    let Verdict { name, error, max_error, faults, warnings, .. } = verdict;
+    warnings.iter().for_each(|warning| console.warn(format_args!("{name}: {warning}")));
+    let status = match faults[..] {
+        [] if blessing => "bless",
+        [] => "ok",
+        _ if verdict.has(Kind::BadInput) => "ERROR",
+        _ => "FAIL",
+    };
+    let limit = max_error.map(|most| format!(" (max {most})")).unwrap_or_default();
+    let score = error.map(|error| format!("error {error:.4}{limit}")).unwrap_or_default();
+    console.print(format!("{status:5}  {name:column$}  {score}").trim_end());
+    faults.iter().flat_map(|fault| fault.message.lines()).for_each(|line| console.print(format_args!("       {line}")));
+}
+
+fn conclude(args: &Args, verdicts: &[Verdict], console: &Console) -> Result<Outcome> {
+    let report = args.out.join("failures.html");
+    let failed = verdicts.iter().filter(|verdict| !verdict.faults.is_empty()).count();
+    if failed == 0 {
+        console.print(format_args!("{} {}", verdicts.len(), if args.bless { "blessed" } else { "passed" }));
+        // An earlier run's report would mislead. Mostly there is none.
+        let _ = std::fs::remove_file(report);
+        return Ok(Outcome::Passed);
+    }
+    console.print(format_args!("{} passed, {failed} failed", verdicts.len() - failed));
+    leave_report(args, &report, verdicts, console);
+    if let Some(fault) = verdicts.iter().flat_map(|verdict| &verdict.faults).find(|f| f.kind == Kind::BadInput) {
+        return Err(Error::new(&fault.message));
+    }
+    if verdicts.iter().any(|verdict| [Kind::NeverBlessed, Kind::Stale, Kind::Drifted].iter().any(|&k| verdict.has(k))) {
+        console.note(format_args!("to accept the present pictures: shadowref check {} --bless", args.suite.display()));
+    }
+    Ok(Outcome::Failed)
+}
+
+/// The exit status belongs to the cases, so a report that cannot be written is only warned of.
+fn leave_report(args: &Args, path: &Path, verdicts: &[Verdict], console: &Console) {
+    if let Err(error) = gate::failure_report(&args.suite, verdicts).and_then(|page| files::write(path, page)) {
+        return console.warn(error);
+    }
+    console.print(format_args!("report: {}", path.display()));
+    if args.open {
+        console.open(path);
+    }
+}

@@ -1,0 +1,132 @@
+//! Checking one case against its stored reference and its blessed picture.
+
+use super::drift::{Drift, change_map};
+use super::setup::{Gate, Setup};
+use super::store::Stored;
+use super::suite::{Case, Subject};
+use super::verdict::{Exhibit, Fault, Kind, Verdict};
+use crate::compare::{Judge, Trial};
+use crate::error::{Error, Result};
+use crate::metrics::{Patch, Score};
+use crate::picture::{Display, Picture};
+use crate::render::{self, Reference};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use std::time::Instant;
+
+/// The side of the square in which an error is said to be worst.
+const PATCH_SIDE: usize = 8;
+
+/// Whatever goes wrong is a fault in the verdict, so that the other cases still run.
+pub fn check(gate: &mut Gate, case: &Case) -> Verdict {
+    let (started, mut verdict) = (Instant::now(), Verdict::new(case));
+    if let Err(fault) = examine(gate, case, &mut verdict) {
+        verdict.faults.push(fault);
+    }
+    Verdict { seconds: started.elapsed().as_secs_f64(), ..verdict }
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self::new(Kind::BadInput, error)
+    }
+}
+
+fn examine(gate: &mut Gate, case: &Case, verdict: &mut Verdict) -> Result<(), Fault> {
+    let setup = gate.set_up(case)?;
+    verdict.warnings.clone_from(&setup.warnings);
+    let (blessed, reference) = stored(gate, case, &setup)?;
+    let judge = Judge::new(&setup.scene, &setup.terms, reference)?;
+    let Trial { picture, mut score, warnings, .. } = gate.present(case, &judge).map_err(|error| blame(case, error))?;
+    verdict.warnings.extend(warnings);
+
+    let drift = Drift::between(&blessed.picture, &picture, &judge.weights, case.max_drift);
+    if drift.is_none() && picture.stderr.is_some() {
+        // They differ by noise at most, and new noise must not carry a case over its limit.
+        score = judge.score(&blessed.picture)?;
+    }
+    verdict.error = Some(score.error);
+    verdict.faults.extend(case.max_error.and_then(|most| over_limit(&score, most)));
+    if let Some(drift) = drift {
+        verdict.faults.push(drifted(&drift, case, &blessed, judge.score(&blessed.picture)?.error));
+    }
+    if !verdict.faults.is_empty() {
+        verdict.pictures = exhibits(&judge, &blessed.picture, &picture, &score)?;
+    }
+    Ok(())
+}
+
+/// The blessed picture and the reference, if they still apply.
+fn stored(gate: &Gate, case: &Case, Setup { scene, recipe, .. }: &Setup) -> Result<(Stored, Reference), Fault> {
+    let path = gate.store.folder.join(gate.store.blessed_name(case));
+    if !path.exists() {
+        return Err(Fault::new(Kind::NeverBlessed, format!("never blessed: there is no {}", path.display())));
+    }
+    let damaged = |error: Error| Fault::new(Kind::Damaged, error.with_fix("restore the file, or bless the case again"));
+    let blessed = Stored::read(&path).map_err(damaged)?;
+    if let Some(reason) = recipe.staleness(&blessed) {
+        return Err(Fault::new(Kind::Stale, format!("stale: {reason}")));
+    }
+    let reference = match (&case.reference, &blessed.reference) {
+        (Some(given), _) if !given.exists() => render::read_reference(given, scene)?,
+        (Some(given), _) => render::read_reference(given, scene).map_err(|error| Fault::new(Kind::Damaged, error))?,
+        (None, Some(name)) => recipe.read_reference(&gate.store.folder.join(name)).map_err(damaged)?,
+        (None, None) => return Err(damaged(Error::new("it names no reference").in_file(&path))),
+    };
+    if [&blessed.picture, &reference.picture].iter().any(|p| [p.width, p.height] != scene.camera().size) {
+        return Err(damaged(Error::new("it or its reference has the wrong size").in_file(&path)));
+    }
+    Ok((blessed, reference))
+}
+
+/// A capture is the thing under test, so one that is there but holds NaN or nonsense fails its case.
+fn blame(case: &Case, error: Error) -> Fault {
+    let is_there = error.path().is_none_or(|path| path.exists());
+    if is_there && matches!(case.subject, Subject::Capture(_)) {
+        Fault::new(Kind::Damaged, error)
+    } else {
+        error.into()
+    }
+}
+
+/// Says by how much and where, if the error is over `most`.
+pub fn over_limit(score: &Score, most: f64) -> Option<Fault> {
+    (score.error > most || most.is_nan()).then(|| {
+        let (error, patch) = (score.error, score.map.worst_patch(PATCH_SIDE));
+        let message = format!("error {error:.4} is over its max_error of {most}; it is worst in {}", place(&patch));
+        Fault { kind: Kind::OverMaxError, message, patch: Some(patch) }
+    })
+}
+
+fn drifted(drift: &Drift, case: &Case, blessed: &Stored, blessed_error: f64) -> Fault {
+    let Drift { overall, patch, patch_limit } = drift;
+    let mut message = format!(
+        "drifted from its blessed picture by {overall:.4} overall (limit {}), and by {:.4} (limit {patch_limit:.4}) in {}; \
+         its error was {blessed_error:.4}",
+        case.max_drift,
+        patch.flip,
+        place(patch),
+    );
+    if blessed.method != case.subject.label() {
+        message += &format!(" with `{}`", blessed.method);
+    }
+    Fault { kind: Kind::Drifted, message, patch: Some(*patch) }
+}
+
+fn place(Patch { x, y, width, height, .. }: &Patch) -> String {
+    format!("the {width}x{height} pixels at ({x}, {y})")
+}
+
+fn exhibits(judge: &Judge, blessed: &Picture, present: &Picture, score: &Score) -> Result<Vec<Exhibit>> {
+    let pictures = [
+        ("Blessed", blessed, Display::SHADOW),
+        ("Present", present, Display::SHADOW),
+        ("Change from blessed", &change_map(blessed, present, &judge.weights).heat_map(), Display::default()),
+        ("Reference", &judge.reference.picture, Display::SHADOW),
+        ("Error against the reference (FLIP)", &score.map.heat_map(), Display::default()),
+    ];
+    let exhibit = |(caption, picture, display): (_, &Picture, _)| {
+        let png = BASE64_STANDARD.encode(picture.to_png(&display)?);
+        Ok(Exhibit { caption, size: [picture.width, picture.height], png })
+    };
+    pictures.into_iter().map(exhibit).collect()
+}

@@ -1,0 +1,160 @@
+//! Whether a shadow pass has moved from its blessed picture, overall or in any patch.
+//!
+//! Channels are compared one by one, so a change of hue counts as much as one of brightness.
+
+use crate::metrics::{ErrorMap, Patch, in_shadow};
+use crate::picture::Picture;
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+
+const PATCH_SIDES: [usize; 6] = [3, 6, 12, 24, 48, 96];
+/// A patch of this side has the overall limit, and smaller ones more in proportion. At the default limit one
+/// pixel may then flip, as it can where two platforms round a sine differently, but two together may not.
+const SIDE_OF_OVERALL_LIMIT: f64 = 100.0;
+/// The standard errors by which a sum over path-traced pixels may move. There are millions of patches.
+const SIGMAS: f64 = 6.0;
+
+/// A change beyond its limit. Changes are means of the channel that moved most.
+#[derive(Debug)]
+pub struct Drift {
+    /// Per pixel of shadow, so that framing does not dilute it.
+    pub overall: f64,
+    /// The one that is furthest over its own limit; its `flip` holds the change.
+    pub patch: Patch,
+    pub patch_limit: f64,
+}
+
+impl Drift {
+    /// `None` if the pixels whose weight is above 0 are within `limit`. The pictures have one size.
+    pub fn between(blessed: &Picture, present: &Picture, weights: &[f32], limit: f64) -> Option<Self> {
+        let (sums, size) = (Sums::new(blessed, present, weights), [blessed.width, blessed.height]);
+        let scored = || blessed.rgb.iter().zip(weights).filter(|(_, weight)| **weight > 0.0);
+        let area =
+            [scored().filter(|(rgb, _)| in_shadow(rgb)).count(), scored().count()].into_iter().find(|&n| n > 0)?;
+        let overall = sums.change([0, 0], size) / area as f64;
+        let worst = PATCH_SIDES.map(|side| (sums.worst_patch(size.map(|whole| side.min(whole))), side as f64));
+        let (patch, side) = worst.into_iter().max_by(|(a, m), (b, n)| (a.flip * m).total_cmp(&(b.flip * n)))?;
+        let patch_limit = limit * SIDE_OF_OVERALL_LIMIT / side;
+        (overall > limit || patch.flip > patch_limit).then_some(Self { overall, patch, patch_limit })
+    }
+}
+
+/// How far each pixel has moved, stretched by a square root so that small changes show.
+pub fn change_map(blessed: &Picture, present: &Picture, weights: &[f32]) -> ErrorMap {
+    let change = |pixel| (scale(blessed, present, weights, pixel) * (present.rgb[pixel] - blessed.rgb[pixel])).abs();
+    let values = (0..weights.len()).into_par_iter().map(|pixel| change(pixel).max_element().min(1.0).sqrt());
+    ErrorMap { width: blessed.width, height: blessed.height, values: values.collect() }
+}
+
+/// A change counts for nothing in a pixel that is not scored, and in a caustic by its share of the brightness.
+fn scale(blessed: &Picture, present: &Picture, weights: &[f32], pixel: usize) -> f32 {
+    f32::from(weights[pixel] > 0.0) / blessed.rgb[pixel].midpoint(present.rgb[pixel]).max_element().max(1.0)
+}
+
+/// Summed-area tables (Crow 1984) of the change and of its variance.
+struct Sums {
+    size: [usize; 2],
+    table: Vec<[DVec3; 2]>,
+}
+
+impl Sums {
+    /// Between noisy pictures the change keeps its sign, so that noise cancels and a bias does not.
+    fn new(blessed: &Picture, present: &Picture, weights: &[f32]) -> Self {
+        let stderrs = blessed.stderr.as_ref().zip(present.stderr.as_ref());
+        let terms = |pixel: usize| {
+            let scale = scale(blessed, present, weights, pixel);
+            let change = (present.rgb[pixel] - blessed.rgb[pixel]) * scale;
+            match stderrs {
+                Some((a, b)) => [change, (a[pixel] * a[pixel] + b[pixel] * b[pixel]) * scale * scale],
+                None => [change.abs(), Vec3::ZERO],
+            }
+        };
+        let size @ [width, height] = [blessed.width, blessed.height];
+        let mut table = vec![[DVec3::ZERO; 2]; (width + 1) * (height + 1)];
+        for y in 0..height {
+            let mut row = [DVec3::ZERO; 2];
+            for x in 0..width {
+                let (terms, above) = (terms(y * width + x), table[y * (width + 1) + x + 1]);
+                row = [0, 1].map(|sum: usize| row[sum] + terms[sum].as_dvec3());
+                table[(y + 1) * (width + 1) + x + 1] = [0, 1].map(|sum: usize| above[sum] + row[sum]);
+            }
+        }
+        Self { size, table }
+    }
+
+    /// The summed change in a rectangle, beyond what noise explains.
+    fn change(&self, [x, y]: [usize; 2], [width, height]: [usize; 2]) -> f64 {
+        let [change, variance] = [0, 1].map(|sum: usize| {
+            let at = |x: usize, y: usize| self.table[y * (self.size[0] + 1) + x][sum];
+            at(x + width, y + height) - at(x, y + height) - at(x + width, y) + at(x, y)
+        });
+        (change.abs() - SIGMAS * variance.max(DVec3::ZERO).map(f64::sqrt)).max_element().max(0.0)
+    }
+
+    fn worst_patch(&self, size @ [width, height]: [usize; 2]) -> Patch {
+        let rows = (0..=self.size[1] - height).into_par_iter();
+        let places = rows.flat_map_iter(|y| (0..=self.size[0] - width).map(move |x| [x, y]));
+        let changes = places.map(|place| (self.change(place, size), place));
+        let (change, [x, y]) = changes.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1))).unwrap_or_default();
+        Patch { x, y, width, height, flip: change / (width * height) as f64 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::{LUMINANCE, hash, unit_float};
+
+    const SIDE: usize = 256;
+
+    fn picture(shade: impl Fn(usize, usize) -> Vec3) -> Picture {
+        Picture::opaque(SIDE, SIDE, (0..SIDE * SIDE).map(|pixel| shade(pixel % SIDE, pixel / SIDE)).collect())
+    }
+
+    fn drift(blessed: &Picture, present: &Picture) -> Option<Drift> {
+        Drift::between(blessed, present, &vec![1.0; SIDE * SIDE], 0.004)
+    }
+
+    fn grey_with_square(side: usize, color: Vec3) -> Picture {
+        picture(
+            |x, y| {
+                if (101..101 + side).contains(&x) && (77..77 + side).contains(&y) { color } else { Vec3::splat(0.5) }
+            },
+        )
+    }
+
+    /// `mean` with uniform noise, whose standard deviation is its width over √12.
+    fn noisy(mean: Picture, seed: u64) -> Picture {
+        let noise = |pixel: usize| 0.3 * (unit_float(hash([seed, pixel as u64]) as u32) - 0.5);
+        let rgb = mean.rgb.iter().enumerate().map(|(pixel, rgb)| rgb + noise(pixel)).collect();
+        Picture { rgb, stderr: Some(vec![Vec3::splat(0.3 / 12f32.sqrt()); SIDE * SIDE]), ..mean }
+    }
+
+    #[test]
+    fn one_pixel_may_flip_but_a_small_patch_is_found() {
+        let blessed = grey_with_square(0, Vec3::ZERO);
+        assert!(drift(&blessed, &grey_with_square(1, Vec3::ZERO)).is_none());
+        let Drift { overall, patch, .. } = drift(&blessed, &grey_with_square(3, Vec3::splat(0.25))).unwrap();
+        assert_eq!((patch, overall), (Patch { x: 101, y: 77, width: 3, height: 3, flip: 0.25 }, 2.25 / 65536.0));
+    }
+
+    #[test]
+    fn a_shift_of_hue_at_equal_luminance_is_found() {
+        let shifted = Vec3::splat(0.5) + 0.02 * Vec3::new(LUMINANCE.y, -LUMINANCE.x, 0.0);
+        assert!(drift(&picture(|_, _| Vec3::splat(0.5)), &picture(|_, _| shifted)).is_some());
+    }
+
+    #[test]
+    fn lit_floor_does_not_dilute_a_change() {
+        let shadow = |level| picture(|x, y| Vec3::splat(if x < 10 && y < 10 { level } else { 1.0 }));
+        assert!((drift(&shadow(0.5), &shadow(0.51)).unwrap().overall - 0.01).abs() < 1e-6);
+    }
+
+    #[test]
+    fn noise_passes_but_a_bias_beneath_it_does_not() {
+        let flat = |level| picture(|_, _| Vec3::splat(level));
+        assert!(drift(&noisy(flat(0.5), 1), &noisy(flat(0.5), 2)).is_none());
+        assert!(drift(&noisy(flat(0.5), 1), &noisy(flat(0.51), 2)).is_some());
+        assert!(drift(&noisy(flat(0.5), 1), &noisy(grey_with_square(8, Vec3::splat(0.2)), 2)).is_some());
+    }
+}

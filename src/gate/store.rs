@@ -1,0 +1,154 @@
+//! The files beside a suite: a blessed picture for each case, and references, which cases share.
+
+use super::suite::Case;
+use crate::compare::Terms;
+use crate::error::{Error, Result};
+use crate::picture::{Exr, Picture};
+use crate::render::provenance::{self, Provenance, agree};
+use crate::render::{Budget, Reference, ReferenceSpec, text_hash};
+use crate::scene::{Pass, Scene};
+use std::path::{Path, PathBuf};
+
+pub const BLESSED_SUFFIX: &str = ".blessed.exr";
+const REFERENCE_SUFFIX: &str = ".reference.exr";
+
+/// Everything that decides a case's reference, but for the release: a later one must accept what an earlier stored.
+pub struct Recipe {
+    provenance: Provenance,
+    /// The size, budget and seed, in words. A default is left out, so that it may change.
+    settings: String,
+    hash: String,
+}
+
+impl Recipe {
+    pub fn new(scene: &Scene, terms: &Terms, given_reference: bool) -> Self {
+        let Budget { spp, noise, time } = terms.budget;
+        let [width, height] = scene.camera().size;
+        let settings = [
+            Some(format!("{width}x{height}")),
+            spp.or(scene.description().spp.filter(|_| !terms.budget.is_open_ended())).map(|spp| format!("spp {spp}")),
+            noise.map(|noise| format!("noise {noise}")),
+            time.map(|time| format!("time {}s", time.as_secs_f64())),
+            Some(format!("seed {}", terms.seed)),
+            given_reference.then(|| "a given reference".to_owned()),
+        ];
+        let settings = settings.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        let provenance = Provenance::new(scene, ReferenceSpec::default().canonical(), Pass::Shadow, terms.seed);
+        Self { hash: text_hash(&format!("{} {settings}", provenance.scene_hash)), provenance, settings }
+    }
+
+    pub fn reference_file(&self, reference: &Reference) -> Exr {
+        self.stamp(&self.provenance, &reference.picture, reference.spp)
+    }
+
+    /// `reference` is the name of the stored reference, if the case uses one.
+    pub fn blessed_file(&self, case: &Case, picture: &Picture, spp: u32, reference: Option<&str>) -> Exr {
+        let mut exr = self.stamp(&Provenance { method: case.subject.label(), ..self.provenance.clone() }, picture, spp);
+        if let Some(name) = reference {
+            provenance::set(&mut exr, "reference", name);
+        }
+        exr
+    }
+
+    fn stamp(&self, provenance: &Provenance, picture: &Picture, spp: u32) -> Exr {
+        let mut exr = provenance.stamp(picture, spp);
+        provenance::set(&mut exr, "settings", &self.settings);
+        provenance::set(&mut exr, "recipe_hash", &self.hash);
+        exr
+    }
+
+    /// Why what `stored` holds no longer applies, if it does not.
+    pub fn staleness(&self, stored: &Stored) -> Option<String> {
+        if stored.settings != self.settings {
+            Some(format!("it was blessed at {}, and is now at {}", stored.settings, self.settings))
+        } else {
+            (stored.recipe_hash != self.hash).then(|| "its scene has changed since it was blessed".to_owned())
+        }
+    }
+
+    /// The reference in the file at `path`, if this recipe made it.
+    pub fn read_reference(&self, path: &Path) -> Result<Reference> {
+        let Stored { picture, spp, recipe_hash, method, .. } = Stored::read(path)?;
+        let agreement =
+            agree("recipe", &recipe_hash, &self.hash).and(agree("method", &method, &self.provenance.method));
+        agreement.map_err(|error| error.in_file(path))?;
+        Ok(Reference { picture, spp, noise: None, warnings: Vec::new() })
+    }
+}
+
+/// A blessed picture or a reference, as read back.
+pub struct Stored {
+    pub picture: Picture,
+    pub method: String,
+    /// The name of a blessed picture's stored reference.
+    pub reference: Option<String>,
+    spp: u32,
+    settings: String,
+    recipe_hash: String,
+}
+
+impl Stored {
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::from_exr(&Exr::read(path)?).map_err(|error| error.in_file(path))
+    }
+
+    fn from_exr(exr: &Exr) -> Result<Self> {
+        let (method, picture) = (Provenance::read(exr)?.method, exr.picture()?);
+        picture.check_finite()?;
+        // A NaN error bar would excuse any drift.
+        if picture.stderr.iter().flatten().any(|stderr| !stderr.is_finite()) {
+            return Err(Error::new("its error bars are damaged"));
+        }
+        let is_plain = |name: &String| name.ends_with(REFERENCE_SUFFIX) && name.chars().all(is_portable);
+        Ok(Self {
+            picture,
+            method,
+            reference: provenance::get(exr, "reference").ok().filter(is_plain),
+            spp: provenance::get(exr, "spp")?,
+            settings: provenance::get(exr, "settings")?,
+            recipe_hash: provenance::get(exr, "recipe_hash")?,
+        })
+    }
+}
+
+/// Where a suite's files are.
+pub struct Store {
+    pub folder: PathBuf,
+    /// Keeps apart the cases of suites that share a folder.
+    prefix: String,
+}
+
+impl Store {
+    pub fn beside(suite: &Path) -> Self {
+        let folder = suite.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let prefix = match stem(suite).as_str() {
+            "suite" => String::new(),
+            other => format!("{other}+"),
+        };
+        Self { folder: folder.to_owned(), prefix }
+    }
+
+    pub fn blessed_name(&self, case: &Case) -> String {
+        format!("{}{}{BLESSED_SUFFIX}", self.prefix, file_safe(&case.name))
+    }
+
+    pub fn reference_name(case: &Case, recipe: &Recipe) -> String {
+        format!("{}.{}{REFERENCE_SUFFIX}", stem(&case.scene), &recipe.hash[..8])
+    }
+}
+
+fn stem(path: &Path) -> String {
+    file_safe(&path.file_stem().unwrap_or_default().to_string_lossy())
+}
+
+fn is_portable(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "-_.".contains(c)
+}
+
+/// `name` if any file system takes it; else something like it, with a hash that keeps it unique.
+fn file_safe(name: &str) -> String {
+    const LONGEST: usize = 80;
+    let keeps = |(index, c): (usize, char)| if is_portable(c) && (index, c) != (0, '.') { c } else { '_' };
+    let safe: String = name.chars().enumerate().take(LONGEST).map(keeps).collect();
+    if safe == name { safe } else { format!("{safe}-{}", &text_hash(name)[..8]) }
+}
