@@ -63,6 +63,7 @@ mod gate;
 mod api;
 #[doc(hidden)]
 pub mod cli;
+mod report;
 
 pub use api::{Method, Reference, Rendering, Settings};
 pub use error::{Error, Result};

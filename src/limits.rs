@@ -12,6 +12,10 @@ pub const SPP: u32 = 1 << 24;
 pub const SHARDS: u32 = 1 << 16;
 /// Bytes in a suite file.
 pub const SUITE_BYTES: u64 = 1 << 24;
+/// Methods and images in one comparison.
+pub const METHODS: usize = 256;
+/// Cameras times suns in one comparison or search.
+pub const VIEWS: usize = 64;
 /// Worker threads.
 pub const THREADS: u16 = 1024;
 /// Texels along one side of a texture.

@@ -57,10 +57,16 @@ impl RenderFlags {
 
 /// Loads the scene at `size`, and prints its notes and warnings.
 pub fn load(path: &Path, size: Option<[usize; 2]>, console: &Console) -> Result<Scene> {
+    load_with_warnings(path, size, console).map(|(scene, _)| scene)
+}
+
+/// As [`load`], and returns the warnings too.
+pub fn load_with_warnings(path: &Path, size: Option<[usize; 2]>, console: &Console) -> Result<(Scene, Vec<String>)> {
     let scene = import::load(path, size)?;
     scene.description().notes.iter().for_each(|note| console.note(note));
-    import::warnings(&scene).iter().for_each(|warning| console.warn(warning));
-    Ok(scene)
+    let warnings = import::warnings(&scene);
+    warnings.iter().for_each(|warning| console.warn(warning));
+    Ok((scene, warnings))
 }
 
 /// How a PNG or JPEG shows light. An EXR is never changed.
@@ -87,7 +93,7 @@ fn parse_stops(text: &str) -> Result<f32> {
     stops.ok_or_else(|| Error::new("expected a number from -64 to 64"))
 }
 
-fn parse_positive(text: &str) -> Result<f32> {
+pub fn parse_positive(text: &str) -> Result<f32> {
     let number = text.trim().parse().ok().filter(|number: &f32| number.is_finite() && *number > 0.0);
     number.ok_or_else(|| Error::new("expected a number above 0, such as 0.01"))
 }

@@ -1,16 +1,19 @@
 //! The command line: flags, progress, printing and the exit status.
 
 mod check;
+mod compare;
 mod completions;
 mod console;
 mod diff;
 mod export;
 mod flags;
 mod maps;
+mod judging;
 mod merge;
 mod methods;
 mod new;
 mod render;
+mod tune;
 
 use crate::error::Result;
 use clap::{Parser, Subcommand};
@@ -37,6 +40,8 @@ Exit status: 0 is fine, 1 is a failed threshold or check, 2 is bad input or usag
 
 #[derive(Subcommand)]
 enum Command {
+    Compare(compare::Args),
+    Tune(tune::Args),
     Render(render::Args),
     Export(export::Args),
     Merge(merge::Args),
@@ -59,6 +64,8 @@ enum Outcome {
 
 fn run(command: Command, console: &Console) -> Result<Outcome> {
     match command {
+        Command::Compare(args) => compare::run(args, console),
+        Command::Tune(args) => tune::run(args, console),
         Command::Render(args) => render::run(args, console),
         Command::Export(args) => export::run(args, console),
         Command::Merge(args) => merge::run(args, console),

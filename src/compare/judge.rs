@@ -71,6 +71,11 @@ impl Judge {
         self.scorer.score(shadow)
     }
 
+    /// The sum of the weights in the true shadow.
+    pub(super) fn shadow_area(&self) -> f64 {
+        self.scorer.shadow_area()
+    }
+
     /// Renders and scores a real-time method, or the reference with something switched off.
     pub fn try_method(&self, method: &Method, progress: &dyn Progress) -> Result<Trial> {
         let (picture, cost, warnings) = match method {

@@ -92,6 +92,11 @@ impl Reference {
         Ok(Self { size, rgb: picture.rgb.clone(), weights, shadow_area, tiles })
     }
 
+    /// The weight of the true shadow, by which `error` is divided.
+    pub fn shadow_area(&self) -> f64 {
+        self.shadow_area
+    }
+
     /// Fails if the size differs or a pixel is not finite.
     pub fn score(&self, test: &Picture) -> Result<Score> {
         check_comparable(self.size, test)?;

@@ -19,6 +19,7 @@ pub use saved::{Saved, is_exr};
 pub use shard::{Shard, merge};
 
 use crate::error::{Error, Result};
+use crate::picture::Exr;
 use crate::progress::Progress;
 use crate::raster::{self, Receivers, Rendered, Spec};
 use crate::scene::{Pass, Scene};
@@ -50,6 +51,16 @@ pub fn real_time(
         rendered.picture = raster::shade(scene, &rendered.picture, &receivers);
     }
     Ok((rendered, receivers.spp()))
+}
+
+/// The true shadow pass of `scene` as an EXR that [`read_reference`] takes back.
+pub fn reference_exr(scene: &Scene, seed: u64, reference: &Reference) -> Exr {
+    let provenance = Provenance::new(scene, ReferenceSpec::default().canonical(), Pass::Shadow, seed);
+    let mut exr = provenance.stamp(&reference.picture, reference.spp);
+    // No batch is empty, so every batch that was used has a lower number than this.
+    provenance::set(&mut exr, "next_batch", reference.spp);
+    provenance::set(&mut exr, "discarded", 0);
+    exr
 }
 
 /// The true shadow pass of `scene` from an EXR that `render` or `merge` wrote. Any other picture is refused.

@@ -1,0 +1,18 @@
+//! What a comparison leaves behind: a table, `metrics.json`, pictures and `report.html`.
+
+mod folder;
+mod page;
+mod sheet;
+mod table;
+
+pub use folder::Folder;
+pub use table::{bytes, ranking, trade_offs};
+
+use crate::compare::Record;
+
+/// A line about the references behind `record`.
+pub fn reference_line(record: &Record) -> String {
+    let [width, height] = record.size;
+    let views = if record.views.len() > 1 { format!(", {} views", record.views.len()) } else { String::new() };
+    format!("reference: {width}x{height}{views}, {}, noise floor {}", page::samples(record), page::noise_floor(record))
+}

@@ -1,0 +1,71 @@
+//! A plate's pictures and values, encoded for files and for the page.
+
+use crate::compare::Plate;
+use crate::error::Result;
+use crate::metrics::ErrorMap;
+use crate::picture::{Display, Picture};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use minijinja::{Value, context};
+use rayon::prelude::*;
+
+/// PNG files, and the values behind them.
+pub struct Sheet {
+    pub shadow: Vec<u8>,
+    pub beauty: Vec<u8>,
+    pub heat: Vec<u8>,
+    frames: Vec<Vec<u8>>,
+    values: Vec<u8>,
+}
+
+impl Sheet {
+    pub fn new(plate: &Plate) -> Result<Self> {
+        let Picture { width, height, .. } = *plate.shadow;
+        let none = || ErrorMap { width, height, values: vec![0.0; width * height] };
+        let errors = plate.errors.cloned().unwrap_or_else(none);
+        let camera = Display { exposure: plate.judge.scene.camera().exposure, ..Display::default() };
+        let shown = |shadow: &Picture| masked(shadow, &plate.judge.weights).to_png(&Display::SHADOW);
+        let (((shadow, beauty), (heat, values)), frames) = rayon::join(
+            || {
+                rayon::join(
+                    || rayon::join(|| shown(plate.shadow), || plate.judge.beauty(plate.shadow).to_png(&camera)),
+                    || rayon::join(|| errors.heat_map().to_png(&Display::default()), || values(plate, &errors)),
+                )
+            },
+            || plate.frames.par_iter().map(shown).collect::<Result<_>>(),
+        );
+        Ok(Self { shadow: shadow?, beauty: beauty?, heat: heat?, frames: frames?, values })
+    }
+
+    /// Everything in Base64, for the template.
+    pub fn embedded(&self) -> Value {
+        let frames: Vec<_> = self.frames.iter().map(|frame| base64(frame)).collect();
+        let [shadow, beauty, heat, values] =
+            [&self.shadow, &self.beauty, &self.heat, &self.values].map(|it| base64(it));
+        context! { shadow, beauty, heat, values, frames }
+    }
+}
+
+/// Base64 has no character that is special in a quoted attribute, so it needs no escaping.
+pub fn base64(bytes: &[u8]) -> Value {
+    Value::from_safe_string(BASE64_STANDARD.encode(bytes))
+}
+
+/// The pass, dimmed where it is not scored, so that the eye goes to what counts.
+fn masked(shadow: &Picture, weights: &[f32]) -> Picture {
+    const DIMMED: f32 = 0.3;
+    let rgb = shadow.rgb.par_iter().zip(weights).map(|(rgb, &weight)| rgb * if weight > 0.0 { 1.0 } else { DIMMED });
+    Picture::opaque(shadow.width, shadow.height, rgb.collect())
+}
+
+/// R, G, B and FLIP for each pixel, as `probe.js` reads them, in a zlib stream.
+fn values(plate: &Plate, errors: &ErrorMap) -> Vec<u8> {
+    const FASTEST: u8 = 1;
+    let pixel = |((rgb, &flip), &weight): ((&glam::Vec3, &f32), &f32)| {
+        // Two decimals are shown of FLIP, and a third would double the stream.
+        let flip = if weight > 0.0 { (flip * 100.0).round() / 100.0 } else { -1.0 };
+        rgb.extend(flip).to_array().map(|value| ((value * 1000.0).round() as i16).to_le_bytes())
+    };
+    let pixels: Vec<_> = plate.shadow.rgb.par_iter().zip(&errors.values).zip(&plate.judge.weights).map(pixel).collect();
+    miniz_oxide::deflate::compress_to_vec_zlib(pixels.as_flattened().as_flattened(), FASTEST)
+}

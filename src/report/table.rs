@@ -1,0 +1,168 @@
+//! The columns of a ranking, for the terminal and for the page.
+
+use crate::compare::{Record, Standing};
+use crate::raster::Cost;
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct Column {
+    pub title: &'static str,
+    pub help: &'static str,
+    /// Whether it is left out of the terminal, which is narrow.
+    #[serde(skip)]
+    page_only: bool,
+    #[serde(skip)]
+    cell: fn(&Standing) -> Option<Cell>,
+}
+
+#[derive(Serialize)]
+pub struct Cell {
+    pub text: String,
+    /// To sort by.
+    pub value: Option<f64>,
+}
+
+const fn column(title: &'static str, help: &'static str, cell: fn(&Standing) -> Option<Cell>) -> Column {
+    Column { title, help, page_only: false, cell }
+}
+
+const fn page_only(column: Column) -> Column {
+    Column { page_only: true, ..column }
+}
+
+const RANK: &str = "rank";
+const METHOD: &str = "method";
+
+const COLUMNS: &[Column] = &[
+    column(RANK, "Methods that the reference's noise cannot tell apart share a rank.", |method| {
+        let text = format!("{}{}", method.rank, if method.tied { "=" } else { "" });
+        Some(Cell { text, value: Some(method.rank as f64) })
+    }),
+    column(METHOD, "As it was typed.", |method| Some(Cell { text: method.name.clone(), value: None })),
+    column(
+        "error",
+        "FLIP summed over the receivers, per unit of true shadow. Framing does not change it; acne anywhere counts.",
+        |method| score(method.overall.error),
+    ),
+    column("worst", "The error in the method's worst view.", |method| {
+        score(method.worst_error).filter(|_| method.views.len() > 1)
+    }),
+    column("FLIP", "The mean perceived difference: 0 is the same, 1 as different as can be.", |method| {
+        score(method.overall.flip)
+    }),
+    column("SSIM", "Structural similarity: 1 is the same.", |method| score(method.overall.ssim)),
+    column("RMSE", "The root mean square difference of the shadow passes.", |method| score(method.overall.rmse)),
+    column(
+        "shimmer",
+        "How much the error changes in one small step of the camera or sun, per unit of true shadow.",
+        |method| method.shimmer.and_then(score),
+    ),
+    column("memory", "GPU memory for maps, voxels or the ray-tracing tree.", |method| {
+        method.bytes().map(|count| Cell { text: bytes(count), value: Some(count as f64) })
+    }),
+    column("passes", "Times that casters are drawn from a light.", |method| cost(method, |it| it.passes.into())),
+    column("fragments", "Fragments rasterised in those passes.", |method| {
+        cost(method, |it| it.fragments.total() as f64)
+    }),
+    page_only(column("discarding", "Of those, the ones whose shader may discard them.", |method| {
+        cost(method, |it| it.fragments.discarding as f64)
+    })),
+    page_only(column("blended", "Of those, the ones that read and write a colour target.", |method| {
+        cost(method, |it| it.fragments.blended as f64)
+    })),
+    column("taps", "Texture reads for each shaded pixel.", |method| cost(method, |it| it.taps_per_pixel.into())),
+    column("rays", "Shadow rays for each shaded pixel.", |method| {
+        cost(method, |it| it.rays_per_pixel.into()).filter(|cell| cell.value != Some(0.0))
+    }),
+    column("texel", "The side of a texel at the receivers in view.", |method| {
+        let side = method.cost?.texel_cm?;
+        Some(Cell { text: format!("{} cm", three_figures(side.into())), value: Some(side.into()) })
+    }),
+];
+
+fn score(value: f64) -> Option<Cell> {
+    Some(Cell { text: format!("{value:.3}"), value: Some(value) })
+}
+
+fn cost(method: &Standing, amount: fn(&Cost) -> f64) -> Option<Cell> {
+    let value = amount(method.cost.as_ref()?);
+    Some(Cell { text: scaled(value, 1000.0, &["", "k", "M", "G"]), value: Some(value) })
+}
+
+/// Such as `16 MiB`.
+pub fn bytes(count: u64) -> String {
+    scaled(count as f64, 1024.0, &[" B", " KiB", " MiB", " GiB"])
+}
+
+fn scaled(amount: f64, base: f64, units: &[&str]) -> String {
+    let power = (1..units.len()).take_while(|&power| amount >= base.powi(power as i32)).count();
+    format!("{}{}", three_figures(amount / base.powi(power as i32)), units[power])
+}
+
+fn three_figures(value: f64) -> f64 {
+    if value >= 100.0 { value.round() } else { format!("{value:.2e}").parse().unwrap_or(value) }
+}
+
+impl Column {
+    pub fn cell(&self, method: &Standing) -> Cell {
+        (self.cell)(method).unwrap_or(Cell { text: "-".to_owned(), value: None })
+    }
+}
+
+/// The columns in which some method has a value.
+pub fn columns(record: &Record) -> Vec<&'static Column> {
+    COLUMNS.iter().filter(|column| record.methods.iter().any(|method| (column.cell)(method).is_some())).collect()
+}
+
+/// The ranking, for the terminal.
+pub fn ranking(record: &Record) -> String {
+    let columns = columns(record).into_iter().filter(|column| !column.page_only);
+    let starred = |method: &Standing| format!("{}{}", method.name, if method.best_trade_off { " *" } else { "" });
+    let texts = |column: &Column| match column.title {
+        METHOD => texts(METHOD, record, starred),
+        title => texts(title, record, |method| column.cell(method).text),
+    };
+    aligned(&columns.map(texts).collect::<Vec<_>>(), |index| index < 2)
+}
+
+/// The best trade-offs that a search found, as flags to paste, for the terminal.
+pub fn trade_offs(record: &Record) -> String {
+    let shown = ["error", "worst", "shimmer", "memory", "passes", "taps", "rays"];
+    let columns = columns(record).into_iter().filter(|column| shown.contains(&column.title));
+    let mut table: Vec<_> = columns.map(|it| texts(it.title, record, |method| it.cell(method).text)).collect();
+    let numbers = table.len();
+    table.push(texts(METHOD, record, |method| format!("--method {}", method.name)));
+    if record.methods.iter().any(|method| method.custom_code.is_some()) {
+        table.push(texts("needs", record, |method| match method.custom_code.as_deref() {
+            Some([]) | None => "stock settings".to_owned(),
+            Some(custom) => format!("custom code: {}", custom.join(", ")),
+        }));
+    }
+    aligned(&table, |index| index >= numbers)
+}
+
+fn texts(title: &str, record: &Record, text: impl Fn(&Standing) -> String) -> Vec<String> {
+    [title.to_owned()].into_iter().chain(record.methods.iter().map(text)).collect()
+}
+
+fn aligned(columns: &[Vec<String>], to_the_left: impl Fn(usize) -> bool) -> String {
+    let mut lines = vec![String::new(); columns.first().map_or(0, Vec::len)];
+    for (index, column) in columns.iter().enumerate() {
+        let width = column.iter().map(|text| text.chars().count()).max().unwrap_or(0);
+        for (line, text) in lines.iter_mut().zip(column) {
+            *line += &if to_the_left(index) { format!("{text:<width$}  ") } else { format!("{text:>width$}  ") };
+        }
+    }
+    lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bytes_read_in_binary_units() {
+        let sizes = [0, 1023, 1024, 2048 * 2048 * 4, 3 << 19, 1_400_000, 5 << 40].map(bytes);
+        assert_eq!(sizes, ["0 B", "1023 B", "1 KiB", "16 MiB", "1.5 MiB", "1.34 MiB", "5120 GiB"]);
+    }
+}
