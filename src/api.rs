@@ -6,6 +6,7 @@ use crate::error::{Error, Result};
 use crate::metrics::Score;
 use crate::picture::{self, Display, Picture};
 use crate::progress::Silent;
+use crate::raster::{ShadowMethod, Spec};
 use crate::render::{self, Budget, ReferenceSpec};
 use crate::scene::{Pass, Scene};
 use crate::{gate, import, limits};
@@ -91,6 +92,32 @@ impl Method {
     /// The spectral path tracer.
     pub fn reference() -> Self {
         Self(render::Method::Reference(ReferenceSpec::default()))
+    }
+
+    /// A shadow-map method of your own. `text` is its name and any of the options that all maps share.
+    ///
+    /// ```
+    /// use shadowref::{Casting, Method, Reference, Scene, Settings, ShadowMethod, Translucency};
+    ///
+    /// /// Glass casts nothing, and all else a full shadow.
+    /// struct ClearGlass;
+    ///
+    /// impl ShadowMethod for ClearGlass {
+    ///     type Value = ();
+    ///
+    ///     fn casting(&self, kind: Translucency) -> Casting {
+    ///         if kind == Translucency::Glass { Casting::Nothing } else { Casting::Whole }
+    ///     }
+    /// }
+    ///
+    /// let scene = Scene::load("scenes/starter.toml")?.with_size(64, 36)?;
+    /// let truth = Reference::render(&scene, Settings::default().spp(16))?;
+    /// let mine = truth.score_method(&Method::custom("clear-glass:resolution=512", ClearGlass)?)?;
+    /// assert!(mine.error > truth.score_method(&"colored".parse()?)?.error);
+    /// # Ok::<(), shadowref::Error>(())
+    /// ```
+    pub fn custom(text: &str, method: impl ShadowMethod + 'static) -> Result<Self> {
+        Spec::custom(text, method).map(|spec| Self(render::Method::RealTime(spec)))
     }
 }
 

@@ -69,4 +69,10 @@ pub use api::{Method, Reference, Rendering, Settings};
 pub use error::{Error, Result};
 pub use metrics::Score;
 pub use picture::Picture;
+pub use raster::{Casting, Fragment, Lookup, ShadowMethod, Translucency};
 pub use scene::{Pass, Scene};
+
+/// The manual's examples are doctests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

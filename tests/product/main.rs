@@ -5,6 +5,7 @@ mod diff;
 mod docs;
 mod gate;
 mod layers;
+mod library;
 mod long_renders;
 mod render;
 mod sandbox;
