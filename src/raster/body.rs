@@ -91,5 +91,5 @@ fn kind(material: &Material, vertex_alpha: bool) -> Option<Translucency> {
 fn thickness(material: &Material, placement: &Placement) -> f32 {
     let scale = Vec3::from_array([0, 1, 2].map(|axis| placement.to_scene.matrix3.col(axis).length()));
     let smallest_extent = (placement.local_bounds.size() * scale).min_element();
-    material.thickness.map_or(smallest_extent, |thickness| thickness * scale.element_product().cbrt())
+    material.thickness.map_or(smallest_extent, |thickness| thickness * scale.min_element())
 }
