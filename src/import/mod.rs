@@ -4,7 +4,7 @@ mod bitmaps;
 mod density;
 mod document;
 mod extent;
-pub mod gltf;
+mod gltf;
 mod obj;
 mod parts;
 mod scene_file;
@@ -44,7 +44,6 @@ pub fn read(path: &Path) -> Result<Description> {
     let mut model = read_model(path, &mut Bitmaps::default())?;
     model.objects = parts::Joiner::default().join_solids(std::mem::take(&mut model.objects), &model.materials);
     model.warnings.extend(stained::model_warning(&model, path));
-    model.bare = true;
     Ok(model)
 }
 
@@ -77,7 +76,7 @@ pub fn inspect(_scene: &Scene) -> Vec<String> {
 
 fn read_model(path: &Path, bitmaps: &mut Bitmaps) -> Result<Description> {
     let mut model = match &*files::extension(path) {
-        "obj" => obj::read(path, bitmaps)?,
+        "obj" => Description { bare: true, ..obj::read(path, bitmaps)? },
         "gltf" | "glb" => gltf::read(path)?,
         _ => {
             let error = Error::new("it is not a model that can be read").in_file(path);

@@ -99,21 +99,10 @@ fn joined(parts: &[Object], transform: impl Fn(&Object) -> DAffine3) -> Mesh {
     let mut whole = Mesh::default();
     for part in parts {
         if let Some(mesh) = mesh_of(part) {
-            append(&mut whole, &transformed(mesh, transform(part)));
+            append(&mut whole, &mesh.transformed(transform(part)));
         }
     }
     whole
-}
-
-fn transformed(mesh: &Mesh, transform: DAffine3) -> Mesh {
-    let mut mesh = mesh.clone();
-    let for_normals = transform.matrix3.inverse().transpose();
-    mesh.positions.iter_mut().for_each(|point| *point = transform.transform_point3(point.as_dvec3()).as_vec3());
-    mesh.normals.iter_mut().for_each(|way| *way = (for_normals * way.as_dvec3()).normalize_or_zero().as_vec3());
-    if transform.matrix3.determinant() < 0.0 {
-        mesh.triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
-    }
-    mesh
 }
 
 /// Adds `part` to `whole`. An attribute that only one of them has is filled in with its neutral value.

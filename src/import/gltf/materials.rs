@@ -95,8 +95,8 @@ impl Converter<'_> {
         match self.source.extensions.ior.ior {
             // The extension's way of saying that the specular colour is the face-on reflectance itself.
             Some(0.0) => tint /= DEFAULT_F0,
-            Some(ior) if (1.0..f32::INFINITY).contains(&ior) => material.ior = ior,
-            Some(ior) => return Err(Error::new(format!("ior is {ior}, and must be 1 or more"))),
+            Some(ior) if (1.0..=1000.0).contains(&ior) => material.ior = ior,
+            Some(ior) => return Err(Error::new(format!("ior is {ior}, and must be from 1 to 1000"))),
             None => {}
         }
         material.specular_color = self.paint(tint, &gloss.specular_color_texture)?;
@@ -142,7 +142,7 @@ impl Converter<'_> {
         material.abbe = Some(20.0 / not_negative("dispersion", dispersion.dispersion)?).filter(|abbe| abbe.is_normal());
         let tint = color("attenuationColor", volume.attenuation_color, share)?;
         // Exporters write the default, infinity, as 0 or as a huge number.
-        if let Some(distance) = volume.attenuation_distance.filter(|&distance| distance != 0.0 && distance < f32::MAX) {
+        if let Some(distance) = volume.attenuation_distance.filter(|&distance| distance != 0.0 && distance < 1e12) {
             material.attenuation_distance = not_negative("attenuationDistance", distance)?;
             material.attenuation_color = Color::Rgb(tint);
         }

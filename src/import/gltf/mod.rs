@@ -48,6 +48,8 @@ fn parse(bytes: &[u8], folder: &Path) -> Result<Description> {
     Ok(Description {
         camera,
         sky,
+        // What `export` wrote has been staged already.
+        bare: root.extras.0.is_none(),
         lights,
         warnings: remarks.warnings.into_iter().collect(),
         notes: remarks.notes.into_iter().collect(),

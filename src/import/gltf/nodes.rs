@@ -5,8 +5,9 @@ use super::schema::scene::Node;
 use super::schema::{Root, Whole};
 use super::{File, Remarks};
 use crate::error::{Error, Result};
+use crate::geometry::Bounds;
 use crate::limits;
-use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
+use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4, Vec3};
 
 pub struct Graph {
     /// For each node of the file, its transform if it is in the scene.
@@ -34,7 +35,8 @@ impl Graph {
                 continue;
             };
             let node = index.of(&root.nodes, "node")?;
-            let world = local_transform(node).and_then(|local| checked(*parent * local));
+            let world = local_transform(node).map(|local| *parent * local);
+            let world = world.and_then(|world| check_reach(world, Bounds::of([Vec3::ZERO])).map(|()| world));
             let world = world.map_err(|error| error.within(format!("node {}", index.0)))?;
             if graph.world[index.0].replace(world).is_some() {
                 return Err(not_a_tree(index.0));
@@ -86,12 +88,14 @@ fn compose(scale: [f64; 3], rotation: [f64; 4], translation: [f64; 3]) -> DAffin
     DAffine3::from_scale_rotation_translation(DVec3::from(scale), rotation, DVec3::from(translation))
 }
 
-/// `transform`, if it is finite and within reach.
-pub fn checked(transform: DAffine3) -> Result<DAffine3> {
-    if transform.is_finite() && transform.translation.abs().max_element() <= limits::COORDINATE {
-        return Ok(transform);
+/// Refuses a `transform` that is not finite, or that takes `bounds` out of reach.
+pub fn check_reach(transform: DAffine3, bounds: Bounds) -> Result<()> {
+    let half = bounds.size().as_dvec3() / 2.0;
+    let reach = transform.transform_point3(bounds.centre().as_dvec3()).abs() + transform.matrix3.abs() * half;
+    if reach.cmple(DVec3::splat(limits::COORDINATE)).all() && transform.matrix3.as_mat3().is_finite() {
+        return Ok(());
     }
-    Err(Error::new(format!("its transform is NaN, infinite or beyond the limit of {:e} m", limits::COORDINATE)))
+    Err(Error::new(format!("it is NaN, infinite or past the limit of {:e} m from the origin", limits::COORDINATE)))
 }
 
 const INSTANCE_ATTRIBUTES: [(&str, usize); 3] = [("SCALE", 3), ("ROTATION", 4), ("TRANSLATION", 3)];
@@ -109,13 +113,13 @@ pub fn instance_count(root: &Root, node: &Node) -> Result<usize> {
 
 /// The transform of each instance of `node`, which stands at `world`.
 pub fn instances(file: &File, node: &Node, world: DAffine3) -> Result<Vec<DAffine3>> {
-    let Some(instancing) = &node.extensions.instancing else { return Ok(vec![checked(world)?]) };
+    let Some(instancing) = &node.extensions.instancing else { return Ok(vec![world]) };
     let [scales, rotations, translations] = INSTANCE_ATTRIBUTES.map(|(name, width)| {
         instancing.attributes.get(name).map(|&index| Accessor::open(file, index, width..=width)).transpose()
     });
     let (scales, rotations, translations) = (scales?, rotations?, translations?);
     let place = |i| compose(entry(&scales, i, 1.0), entry(&rotations, i, 0.0), entry(&translations, i, 0.0));
-    (0..instance_count(file.root, node)?).map(|i| checked(world * place(i))).collect()
+    Ok((0..instance_count(file.root, node)?).map(|i| world * place(i)).collect())
 }
 
 fn entry<const N: usize>(accessor: &Option<Accessor>, index: usize, absent: f32) -> [f64; N] {

@@ -6,10 +6,10 @@ use super::skin::{self, Pose};
 use super::textures::Textures;
 use super::{File, Remarks, materials};
 use crate::error::Result;
-use crate::geometry::Mesh;
-use crate::material::{Material, Paint};
+use crate::geometry::{Bounds, Mesh};
+use crate::import::plain_material;
+use crate::material::Material;
 use crate::scene::{Description, Object, Shape};
-use crate::spectrum::Color;
 use glam::DAffine3;
 use rayon::prelude::*;
 use std::collections::hash_map::Entry;
@@ -36,7 +36,8 @@ pub fn build(file: &File, graph: &Graph, remarks: &mut Remarks) -> Result<Descri
             None => grey(remarks),
         });
     }
-    let placer = Placer { file, meshes, poses, materials: vertex_alpha.into_keys().zip(0..).collect() };
+    let bounds = meshes.par_iter().map(|mesh| Bounds::of(mesh.positions.iter().copied())).collect();
+    let placer = Placer { file, meshes, bounds, poses, materials: vertex_alpha.into_keys().zip(0..).collect() };
     for (visit, parts) in &plan.drawn {
         let placed = placer.place(visit, parts, &mut description.objects);
         placed.map_err(|error| error.within(format!("node {}", visit.node)))?;
@@ -51,7 +52,7 @@ fn parts(plan: &Plan) -> impl Iterator<Item = &Part> {
 /// glTF's own default is a rough white metal, which is of no use under a lone sun.
 fn grey(remarks: &mut Remarks) -> Material {
     remarks.note("primitives with no material are matte 0.8 grey");
-    Material { name: "default".into(), color: Paint::constant(Color::flat(0.8)), ..Material::default() }
+    plain_material("default")
 }
 
 /// The pose of each skinned node.
@@ -96,6 +97,7 @@ fn build_meshes(
 struct Placer<'a> {
     file: &'a File<'a>,
     meshes: Vec<Arc<Mesh>>,
+    bounds: Vec<Bounds>,
     poses: HashMap<usize, Pose>,
     /// From the file's number for a material to ours.
     materials: HashMap<Option<usize>, usize>,
@@ -110,6 +112,7 @@ impl Placer<'_> {
         let world = self.poses.get(&visit.node).map_or(visit.world, |pose| DAffine3::from_translation(pose.origin));
         for transform in nodes::instances(self.file, node, world)? {
             for part in parts.iter().filter(|part| !self.meshes[part.recipe].triangles.is_empty()) {
+                nodes::check_reach(transform, self.bounds[part.recipe])?;
                 let shape = Shape::Mesh(self.meshes[part.recipe].clone());
                 let mut object = Object::new(shape, self.materials[&part.material], transform);
                 object.name = name.clone();

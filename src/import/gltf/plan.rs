@@ -5,8 +5,9 @@ use super::nodes::{self, Graph, Visit};
 use super::primitive::Claim;
 use super::schema::material::AlphaMode;
 use super::schema::{self, Mode, Whole};
+use super::values::within_limit;
 use super::{File, Remarks};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::limits;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
@@ -161,8 +162,4 @@ impl Planner<'_> {
         self.bytes = self.bytes.saturating_add(bytes);
         super::check_expansion("geometry", self.bytes, self.file.stored_bytes, limits::GLTF_GEOMETRY_BYTES)
     }
-}
-
-fn within_limit(count: u64, limit: u64, what: &str) -> Result<()> {
-    if count > limit { Err(Error::new(format!("it makes {count} {what}, and the limit is {limit}"))) } else { Ok(()) }
 }

@@ -4,19 +4,18 @@ use super::Remarks;
 use super::nodes::Graph;
 use super::schema::Root;
 use super::schema::scene::{self as schema, CameraKind, LightExtras};
-use super::values::{color, not_negative};
+use super::values::{color, not_negative, within_limit};
 use crate::camera::{Camera, Lens};
 use crate::error::{Error, Result};
+use crate::import::{DEFAULT_SIZE, SUN_ANGLE, check_size};
 use crate::light::{Light, LightKind, Sky};
 use crate::limits;
 use crate::spectrum::Color;
 use glam::{DAffine3, DVec3};
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI};
+use std::ops::RangeInclusive;
 
-/// The real sun's angular diameter in degrees.
-const SUN_ANGLE: f64 = 0.53;
-/// The longer side of the picture, where the file gives only its shape.
-const PICTURE_SIDE: f64 = 960.0;
+const LENGTHS: RangeInclusive<f64> = 1e-9..=limits::COORDINATE;
 /// The version of what `export` writes in `extras`.
 const EXTRAS_FORMAT: usize = 1;
 
@@ -33,23 +32,23 @@ pub fn camera(root: &Root, graph: &Graph, remarks: &mut Remarks) -> Result<Optio
 
 fn convert_camera(source: &schema::Camera, world: DAffine3) -> Result<Camera> {
     let (lens, aspect) = match (&source.kind, &source.perspective, &source.orthographic) {
-        (CameraKind::Perspective, Some(lens), _) if lens.yfov > 0.0 && lens.yfov < PI => {
+        (CameraKind::Perspective, Some(lens), _) if (1e-6..PI).contains(&lens.yfov) => {
             (Lens::Perspective { fov: lens.yfov.to_degrees() }, lens.aspect_ratio.filter(|&aspect| aspect > 0.0))
         }
-        (CameraKind::Orthographic, _, Some(lens)) if lens.xmag != 0.0 && (lens.ymag as f32).is_normal() => {
+        (CameraKind::Orthographic, _, Some(lens)) if lens.xmag != 0.0 && LENGTHS.contains(&lens.ymag.abs()) => {
             (Lens::Orthographic { height: 2.0 * lens.ymag.abs() }, Some((lens.xmag / lens.ymag).abs()))
         }
         _ => return Err(Error::new("it needs a yfov between 0 and π, or an xmag and ymag other than 0")),
     };
-    let aspect = aspect.unwrap_or(16.0 / 9.0);
-    let size = [aspect, 1.0 / aspect].map(|side| (PICTURE_SIDE * side.min(1.0)).round().max(1.0) as usize);
+    let side = |share: f64| (DEFAULT_SIZE[0] as f64 * share.min(1.0)).round().max(1.0) as usize;
+    let size = aspect.map_or(DEFAULT_SIZE, |aspect| [side(aspect), side(1.0 / aspect)]);
     let (size, exposure, distance) = match &source.extras.0 {
         Some(kept) => (kept.size.map(|side| side.0), kept.exposure, kept.distance),
         None => (size, 0.0, 1.0),
     };
-    let fits = size.iter().all(|side| (1..=limits::PICTURE_SIDE).contains(side));
-    if !fits || size[0] * size[1] > limits::PICTURE_PIXELS || !exposure.is_finite() || !distance.is_normal() {
-        return Err(Error::new("the size, exposure or distance in its extras is out of range"));
+    check_size(size)?;
+    if !exposure.is_finite() || !distance.is_normal() {
+        return Err(Error::new("the exposure or distance in its extras is out of range"));
     }
     let (position, [forward, up]) = (world.translation, axes(world)?);
     let look_at = position + forward * f64::from(distance.max(1e-3));
@@ -66,6 +65,7 @@ fn axes(world: DAffine3) -> Result<[DVec3; 2]> {
 pub fn lights(root: &Root, graph: &Graph, remarks: &mut Remarks) -> Result<Vec<Light>> {
     let visible = graph.visits.iter().filter(|visit| visit.visible);
     let lit = visible.filter_map(|visit| Some((root.nodes[visit.node].extensions.light.as_ref()?.light, visit.world)));
+    within_limit(lit.clone().count() as u64, limits::LIGHTS as u64, "lights")?;
     lit.map(|(index, world)| {
         let source = index.of(&root.extensions.punctual.lights, "light")?;
         convert_light(source, world, remarks).map_err(|error| error.within(format!("light {}", index.0)))
@@ -87,8 +87,8 @@ fn convert_light(source: &schema::Light, world: DAffine3, remarks: &mut Remarks)
 
 fn light_kind(source: &schema::Light, world: DAffine3, remarks: &mut Remarks) -> Result<LightKind> {
     let &LightExtras { angle, radius, rect } = source.extras.0.as_ref().unwrap_or(&LightExtras::NONE);
-    let in_reach = |length: &f64| (0.0..=limits::COORDINATE).contains(length);
-    if !(0.0..180.0).contains(&angle.unwrap_or(0.0)) || !in_reach(&radius) || !rect.iter().flatten().all(in_reach) {
+    let mut lengths = rect.into_iter().flatten().chain((radius != 0.0).then_some(radius));
+    if !(0.0..180.0).contains(&angle.unwrap_or(0.0)) || !lengths.all(|length| LENGTHS.contains(&length)) {
         return Err(Error::new("the angle, radius or rect in its extras is out of range"));
     }
     let position = world.translation;

@@ -1,6 +1,7 @@
 //! Where a buffer or image is: in its URI, or in a local file. Nothing is ever fetched.
 
 use crate::error::{Error, Result};
+use crate::import::obj::locate::locate;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use percent_encoding::percent_decode_str;
@@ -27,8 +28,8 @@ pub fn resolve(uri: &str, folder: &Path) -> Result<Resource> {
             .with_fix("put the file beside the model and name it by a relative path")
     })?;
     // Some exporters do not escape a `%` that is really in the name.
-    let (decoded, literal) = (folder.join(&name), folder.join(rest));
-    Ok(Resource::File(if scheme.is_empty() && !decoded.exists() && literal.exists() { literal } else { decoded }))
+    let found = locate(folder, &name).or_else(|| scheme.is_empty().then(|| locate(folder, rest))?);
+    Ok(Resource::File(found.unwrap_or_else(|| folder.join(name))))
 }
 
 /// As in RFC 3986, but one letter is a Windows drive.

@@ -1,4 +1,4 @@
-//! The ranges that glTF gives its numbers.
+//! The ranges that glTF gives its numbers, and our limits on its counts.
 
 use crate::error::{Error, Result};
 use glam::Vec3;
@@ -14,16 +14,21 @@ pub fn share(key: &str, value: f32) -> Result<f32> {
     Err(Error::new(format!("{key} is {value}, and must be from 0 to 1")))
 }
 
-/// The value of `key`, which is finite and 0 or more.
+/// The value of `key`, which is 0 or more, and small enough to be multiplied by others.
 pub fn not_negative(key: &str, value: f32) -> Result<f32> {
-    if (0.0..f32::INFINITY).contains(&value) {
+    if (0.0..=1e12).contains(&value) {
         return Ok(value);
     }
-    Err(Error::new(format!("{key} is {value}, and must be finite and 0 or more")))
+    Err(Error::new(format!("{key} is {value}, and must be from 0 to 1e12")))
 }
 
 /// The colour `key`, white by default, with `check` applied to each channel.
 pub fn color(key: &str, value: Option<[f32; 3]>, check: fn(&str, f32) -> Result<f32>) -> Result<Vec3> {
     let [red, green, blue] = value.unwrap_or([1.0; 3]).map(|channel| check(key, channel));
     Ok(Vec3::new(red?, green?, blue?))
+}
+
+/// Refuses a `count` of `what` ("lights") above `limit`.
+pub fn within_limit(count: u64, limit: u64, what: &str) -> Result<()> {
+    if count > limit { Err(Error::new(format!("it makes {count} {what}, and the limit is {limit}"))) } else { Ok(()) }
 }

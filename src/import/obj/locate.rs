@@ -1,4 +1,4 @@
-//! Finds the files that an OBJ or MTL names, as they were written on another machine.
+//! Finds the files that a model names, as they were written on another machine.
 
 use std::path::{Path, PathBuf};
 

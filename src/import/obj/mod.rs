@@ -1,7 +1,7 @@
 //! Wavefront OBJ and MTL.
 
 mod geometry;
-mod locate;
+pub mod locate;
 mod material;
 pub mod mtl;
 mod polygon;
