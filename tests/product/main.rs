@@ -4,6 +4,7 @@ mod command_line;
 mod diff;
 mod docs;
 mod gate;
+mod gltf;
 mod layers;
 mod library;
 mod long_renders;
