@@ -66,8 +66,6 @@ impl JudgingFlags {
 
 /// Prints the warnings of `record` past the first `printed`, and those of its methods.
 pub fn warn(record: &Record, printed: usize, console: &Console) {
-    record.warnings.iter().skip(printed).for_each(|warning| console.warn(warning));
-    for method in &record.methods {
-        method.warnings.iter().for_each(|warning| console.warn(format_args!("{}: {warning}", method.name)));
-    }
+    let of_methods = record.methods.iter().flat_map(|method| &method.warnings);
+    record.warnings.iter().skip(printed).chain(of_methods).for_each(|warning| console.warn(warning));
 }

@@ -117,7 +117,10 @@ impl Tally {
         motion: Option<&Motion>,
         progress: &dyn Progress,
     ) -> Result<Vec<Picture>> {
-        self.standing.add_view(&trial.score, trial.cost, trial.warnings.clone());
+        // A real-time method's warnings begin with its name already.
+        let subject = if entrant.real_time().is_some() { String::new() } else { format!("{}: ", entrant.name()) };
+        let warnings = trial.warnings.iter().map(|warning| format!("{subject}{warning}")).collect();
+        self.standing.add_view(&trial.score, trial.cost, warnings);
         let Some(spec) = entrant.real_time() else { return Ok(Vec::new()) };
         self.splits.extend(ladder.map(|ladder| ladder.split(spec, trial, progress)).transpose()?);
         let Some(motion) = motion else { return Ok(Vec::new()) };

@@ -69,9 +69,8 @@ const FINE_OPTIONS: [(&str, &str); 9] = [
 impl<'a> Ladder<'a> {
     pub fn new(judge: &'a Judge, progress: &dyn Progress) -> Result<Self> {
         let straight = |scene: &Scene, spectral: bool| {
-            let mut spec = ReferenceSpec::default();
-            (spec.refraction, spec.spectral) = (false, spectral);
-            judge.score(&judge.trace(scene, &spec, progress)?.picture).map(|score| score.error)
+            let rung = judge.trace(scene, &ReferenceSpec::straight(spectral), progress)?;
+            judge.score(&rung.picture).map(|score| score.error)
         };
         let scene = &judge.scene;
         // Alpha alone neither bends nor tints, so such a scene's upper rungs are the reference itself.

@@ -5,14 +5,16 @@
 
 use super::judge::Judge;
 use super::views::{has_sun, with_suns};
-use crate::camera::Camera;
+use crate::camera::{Camera, View};
 use crate::error::Result;
 use crate::picture::Picture;
 use crate::progress::Progress;
-use crate::raster::{self, Receivers, Spec};
+use crate::raster::{self, Framing, Receivers, Spec};
 use crate::render::{self, Budget, ReferenceSpec};
 use crate::scene::{Pass, Scene};
-use glam::{DQuat, DVec3, Vec3};
+use glam::{DQuat, DVec3, Vec2};
+use rayon::prelude::*;
+use std::sync::Arc;
 
 /// The camera takes the first half of the steps and the sun the second; with no sun, the camera takes all.
 const STEPS: usize = 8;
@@ -25,10 +27,19 @@ const TRUTH_SPP: u32 = 16;
 /// A view in motion, and how its true shadow changes.
 pub struct Motion<'a> {
     judge: &'a Judge,
-    /// Each frame's scene, from the still camera and from the moving one.
-    scenes: Vec<[Scene; 2]>,
-    /// By straight rays, whose noise is steadier than that of caustics.
+    frames: Vec<Frame>,
+    /// By straight RGB rays, whose noise is steadier than that of caustics and spectra.
     pub truth: Vec<Picture>,
+    /// Whether each pixel's receiver stays in the moving camera's view. No map need cover the others.
+    in_view: Vec<bool>,
+}
+
+struct Frame {
+    /// From the moving camera.
+    scene: Scene,
+    framing: Framing,
+    /// Those of the still camera, under this frame's sun.
+    receivers: Arc<Receivers>,
 }
 
 /// A method in motion.
@@ -41,31 +52,34 @@ pub struct Shimmer {
 impl<'a> Motion<'a> {
     pub fn new(judge: &'a Judge, progress: &dyn Progress) -> Result<Self> {
         let camera_steps = if has_sun(&judge.scene) { STEPS / 2 } else { STEPS };
-        let mut straight = ReferenceSpec::default();
-        straight.refraction = false;
-        let options = straight.options(Pass::Shadow, judge.terms.seed);
-        let mut motion = Self { judge, scenes: Vec::new(), truth: Vec::new() };
-        for step in 0..=STEPS {
-            let sun_steps = step.saturating_sub(camera_steps);
+        let (spp, seed) = (Receivers::DEFAULT_SPP, judge.terms.seed);
+        let options = ReferenceSpec::straight(false).options(Pass::Shadow, seed);
+        let (mut frames, mut truth) = (Vec::new(), Vec::new());
+        for sun_steps in 0..=STEPS - camera_steps {
             let still = with_suns(&judge.scene, |direction| sun_after(direction, sun_steps));
-            let truth = match motion.truth.last() {
-                Some(unchanged) if sun_steps == 0 => unchanged.clone(),
-                _ => render::reference(&still, options, Budget::spp(TRUTH_SPP), progress)?.picture,
-            };
-            let moving = still.with_camera(camera_after(&still, step - sun_steps));
-            motion.truth.push(truth);
-            motion.scenes.push([still, moving]);
+            let receivers = Arc::new(Receivers::new(&still, spp, seed));
+            let picture = render::reference(&still, options, Budget::spp(TRUTH_SPP), progress)?.picture;
+            for steps in if sun_steps == 0 { 0 } else { camera_steps }..=camera_steps {
+                let scene = still.with_camera(camera_after(&still, steps));
+                frames.push(Frame { framing: Framing::new(&scene, spp, seed), scene, receivers: receivers.clone() });
+                truth.push(picture.clone());
+            }
         }
-        Ok(motion)
+        let in_view = seen_by_both(&judge.scene, frames[STEPS].scene.view());
+        Ok(Self { judge, frames, truth, in_view })
     }
 
     pub fn shimmer(&self, spec: &Spec, progress: &dyn Progress) -> Result<Shimmer> {
-        let (spp, seed) = (self.judge.receivers.spp(), self.judge.terms.seed);
-        let frame = |scenes: &[Scene; 2]| {
-            let measured = Receivers::new(&scenes[0], spp, seed);
-            raster::render(&scenes[1], spec, &measured, seed, progress).map(|rendered| rendered.picture)
-        };
-        let frames: Vec<_> = self.scenes.iter().map(frame).collect::<Result<_>>()?;
+        let mut frames: Vec<Picture> = Vec::new();
+        for Frame { scene, framing, receivers } in &self.frames {
+            let seed = self.judge.terms.seed;
+            let mut picture = raster::render_framed(scene, spec, receivers, Some(framing), seed, progress)?.picture;
+            if let Some(first) = frames.first() {
+                let left_behind = (0..picture.rgb.len()).filter(|&pixel| !self.in_view[pixel]);
+                left_behind.for_each(|pixel| picture.rgb[pixel] = first.rgb[pixel]);
+            }
+            frames.push(picture);
+        }
         let change: f64 = frames.windows(2).zip(self.truth.windows(2)).map(|(it, truth)| self.change(it, truth)).sum();
         Ok(Shimmer { score: change / STEPS as f64 / self.judge.shadow_area(), frames })
     }
@@ -73,9 +87,22 @@ impl<'a> Motion<'a> {
     /// The weighted change of error from the first of two frames to the second.
     fn change(&self, frames: &[Picture], truth: &[Picture]) -> f64 {
         let error = |frame: usize, pixel: usize| frames[frame].rgb[pixel] - truth[frame].rgb[pixel];
-        let change = |pixel| (error(1, pixel) - error(0, pixel)).abs().dot(Vec3::splat(1.0 / 3.0));
-        self.judge.weights.iter().enumerate().map(|(pixel, weight)| f64::from(weight * change(pixel))).sum()
+        let change = |pixel| (error(1, pixel) - error(0, pixel)).abs().element_sum() / 3.0;
+        let weights = self.judge.weights.iter().enumerate().filter(|(pixel, _)| self.in_view[*pixel]);
+        weights.map(|(pixel, weight)| f64::from(weight * change(pixel))).sum()
     }
+}
+
+/// For each pixel of `scene`, whether `other` sees its receiver too.
+fn seen_by_both(scene: &Scene, other: &View) -> Vec<bool> {
+    let view = scene.view();
+    let seen = |pixel: usize| {
+        let centre = Vec2::new((pixel % view.width) as f32, (pixel / view.width) as f32) + 0.5;
+        // The camera moves right and onward, so the lower left corner is the first to leave.
+        let corner = scene.receiver(&view.ray(centre + Vec2::new(-0.49, 0.49)));
+        corner.is_none_or(|receiver| other.sight(receiver.position).is_some())
+    };
+    (0..view.pixel_count()).into_par_iter().map(seen).collect()
 }
 
 /// The camera moves to its right and a little forward, at a pace that suits the distance of its target.

@@ -37,7 +37,7 @@ pub use debug::show_maps;
 pub use listing::Listing;
 pub use lookup::Lookup;
 pub use method::{Casting, Fragment, ShadowMethod, Translucency};
-pub use receivers::Receivers;
+pub use receivers::{Framing, Receivers};
 pub use spec::Spec;
 
 use crate::error::{Error, Result};
@@ -65,6 +65,18 @@ pub fn render(
     seed: u64,
     progress: &dyn Progress,
 ) -> Result<Rendered> {
+    render_framed(scene, spec, receivers, None, seed, progress)
+}
+
+/// As [`render`]. With a `framing`, the maps are fitted to that, and not to the receivers at which they are read.
+pub fn render_framed(
+    scene: &Scene,
+    spec: &Spec,
+    receivers: &Receivers,
+    framing: Option<&Framing>,
+    seed: u64,
+    progress: &dyn Progress,
+) -> Result<Rendered> {
     progress.begin(spec.text(), scene.sources().len() as u64);
     let (mut renderer, view) = (Renderer::new(scene, spec, receivers, seed), scene.view());
     let mut rgb = vec![Vec3::ZERO; view.pixel_count()];
@@ -75,7 +87,7 @@ pub fn render(
         let lighting = receivers.lighting(scene, light);
         let points =
             Points { samples: &receivers.samples, weights: &lighting.weights, per_pixel: receivers.spp() as usize };
-        let lost = renderer.lost_light(light, points, &lighting.reach);
+        let lost = renderer.lost_light(light, points, framing.map_or(&lighting.reach, |framing| &framing.0[light]));
         (&mut rgb, lost, points.pixels()).into_par_iter().for_each(|(arrived, lost, (_, weights))| {
             *arrived += source.rgb * (weights.iter().sum::<f32>() - lost).max(Vec3::ZERO);
         });

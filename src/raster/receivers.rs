@@ -94,6 +94,16 @@ impl Reach {
     }
 }
 
+/// What one camera's maps are fitted to: a reach for each light.
+pub struct Framing(pub(super) Vec<Reach>);
+
+impl Framing {
+    pub fn new(scene: &Scene, spp: u32, seed: u64) -> Self {
+        let receivers = Receivers::new(scene, spp, seed);
+        Self((0..scene.sources().len()).map(|light| receivers.lighting(scene, light).reach).collect())
+    }
+}
+
 /// One light on the receivers, with nothing in the way.
 #[derive(Clone)]
 pub struct Lighting {

@@ -26,6 +26,12 @@ const REFERENCE: &str = "reference";
 const KEYS: [&str; 2] = ["refraction", "spectral"];
 
 impl ReferenceSpec {
+    /// With light that only goes straight.
+    pub fn straight(spectral: bool) -> Self {
+        let spec = Self { text: String::new(), refraction: false, spectral };
+        Self { text: spec.canonical(), ..spec }
+    }
+
     pub fn options(&self, pass: Pass, seed: u64) -> Options {
         Options { pass, seed, refraction: self.refraction, spectral: self.spectral }
     }

@@ -40,7 +40,7 @@ function verdict(method) {
   const where = record.views.length > 1 ? " in this view" : "";
   const error = method.views[state.view].error.toFixed(3);
   const standing = `Rank ${method.rank} of ${record.methods.length}${tie}. Error ${error}${where}.`;
-  return [standing, method.why?.sentence, ...method.warnings.map((warning) => `Warning: ${warning}.`)].join(" ");
+  return [standing, method.why?.sentence, ...method.warnings.map((warning) => `⚠ ${warning}.`)].join(" ");
 }
 
 function showControls() {
