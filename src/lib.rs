@@ -65,6 +65,10 @@ mod api;
 pub mod cli;
 mod report;
 
+// Standalone: these use only layer 0
+mod variants;
+mod varyings;
+
 pub use api::{Method, Reference, Rendering, Settings};
 pub use error::{Error, Result};
 pub use metrics::Score;

@@ -66,3 +66,13 @@ pub const MTL_FILE: u64 = 32 << 20;
 pub const FACE_CORNERS: usize = 20_000;
 /// Cells in all the density grids of a scene.
 pub const DENSITY_CELLS: usize = 1 << 27;
+/// Bytes in a shader's source file.
+pub const SHADER_BYTES: u64 = 32 << 20;
+/// Tokens handled in reading a shader, with its passes, includes and macros expanded.
+pub const SHADER_TOKENS: usize = 8_000_000;
+/// Levels of structs, arrays, `#if` blocks, macros, parentheses or includes in a shader.
+pub const SHADER_NESTING: usize = 64;
+/// Slots in a struct of varyings.
+pub const VARYING_SLOTS: usize = 4096;
+/// Bytes in a shader variant collection, or in a file of requests.
+pub const COLLECTION_BYTES: u64 = 64 << 20;

@@ -14,6 +14,8 @@ mod methods;
 mod new;
 mod render;
 mod tune;
+mod variants;
+mod varyings;
 
 use crate::error::Result;
 use clap::{Parser, Subcommand};
@@ -51,6 +53,8 @@ enum Command {
     Check(check::Args),
     New(new::Args),
     Completions(completions::Args),
+    Varyings(varyings::Args),
+    Variants(variants::Args),
 }
 
 /// How a command that ran to its end came out.
@@ -75,6 +79,8 @@ fn run(command: Command, console: &Console) -> Result<Outcome> {
         Command::Check(args) => check::run(args, console),
         Command::New(args) => new::run(args, console),
         Command::Completions(args) => completions::run(args, console),
+        Command::Varyings(args) => varyings::run(args, console),
+        Command::Variants(args) => variants::run(args, console),
     }
 }
 

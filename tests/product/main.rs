@@ -10,3 +10,5 @@ mod library;
 mod long_renders;
 mod render;
 mod sandbox;
+mod variants;
+mod varyings;

@@ -1,0 +1,107 @@
+//! Macro definitions and their expansion, as in the C preprocessor.
+
+use super::token::{Cursor, Token, Work, check_depth};
+use crate::error::Result;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+#[derive(Debug)]
+pub struct Macro {
+    /// `None` unless it is called like a function.
+    parameters: Option<Vec<Rc<str>>>,
+    pub body: Vec<Token>,
+}
+
+impl Macro {
+    /// Reads what follows the name in a `#define`.
+    pub fn parse(tokens: &[Token]) -> Self {
+        let is_call = tokens.first().is_some_and(|open| open.is("(") && !open.spaced);
+        match tokens.iter().position(|token| token.is(")")).filter(|_| is_call) {
+            Some(close) => {
+                let names = tokens[..close].iter().filter(|token| token.is_name());
+                Self {
+                    parameters: Some(names.map(|name| name.text.clone()).collect()),
+                    body: tokens[close + 1..].to_vec(),
+                }
+            }
+            None => Self::plain(tokens.to_vec()),
+        }
+    }
+
+    pub fn plain(body: Vec<Token>) -> Self {
+        Self { parameters: None, body }
+    }
+}
+
+pub type Macros = HashMap<Rc<str>, Rc<Macro>>;
+
+/// `tokens` with every macro replaced. What a macro yields is placed where it was used.
+pub fn expand(tokens: &[Token], macros: &Macros, work: &mut Work) -> Result<Vec<Token>> {
+    Expander { macros, work, active: Vec::new() }.expand(tokens, 0)
+}
+
+struct Expander<'a> {
+    macros: &'a Macros,
+    work: &'a mut Work,
+    /// A macro is not replaced within its own expansion.
+    active: Vec<Rc<str>>,
+}
+
+impl Expander<'_> {
+    fn expand(&mut self, tokens: &[Token], depth: usize) -> Result<Vec<Token>> {
+        let Some(first) = tokens.first() else { return Ok(Vec::new()) };
+        check_depth(depth, "macros", first)?;
+        self.work.add(tokens.len(), first)?;
+        let (mut cursor, mut expanded) = (Cursor::new(tokens, first), Vec::new());
+        while cursor.peek().is_some() {
+            let token = cursor.take("a token")?;
+            let definition = self.macros.get(&token.text).filter(|_| !self.active.contains(&token.text));
+            let Some(definition) = definition.filter(|found| found.parameters.is_none() || cursor.skip("(")) else {
+                expanded.push(token.clone());
+                continue;
+            };
+            let inside = if definition.parameters.is_some() { cursor.enclosed("(", ")")? } else { &[] };
+            let replaced = self.substitute(token, definition, &arguments(inside), depth)?;
+            self.active.push(token.text.clone());
+            expanded.extend(self.expand(&replaced, depth + 1)?);
+            self.active.pop();
+        }
+        Ok(expanded)
+    }
+
+    fn substitute(&mut self, call: &Token, called: &Macro, arguments: &[&[Token]], depth: usize) -> Result<Vec<Token>> {
+        let parameters = called.parameters.as_deref().unwrap_or_default();
+        if !parameters.is_empty() && parameters.len() != arguments.len() {
+            let (name, wanted, given) = (&call.text, parameters.len(), arguments.len());
+            return Err(call.error(format!("`{name}` takes {wanted} arguments, and is given {given}")));
+        }
+        let pastes = |index: Option<usize>| index.and_then(|index| called.body.get(index)).is_some_and(|t| t.is("##"));
+        let mut replaced: Vec<Token> = Vec::new();
+        for (index, token) in called.body.iter().enumerate().filter(|(_, token)| !token.is("##")) {
+            let joins_last = pastes(index.checked_sub(1));
+            let mut piece = match parameters.iter().position(|name| *name == token.text) {
+                Some(which) if joins_last || pastes(Some(index + 1)) => arguments[which].to_vec(),
+                Some(which) => self.expand(arguments[which], depth + 1)?,
+                None => vec![call.reading(token.text.clone())],
+            };
+            if joins_last && let (Some(last), Some(first)) = (replaced.pop_if(|_| !piece.is_empty()), piece.first_mut())
+            {
+                *first = call.reading(format!("{}{}", last.text, first.text));
+                self.work.add(first.text.len(), call)?;
+            }
+            self.work.add(piece.len() + parameters.len(), call)?;
+            replaced.extend(piece);
+        }
+        Ok(replaced)
+    }
+}
+
+/// Splits at the commas that no parentheses hold.
+fn arguments(inside: &[Token]) -> Vec<&[Token]> {
+    let mut depth = 0;
+    let divides = |token: &Token| {
+        depth += i32::from(token.is("(")) - i32::from(token.is(")"));
+        depth == 0 && token.is(",")
+    };
+    inside.split(divides).collect()
+}
