@@ -2,29 +2,14 @@
 
 use super::Outcome;
 use super::console::Console;
+use super::entrants::{Image, Methods, entrants};
 use super::judging::{self, JudgingFlags, Setup};
-use crate::compare::{Capture, Contest, Entrant, Judge, Plate, Record, View};
+use crate::compare::{Contest, Entrant, Judge, Plate, Record};
 use crate::error::{Error, Result};
 use crate::picture::Exr;
-use crate::render::{self, Method};
+use crate::render::{self};
 use crate::report::{self, Folder};
-use crate::{limits, raster};
 use std::path::PathBuf;
-use std::str::FromStr;
-
-/// The five that engines start from, and the main contenders at sizes that games afford.
-const DEFAULT_METHODS: [&str; 10] = [
-    "none",
-    "opaque",
-    "alpha-test",
-    "transmittance",
-    "colored",
-    "colored:depth=true,filter=pcss,resolution=1024",
-    "dither:filter=pcf",
-    "stochastic:resolution=1024",
-    "moments:resolution=512",
-    "ray-traced",
-];
 
 /// Render the true shadow, score real-time methods against it, and write a report
 #[derive(clap::Args)]
@@ -67,50 +52,10 @@ pub struct Args {
     judging: JudgingFlags,
 }
 
-/// What one `--method` names.
-#[derive(Clone)]
-struct Methods(Vec<Method>);
-
-impl FromStr for Methods {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let names = match text.trim().to_lowercase().as_str() {
-            "all" => raster::names().collect(),
-            "default" => DEFAULT_METHODS.to_vec(),
-            _ => vec![text],
-        };
-        names.into_iter().map(str::parse).collect::<Result<_>>().map(Self)
-    }
-}
-
-#[derive(Clone)]
-struct Image {
-    name: String,
-    capture: Capture,
-}
-
-impl FromStr for Image {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let malformed = || Error::new("expected NAME=FILE[,UNSHADOWED[,UNLIT]], such as game=on.png,off.png");
-        // The name has at least one character, which may be `=`.
-        let (at, _) = text.match_indices('=').find(|(at, _)| *at > 0).ok_or_else(malformed)?;
-        let (name, files) = (&text[..at], text[at + 1..].split(',').map(str::trim).collect::<Vec<_>>());
-        if files.len() > 3 || files.contains(&"") || name.trim().is_empty() || name.contains(char::is_control) {
-            return Err(malformed());
-        }
-        let file = |index: usize| files.get(index).map(PathBuf::from);
-        let capture = Capture { image: files[0].into(), unshadowed: file(1), unlit: file(2) };
-        Ok(Self { name: name.to_owned(), capture })
-    }
-}
-
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     let Setup { views, terms, mut record } = args.judging.load(&args.scene, console)?;
     let printed = record.warnings.len();
-    let entrants = entrants(&args, &views)?;
+    let entrants = entrants(&args.method, &args.image, views[0].scene.camera().size)?;
     let reference = match (&args.reference, views.as_slice()) {
         (None, _) => None,
         (Some(path), [view]) => Some(render::read_reference(path, &view.scene)?),
@@ -142,31 +87,6 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
         console.warn(format_args!("cannot open a browser: {cause}"));
     }
     Ok(Outcome::Passed)
-}
-
-/// The methods, each once, and then the images.
-fn entrants(args: &Args, views: &[View]) -> Result<Vec<Entrant>> {
-    let methods = || args.method.iter().flat_map(|methods| &methods.0);
-    let count = methods().count() + args.image.len();
-    if count > limits::METHODS {
-        return Err(Error::new(format!("there are {count} methods and images, and the limit is {}", limits::METHODS)));
-    }
-    let mut entrants: Vec<Entrant> = Vec::new();
-    let is_taken = |name: &str, entrants: &[Entrant]| entrants.iter().any(|entrant| entrant.name() == name);
-    for method in methods() {
-        if !is_taken(&method.to_string(), &entrants) {
-            entrants.push(Entrant::Method(method.clone()));
-        }
-    }
-    for Image { name, capture } in &args.image {
-        if is_taken(name, &entrants) {
-            let error = Error::new(format!("two methods or images are called `{name}`"));
-            return Err(error.with_fix("give the image a name of its own"));
-        }
-        let captured = Box::new(capture.read(views[0].scene.camera().size)?);
-        entrants.push(Entrant::Capture { name: name.clone(), captured });
-    }
-    Ok(entrants)
 }
 
 fn summary(record: &Record) -> String {

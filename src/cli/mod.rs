@@ -5,6 +5,7 @@ mod compare;
 mod completions;
 mod console;
 mod diff;
+mod entrants;
 mod export;
 mod flags;
 mod judging;

@@ -27,7 +27,15 @@ impl Entrant {
         }
     }
 
-    fn real_time(&self) -> Option<&Spec> {
+    /// Its shadow pass in the view of `judge`, and its score.
+    pub fn trial(&self, judge: &Judge, progress: &dyn Progress) -> Result<Trial> {
+        match self {
+            Self::Method(method) => judge.try_method(method, progress),
+            Self::Capture { captured, .. } => judge.try_capture(captured),
+        }
+    }
+
+    pub fn real_time(&self) -> Option<&Spec> {
         match self {
             Self::Method(Method::RealTime(spec)) => Some(spec),
             _ => None,
@@ -90,10 +98,7 @@ impl Contest {
             keep(Plate { judge: &judge, entrant: None, shadow, errors, frames })?;
 
             for (index, (entrant, tally)) in self.entrants.iter().zip(&mut tallies).enumerate() {
-                let trial = match entrant {
-                    Entrant::Method(method) => judge.try_method(method, progress)?,
-                    Entrant::Capture { captured, .. } => judge.try_capture(captured)?,
-                };
+                let trial = entrant.trial(&judge, progress)?;
                 let frames = tally.add(entrant, &trial, ladder.as_ref(), motion.as_ref(), progress)?;
                 let (shadow, errors) = (&trial.picture, Some(&trial.score.map));
                 keep(Plate { judge: &judge, entrant: Some(index), shadow, errors, frames: &frames })?;

@@ -17,6 +17,6 @@ pub use contest::{Contest, Entrant, Plate};
 pub use judge::{Judge, Terms, Trial};
 pub use ladder::{CAUSES, shares};
 pub use record::{Ranking, Record, Standing};
-pub use scope::{Region, Scope};
+pub use scope::{Length, Region, Scope};
 pub use tune::{Allowance, Target, Tuned, Tuning};
 pub use views::{Choice, Direction, Pose, View, views};

@@ -59,21 +59,23 @@ impl Scope {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Region([Length; 4]);
 
+/// A distance across or down a picture.
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Length {
+pub enum Length {
     Pixels(u32),
     Percent(f64),
 }
 
 impl Length {
-    fn parse(text: &str) -> Option<Self> {
+    pub fn parse(text: &str) -> Option<Self> {
         match text.trim().strip_suffix('%') {
             Some(number) => number.trim().parse().ok().filter(|share| (0.0..=100.0).contains(share)).map(Self::Percent),
             None => text.trim().parse().ok().map(Self::Pixels),
         }
     }
 
-    fn along(self, side: usize) -> f64 {
+    /// In pixels, on a side of that many.
+    pub fn along(self, side: usize) -> f64 {
         match self {
             Self::Pixels(pixels) => pixels.into(),
             Self::Percent(percent) => percent / 100.0 * side as f64,
@@ -83,7 +85,7 @@ impl Length {
 
 impl Region {
     /// Its columns and rows in a picture of `size`.
-    fn pixels(&self, size @ [width, height]: [usize; 2]) -> Result<[Range<usize>; 2]> {
+    pub fn pixels(&self, size @ [width, height]: [usize; 2]) -> Result<[Range<usize>; 2]> {
         let spans = [0, 1].map(|axis| {
             let [start, length] = [axis, axis + 2].map(|at| self.0[at].along(size[axis]));
             start.round() as usize..(start + length).round() as usize
