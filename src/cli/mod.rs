@@ -10,6 +10,7 @@ mod export;
 mod flags;
 mod judging;
 mod maps;
+mod info;
 mod merge;
 mod methods;
 mod new;
@@ -17,6 +18,7 @@ mod render;
 mod tune;
 mod variants;
 mod varyings;
+mod schema;
 
 use crate::error::Result;
 use clap::{Parser, Subcommand};
@@ -52,7 +54,9 @@ enum Command {
     Methods(methods::Args),
     Maps(maps::Args),
     Check(check::Args),
+    Info(info::Args),
     New(new::Args),
+    Schema(schema::Args),
     Completions(completions::Args),
     Varyings(varyings::Args),
     Variants(variants::Args),
@@ -78,7 +82,9 @@ fn run(command: Command, console: &Console) -> Result<Outcome> {
         Command::Methods(args) => methods::run(args, console),
         Command::Maps(args) => maps::run(args, console),
         Command::Check(args) => check::run(args, console),
+        Command::Info(args) => info::run(args, console),
         Command::New(args) => new::run(args, console),
+        Command::Schema(args) => schema::run(args, console),
         Command::Completions(args) => completions::run(args, console),
         Command::Varyings(args) => varyings::run(args, console),
         Command::Variants(args) => variants::run(args, console),

@@ -103,3 +103,53 @@ fn hollows(point: Vec3, seed: u32) -> f32 {
     };
     (0..).zip([(1.0, 0.6), (2.3, 0.28), (5.1, 0.12)]).map(octave).sum()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    /// Written by NumPy: `fromfunction(lambda x, y, z: 100 * x + 10 * y + z, (2, 3, 4))`.
+    const C_ORDER: &[u8] = include_bytes!("../../tests/fixtures/density.npy");
+    const FORTRAN_ORDER: &[u8] = include_bytes!("../../tests/fixtures/density-fortran.npy");
+
+    #[test]
+    fn numpy_s_arrays_are_indexed_x_y_z_in_either_order() {
+        for bytes in [C_ORDER, FORTRAN_ORDER] {
+            assert_eq!(parse(bytes).unwrap(), filled([2, 3, 4], |[x, y, z]| (100 * x + 10 * y + z) as f32));
+            assert_eq!(parse(bytes).unwrap().at(Vec3::new(1.0, 0.5, 0.0)), 110.0);
+        }
+    }
+
+    #[test]
+    fn a_small_file_that_claims_a_huge_grid_is_refused() {
+        for (shape, words) in [("9999999999, 9999999999, 9", "limit"), ("500, 500, 500", "cut off"), ("4, 4", "three")]
+        {
+            let header = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({shape}), }}");
+            let bytes = [MAGIC, &[1, 0, header.len() as u8, 0], header.as_bytes()].concat();
+            assert!(parse(&bytes).unwrap_err().to_string().contains(words));
+        }
+    }
+
+    #[test]
+    fn a_cloud_is_thick_inside_and_gone_at_the_edge() {
+        let grid = cloud(3.0, 0, 24);
+        assert!(grid.at(Vec3::splat(0.5)) > 0.3 && grid.values.iter().all(|value| (0.0..=1.0).contains(value)));
+        assert!([Vec3::ZERO, Vec3::new(0.9, 0.9, 0.5)].iter().all(|&outside| grid.at(outside) == 0.0));
+        assert_ne!(grid, cloud(3.0, 1, 24));
+    }
+
+    proptest! {
+        #![proptest_config(crate::import::tests::seeded())]
+
+        #[test]
+        fn a_damaged_file_is_refused_or_whole(place in 0..C_ORDER.len(), byte: u8, cut in 0..3usize) {
+            let mut bytes = C_ORDER.to_vec();
+            bytes[place] = byte;
+            if let Ok(grid) = parse(&bytes[..bytes.len() - cut / 2 * place]) {
+                prop_assert_eq!(grid.values.len(), grid.size.iter().product::<usize>());
+                prop_assert!(grid.values.iter().all(|value| value.is_finite() && *value >= 0.0));
+            }
+        }
+    }
+}

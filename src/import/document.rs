@@ -1,7 +1,11 @@
 //! Versioned TOML documents, with errors that give the line and the nearest known key.
 
 use crate::error::{Error, Result};
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema};
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use toml::de::{DeTable, Deserializer};
 
 /// The version of the scene and suite formats.
@@ -48,5 +52,22 @@ fn reword(message: &str) -> Error {
         error.with_fix("write a path with `/`, or in single quotes")
     } else {
         error
+    }
+}
+
+/// The JSON Schema of a document, in draft 7, which TOML editors know best.
+pub fn schema<T: JsonSchema>() -> Schema {
+    SchemaSettings::draft07()
+        .with_transform(RecursiveTransform(forbid_null))
+        .into_generator()
+        .into_root_schema_for::<T>()
+}
+
+/// An optional key is left out: TOML has no null.
+fn forbid_null(schema: &mut Schema) {
+    for key in ["type", "enum", "anyOf"] {
+        if let Some(Value::Array(choices)) = schema.get_mut(key) {
+            choices.retain(|choice| !(choice.is_null() || choice == "null" || choice["type"] == "null"));
+        }
     }
 }

@@ -5,16 +5,23 @@ mod density;
 mod document;
 mod extent;
 mod gltf;
+mod inspect;
+mod locate;
 mod obj;
 mod parts;
 mod scene_file;
 mod spectrum;
 mod stage;
 mod stained;
+mod summary;
 mod survey;
+#[cfg(test)]
+mod tests;
 
-pub use document::parse as parse_toml;
+pub use document::{parse as parse_toml, schema as toml_schema};
+pub use inspect::inspect;
 pub use scene_file::{read as read_toml, schema};
+pub use summary::Summary;
 
 use crate::error::{Error, Result};
 use crate::material::{Material, Paint};
@@ -69,11 +76,6 @@ pub fn build(mut description: Description, size: Option<[usize; 2]>) -> Result<S
     Scene::new(description)
 }
 
-/// Warnings of what would spoil a reference, beyond those of the scene's description.
-pub fn inspect(_scene: &Scene) -> Vec<String> {
-    Vec::new()
-}
-
 fn read_model(path: &Path, bitmaps: &mut Bitmaps) -> Result<Description> {
     let mut model = match &*files::extension(path) {
         "obj" => Description { bare: true, ..obj::read(path, bitmaps)? },
@@ -101,6 +103,10 @@ fn check_size([width, height]: [usize; 2]) -> Result<()> {
 
 fn plain_material(name: &str) -> Material {
     Material { name: name.to_owned(), color: Paint::constant(Color::flat(PLAIN_GREY)), ..Material::default() }
+}
+
+fn face_on_reflectance(ior: f32) -> f32 {
+    ((ior - 1.0) / (ior + 1.0)).powi(2)
 }
 
 /// The first few of `names` for a message, and how many more there are.

@@ -3,6 +3,7 @@
 use super::bitmaps::{ALPHA, Bitmaps};
 use super::survey;
 use crate::error::Result;
+use crate::geometry::Mesh;
 use crate::material::{Factor, Material};
 use crate::picture::{Bitmap, Texture};
 use crate::scene::Description;
@@ -15,14 +16,14 @@ const PANE_SHARE: f32 = 0.25;
 
 const GREY_SHADOW: &str = "is coloured and alpha-blended with no transmission, so its true shadow is grey";
 
-fn is_blended_color(material: &Material) -> bool {
+fn is_blended_color(material: &Material, meshes: &[&Mesh]) -> bool {
     if !material.has_alpha() || material.alpha_cutoff.is_some() || material.has_glass() {
         return false;
     }
     let color = material.color.color.rgb();
     let (mut covered, mut stained) = (0.0, 0.0);
-    for point in survey::points(material) {
-        let (alpha, rgb) = (material.coverage(&point), color * material.color.texel(&point));
+    for point in survey::points(material, meshes) {
+        let (alpha, rgb) = (material.coverage(&point), color * material.color.texel(&point) * point.color.truncate());
         let coloured = rgb.max_element() - rgb.min_element() > SATURATED * rgb.max_element().max(0.1);
         covered += f32::from(alpha > 0.02);
         stained += f32::from(alpha > 0.02 && alpha < 0.98 && coloured);
@@ -33,13 +34,13 @@ fn is_blended_color(material: &Material) -> bool {
 /// For a material that the scene file itself defines, and so may well be meant.
 pub fn note(material: &Material) -> Option<String> {
     let name = &material.name;
-    is_blended_color(material)
+    is_blended_color(material, &[])
         .then(|| format!("material `{name}` {GREY_SHADOW}; `alpha_as_glass = true` makes it glass"))
 }
 
 /// For a material of the file `mesh` in a scene.
-pub fn mesh_warning(material: &Material, mesh: &str) -> Option<String> {
-    is_blended_color(material).then(|| {
+pub fn mesh_warning(material: &Material, meshes: &[&Mesh], mesh: &str) -> Option<String> {
+    is_blended_color(material, meshes).then(|| {
         let (name, line) = (&material.name, override_line(&material.name));
         format!("{mesh}: material `{name}` {GREY_SHADOW}. If it is glass, add this line to the object:\n    {line}")
     })
@@ -47,7 +48,9 @@ pub fn mesh_warning(material: &Material, mesh: &str) -> Option<String> {
 
 /// For the bare model at `path`, with a whole scene file to paste.
 pub fn model_warning(model: &Description, path: &Path) -> Option<String> {
-    let mut names: Vec<&str> = model.materials.iter().filter(|m| is_blended_color(m)).map(|m| &*m.name).collect();
+    let uses = model.materials.iter().zip(survey::meshes_by_material(model));
+    let stained = uses.filter(|(material, meshes)| is_blended_color(material, meshes));
+    let mut names: Vec<&str> = stained.map(|(material, _)| material.name.as_str()).collect();
     names.sort_unstable();
     names.dedup();
     let mesh = quoted(&path.file_name()?.to_string_lossy());

@@ -1,17 +1,54 @@
-//! What a material is like over the whole of its textures.
+//! Points at which to read a material, to learn what it is like as a whole.
 
-use crate::geometry::Attributes;
+use super::parts::mesh_of;
+use crate::geometry::{Attributes, Mesh};
 use crate::material::Material;
-use glam::{DVec2, Vec4};
+use crate::scene::Description;
+use glam::{DVec2, Vec2, Vec4};
+use std::collections::HashSet;
+use std::sync::Arc;
 
-const SAMPLES: u32 = 4096;
+const SAMPLES: usize = 4096;
 
-/// Points spread evenly over the unit square of texture coordinates, or one if no texture matters to the shadow.
-pub fn points(material: &Material) -> impl ExactSizeIterator<Item = Attributes> + use<> {
+/// The distinct meshes that each material is on.
+pub fn meshes_by_material(scene: &Description) -> Vec<Vec<&Mesh>> {
+    let (mut meshes, mut seen) = (vec![Vec::new(); scene.materials.len()], HashSet::new());
+    for object in &scene.objects {
+        let mesh = mesh_of(object).filter(|mesh| seen.insert((object.material, Arc::as_ptr(mesh))));
+        meshes[object.material].extend(mesh.map(|mesh| &**mesh));
+    }
+    meshes
+}
+
+/// Points spread evenly over `meshes`, or over the whole texture if there are none. One, if all are alike.
+pub fn points(material: &Material, meshes: &[&Mesh]) -> Vec<Attributes> {
     let factors = [&material.alpha, &material.transmission, &material.metallic];
     let textured = material.color.map.is_some() || factors.iter().any(|factor| factor.map.is_some());
-    // Steps by the plastic number's powers fall in with no texture's grid (Roberts 2018).
-    let step = DVec2::new(0.754_877_666_246_693, 0.569_840_290_998_053);
-    (0..if textured { SAMPLES } else { 1 })
-        .map(move |index| Attributes { uvs: [(step * f64::from(index) + 0.5).fract().as_vec2(); 2], color: Vec4::ONE })
+    if !textured && meshes.iter().all(|mesh| mesh.colors.is_empty()) {
+        return vec![Attributes::default()];
+    }
+    let triangles = || meshes.iter().flat_map(|&mesh| (0..mesh.triangles.len()).map(move |triangle| (mesh, triangle)));
+    let total: f64 = triangles().map(|(mesh, triangle)| area(mesh, triangle)).sum();
+    if total == 0.0 {
+        return (0..SAMPLES).map(|index| Attributes { uvs: [scattered(index); 2], color: Vec4::ONE }).collect();
+    }
+    let (mut points, mut passed) = (Vec::with_capacity(SAMPLES), 0.0);
+    for (mesh, triangle) in triangles() {
+        passed += area(mesh, triangle);
+        while (points.len() as f64 + 0.5) / (SAMPLES as f64) < passed / total {
+            let square = scattered(points.len());
+            points.push(mesh.attributes(triangle, if square.element_sum() > 1.0 { 1.0 - square } else { square }));
+        }
+    }
+    points
+}
+
+fn area(mesh: &Mesh, triangle: usize) -> f64 {
+    let [a, b, c] = mesh.corners(triangle).map(|corner| corner.as_dvec3());
+    (b - a).cross(c - a).length() / 2.0
+}
+
+/// A point of the unit square. Steps by the plastic number's powers fall in with no texture's grid (Roberts 2018).
+fn scattered(index: usize) -> Vec2 {
+    (DVec2::new(0.754_877_666_246_693, 0.569_840_290_998_053) * index as f64 + 0.5).fract().as_vec2()
 }

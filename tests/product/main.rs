@@ -9,6 +9,8 @@ mod layers;
 mod library;
 mod long_renders;
 mod render;
+mod info;
 mod sandbox;
 mod variants;
 mod varyings;
+mod scene_files;

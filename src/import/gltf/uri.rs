@@ -1,7 +1,7 @@
 //! Where a buffer or image is: in its URI, or in a local file. Nothing is ever fetched.
 
 use crate::error::{Error, Result};
-use crate::import::obj::locate::locate;
+use crate::import::locate::locate;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use percent_encoding::percent_decode_str;

@@ -1,12 +1,12 @@
 //! What an MTL entry means. Exporters disagree, so each guess is reported.
 
-use super::locate::locate;
 use super::mtl::{Entry, Map};
 use crate::error::Result;
 use crate::files;
 use crate::geometry::{Closure, Mesh};
 use crate::import::PLAIN_GREY;
 use crate::import::bitmaps::{ALPHA, Bitmaps};
+use crate::import::locate::locate;
 use crate::material::{Factor, Material, Paint};
 use crate::picture::{Texture, Wrap};
 use crate::scene::Description;

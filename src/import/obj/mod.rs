@@ -1,14 +1,16 @@
 //! Wavefront OBJ and MTL.
 
 mod geometry;
-pub mod locate;
 mod material;
 pub mod mtl;
 mod polygon;
 mod statement;
+#[cfg(test)]
+mod tests;
 mod tidy;
 
 use super::bitmaps::Bitmaps;
+use super::locate::{library_names, locate};
 use super::{listed, plain_material};
 use crate::error::Result;
 use crate::geometry::Mesh;
@@ -17,7 +19,6 @@ use crate::scene::{Description, Object, Shape};
 use crate::spectrum::Color;
 use crate::{files, limits};
 use glam::DAffine3;
-use locate::{library_names, locate};
 use material::Interpreter;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};

@@ -4,6 +4,7 @@ use super::keys::{FilterKeys, MaterialKeys};
 use super::value::At;
 use super::{Reader, either};
 use crate::error::{Error, Result};
+use crate::import::face_on_reflectance;
 use crate::import::spectrum::{Role, VISIBLE};
 use crate::material::{Factor, Material, Paint};
 use crate::spectrum::Color;
@@ -59,10 +60,6 @@ impl Reader<'_> {
         let tint = |passed: f32| if material.thin { passed / clear } else { internal_share(passed, reflectance) };
         Color::Spectrum(points.iter().map(|&(nm, passed)| (nm, tint(passed).min(1.0))).collect())
     }
-}
-
-pub fn face_on_reflectance(ior: f32) -> f32 {
-    ((ior - 1.0) / (ior + 1.0)).powi(2)
 }
 
 /// The t of one crossing of a slab that passes (1 − R)² t / (1 − R² t²), all its inner reflections counted.

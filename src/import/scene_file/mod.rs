@@ -7,6 +7,8 @@ mod light;
 mod material;
 mod model;
 mod object;
+#[cfg(test)]
+mod tests;
 mod value;
 
 use super::bitmaps::Bitmaps;
@@ -31,7 +33,7 @@ pub fn read(text: &str, folder: &Path) -> Result<Description> {
 }
 
 pub fn schema() -> schemars::Schema {
-    schemars::schema_for!(SceneKeys)
+    document::schema::<SceneKeys>()
 }
 
 /// Turns a file's tables into a description. Whatever is named twice is made once.

@@ -4,7 +4,7 @@ use super::Reader;
 use super::keys::ObjectKeys;
 use super::value::{At, Override};
 use crate::error::{Error, Result};
-use crate::import::{parts, read_model, stained};
+use crate::import::{parts, read_model, stained, survey};
 use crate::light::{Light, LightKind};
 use crate::limits;
 use crate::scene::{Description, Object};
@@ -81,6 +81,9 @@ impl<'a> Reader<'a> {
         if let Some(stray) = variant.2.keys().find(|name| !names().any(|known| known == ***name)) {
             return Err(self.at(stray, Error::unknown(&format!("material of {mesh}:"), stray, names())));
         }
+        if variant.1.is_none() {
+            self.warn_of_blending(model, variant, mesh);
+        }
         let mut objects = Vec::with_capacity(model.objects.len());
         for part in &model.objects {
             let mut part = part.clone();
@@ -88,11 +91,21 @@ impl<'a> Reader<'a> {
                 Some(material) => {
                     (part.material, part.shape) = (material, self.models.joiner.without_colors(&part.shape));
                 }
-                None => part.material = self.own_material(model, part.material, variant, mesh)?,
+                None => part.material = self.own_material(model, part.material, variant)?,
             }
             objects.push(part);
         }
         Ok(self.models.joiner.join_solids(objects, &self.scene.materials))
+    }
+
+    /// Warns once of each material that looks like stained glass and is used as it is.
+    fn warn_of_blending(&mut self, model: &Description, variant: Variant<'a>, mesh: &str) {
+        for (index, (own, meshes)) in model.materials.iter().zip(survey::meshes_by_material(model)).enumerate() {
+            let is_new = !self.models.materials.contains_key(&(variant.0, index, None));
+            if is_new && !variant.2.keys().any(|name| **name == own.name) {
+                self.scene.warnings.extend(stained::mesh_warning(own, &meshes, mesh));
+            }
+        }
     }
 
     /// The scene's material that takes the place of the model's material `name`, if one does.
@@ -105,19 +118,15 @@ impl<'a> Reader<'a> {
     }
 
     /// The scene's index of the model's own material `index`, after any changes.
-    fn own_material(&mut self, model: &Description, index: usize, variant: Variant<'a>, mesh: &str) -> Result<usize> {
+    fn own_material(&mut self, model: &Description, index: usize, variant: Variant<'a>) -> Result<usize> {
         let own = &model.materials[index];
         let change = variant.2.iter().find(|(key, _)| ***key == own.name).map(|(_, change)| change);
         let key = (variant.0, index, change);
         if let Some(&known) = self.models.materials.get(&key) {
             return Ok(known);
         }
-        let material = if let Some(Override::Change(keys)) = change {
-            self.material(own.clone(), keys)?
-        } else {
-            self.scene.warnings.extend(stained::mesh_warning(own, mesh));
-            own.clone()
-        };
+        let material =
+            if let Some(Override::Change(keys)) = change { self.material(own.clone(), keys)? } else { own.clone() };
         let added = self.add_material(material);
         self.models.materials.insert(key, added);
         Ok(added)

@@ -1,6 +1,8 @@
 //! Spectra, as a spectrophotometer or a spreadsheet saves them.
 
 mod columns;
+#[cfg(test)]
+mod tests;
 
 use crate::error::{Error, Result};
 use crate::scene::Description;

@@ -1,6 +1,8 @@
 //! Gives a model what it lacks for a picture of its shadow: a floor, a sun, a camera. The model stays as it is.
 
 mod frame;
+#[cfg(test)]
+mod tests;
 
 use super::extent::{Extent, box_corners, loose_extents};
 use super::parts::mesh_of;
@@ -52,7 +54,8 @@ pub fn stage(scene: &mut Description, size: [usize; 2]) -> Result<()> {
     let heading = key.map_or(SUN_HEADINGS[0].to_radians(), |key| heading_of(travel(&key, subject.extent.centre())));
     let floor_level = floor_level(scene, &subject, whole, heading);
     let mut shadow = subject.shadow(key, subject.ground.map_or(floor_level, |ground| ground.max.y));
-    let needs_floor = !subject.ground.is_some_and(|ground| shadow.iter().all(|&point| ground.covers(point)));
+    let suffices = |ground: Extent| scene.camera.is_some() || shadow.iter().all(|&point| ground.covers(point));
+    let needs_floor = !subject.ground.is_some_and(suffices);
     if needs_floor && subject.ground.is_some() {
         shadow.extend(subject.shadow(key, floor_level));
     }

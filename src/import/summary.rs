@@ -1,0 +1,157 @@
+//! What was understood of a file, before any staging.
+
+use super::extent::Extent;
+use super::parts::mesh_of;
+use super::{face_on_reflectance, survey};
+use crate::camera::Lens;
+use crate::geometry::Mesh;
+use crate::light::{Light, LightKind};
+use crate::material::Material;
+use crate::scene::{Description, Object};
+use crate::spectrum::Color;
+use glam::Vec3;
+use serde::Serialize;
+
+/// Counts include instances, and places are in world space.
+#[derive(Debug, Serialize)]
+pub struct Summary {
+    format: u32,
+    pub triangles: u64,
+    pub spheres: usize,
+    pub objects: usize,
+    pub materials: usize,
+    pub lights: usize,
+    /// The lowest and the highest corner.
+    pub bounds: Option<[[f64; 3]; 2]>,
+    /// The unit in which the bounds would be those of an everyday thing.
+    pub likely_units: Option<&'static str>,
+    pub camera: Option<&'static str>,
+    pub sky: bool,
+    pub material_details: Vec<MaterialSummary>,
+    pub light_details: Vec<LightSummary>,
+    pub notes: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct MaterialSummary {
+    pub name: String,
+    /// "opaque", "masked", "blended", "pane" or "solid".
+    pub kind: &'static str,
+    /// The mean share of light that passes face on; for a solid, across its first object's shortest side.
+    pub transmittance: [f32; 3],
+    /// Of glass.
+    pub ior: Option<f32>,
+    pub objects: usize,
+    pub triangles: u64,
+}
+
+#[derive(Debug, Serialize)]
+pub struct LightSummary {
+    #[serde(rename = "type")]
+    pub kind: &'static str,
+    pub intensity: f32,
+    pub unit: &'static str,
+    pub color: [f32; 3],
+}
+
+impl Summary {
+    pub fn of(scene: &Description) -> Self {
+        let mut users = vec![Vec::new(); scene.materials.len()];
+        scene.objects.iter().for_each(|object| users[object.material].push(object));
+        let uses = users.iter().zip(survey::meshes_by_material(scene));
+        let details =
+            scene.materials.iter().zip(uses).map(|(material, (users, meshes))| describe(material, users, &meshes));
+        let material_details: Vec<MaterialSummary> = details.collect();
+        let extent = Extent::exact(&scene.objects);
+        Self {
+            format: 1,
+            triangles: material_details.iter().map(|material| material.triangles).sum(),
+            spheres: scene.objects.iter().filter(|object| mesh_of(object).is_none()).count(),
+            objects: scene.objects.len(),
+            materials: scene.materials.len(),
+            lights: scene.lights.len(),
+            bounds: extent.map(|extent| [extent.min, extent.max].map(|corner| corner.to_array().map(|x| x + 0.0))),
+            likely_units: extent.map(|extent| likely_units(extent.size().max_element())),
+            camera: scene.camera.map(|camera| match camera.lens {
+                Lens::Perspective { .. } => "perspective",
+                Lens::Orthographic { .. } => "orthographic",
+            }),
+            sky: scene.sky.is_some(),
+            material_details,
+            light_details: scene.lights.iter().map(describe_light).collect(),
+            notes: scene.notes.clone(),
+            warnings: scene.warnings.clone(),
+        }
+    }
+}
+
+fn likely_units(longest_side: f64) -> &'static str {
+    match longest_side {
+        ..0.002 => "kilometres",
+        ..60.0 => "metres",
+        ..400.0 => "centimetres",
+        _ => "millimetres",
+    }
+}
+
+fn describe_light(light: &Light) -> LightSummary {
+    let (kind, unit) = match light.kind {
+        LightKind::Sun { .. } => ("sun", "lux"),
+        LightKind::Point { .. } => ("point", "candela"),
+        LightKind::Spot { .. } => ("spot", "candela"),
+        LightKind::Rect { .. } => ("rect", "nits"),
+    };
+    LightSummary { kind, intensity: light.intensity, unit, color: light.color.emission_rgb().to_array() }
+}
+
+fn describe(material: &Material, users: &[&Object], meshes: &[&Mesh]) -> MaterialSummary {
+    let has_vertex_alpha = || meshes.iter().any(|mesh| mesh.colors.iter().any(|color| color.w < 1.0));
+    let kind = match material.alpha_cutoff {
+        _ if material.is_solid() => "solid",
+        _ if material.has_glass() => "pane",
+        _ if !material.has_alpha() && !has_vertex_alpha() => "opaque",
+        Some(_) => "masked",
+        None => "blended",
+    };
+    let depth = users.first().map_or(material.attenuation_distance, |object| shortest_side(object));
+    MaterialSummary {
+        name: material.name.clone(),
+        kind,
+        transmittance: transmittance(material, meshes, depth).to_array(),
+        ior: material.has_glass().then_some(material.ior),
+        objects: users.len(),
+        triangles: users.iter().filter_map(|object| mesh_of(object)).map(|mesh| mesh.triangles.len() as u64).sum(),
+    }
+}
+
+fn shortest_side(object: &Object) -> f32 {
+    let own = mesh_of(object).map_or(Vec3::ONE, |mesh| mesh.bounds().size()).as_dvec3();
+    (0..3).map(|axis| own[axis] * object.transform.matrix3.col(axis).length()).fold(f64::MAX, f64::min) as f32
+}
+
+fn transmittance(material: &Material, meshes: &[&Mesh], depth: f32) -> Vec3 {
+    let (glass, crossings) = (glass_color(material, depth), if material.is_solid() { 2.0 } else { 1.0 });
+    let points = survey::points(material, meshes);
+    let passed = points.iter().map(|point| {
+        let pattern = material.color.texel(point) * point.color.truncate() * material.glass_share(point);
+        Vec3::ONE.lerp(glass * pattern.powf(crossings), material.coverage(point)).as_dvec3()
+    });
+    (passed.sum::<glam::DVec3>() / points.len() as f64).as_vec3()
+}
+
+/// What untextured glass passes unscattered, face on, if it is a pane or a slab `depth` thick.
+fn glass_color(material: &Material, depth: f32) -> Vec3 {
+    let reflectance = face_on_reflectance(material.ior);
+    if !material.is_solid() {
+        return material.color.color.rgb() * (1.0 - reflectance) / (1.0 + reflectance);
+    }
+    let mean_density = |grid: &[f32]| grid.iter().copied().map(f64::from).sum::<f64>() / grid.len() as f64;
+    let depth = depth * material.density.as_ref().map_or(1.0, |grid| mean_density(&grid.values) as f32);
+    let passed = |nm: f32| {
+        let absorbed = material.attenuation_color.at(nm).powf(depth / material.attenuation_distance);
+        let left = absorbed * (-material.scattering.at(nm) * depth).exp();
+        (material.color.color.at(nm) * (1.0 - reflectance)).powi(2) * left / (1.0 - (reflectance * left).powi(2))
+    };
+    Color::Spectrum((380..=780u16).step_by(2).map(f32::from).map(|nm| (nm, passed(nm))).collect()).rgb()
+}
