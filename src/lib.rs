@@ -22,13 +22,18 @@ mod files;
 mod limits;
 mod math;
 mod progress;
+mod simd;
 
 // Layer 1
 mod geometry;
+mod sampling;
 mod spectrum;
 
 // Layer 2
+mod accel;
+mod bsdf;
 mod camera;
+mod medium;
 mod picture;
 
 // Layer 3

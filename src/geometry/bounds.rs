@@ -1,6 +1,6 @@
 //! Axis-aligned boxes.
 
-use glam::{BVec3, Vec3};
+use glam::{BVec3, DAffine3, DVec3, Vec3};
 
 /// An axis-aligned box, possibly empty.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -47,11 +47,28 @@ impl Bounds {
         (self.max - self.min).max(Vec3::ZERO)
     }
 
+    /// The largest absolute coordinate on each axis.
+    #[inline]
+    pub fn magnitude(&self) -> Vec3 {
+        self.min.abs().max(self.max.abs())
+    }
+
     /// Half the surface area.
     #[inline]
     pub fn half_area(&self) -> f32 {
         let size = self.size();
         size.x * size.y + size.y * size.z + size.z * size.x
+    }
+
+    /// The box around this one after `map`.
+    pub fn transformed(&self, map: &DAffine3) -> Self {
+        Self::of(self.corners().map(|corner| map.transform_point3(corner.as_dvec3()).as_vec3()))
+    }
+
+    /// The box around the sphere of diameter 1 after `map`.
+    pub fn of_sphere(map: &DAffine3) -> Self {
+        let half = DVec3::from_array([0, 1, 2].map(|axis| map.matrix3.row(axis).length() / 2.0));
+        Self { min: (map.translation - half).as_vec3(), max: (map.translation + half).as_vec3() }
     }
 
     pub fn corners(&self) -> [Vec3; 8] {

@@ -1,7 +1,11 @@
 //! Lights and the sky: as a scene states them, and ready to be sampled.
 
+mod aim;
+mod dome;
 mod source;
 
+pub use aim::Aim;
+pub use dome::Dome;
 pub use source::{Incident, Shape as SourceShape, Source};
 
 use crate::picture::Picture;

@@ -1,8 +1,6 @@
 //! The one material, with glTF's meanings, as a scene states it.
 
-mod density;
-
-pub use density::Density;
+pub use crate::medium::Density;
 
 use crate::geometry::Attributes;
 use crate::picture::Texture;

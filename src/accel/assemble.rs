@@ -1,0 +1,116 @@
+//! Decides which objects are instances, and builds the trees of both kinds.
+
+use super::build::build;
+use super::collapse::{Item, LEAF_SIZE};
+use super::tree::Tree;
+use super::triangles::{Triangles, padded_bounds};
+use crate::error::Result;
+use crate::geometry::{Bounds, Mesh};
+use glam::{DAffine3, Vec3};
+use rayon::prelude::*;
+use std::collections::HashMap;
+
+/// A repeated mesh is copied into the scene's own tree, which is quicker to trace,
+/// if it has no more triangles than a box, or all its copies together have few.
+const TINY_MESH: usize = 12;
+const FEW_TRIANGLES: usize = 1 << 14;
+
+/// A shape and where it stands. Its number in the list is the `object` of its hits.
+#[derive(Clone, Copy)]
+pub struct Placed<'a> {
+    /// `None` is the sphere of diameter 1.
+    pub mesh: Option<&'a Mesh>,
+    pub to_scene: DAffine3,
+}
+
+pub struct Instance {
+    pub object: u32,
+    /// An index into the shared trees; `None` is the sphere.
+    pub shared: Option<usize>,
+    pub from_scene: DAffine3,
+}
+
+pub struct Trees {
+    /// Every triangle that is not instanced, in scene space.
+    pub flat: Tree<Triangles>,
+    pub instances: Tree<Instance>,
+    pub shared: Vec<Tree<Triangles>>,
+}
+
+impl Trees {
+    pub fn new(objects: &[Placed]) -> Result<Self> {
+        let mut copies = HashMap::<*const Mesh, usize>::new();
+        for mesh in objects.iter().filter_map(|object| object.mesh) {
+            *copies.entry(mesh).or_default() += 1;
+        }
+        let (mut flat, mut instances, mut meshes) = (Vec::new(), Vec::new(), Vec::new());
+        let mut numbers = HashMap::<*const Mesh, usize>::new();
+        for (object, placed) in (0..).zip(objects) {
+            let invertible = placed.to_scene.matrix3.determinant().is_normal();
+            match placed.mesh {
+                Some(mesh) if invertible && worth_sharing(mesh, copies[&std::ptr::from_ref(mesh)]) => {
+                    let number = *numbers.entry(mesh).or_insert(meshes.len());
+                    meshes.extend((number == meshes.len()).then_some(mesh));
+                    instances.push((object, Some(number)));
+                }
+                Some(mesh) => flat.push(Part { object, mesh, to_scene: placed.to_scene }),
+                None => instances.extend(invertible.then_some((object, None))),
+            }
+        }
+        let in_own_space = |mesh: &&Mesh| triangle_tree(&[Part { object: 0, mesh, to_scene: DAffine3::IDENTITY }]);
+        let shared = meshes.par_iter().map(in_own_space).collect::<Result<Vec<_>>>()?;
+        Ok(Self { flat: triangle_tree(&flat)?, instances: instance_tree(objects, &instances, &shared)?, shared })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.flat.bytes() + self.instances.bytes() + self.shared.iter().map(Tree::bytes).sum::<usize>()
+    }
+}
+
+fn worth_sharing(mesh: &Mesh, copies: usize) -> bool {
+    copies > 1 && mesh.triangles.len() > TINY_MESH && mesh.triangles.len() * copies > FEW_TRIANGLES
+}
+
+struct Part<'a> {
+    object: u32,
+    mesh: &'a Mesh,
+    to_scene: DAffine3,
+}
+
+fn triangle_tree(parts: &[Part]) -> Result<Tree<Triangles>> {
+    // Triangles are numbered through all the parts; part i has those from firsts[i].
+    let mut firsts = vec![0];
+    for part in parts {
+        firsts.push(firsts[firsts.len() - 1] + part.mesh.triangles.len() as u32);
+    }
+    let triangle = |id: u32| {
+        let index = firsts.partition_point(|&first| first <= id) - 1;
+        let (part, number) = (&parts[index], id - firsts[index]);
+        let place = |corner: Vec3| part.to_scene.transform_point3(corner.as_dvec3()).as_vec3();
+        (part.mesh.corners(number as usize).map(place), part.object, number)
+    };
+    let items = (0..firsts[parts.len()]).into_par_iter().map(|id| Item { bounds: padded_bounds(triangle(id).0), id });
+    build(items.collect(), LEAF_SIZE, |ids| Triangles::new(ids.iter().map(|&id| triangle(id))))
+}
+
+fn instance_tree(
+    objects: &[Placed],
+    instances: &[(u32, Option<usize>)],
+    shared: &[Tree<Triangles>],
+) -> Result<Tree<Instance>> {
+    let items = instances.par_iter().enumerate().map(|(id, &(object, tree))| {
+        let to_scene = &objects[object as usize].to_scene;
+        // The root's eight boxes fit a turned mesh more tightly than its one box does.
+        let bounds = match tree {
+            Some(tree) => shared[tree].nodes[0]
+                .slots()
+                .fold(Bounds::EMPTY, |all, (part, _)| all.union(part.transformed(to_scene))),
+            None => Bounds::of_sphere(to_scene),
+        };
+        Item { bounds: padded_bounds([bounds.min, bounds.max, bounds.max]), id: id as u32 }
+    });
+    build(items.collect(), 1, |ids| {
+        let (object, shared) = instances[ids[0] as usize];
+        Instance { object, shared, from_scene: objects[object as usize].to_scene.inverse() }
+    })
+}

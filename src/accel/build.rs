@@ -1,0 +1,145 @@
+//! Builds a large tree in parallel, from pieces small enough to stay in the cache.
+
+use super::collapse::{self, Group, Item};
+use super::tree::{Child, Node, STACK, Tree, WIDTH};
+use crate::error::{Error, Result};
+use crate::geometry::Bounds;
+use glam::Vec3;
+use rayon::prelude::*;
+
+/// The most items that the `bvh` crate is given at once.
+const PIECE: usize = 1 << 13;
+/// Items that are looked at to place a cut.
+const SURVEY: usize = 1 << 11;
+const BINS: usize = 32;
+
+/// The tree over `items`, with at most `leaf_size` in a leaf; `pack` makes a leaf of their ids.
+pub fn build<Leaf: Send>(
+    mut items: Vec<Item>,
+    leaf_size: usize,
+    pack: impl Fn(&[u32]) -> Leaf + Sync,
+) -> Result<Tree<Leaf>> {
+    if items.is_empty() {
+        return Ok(Tree { nodes: Vec::new(), leaves: Vec::new() });
+    }
+    let outline = Outline::of(&mut items, leaf_size);
+    drop(items);
+    let (nodes, groups) = outline.size();
+    let mut tree = Tree { nodes: Vec::with_capacity(nodes), leaves: Vec::with_capacity(groups) };
+    outline.append_to(&mut tree);
+    if stack_needed(&tree.nodes) > STACK {
+        return Err(Error::new("the scene's geometry nests over too many scales to trace")
+            .with_fix("remove stray vertices that lie very far from the rest"));
+    }
+    Ok(Tree { nodes: tree.nodes, leaves: tree.leaves.par_iter().map(|group| pack(group)).collect() })
+}
+
+/// The top of the tree, before its pieces are joined.
+enum Outline {
+    Piece(Tree<Group>),
+    Fork(Vec<Outline>),
+}
+
+impl Outline {
+    fn of(items: &mut [Item], leaf_size: usize) -> Self {
+        if items.len() <= PIECE {
+            return Self::Piece(collapse::build(items, leaf_size));
+        }
+        let parts = cut_repeatedly(items, WIDTH.ilog2());
+        Self::Fork(parts.into_par_iter().map(|part| Self::of(part, leaf_size)).collect())
+    }
+
+    /// Its nodes and its leaves.
+    fn size(&self) -> (usize, usize) {
+        match self {
+            Self::Piece(piece) => (piece.nodes.len(), piece.leaves.len()),
+            Self::Fork(parts) => {
+                parts.iter().map(Self::size).fold((1, 0), |sum, part| (sum.0 + part.0, sum.1 + part.1))
+            }
+        }
+    }
+
+    fn append_to(self, tree: &mut Tree<Group>) {
+        let (first_node, first_leaf) = (tree.nodes.len(), tree.leaves.len());
+        match self {
+            Self::Piece(piece) => {
+                let shift =
+                    |child: Child| Child(child.0 + if child.is_leaf() { first_leaf } else { first_node } as u32);
+                tree.nodes.extend(piece.nodes.iter().map(|node| Node { children: node.children.map(shift), ..*node }));
+                tree.leaves.extend(piece.leaves);
+            }
+            Self::Fork(parts) => {
+                tree.nodes.push(Node::EMPTY);
+                for (slot, part) in parts.into_iter().enumerate() {
+                    let root = tree.nodes.len();
+                    part.append_to(tree);
+                    let bounds = tree.nodes[root].slots().fold(Bounds::EMPTY, |all, (bounds, _)| all.union(bounds));
+                    tree.nodes[first_node].set(slot, bounds, Child::node(root));
+                }
+            }
+        }
+    }
+}
+
+fn cut_repeatedly(items: &mut [Item], levels: u32) -> Vec<&mut [Item]> {
+    if levels == 0 || items.len() < 2 {
+        return vec![items];
+    }
+    let middle = cut(items);
+    let (low, high) = items.split_at_mut(middle);
+    let (mut parts, rest) = rayon::join(|| cut_repeatedly(low, levels - 1), || cut_repeatedly(high, levels - 1));
+    parts.extend(rest);
+    parts
+}
+
+/// Reorders `items` about the binned surface-area heuristic's best plane; returns how many lie below it.
+fn cut(items: &mut [Item]) -> usize {
+    let Some((axis, plane)) = best_plane(items) else { return items.len() / 2 };
+    let mut below = 0;
+    for index in 0..items.len() {
+        let goes_below = items[index].bounds.centre()[axis] < plane;
+        items.swap(below, index);
+        below += usize::from(goes_below);
+    }
+    if (1..items.len()).contains(&below) { below } else { items.len() / 2 }
+}
+
+fn best_plane(items: &[Item]) -> Option<(usize, f32)> {
+    let survey = || items.iter().step_by((items.len() / SURVEY) | 1).map(|item| item.bounds);
+    let centres = Bounds::of(survey().map(|bounds| bounds.centre()));
+    let bins_per_metre = Vec3::splat(BINS as f32) / centres.size();
+    let mut bins = [[(Bounds::EMPTY, 0.0); BINS]; 3];
+    for bounds in survey() {
+        let place = (bounds.centre() - centres.min) * bins_per_metre;
+        for (axis, bins) in bins.iter_mut().enumerate() {
+            let bin = &mut bins[(place[axis] as usize).min(BINS - 1)];
+            *bin = (bin.0.union(bounds), bin.1 + 1.0);
+        }
+    }
+    let mut best = (f32::INFINITY, None);
+    for (axis, bins) in bins.iter().enumerate() {
+        let grow = |side: &mut (Bounds, f32), bin: &(Bounds, f32)| {
+            *side = (side.0.union(bin.0), side.1 + bin.1);
+            Some(if side.1 > 0.0 { side.0.half_area() * side.1 } else { f32::INFINITY })
+        };
+        let above: Vec<f32> = bins.iter().rev().scan((Bounds::EMPTY, 0.0), grow).collect();
+        for (bin, below) in bins[..BINS - 1].iter().scan((Bounds::EMPTY, 0.0), grow).enumerate() {
+            let cost = below + above[BINS - 2 - bin];
+            if cost < best.0 {
+                best = (cost, Some((axis, centres.min[axis] + (bin + 1) as f32 / bins_per_metre[axis])));
+            }
+        }
+    }
+    best.1
+}
+
+/// The most entries that a traversal can have waiting. Children come after their parent.
+fn stack_needed(nodes: &[Node]) -> usize {
+    let mut waiting = vec![WIDTH; nodes.len()];
+    for (index, node) in nodes.iter().enumerate() {
+        for child in node.children.into_iter().filter(|child| !child.is_leaf() && child.index() > index) {
+            waiting[child.index()] = waiting[index] + WIDTH - 1;
+        }
+    }
+    waiting.into_iter().max().unwrap_or(0)
+}

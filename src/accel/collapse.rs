@@ -1,0 +1,152 @@
+//! Has the `bvh` crate build a binary tree, and collapses it to the 8-wide tree of least
+//! surface-area cost (Ylitie, Karras and Laine 2017). The crate's types stay in this file.
+
+use super::tree::{Child, Node, Tree, WIDTH};
+use crate::geometry::Bounds;
+use arrayvec::ArrayVec;
+use bvh::aabb::{Aabb, Bounded};
+use bvh::bounding_hierarchy::BHShape;
+use bvh::bvh::{Bvh, BvhNode};
+
+/// The most items in a leaf.
+pub const LEAF_SIZE: usize = 4;
+
+/// The cost of visiting a leaf, with a node's as 1.
+const LEAF_COST: f32 = 1.0;
+
+/// The ids of the items in one leaf.
+pub type Group = ArrayVec<u32, LEAF_SIZE>;
+
+/// Something to be found by its box, which is finite.
+#[derive(Debug, Clone, Copy)]
+pub struct Item {
+    pub bounds: Bounds,
+    pub id: u32,
+}
+
+impl Bounded<f32, 3> for Item {
+    #[inline]
+    fn aabb(&self) -> Aabb<f32, 3> {
+        Aabb::with_bounds(self.bounds.min.to_array().into(), self.bounds.max.to_array().into())
+    }
+}
+
+// The crate needs an item's node only to update a tree, which we never do.
+impl BHShape<f32, 3> for Item {
+    fn set_bh_node_index(&mut self, _: usize) {}
+
+    fn bh_node_index(&self) -> usize {
+        0
+    }
+}
+
+/// The best ways to lay out one binary node's subtree.
+#[derive(Clone, Copy)]
+struct Choice {
+    bounds: Bounds,
+    items: usize,
+    /// The least cost when the subtree may fill up to `index + 1` slots of its parent.
+    cost: [f32; WIDTH],
+    /// How many of those slots go to the left child; 0 if the subtree takes just one.
+    left_slots: [u8; WIDTH],
+    /// The same when it is a node of its own, with all slots to fill.
+    own_left_slots: u8,
+}
+
+struct Collapse<'a> {
+    items: &'a [Item],
+    binary: Vec<BvhNode<f32, 3>>,
+    choices: Vec<Choice>,
+    leaf_size: usize,
+    tree: Tree<Group>,
+}
+
+/// The tree over `items`, which are not none, with at most `leaf_size` in a leaf.
+pub fn build(items: &mut [Item], leaf_size: usize) -> Tree<Group> {
+    let binary = Bvh::build(items).nodes;
+    let tree = Tree { nodes: Vec::new(), leaves: Vec::new() };
+    let mut collapse = Collapse { items, binary, choices: Vec::new(), leaf_size, tree };
+    collapse.choose();
+    collapse.emit_node(0);
+    collapse.tree
+}
+
+impl Collapse<'_> {
+    /// The crate stores children after their parent, so one backward sweep sees them first.
+    fn choose(&mut self) {
+        let blank =
+            Choice { bounds: Bounds::EMPTY, items: 1, cost: [0.0; WIDTH], left_slots: [0; WIDTH], own_left_slots: 0 };
+        self.choices = vec![blank; self.binary.len()];
+        for index in (0..self.binary.len()).rev() {
+            let as_leaf = |bounds: Bounds, items| Choice {
+                bounds,
+                items,
+                cost: [bounds.half_area() * LEAF_COST; WIDTH],
+                ..blank
+            };
+            self.choices[index] = match self.binary[index] {
+                BvhNode::Leaf { shape_index, .. } => as_leaf(self.items[shape_index].bounds, 1),
+                BvhNode::Node { child_l_index, child_r_index, .. } => {
+                    let (left, right) = (&self.choices[child_l_index], &self.choices[child_r_index]);
+                    let joined = as_leaf(left.bounds.union(right.bounds), left.items + right.items);
+                    if joined.items <= self.leaf_size { joined } else { share_slots(joined, left, right) }
+                }
+            };
+        }
+    }
+
+    fn emit_node(&mut self, binary: usize) -> Child {
+        let mut members = ArrayVec::new();
+        self.spread(binary, self.choices[binary].own_left_slots.into(), WIDTH, &mut members);
+        let index = self.tree.nodes.len();
+        self.tree.nodes.push(Node::EMPTY);
+        for (slot, member) in members.into_iter().enumerate() {
+            let Choice { bounds, items, .. } = self.choices[member];
+            let child = if items <= self.leaf_size { self.emit_leaf(member, items) } else { self.emit_node(member) };
+            self.tree.nodes[index].set(slot, bounds, child);
+        }
+        Child::node(index)
+    }
+
+    /// A subtree of n items is the 2n − 1 nodes from its root on.
+    fn emit_leaf(&mut self, binary: usize, items: usize) -> Child {
+        let ids = self.binary[binary..binary + 2 * items - 1].iter().filter_map(|node| match node {
+            BvhNode::Leaf { shape_index, .. } => Some(self.items[*shape_index].id),
+            BvhNode::Node { .. } => None,
+        });
+        self.tree.leaves.push(ids.collect());
+        Child::leaf(self.tree.leaves.len() - 1)
+    }
+
+    /// Lists the binary nodes that fill `slots`, of which `left_slots` go to the left child.
+    fn spread(&self, binary: usize, left_slots: usize, slots: usize, members: &mut ArrayVec<usize, WIDTH>) {
+        match self.binary[binary] {
+            BvhNode::Node { child_l_index, child_r_index, .. } if left_slots > 0 => {
+                for (child, slots) in [(child_l_index, left_slots), (child_r_index, slots - left_slots)] {
+                    self.spread(child, self.choices[child].left_slots[slots - 1].into(), slots, members);
+                }
+            }
+            _ => members.push(binary),
+        }
+    }
+}
+
+/// Finds the best share of each number of slots between two children.
+fn share_slots(mut choice: Choice, left: &Choice, right: &Choice) -> Choice {
+    for slots in 2..=WIDTH {
+        let (mut least, mut best) = (f32::INFINITY, 1);
+        for on_left in 1..slots {
+            let cost = left.cost[on_left - 1] + right.cost[slots - on_left - 1];
+            (least, best) = if cost < least { (cost, on_left) } else { (least, best) };
+        }
+        (choice.cost[slots - 1], choice.left_slots[slots - 1]) = (least, best as u8);
+    }
+    choice.own_left_slots = choice.left_slots[WIDTH - 1];
+    let as_node = choice.cost[WIDTH - 1] + choice.bounds.half_area();
+    for slot in 0..WIDTH {
+        if slot == 0 || as_node < choice.cost[slot] {
+            (choice.cost[slot], choice.left_slots[slot]) = (as_node, 0);
+        }
+    }
+    choice
+}

@@ -1,0 +1,211 @@
+//! Sixteen rays that run nearly together, traced as one.
+//!
+//! One test of the beam that holds them all rejects most of a node's eight boxes. Each box that is
+//! left then meets the rays side by side, and rays that have strayed from the rest go on alone.
+
+use super::probe::{Hit, LEAST_COMPONENT, Line, Probe, ROUND_UP, axes_around, major_axis};
+use super::single::{self, push_in_order};
+use super::tree::{Child, Node, STACK, Tree, WIDTH};
+use super::triangles::{Triangles, edge_test};
+use crate::geometry::Ray;
+use crate::simd::lanes;
+use arrayvec::ArrayVec;
+use fearless_simd::{f32x8, f32x16, prelude::*};
+
+/// The most rays in a packet.
+pub const PACKET: usize = 16;
+
+/// With no more rays than this, tracing each alone is quicker.
+const STRAGGLERS: u32 = 2;
+
+/// Rays side by side, with their coordinates in the order of `axes`.
+pub struct Packet<'a, S: Simd> {
+    simd: S,
+    rays: &'a [Ray],
+    axes: [usize; 3],
+    origin: [f32x16<S>; 3],
+    inverse: [f32x16<S>; 3],
+    slopes: [f32x16<S>; 2],
+    beam: Beam,
+}
+
+/// Bounds on where the rays are, by their depth along the major axis.
+struct Beam {
+    /// The coordinate of the hindmost origin, and 1 or −1 as they travel up or down the axis.
+    base: f32,
+    way: f32,
+    /// Across each other axis: the least and the greatest position at depth 0, and the same of the slope.
+    positions: [[f32; 2]; 2],
+    slopes: [[f32; 2]; 2],
+}
+
+impl<'a, S: Simd> Packet<'a, S> {
+    /// The packet of those `rays` that are `active`; `None` if they do not run the same way.
+    #[inline(always)]
+    pub fn new(simd: S, rays: &'a [Ray], active: u32) -> Option<Self> {
+        if active.count_ones() <= STRAGGLERS {
+            return None;
+        }
+        let leader = &rays[active.trailing_zeros() as usize];
+        let axes = axes_around(major_axis(leader));
+        let (mut origins, mut directions) = ([[0.0; PACKET]; 3], [[0.0; PACKET]; 3]);
+        for lane in 0..PACKET {
+            let ray = if active >> lane & 1 == 1 { &rays[lane] } else { leader };
+            for axis in 0..3 {
+                (origins[axis][lane], directions[axis][lane]) = (ray.origin[axis], ray.direction[axis]);
+            }
+        }
+        let zero = f32x16::splat(simd, 0.0);
+        let (mut origin, mut direction, mut inverse) = ([zero; 3], [zero; 3], [zero; 3]);
+        for (place, axis) in axes.into_iter().enumerate() {
+            origin[place] = f32x16::load_array(simd, origins[axis]);
+            direction[place] = f32x16::load_array(simd, directions[axis]);
+            inverse[place] = (zero + 1.0) / direction[place].abs().max(LEAST_COMPONENT).copysign(direction[place]);
+        }
+        let slopes = [direction[0] * inverse[2], direction[1] * inverse[2]];
+        let way = leader.direction[axes[2]].signum();
+        let together = (inverse[2] * way).simd_gt(0.0) & slopes[0].abs().max(slopes[1].abs()).simd_lt(2.0);
+        if !together.all_true() {
+            return None;
+        }
+        Some(Self { simd, rays, axes, origin, inverse, slopes, beam: Beam::new(origin, slopes, way) })
+    }
+
+    /// The depths at which the beam enters each box, and which boxes it may meet.
+    #[inline(always)]
+    fn cull(&self, node: &Node) -> ([f32; WIDTH], u32) {
+        let (simd, beam) = (self.simd, &self.beam);
+        let (along, backward) = (&node.planes[self.axes[2]], beam.way < 0.0);
+        let near = ((f32x8::load_array(simd, along[usize::from(backward)]) - beam.base) * beam.way).max(0.0);
+        let far = (f32x8::load_array(simd, along[usize::from(!backward)]) - beam.base) * beam.way;
+        let mut met = near.simd_le(far);
+        for across in 0..2 {
+            let ([low, high], [falling, rising]) = (beam.positions[across], beam.slopes[across]);
+            let planes = &node.planes[self.axes[across]];
+            met &= ((near * falling).min(far * falling) + low).simd_le(f32x8::load_array(simd, planes[1]));
+            met &= ((near * rising).max(far * rising) + high).simd_ge(f32x8::load_array(simd, planes[0]));
+        }
+        (near.to_array(), met.to_bitmask() as u32)
+    }
+
+    /// The rays that meet one box within their reach.
+    #[inline(always)]
+    fn rays_through(&self, node: &Node, slot: usize, reach: &[f32; PACKET]) -> u32 {
+        let (mut near, mut far) = (f32x16::splat(self.simd, 0.0), f32x16::load_array(self.simd, *reach));
+        for place in 0..3 {
+            let planes = &node.planes[self.axes[place]];
+            let low = (f32x16::splat(self.simd, planes[0][slot]) - self.origin[place]) * self.inverse[place];
+            let high = (f32x16::splat(self.simd, planes[1][slot]) - self.origin[place]) * self.inverse[place];
+            (near, far) = (near.max(low.min(high)), far.min(low.max(high)));
+        }
+        near.simd_le(far * ROUND_UP).to_bitmask() as u32
+    }
+
+    /// Gives `enter` each leaf that rays meet, nearest first, and each subtree that only stragglers meet.
+    #[inline(always)]
+    pub fn descend(
+        &self,
+        nodes: &[Node],
+        mut active: u32,
+        reach: &mut [f32; PACKET],
+        mut enter: impl FnMut(Child, u32, &mut [f32; PACKET]),
+    ) {
+        // An entry is the bits of a box's depth above its node and slot.
+        let mut stack = ArrayVec::<u64, STACK>::new();
+        let (mut child, everyone) = (Child::ROOT, active);
+        loop {
+            if child.is_leaf() || active.count_ones() <= STRAGGLERS {
+                enter(child, active, reach);
+            } else {
+                let (depths, met) = self.cull(&nodes[child.index()]);
+                let floor = stack.len();
+                for slot in lanes(met) {
+                    let place = (child.index() * WIDTH + slot) as u64;
+                    push_in_order(&mut stack, floor, u64::from(depths[slot % WIDTH].to_bits()) << 32 | place);
+                }
+            }
+            (child, active) = loop {
+                let Some(entry) = stack.pop() else { return };
+                let (node, slot) = (&nodes[entry as u32 as usize / WIDTH], entry as usize % WIDTH);
+                let through = self.rays_through(node, slot, reach) & everyone;
+                if through != 0 {
+                    break (node.children[slot], through);
+                }
+            };
+        }
+    }
+
+    /// Gives `visit` each hit of each `active` ray on a tree of triangles. `lines` are the rays, unrounded.
+    #[inline(always)]
+    pub fn cross_triangles(
+        &self,
+        tree: &Tree<Triangles>,
+        lines: &[Line; PACKET],
+        active: u32,
+        reach: &mut [f32; PACKET],
+        mut visit: impl FnMut(usize, &Hit) -> f32,
+    ) {
+        self.descend(
+            &tree.nodes,
+            active,
+            reach,
+            #[inline(always)]
+            |child, active, reach| {
+                if child.is_leaf() {
+                    return self.cross_leaf(&tree.leaves[child.index()], lines, active, reach, &mut visit);
+                }
+                for lane in lanes(active) {
+                    let ray = (&Probe::new(&self.rays[lane], self.axes[2]), &lines[lane]);
+                    let (span, visit) = ((0.0, reach[lane]), |hit: &Hit| visit(lane, hit));
+                    reach[lane] = single::cross_triangles::<S, true>(self.simd, (tree, child), ray, span, visit);
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn cross_leaf(
+        &self,
+        leaf: &Triangles,
+        lines: &[Line; PACKET],
+        active: u32,
+        reach: &mut [f32; PACKET],
+        visit: &mut impl FnMut(usize, &Hit) -> f32,
+    ) {
+        for triangle in lanes(leaf.used) {
+            let zero = f32x16::splat(self.simd, 0.0);
+            let (mut x, mut y) = ([zero; 3], [zero; 3]);
+            for corner in 0..3 {
+                let point = leaf.corner(triangle, corner);
+                let z = f32x16::splat(self.simd, point[self.axes[2]]) - self.origin[2];
+                x[corner] = f32x16::splat(self.simd, point[self.axes[0]]) - self.origin[0] - z * self.slopes[0];
+                y[corner] = f32x16::splat(self.simd, point[self.axes[1]]) - self.origin[1] - z * self.slopes[1];
+            }
+            let (areas, candidates) = edge_test(x, y);
+            for lane in lanes(candidates & active).map(|lane| lane % PACKET) {
+                let areas = [areas[0][lane], areas[1][lane], areas[2][lane]];
+                let shear = || Probe::new(&self.rays[lane], self.axes[2]).shear;
+                if let Some(hit) = leaf.settle(triangle, areas, shear, &lines[lane], (0.0, reach[lane])) {
+                    reach[lane] = reach[lane].min(visit(lane, &hit));
+                }
+            }
+        }
+    }
+}
+
+impl Beam {
+    #[inline(always)]
+    fn new<S: Simd>(origin: [f32x16<S>; 3], slopes: [f32x16<S>; 2], way: f32) -> Self {
+        // Far more than the rounding of the few operations in the test.
+        const MARGIN: f32 = 32.0 * f32::EPSILON;
+        let base = (origin[2] * way).reduce_min() * way;
+        let mut beam = Self { base, way, positions: [[0.0; 2]; 2], slopes: [[0.0; 2]; 2] };
+        for across in 0..2 {
+            let (slope, shift) = (slopes[across] * way, slopes[across] * (origin[2] - base));
+            let (position, error) = (origin[across] - shift, (origin[across].abs() + shift.abs()) * MARGIN);
+            beam.positions[across] = [(position - error).reduce_min(), (position + error).reduce_max()];
+            beam.slopes[across] = [slope.reduce_min() - MARGIN, slope.reduce_max() + MARGIN];
+        }
+        beam
+    }
+}

@@ -1,0 +1,148 @@
+//! One ray against eight boxes at a time.
+
+use super::probe::{Hit, Line, Probe, ROUND_UP};
+use super::tree::{Child, Node, STACK, Tree, WIDTH};
+use super::triangles::Triangles;
+use crate::simd::lanes;
+use arrayvec::ArrayVec;
+use fearless_simd::{f32x8, i32x8, prelude::*};
+
+/// A ray's side of the slab test, spread over the lanes.
+struct Slabs<S: Simd> {
+    origin: [f32x8<S>; 3],
+    near_scale: [f32x8<S>; 3],
+    far_scale: [f32x8<S>; 3],
+    backward: [bool; 3],
+    start: i32x8<S>,
+}
+
+impl<S: Simd> Slabs<S> {
+    #[inline(always)]
+    fn new(simd: S, probe: &Probe, start: f64) -> Self {
+        let ([x, y, z], [u, v, w]) = (probe.origin, probe.inverse);
+        let near_scale = [f32x8::splat(simd, u), f32x8::splat(simd, v), f32x8::splat(simd, w)];
+        Self {
+            origin: [f32x8::splat(simd, x), f32x8::splat(simd, y), f32x8::splat(simd, z)],
+            near_scale,
+            far_scale: [near_scale[0] * ROUND_UP, near_scale[1] * ROUND_UP, near_scale[2] * ROUND_UP],
+            backward: [u < 0.0, v < 0.0, w < 0.0],
+            start: f32x8::splat(simd, start as f32).bitcast(),
+        }
+    }
+
+    #[inline(always)]
+    fn axis(&self, simd: S, node: &Node, axis: usize) -> (i32x8<S>, i32x8<S>) {
+        let (planes, backward) = (&node.planes[axis], self.backward[axis]);
+        let near = (f32x8::load_array(simd, planes[usize::from(backward)]) - self.origin[axis]) * self.near_scale[axis];
+        let far = (f32x8::load_array(simd, planes[usize::from(!backward)]) - self.origin[axis]) * self.far_scale[axis];
+        (near.bitcast(), far.bitcast())
+    }
+
+    /// The bits of each box's entry distance, and which boxes are hit. Distances are compared as
+    /// integers, which is quicker and orders all that matter: those that are not negative.
+    #[inline(always)]
+    fn test(&self, simd: S, node: &Node, limit: f32) -> (i32x8<S>, u32) {
+        let (x, y, z) = (self.axis(simd, node, 0), self.axis(simd, node, 1), self.axis(simd, node, 2));
+        let near = x.0.max(y.0).max(z.0.max(self.start));
+        let far = x.1.min(y.1).min(z.1.min(i32x8::splat(simd, limit.to_bits() as i32)));
+        (near, near.simd_gt(far).to_bitmask() as u32 ^ 0xff)
+    }
+}
+
+/// Puts `entry` among those above `floor`, so that the least is on top.
+#[inline(always)]
+pub fn push_in_order<T: Copy + Ord>(stack: &mut ArrayVec<T, STACK>, floor: usize, entry: T) {
+    let mut place = stack.len();
+    stack.push(entry);
+    while place > floor && stack[place - 1] < entry {
+        stack[place] = stack[place - 1];
+        place -= 1;
+    }
+    stack[place] = entry;
+}
+
+/// Gives `enter` each leaf under `root` that the ray meets within `reach`, the nearest first if `ORDERED`.
+/// `enter` is told the reach and returns the new one, which this returns at the end; below 0 stops the search.
+#[inline(always)]
+pub fn descend<S: Simd, const ORDERED: bool>(
+    simd: S,
+    nodes: &[Node],
+    root: Child,
+    probe: &Probe,
+    (start, mut reach): (f64, f32),
+    mut enter: impl FnMut(usize, f32) -> f32,
+) -> f32 {
+    let slabs = Slabs::new(simd, probe, start);
+    // An entry is the bits of its distance above its child, so that entries sort as integers.
+    let mut stack = ArrayVec::<u64, STACK>::new();
+    let (mut child, mut limit) = (root, reach * ROUND_UP);
+    loop {
+        if child.is_leaf() {
+            reach = enter(child.index(), reach);
+            if reach < 0.0 {
+                return reach;
+            }
+            limit = reach * ROUND_UP;
+        } else {
+            let node = &nodes[child.index()];
+            let (near, mask) = slabs.test(simd, node, limit);
+            if mask != 0 {
+                let first = mask.trailing_zeros() as usize % WIDTH;
+                let others = mask & (mask - 1);
+                child = node.children[first];
+                if others != 0 {
+                    let near = near.to_array();
+                    let entry =
+                        |slot: usize| (near[slot % WIDTH] as u64) << 32 | u64::from(node.children[slot % WIDTH].0);
+                    let (mut nearest, floor) = (entry(first), stack.len());
+                    for other in lanes(others).map(entry) {
+                        if ORDERED {
+                            push_in_order(&mut stack, floor, other.max(nearest));
+                            nearest = other.min(nearest);
+                        } else {
+                            stack.push(other);
+                        }
+                    }
+                    child = Child(nearest as u32);
+                }
+                continue;
+            }
+        }
+        child = loop {
+            let Some(entry) = stack.pop() else { return reach };
+            if !ORDERED || (entry >> 32) as u32 <= limit.to_bits() {
+                break Child(entry as u32);
+            }
+        };
+    }
+}
+
+/// [`descend`] through a tree of triangles, giving `visit` each hit.
+#[inline(always)]
+pub fn cross_triangles<S: Simd, const ORDERED: bool>(
+    simd: S,
+    (tree, root): (&Tree<Triangles>, Child),
+    (probe, line): (&Probe, &Line),
+    span: (f64, f32),
+    mut visit: impl FnMut(&Hit) -> f32,
+) -> f32 {
+    descend::<S, ORDERED>(
+        simd,
+        &tree.nodes,
+        root,
+        probe,
+        span,
+        #[inline(always)]
+        |leaf, mut reach| {
+            let leaf = &tree.leaves[leaf];
+            let (areas, candidates) = leaf.candidates(simd, &probe.shear);
+            for lane in lanes(candidates) {
+                let areas = [areas[0][lane % 4], areas[1][lane % 4], areas[2][lane % 4]];
+                if let Some(hit) = leaf.settle(lane, areas, || probe.shear, line, (span.0, reach)) {
+                    reach = reach.min(visit(&hit));
+                }
+            }
+            reach
+        },
+    )
+}

@@ -1,0 +1,44 @@
+//! How much light a smooth surface reflects.
+
+use crate::spectrum::Spectrum;
+
+/// The unpolarised reflectance of one face. `eta` is the far side's index over the near side's.
+#[inline]
+pub fn dielectric(cosine: f32, eta: f32) -> f32 {
+    // η times the cosine of the refracted ray; 0 past the critical angle, which makes both terms 1.
+    let bent = (eta * eta - 1.0 + cosine * cosine).max(0.0).sqrt();
+    let amplitude = |near: f32| (near - bent) / (near + bent + f32::MIN_POSITIVE);
+    (amplitude(cosine).powi(2) + amplitude(cosine * eta * eta).powi(2)) / 2.0
+}
+
+/// [`dielectric`] for an index that varies with wavelength.
+#[inline]
+pub fn dispersive(cosine: f32, eta: Spectrum) -> Spectrum {
+    let bent = (eta * eta + (cosine * cosine - 1.0)).at_least(0.0).sqrt();
+    let amplitude = |near: Spectrum| (near - bent) / (near + bent + f32::MIN_POSITIVE);
+    let (across, along) = (amplitude(Spectrum::flat(cosine)), amplitude(eta * eta * cosine));
+    (across * across + along * along) * 0.5
+}
+
+/// What a clear pane mirrors, with every bounce between its two faces. The rest passes.
+#[inline]
+pub fn pane(cosine: f32, eta: f32) -> f32 {
+    if eta == 1.0 {
+        return 0.0;
+    }
+    let face = dielectric(cosine, eta);
+    2.0 * face / (1.0 + face)
+}
+
+/// How far Schlick's approximation has gone from the face-on toward the grazing reflectance.
+#[inline]
+pub fn schlick(cosine: f32) -> f32 {
+    let fall = (1.0 - cosine).max(0.0);
+    (fall * fall) * (fall * fall) * fall
+}
+
+/// The face-on reflectance of one face.
+#[inline]
+pub fn face_on(eta: f32) -> f32 {
+    ((eta - 1.0) / (eta + 1.0)).powi(2)
+}

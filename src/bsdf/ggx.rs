@@ -1,0 +1,57 @@
+//! The GGX distribution of facets, about +Z (Walter et al. 2007; Heitz 2014).
+
+use crate::sampling::warp;
+use glam::{Vec2, Vec3};
+use std::f32::consts::PI;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Ggx {
+    /// The square of glTF's roughness.
+    pub alpha: f32,
+}
+
+impl Ggx {
+    pub const SMOOTH: Self = Self { alpha: 0.0 };
+
+    #[inline]
+    pub fn new(roughness: f32) -> Self {
+        // Narrower lobes than this are beyond single precision.
+        const LEAST_ALPHA: f32 = 1e-3;
+        let alpha = roughness * roughness;
+        if alpha < LEAST_ALPHA { Self::SMOOTH } else { Self { alpha } }
+    }
+
+    #[inline]
+    pub fn is_smooth(self) -> bool {
+        self.alpha == 0.0
+    }
+
+    /// The density of the facets that `viewer` sees, over its cosine to them.
+    #[inline]
+    pub fn visible_density(self, viewer: Vec3, facet: Vec3) -> f32 {
+        let squared = self.alpha * self.alpha;
+        let density = 1.0 / (PI * squared * (facet.truncate().length_squared() / squared + facet.z * facet.z).powi(2));
+        density / ((1.0 + self.hidden(viewer)) * viewer.z)
+    }
+
+    /// Of the facets that `viewer` sees, the share that `other` sees too.
+    #[inline]
+    pub fn unshadowed(self, viewer: Vec3, other: Vec3) -> f32 {
+        (1.0 + self.hidden(viewer)) / (1.0 + self.hidden(viewer) + self.hidden(other))
+    }
+
+    /// A facet that `viewer` sees, by the spherical cap of Dupuy and Benyoub 2023.
+    #[inline]
+    pub fn sample_visible(self, viewer: Vec3, random: Vec2) -> Vec3 {
+        let stretch = Vec3::new(self.alpha, self.alpha, 1.0);
+        let stretched = (viewer * stretch).normalize();
+        ((warp::cone(random, 1.0 + stretched.z) + stretched) * stretch).normalize_or(Vec3::Z)
+    }
+
+    /// Smith's Λ.
+    #[inline]
+    fn hidden(self, direction: Vec3) -> f32 {
+        let tangent_squared = direction.truncate().length_squared() / (direction.z * direction.z).max(1e-20);
+        ((1.0 + self.alpha * self.alpha * tangent_squared).sqrt() - 1.0) / 2.0
+    }
+}

@@ -1,0 +1,12 @@
+//! Scattering at a point, as a few lobes. Each lobe is sampled and weighed on its own.
+
+mod coat;
+pub mod fresnel;
+mod ggx;
+mod lobe;
+#[cfg(test)]
+mod tests;
+
+pub use coat::Coat;
+pub use ggx::Ggx;
+pub use lobe::{Kind, Lobe, Reflectance, SHARP_GLOSS, Scatter, Transport};

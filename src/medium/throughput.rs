@@ -1,0 +1,42 @@
+//! A path's weight at each wavelength, with spectral MIS (Wilkie et al. 2014).
+
+use crate::spectrum::{LANES, Spectrum};
+
+/// One lane, the hero, makes every choice that depends on wavelength. Any lane might have been the
+/// hero, so each is weighed against the mean of the densities with which they would have chosen this path.
+#[derive(Debug, Clone, Copy)]
+pub struct Throughput {
+    /// The path's value over that mean.
+    pub weight: Spectrum,
+    /// Each lane's own density over that mean.
+    shares: Spectrum,
+    pub hero: usize,
+}
+
+impl Throughput {
+    /// `random`, in [0, 1), picks the hero.
+    #[inline]
+    pub fn new(random: f32) -> Self {
+        Self { weight: Spectrum::ONE, shares: Spectrum::ONE, hero: (random * LANES as f32) as usize % LANES }
+    }
+
+    /// Adds an event that has this `value`, and this density had each lane been the hero.
+    #[inline]
+    pub fn add_event(&mut self, value: Spectrum, density: Spectrum) {
+        let shares = self.shares * density;
+        let scale = 1.0 / shares.mean().max(f32::MIN_POSITIVE);
+        (self.weight, self.shares) = (self.weight * value * scale, shares * scale);
+    }
+
+    /// Ends every lane but the hero's, where their paths would part.
+    pub fn keep_hero(&mut self) {
+        let hero = Spectrum::from_fn(|lane| f32::from(lane == self.hero));
+        self.add_event(hero, hero);
+    }
+
+    /// The mean of `values` over the lanes, as far as each still counts.
+    #[inline]
+    pub fn mean_of(&self, values: Spectrum) -> f32 {
+        (self.shares * values).mean()
+    }
+}

@@ -1,0 +1,45 @@
+//! Choosing one of many things by weight.
+
+use crate::math::BELOW_ONE;
+
+/// A choice by inversion, which keeps evenly spread numbers evenly spread.
+#[derive(Debug, Clone, Default)]
+pub struct Discrete {
+    /// The running sum of the weights.
+    sums: Vec<f64>,
+}
+
+impl Discrete {
+    pub fn new(weights: impl IntoIterator<Item = f32>) -> Self {
+        let running = |sum: &mut f64, weight: f32| {
+            *sum += f64::from(weight.max(0.0));
+            Some(*sum)
+        };
+        Self { sums: weights.into_iter().scan(0.0, running).collect() }
+    }
+
+    pub fn total(&self) -> f64 {
+        self.sums.last().copied().unwrap_or(0.0)
+    }
+
+    /// The chance of `index`.
+    #[inline]
+    pub fn chance(&self, index: usize) -> f32 {
+        ((self.sums[index] - self.before(index)) / self.total()) as f32
+    }
+
+    /// The index that `random`, in [0, 1), falls on, and where it falls within it, again in [0, 1).
+    /// The total must be above 0.
+    #[inline]
+    pub fn pick(&self, random: f64) -> (usize, f32) {
+        let target = random * self.total();
+        let index = self.sums.partition_point(|&sum| sum <= target).min(self.sums.len() - 1);
+        let within = (target - self.before(index)) / (self.sums[index] - self.before(index));
+        (index, (within as f32).min(BELOW_ONE))
+    }
+
+    #[inline]
+    fn before(&self, index: usize) -> f64 {
+        index.checked_sub(1).map_or(0.0, |previous| self.sums[previous])
+    }
+}

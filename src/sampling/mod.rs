@@ -1,0 +1,41 @@
+//! Random numbers that are a pure function of their seed, and ways to shape them.
+
+#[cfg(test)]
+pub mod chi_square;
+mod discrete;
+mod sobol;
+pub mod warp;
+
+pub use discrete::Discrete;
+pub use sobol::Sobol;
+
+use crate::math::{GOLDEN_STEP, mix, unit_float};
+use glam::{Vec2, Vec4};
+
+/// Independent numbers in [0, 1), from SplitMix64.
+#[derive(Debug, Clone)]
+pub struct Random(u64);
+
+impl Random {
+    pub fn new(seed: u64) -> Self {
+        Self(seed)
+    }
+
+    #[inline]
+    pub fn one(&mut self) -> f32 {
+        self.two().x
+    }
+
+    #[inline]
+    pub fn two(&mut self) -> Vec2 {
+        self.0 = self.0.wrapping_add(GOLDEN_STEP);
+        let bits = mix(self.0);
+        Vec2::new(unit_float((bits >> 32) as u32), unit_float(bits as u32))
+    }
+
+    #[inline]
+    pub fn four(&mut self) -> Vec4 {
+        let (first, second) = (self.two(), self.two());
+        Vec4::new(first.x, first.y, second.x, second.y)
+    }
+}
