@@ -53,6 +53,12 @@ struct Choice {
     own_left_slots: u8,
 }
 
+impl Choice {
+    fn leaf(bounds: Bounds, items: usize) -> Self {
+        Self { bounds, items, cost: [bounds.half_area() * LEAF_COST; WIDTH], left_slots: [0; WIDTH], own_left_slots: 0 }
+    }
+}
+
 struct Collapse<'a> {
     items: &'a [Item],
     binary: Vec<BvhNode<f32, 3>>,
@@ -74,21 +80,13 @@ pub fn build(items: &mut [Item], leaf_size: usize) -> Tree<Group> {
 impl Collapse<'_> {
     /// The crate stores children after their parent, so one backward sweep sees them first.
     fn choose(&mut self) {
-        let blank =
-            Choice { bounds: Bounds::EMPTY, items: 1, cost: [0.0; WIDTH], left_slots: [0; WIDTH], own_left_slots: 0 };
-        self.choices = vec![blank; self.binary.len()];
+        self.choices = vec![Choice::leaf(Bounds::EMPTY, 0); self.binary.len()];
         for index in (0..self.binary.len()).rev() {
-            let as_leaf = |bounds: Bounds, items| Choice {
-                bounds,
-                items,
-                cost: [bounds.half_area() * LEAF_COST; WIDTH],
-                ..blank
-            };
             self.choices[index] = match self.binary[index] {
-                BvhNode::Leaf { shape_index, .. } => as_leaf(self.items[shape_index].bounds, 1),
+                BvhNode::Leaf { shape_index, .. } => Choice::leaf(self.items[shape_index].bounds, 1),
                 BvhNode::Node { child_l_index, child_r_index, .. } => {
                     let (left, right) = (&self.choices[child_l_index], &self.choices[child_r_index]);
-                    let joined = as_leaf(left.bounds.union(right.bounds), left.items + right.items);
+                    let joined = Choice::leaf(left.bounds.union(right.bounds), left.items + right.items);
                     if joined.items <= self.leaf_size { joined } else { share_slots(joined, left, right) }
                 }
             };

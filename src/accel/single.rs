@@ -51,7 +51,7 @@ impl<S: Simd> Slabs<S> {
 
 /// Puts `entry` among those above `floor`, so that the least is on top.
 #[inline(always)]
-pub fn push_in_order<T: Copy + Ord>(stack: &mut ArrayVec<T, STACK>, floor: usize, entry: T) {
+pub fn push_in_order(stack: &mut ArrayVec<u64, STACK>, floor: usize, entry: u64) {
     let mut place = stack.len();
     stack.push(entry);
     while place > floor && stack[place - 1] < entry {

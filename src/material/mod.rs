@@ -20,6 +20,13 @@ impl Factor {
         Self { value, map: None }
     }
 
+    /// The least that it is anywhere, or a little less.
+    pub fn least(&self) -> f32 {
+        let Some((texture, channel)) = &self.map else { return self.value };
+        let least = texture.bitmap.texels.iter().min_by_key(|texel| texel[*channel]);
+        0.999 * self.value * least.map_or(0.0, |texel| texture.decode(*texel)[*channel])
+    }
+
     #[inline]
     pub fn at(&self, point: &Attributes) -> f32 {
         match &self.map {
@@ -142,9 +149,31 @@ impl Material {
         self.transmission.value > 0.0 && (self.metallic.value < 1.0 || self.metallic.map.is_some())
     }
 
+    /// Whether every part of it is glass.
+    pub fn is_all_glass(&self) -> bool {
+        self.transmission.value == 1.0 && self.transmission.map.is_none() && self.metallic.value == 0.0
+    }
+
     /// Whether its alpha can be below 1. Importers leave out an alpha map that is wholly opaque.
     pub fn has_alpha(&self) -> bool {
         self.alpha.value < 1.0 || self.alpha.map.is_some()
+    }
+
+    /// Whether it has any texture.
+    pub fn is_textured(&self) -> bool {
+        let factors = [
+            &self.alpha,
+            &self.transmission,
+            &self.diffuse_transmission,
+            &self.roughness,
+            &self.metallic,
+            &self.specular,
+        ];
+        let mut paints =
+            [&self.color, &self.specular_color, &self.emission].into_iter().chain(&self.diffuse_transmission_color);
+        factors.iter().any(|factor| factor.map.is_some())
+            || paints.any(|paint| paint.map.is_some())
+            || self.normal_map.is_some()
     }
 
     /// Whether it bounds a volume. One that has holes in its alpha is taken as thin.

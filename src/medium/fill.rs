@@ -15,6 +15,8 @@ pub struct Medium {
 
 /// A piece of a ray that lies in one medium.
 pub struct Stretch<'a> {
+    /// The solid that the medium fills.
+    pub object: u32,
     pub medium: &'a Medium,
     pub length: f32,
     /// For uneven smoke.

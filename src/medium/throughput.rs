@@ -32,11 +32,12 @@ impl Throughput {
     pub fn keep_hero(&mut self) {
         let hero = Spectrum::from_fn(|lane| f32::from(lane == self.hero));
         self.add_event(hero, hero);
+        self.shares = hero * LANES as f32;
     }
 
-    /// The mean of `values` over the lanes, as far as each still counts.
+    /// Whether the hero is all that is left.
     #[inline]
-    pub fn mean_of(&self, values: Spectrum) -> f32 {
-        (self.shares * values).mean()
+    pub fn is_hero_alone(&self) -> bool {
+        self.shares.lane(self.hero) >= LANES as f32
     }
 }

@@ -1,16 +1,32 @@
 //! A scene ready to render: immutable, recentred, and with its tree built.
 
+mod body;
+mod contact;
 mod description;
 mod ratio;
+mod receiver;
+mod straight;
+mod substance;
+mod surface;
+mod world;
 
+pub use body::{Body, Placement, Role, Viewer};
+pub use contact::{Contact, Gathering, Site};
 pub use description::{Description, Object, Shape};
 pub use ratio::{shadow_ratio, weak_channels};
+pub use receiver::{Receiver, ReceiverSearch};
+pub use straight::{Boundary, Optics, Passage};
+pub use substance::Substance;
+pub use surface::Surface;
+pub use world::World;
 
+use crate::accel::{GO_ON, STOP};
 use crate::camera::{Camera, View};
-use crate::error::Result;
-use crate::geometry::{Attributes, Bounds, Ray};
+use crate::error::{Error, Result};
+use crate::geometry::{Attributes, Ray};
 use crate::light::{Light, Source};
-use glam::{Affine3A, DVec3, Vec3};
+use glam::DVec3;
+use std::sync::Arc;
 
 /// Which picture of a scene is wanted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -24,87 +40,90 @@ pub enum Pass {
 }
 
 /// A scene ready to render. Clones share the geometry.
-///
-/// Everything in single precision is in *scene space*: world space less an origin near the objects.
+// Everything in single precision is in *scene space*: world space less an origin near the objects.
 #[derive(Clone)]
-pub struct Scene {}
-
-/// Where an object stands in scene space.
-#[derive(Debug, Clone, Copy)]
-pub struct Placement {
-    pub to_scene: Affine3A,
-    pub bounds: Bounds,
-    /// Of the shape in its own space. A density grid fills these.
-    pub local_bounds: Bounds,
-}
-
-/// The surface on which the shadow pass is measured. Its normals face the camera's side.
-#[derive(Debug, Clone, Copy)]
-pub struct Receiver {
-    pub object: usize,
-    /// Just off the surface, so that a ray may start there.
-    pub position: Vec3,
-    pub geometric_normal: Vec3,
-    pub shading_normal: Vec3,
-    pub attributes: Attributes,
-    /// Along the camera ray.
-    pub distance: f32,
+pub struct Scene {
+    world: Arc<World>,
+    camera: Camera,
+    view: View,
+    lights: Arc<[Light]>,
+    sources: Arc<[Source]>,
 }
 
 impl Scene {
     /// Builds the tree. The description must have a camera.
-    pub(crate) fn new(_description: Description) -> Result<Self> {
-        todo!()
+    pub(crate) fn new(description: Description) -> Result<Self> {
+        let camera = description.camera.ok_or_else(|| Error::new("the scene has no camera"))?;
+        let (lights, world) = (description.lights.clone(), Arc::new(World::new(description)?));
+        let unlit =
+            Self { view: View::new(&camera, world.origin), world, camera, lights: [].into(), sources: [].into() };
+        Ok(unlit.with_lights(lights))
     }
+
     /// The same geometry through another camera, cheaply.
-    pub(crate) fn with_camera(&self, _camera: Camera) -> Self {
-        todo!()
+    pub(crate) fn with_camera(&self, camera: Camera) -> Self {
+        Self { camera, view: View::new(&camera, self.origin()), ..self.clone() }
     }
+
     /// The same geometry under other lights, cheaply.
-    pub(crate) fn with_lights(&self, _lights: Vec<Light>) -> Self {
-        todo!()
+    pub(crate) fn with_lights(&self, lights: Vec<Light>) -> Self {
+        let sources = lights.iter().map(|light| Source::new(light, self.origin())).collect();
+        Self { lights: lights.into(), sources, ..self.clone() }
     }
+
     /// What it was built from. Its `camera` and `lights` are the file's; the methods below give the present ones.
     pub(crate) fn description(&self) -> &Description {
-        todo!()
+        &self.world.description
     }
+
     pub(crate) fn camera(&self) -> &Camera {
-        todo!()
+        &self.camera
     }
+
     pub(crate) fn lights(&self) -> &[Light] {
-        todo!()
+        &self.lights
     }
+
     pub(crate) fn view(&self) -> &View {
-        todo!()
+        &self.view
     }
+
     /// One for each of `lights`.
     pub(crate) fn sources(&self) -> &[Source] {
-        todo!()
+        &self.sources
     }
+
+    pub(crate) fn world(&self) -> &World {
+        &self.world
+    }
+
     /// The world point at the origin of scene space.
     pub(crate) fn origin(&self) -> DVec3 {
-        todo!()
+        self.world.origin
     }
+
     /// One for each of the description's objects.
     pub(crate) fn placements(&self) -> &[Placement] {
-        todo!()
+        &self.world.placements
     }
+
     /// The bytes of the ray-tracing tree.
     pub(crate) fn tree_bytes(&self) -> usize {
-        todo!()
+        self.world.accel.bytes()
     }
+
     /// The first surface on the straight camera ray that is not glass and is at least half covered.
-    pub(crate) fn receiver(&self, _ray: &Ray) -> Option<Receiver> {
-        todo!()
+    pub(crate) fn receiver(&self, ray: &Ray) -> Option<Receiver> {
+        let mut search = ReceiverSearch::default();
+        self.world.accel.nearest(ray, 0.0, f32::INFINITY, &mut |hit| search.add(&self.world, hit));
+        search.finish(&self.world, ray, &Default::default()).map(|(receiver, _)| receiver)
     }
+
     /// Calls `visit(object, attributes, distance)` for each surface within `reach`, in no set order, until it
     /// returns false. Every object is reported, whatever its flags or alpha.
-    pub(crate) fn each_crossing(
-        &self,
-        _ray: &Ray,
-        _reach: f32,
-        _visit: &mut dyn FnMut(usize, &Attributes, f32) -> bool,
-    ) {
-        todo!()
+    pub(crate) fn each_crossing(&self, ray: &Ray, reach: f32, visit: &mut dyn FnMut(usize, &Attributes, f32) -> bool) {
+        self.world.accel.within(ray, reach, &mut |hit| {
+            if visit(hit.object as usize, &self.world.attributes(hit), hit.distance as f32) { GO_ON } else { STOP }
+        });
     }
 }

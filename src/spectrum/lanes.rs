@@ -20,7 +20,7 @@ impl Spectrum {
 
     #[inline]
     pub fn from_fn(value: impl FnMut(usize) -> f32) -> Self {
-        Self(f32x8::new(std::array::from_fn(value)))
+        Self(f32x8::from_array(std::array::from_fn(value)))
     }
 
     #[inline]

@@ -1,0 +1,147 @@
+//! What tracing needs to know of each object.
+
+use super::description::Object;
+use crate::accel::Hit;
+use crate::geometry::{Bounds, Closure, Mesh};
+use crate::material::Material;
+use glam::{Affine3A, DAffine3, Mat3A, Vec3};
+use std::sync::Arc;
+
+/// Where an object stands in scene space.
+#[derive(Debug, Clone, Copy)]
+pub struct Placement {
+    pub to_scene: Affine3A,
+    pub bounds: Bounds,
+    /// Of the shape in its own space. A density grid fills these.
+    pub local_bounds: Bounds,
+}
+
+/// Whose ray it is, which decides what it can meet.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Viewer {
+    /// A straight ray from the camera, which passes what is not `camera_visible`.
+    Camera,
+    /// Light from a light, which passes what does not `cast_shadows`.
+    Light,
+    Any,
+}
+
+/// How an object's surface lets rays by.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Nothing passes straight.
+    Wall,
+    /// Alpha, or thin glass.
+    Sheet,
+    Solid,
+}
+
+/// What every object with the same mesh shares.
+#[derive(Debug, Clone, Copy)]
+pub struct MeshFacts {
+    pub bounds: Bounds,
+    pub has_vertex_alpha: bool,
+    /// Only worked out for solids.
+    pub closure: Closure,
+}
+
+#[derive(Debug, Clone)]
+pub struct Body {
+    /// `None` is the sphere.
+    pub mesh: Option<Arc<Mesh>>,
+    pub material: usize,
+    pub role: Role,
+    pub priority: i32,
+    cast_shadows: bool,
+    camera_visible: bool,
+    /// Whether its normals tell inside from outside.
+    oriented: bool,
+    /// From the shape's normals to the scene's, up to length and sign.
+    pub normal_matrix: Mat3A,
+    /// How far its vertices may be from where they were meant to be, along each axis and along any.
+    error: (Vec3, f32),
+}
+
+impl Placement {
+    pub fn new(to_scene: &DAffine3, mesh: Option<&Mesh>, local_bounds: Bounds, repeated: bool) -> Self {
+        let place =
+            |index: &u32, mesh: &Mesh| to_scene.transform_point3(mesh.positions[*index as usize].as_dvec3()).as_vec3();
+        let bounds = match mesh {
+            None => Bounds::of_sphere(to_scene),
+            Some(_) if repeated && !local_bounds.is_empty() => local_bounds.transformed(to_scene),
+            Some(mesh) => Bounds::of(mesh.triangles.as_flattened().iter().map(|index| place(index, mesh))),
+        };
+        let to_scene = Affine3A::from_mat3_translation(to_scene.matrix3.as_mat3(), to_scene.translation.as_vec3());
+        Self { to_scene, bounds, local_bounds }
+    }
+}
+
+impl Body {
+    pub fn new(
+        object: &Object,
+        mesh: Option<Arc<Mesh>>,
+        facts: &MeshFacts,
+        material: &Material,
+        at: &Placement,
+    ) -> Self {
+        let role = if material.is_solid() && !facts.has_vertex_alpha {
+            Role::Solid
+        } else if material.has_alpha() || material.has_glass() || facts.has_vertex_alpha {
+            Role::Sheet
+        } else {
+            Role::Wall
+        };
+        // The cofactor matrix, which a transform that flattens has too.
+        let [x, y, z] = [0, 1, 2].map(|axis| object.transform.matrix3.col(axis));
+        let cofactors = [y.cross(z), z.cross(x), x.cross(y)];
+        let size = cofactors.iter().map(|column| column.length()).fold(f64::MIN_POSITIVE, f64::max);
+        let [x, y, z] = cofactors.map(|column| (column / size).as_vec3a());
+        Self {
+            mesh,
+            material: object.material,
+            role,
+            priority: object.priority,
+            cast_shadows: object.cast_shadows,
+            camera_visible: object.camera_visible,
+            oriented: facts.closure == Closure::Closed,
+            normal_matrix: Mat3A::from_cols(x, y, z),
+            error: rounding_error(at, role),
+        }
+    }
+
+    #[inline]
+    pub fn is_seen_by(&self, viewer: Viewer) -> bool {
+        match viewer {
+            Viewer::Camera => self.camera_visible,
+            Viewer::Light => self.cast_shadows,
+            Viewer::Any => true,
+        }
+    }
+
+    /// 1 if a ray along `direction` goes in at `hit` and −1 if out; `None` if the normals cannot say.
+    #[inline]
+    pub fn winding(&self, hit: &Hit, direction: Vec3) -> Option<i32> {
+        self.oriented.then(|| if hit.normal.dot(direction.as_dvec3()) < 0.0 { 1 } else { -1 })
+    }
+
+    /// How far its surface may be misplaced along the unit vector `normal`. Surfaces nearer
+    /// together than this touch, and a ray that leaves one starts beyond it.
+    #[inline]
+    pub fn slack(&self, normal: Vec3) -> f32 {
+        normal.abs().dot(self.error.0) + self.error.1
+    }
+
+    pub fn greatest_slack(&self) -> f32 {
+        self.error.0.length() + self.error.1
+    }
+}
+
+fn rounding_error(at: &Placement, role: Role) -> (Vec3, f32) {
+    if at.bounds.is_empty() {
+        return (Vec3::ZERO, 0.0);
+    }
+    let stored = at.to_scene.matrix3.abs() * at.local_bounds.magnitude();
+    let by_axis = (at.bounds.magnitude() * 8.0 + stored) * f32::EPSILON;
+    // A face of a solid that should lie in a coordinate plane is off it by the rounding of the whole solid.
+    (by_axis, by_axis.max_element() * if role == Role::Solid { 1.0 } else { 1e-4 })
+}

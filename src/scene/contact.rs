@@ -1,0 +1,161 @@
+//! Surfaces in the same place, taken as one interface, and rays that leave it.
+
+use super::body::{Role, Viewer};
+use super::world::World;
+use crate::accel::{GO_ON, Hit};
+use crate::geometry::Ray;
+use crate::medium::SolidStack;
+use glam::Vec3;
+use smallvec::SmallVec;
+
+/// The hits at the next place where a ray meets anything: sheets, then walls, then solids.
+pub type Contact = SmallVec<[Hit; 2]>;
+
+/// Collects a [`Contact`] from a search of the tree.
+#[derive(Default)]
+pub struct Gathering(Contact);
+
+impl Gathering {
+    /// Takes a hit, and returns the search's new reach. Solids count even if `viewer` cannot see
+    /// them, since the rest of its path can.
+    #[inline]
+    pub fn add(&mut self, world: &World, viewer: Viewer, hit: &Hit) -> f32 {
+        let body = world.body(hit.object);
+        if body.role != Role::Solid && (!body.is_seen_by(viewer) || world.coverage(hit) == 0.0) {
+            return GO_ON;
+        }
+        let reach = hit.distance as f32 * (1.0 + 2.0 * f32::EPSILON) + world.touching_reach;
+        while self.0.last().is_some_and(|last| last.distance > f64::from(reach)) {
+            self.0.pop();
+        }
+        self.0.push(*hit);
+        reach
+    }
+
+    /// The nearest hit and those that touch it; empty if there was none.
+    #[inline]
+    pub fn finish(self, world: &World, ray: &Ray) -> Contact {
+        let mut hits = self.0;
+        if hits.len() > 1 {
+            sort_along(&mut hits);
+            let count = world.touching(&hits, ray);
+            hits.truncate(count);
+            hits.sort_by_key(|hit| match world.body(hit.object).role {
+                Role::Sheet => 0,
+                Role::Wall => 1,
+                Role::Solid => 2,
+            });
+        }
+        hits
+    }
+}
+
+/// Sorts by distance, with ties in an order that does not depend on the search.
+pub(super) fn sort_along(hits: &mut [Hit]) {
+    hits.sort_unstable_by(|a, b| {
+        a.distance.total_cmp(&b.distance).then((a.object, a.triangle).cmp(&(b.object, b.triangle)))
+    });
+}
+
+impl World {
+    /// The next contact on `ray` past `start`.
+    #[inline]
+    pub fn contact(&self, ray: &Ray, start: f64, viewer: Viewer) -> Contact {
+        let mut gathering = Gathering::default();
+        self.accel.nearest(ray, start, f32::INFINITY, &mut |hit| gathering.add(self, viewer, hit));
+        gathering.finish(self, ray)
+    }
+
+    /// How many of `hits`, which are sorted and not none, lie in the same place as the first.
+    pub(super) fn touching(&self, hits: &[Hit], ray: &Ray) -> usize {
+        let within_reach =
+            hits.partition_point(|hit| hit.distance <= hits[0].distance + f64::from(self.touching_reach));
+        let last = (1..within_reach).rev().find(|&index| self.touch(&hits[0], &hits[index], ray)).unwrap_or(0);
+        hits.partition_point(|hit| hit.distance <= hits[last].distance)
+    }
+
+    /// Whether two hits on `ray` are closer together than their surfaces' errors.
+    pub(super) fn touch(&self, first: &Hit, other: &Hit, ray: &Ray) -> bool {
+        let normal = first.normal.normalize().as_vec3();
+        let gap = ((other.distance - first.distance) as f32 * normal.dot(ray.direction)).abs();
+        gap <= self.body(first.object).slack(normal) + self.body(other.object).slack(normal)
+    }
+}
+
+/// A point at which a path turns, with all that a ray needs to leave it.
+#[derive(Debug, Clone)]
+pub struct Site {
+    pub position: Vec3,
+    /// The geometric normal on the side from which the path came; zero in a medium.
+    pub normal: Vec3,
+    /// How far from the surface a ray must start.
+    clearance: f32,
+    solids: SolidStack,
+    /// Only where several surfaces touch, or one is a solid's.
+    crowd: Option<Crowd>,
+}
+
+#[derive(Debug, Clone)]
+struct Crowd {
+    solids_behind: SolidStack,
+    /// The other sheets here: first those that the path passed, then the rest.
+    sheets: Vec<Hit>,
+    passed: usize,
+}
+
+impl Site {
+    #[inline]
+    pub fn in_medium(position: Vec3, solids: SolidStack) -> Self {
+        Self { position, normal: Vec3::ZERO, clearance: 0.0, solids, crowd: None }
+    }
+
+    /// The site on `contact[member]`, which `ray` reached through `solids`. `normal` faces the ray.
+    #[inline]
+    pub fn on(world: &World, contact: &[Hit], member: usize, ray: &Ray, normal: Vec3, solids: &SolidStack) -> Self {
+        let hit = &contact[member];
+        let position = (ray.origin.as_dvec3() + ray.direction.as_dvec3() * hit.distance).as_vec3();
+        let slack = contact.iter().map(|hit| world.body(hit.object).slack(normal)).fold(0.0, f32::max);
+        let crowd = (contact.len() > 1 || world.body(hit.object).role == Role::Solid).then(|| {
+            let mut solids_behind = solids.clone();
+            contact.iter().for_each(|hit| world.cross(&mut solids_behind, hit, ray.direction));
+            let is_sheet = |hit: &&Hit| world.body(hit.object).role == Role::Sheet;
+            let mut sheets: Vec<Hit> = contact[..member].iter().filter(is_sheet).copied().collect();
+            let passed = sheets.len();
+            sheets.extend(contact[member + 1..].iter().filter(is_sheet));
+            Crowd { solids_behind, sheets, passed }
+        });
+        Self {
+            position,
+            normal,
+            clearance: slack * if contact.len() > 1 { 2.5 } else { 1.0 },
+            solids: solids.clone(),
+            crowd,
+        }
+    }
+
+    /// Whether `direction` leads to the far side of the surface.
+    #[inline]
+    pub fn goes_through(&self, direction: Vec3) -> bool {
+        direction.dot(self.normal) < 0.0
+    }
+
+    /// The ray along `direction` from the near side, or from the far one if `through`.
+    #[inline]
+    pub fn ray(&self, direction: Vec3, through: bool) -> Ray {
+        Ray { origin: self.position + self.normal * if through { -self.clearance } else { self.clearance }, direction }
+    }
+
+    /// The solids on one side.
+    #[inline]
+    pub fn solids(&self, through: bool) -> &SolidStack {
+        self.crowd.as_ref().filter(|_| through).map_or(&self.solids, |crowd| &crowd.solids_behind)
+    }
+
+    /// The sheets that lie on one side of the surface, and that a ray from that side has skipped.
+    #[inline]
+    pub fn covers(&self, through: bool) -> &[Hit] {
+        self.crowd
+            .as_ref()
+            .map_or(&[], |crowd| if through { &crowd.sheets[crowd.passed..] } else { &crowd.sheets[..crowd.passed] })
+    }
+}

@@ -1,0 +1,75 @@
+//! Finding the surface on which the shadow pass is measured.
+
+use super::body::{Role, Viewer};
+use super::contact::{Contact, Site};
+use super::world::World;
+use crate::accel::{GO_ON, Hit};
+use crate::geometry::{Attributes, Ray};
+use crate::medium::SolidStack;
+use glam::Vec3;
+use smallvec::SmallVec;
+
+/// The surface on which the shadow pass is measured. Its normals face the camera's side.
+#[derive(Debug, Clone, Copy)]
+pub struct Receiver {
+    pub object: usize,
+    /// Just off the surface, so that a ray may start there.
+    pub position: Vec3,
+    pub geometric_normal: Vec3,
+    pub shading_normal: Vec3,
+    pub attributes: Attributes,
+    /// Along the camera ray.
+    pub distance: f32,
+}
+
+/// Collects a [`Receiver`] from a search of the tree along a straight camera ray.
+#[derive(Default)]
+pub struct ReceiverSearch {
+    nearest: Option<Hit>,
+    /// The solids' surfaces and the sheets that the ray passes.
+    passed: SmallVec<[Hit; 2]>,
+}
+
+impl ReceiverSearch {
+    /// Takes a hit, and returns the search's new reach.
+    #[inline]
+    pub fn add(&mut self, world: &World, hit: &Hit) -> f32 {
+        let body = world.body(hit.object);
+        if !(body.is_seen_by(Viewer::Camera) && world.receives(hit)) {
+            if body.role == Role::Solid || (body.role == Role::Sheet && world.coverage(hit) > 0.0) {
+                self.passed.push(*hit);
+            }
+            return GO_ON;
+        }
+        if self.nearest.is_none_or(|nearest| (hit.distance, hit.object) < (nearest.distance, nearest.object)) {
+            self.nearest = Some(*hit);
+        }
+        hit.distance as f32 * (1.0 + 2.0 * f32::EPSILON) + world.touching_reach
+    }
+
+    /// The receiver and its site, for a `ray` that starts in `solids`.
+    #[inline]
+    pub fn finish(&self, world: &World, ray: &Ray, solids: &SolidStack) -> Option<(Receiver, Site)> {
+        let hit = self.nearest?;
+        let (mut solids, mut contact) = (solids.clone(), Contact::new());
+        for other in &self.passed {
+            if world.touch(&hit, other, ray) {
+                contact.push(*other);
+            } else if other.distance < hit.distance {
+                world.cross(&mut solids, other, ray.direction);
+            }
+        }
+        contact.push(hit);
+        let surface = world.surface(&hit, ray.direction);
+        let site = Site::on(world, &contact, contact.len() - 1, ray, surface.geometric_normal, &solids);
+        let receiver = Receiver {
+            object: hit.object as usize,
+            position: site.ray(site.normal, false).origin,
+            geometric_normal: surface.geometric_normal,
+            shading_normal: surface.shading_normal,
+            attributes: surface.attributes,
+            distance: hit.distance as f32,
+        };
+        Some((receiver, site))
+    }
+}

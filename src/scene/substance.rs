@@ -1,0 +1,65 @@
+//! A material's colours, made ready to be read at a path's wavelengths.
+
+use crate::material::Material;
+use crate::medium::Medium;
+use crate::spectrum::{Curve, Spectrum, Wavelengths};
+
+/// The Fraunhofer d, F and C lines, in nanometres.
+const LINES: [f32; 3] = [587.56, 486.13, 656.27];
+
+#[derive(Debug, Clone)]
+pub struct Substance {
+    pub color: Curve,
+    pub diffuse_transmission_color: Option<Curve>,
+    pub specular_color: Curve,
+    pub emission: Option<Curve>,
+    /// What fills it, unless that is clear.
+    pub medium: Option<Medium>,
+    pub scatters: bool,
+    pub peak_density: f32,
+    pub ior: f32,
+    /// B in Cauchy's n = A + B / λ², in nm².
+    pub dispersion: f32,
+    /// Whether anything varies over its surface.
+    pub is_textured: bool,
+    /// Whether it is glass all over and gives no light.
+    pub is_plain_glass: bool,
+}
+
+impl Substance {
+    pub fn new(material: &Material) -> Self {
+        // Black is taken as this dark, which keeps the coefficient finite.
+        const DARKEST: f32 = 1e-12;
+        let per_metre = |left: f32| -left.clamp(DARKEST, 1.0).ln() / material.attenuation_distance;
+        let medium = material.is_solid().then(|| Medium {
+            absorption: Curve::reflectance(&material.attenuation_color).map(per_metre),
+            scattering: Curve::coefficient(&material.scattering),
+            anisotropy: material.anisotropy.clamp(-0.9999, 0.9999),
+        });
+        let spread = LINES[1].powi(-2) - LINES[2].powi(-2);
+        let emission = Curve::emission(&material.emission.color, material.emission_strength);
+        Self {
+            color: Curve::reflectance(&material.color.color),
+            diffuse_transmission_color: material
+                .diffuse_transmission_color
+                .as_ref()
+                .map(|paint| Curve::reflectance(&paint.color)),
+            specular_color: Curve::reflectance(&material.specular_color.color),
+            is_plain_glass: material.is_all_glass() && emission.is_zero(),
+            emission: Some(emission).filter(|curve| !curve.is_zero()),
+            scatters: medium.as_ref().is_some_and(|medium| !medium.scattering.is_zero()),
+            medium: medium.filter(|medium| !(medium.absorption.is_zero() && medium.scattering.is_zero())),
+            peak_density: material.density.as_ref().map_or(1.0, |grid| grid.values.iter().copied().fold(0.0, f32::max)),
+            ior: material.ior,
+            dispersion: material.abbe.map_or(0.0, |abbe| (material.ior - 1.0) / abbe / spread),
+            is_textured: material.is_textured(),
+        }
+    }
+
+    #[inline]
+    pub fn ior_at(&self, wavelengths: &Wavelengths) -> Spectrum {
+        let inverse_square = Spectrum::ONE / (wavelengths.nanometres * wavelengths.nanometres);
+        // An extreme Abbe number must not take the far red's index to 0.
+        ((inverse_square - LINES[0].powi(-2)) * self.dispersion + self.ior).at_least(0.1)
+    }
+}

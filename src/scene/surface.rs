@@ -1,0 +1,117 @@
+//! What lies at a hit: its attributes and normals.
+
+use super::body::Role;
+use super::world::World;
+use crate::accel::Hit;
+use crate::geometry::{Attributes, Mesh};
+use crate::picture::Texture;
+use crate::spectrum::{Spectrum, Wavelengths};
+use glam::{Vec2, Vec3};
+
+/// A point of a surface. Its normals face the side from which the ray came.
+#[derive(Debug, Clone, Copy)]
+pub struct Surface {
+    pub object: u32,
+    pub attributes: Attributes,
+    pub geometric_normal: Vec3,
+    pub shading_normal: Vec3,
+}
+
+impl World {
+    #[inline]
+    pub fn attributes(&self, hit: &Hit) -> Attributes {
+        let (body, textured) = (self.body(hit.object), self.substance(hit.object).is_textured);
+        match &body.mesh {
+            Some(mesh) if textured || !mesh.colors.is_empty() => mesh.attributes(hit.triangle as usize, hit.weights),
+            None if textured => Attributes { uvs: [Mesh::sphere_uv(self.on_sphere(hit)); 2], ..Attributes::default() },
+            _ => Attributes::default(),
+        }
+    }
+
+    /// The share of light that meets the surface at `hit`.
+    #[inline]
+    pub fn coverage(&self, hit: &Hit) -> f32 {
+        match self.body(hit.object).role {
+            Role::Sheet => self.material(hit.object).coverage(&self.attributes(hit)),
+            Role::Wall | Role::Solid => 1.0,
+        }
+    }
+
+    /// Whether the shadow pass is measured at `hit`, if the camera sees it.
+    #[inline]
+    pub fn receives(&self, hit: &Hit) -> bool {
+        self.body(hit.object).role == Role::Wall || {
+            let (material, attributes) = (self.material(hit.object), self.attributes(hit));
+            material.glass_share(&attributes) == 0.0 && material.coverage(&attributes) >= 0.5
+        }
+    }
+
+    /// The surface that a ray along `direction` meets at `hit`.
+    #[inline]
+    pub fn surface(&self, hit: &Hit, direction: Vec3) -> Surface {
+        let attributes = self.attributes(hit);
+        let front = hit.normal.normalize().as_vec3();
+        let geometric_normal = if front.dot(direction) > 0.0 { -front } else { front };
+        let shading_normal = match self.shading_normal(hit, front, &attributes) {
+            Some(normal) if normal.dot(geometric_normal) < 0.0 => -normal,
+            Some(normal) => normal,
+            None => geometric_normal,
+        };
+        Surface { object: hit.object, attributes, geometric_normal, shading_normal }
+    }
+
+    /// The material's colour there: its albedo, and the tint of what it transmits.
+    #[inline]
+    pub fn color(&self, object: u32, attributes: &Attributes, wavelengths: &Wavelengths) -> Spectrum {
+        let texel = self.material(object).color.texel(attributes) * attributes.color.truncate();
+        self.substance(object).color.tinted(texel, wavelengths)
+    }
+
+    #[inline]
+    fn shading_normal(&self, hit: &Hit, front: Vec3, attributes: &Attributes) -> Option<Vec3> {
+        let (body, triangle) = (self.body(hit.object), hit.triangle as usize);
+        let mesh = body.mesh.as_ref()?;
+        let smooth = mesh
+            .blend(&mesh.normals, triangle, hit.weights)
+            .and_then(|normal| (body.normal_matrix * normal).try_normalize());
+        let Some((map, scale)) = &self.material(hit.object).normal_map else { return smooth };
+        let [a, b, c] = mesh.corners(triangle);
+        let to_scene = self.placements[hit.object as usize].to_scene.matrix3;
+        // Both normals are as the cofactor matrix leaves them, which a mirror turns inside out.
+        let outward = smooth.unwrap_or_else(|| (body.normal_matrix * (b - a).cross(c - a)).normalize_or(front));
+        let outward = outward * to_scene.determinant().signum();
+        let uvs = [Vec2::ZERO, Vec2::X, Vec2::Y].map(|corner| map.position(mesh.attributes(triangle, corner).uvs));
+        let tilted = tilt(
+            outward,
+            [to_scene * (b - a), to_scene * (c - a)],
+            [uvs[1] - uvs[0], uvs[2] - uvs[0]],
+            (map, *scale),
+            attributes,
+        );
+        tilted.or(smooth)
+    }
+
+    /// The direction of `hit` from a sphere's centre, in the sphere's own space.
+    fn on_sphere(&self, hit: &Hit) -> Vec3 {
+        let to_scene = self.description.objects[hit.object as usize].transform.matrix3;
+        (to_scene.transpose() * hit.normal).normalize().as_vec3()
+    }
+}
+
+/// Applies a normal map, with tangents from a triangle's `edges` and the steps in the texture along them.
+fn tilt(
+    normal: Vec3,
+    edges: [Vec3; 2],
+    steps: [Vec2; 2],
+    (map, scale): (&Texture, f32),
+    at: &Attributes,
+) -> Option<Vec3> {
+    let handedness = steps[0].perp_dot(steps[1]).signum();
+    let right = ((edges[0] * steps[1].y - edges[1] * steps[0].y) * handedness)
+        .reject_from_normalized(normal)
+        .try_normalize()?;
+    let down = (edges[1] * steps[0].x - edges[0] * steps[1].x) * handedness;
+    let up = normal.cross(right) * -normal.cross(right).dot(down).signum();
+    let texel = map.sample(at.uvs).truncate() * 2.0 - 1.0;
+    ((right * texel.x + up * texel.y) * scale + normal * texel.z).try_normalize()
+}

@@ -1,0 +1,165 @@
+//! The part of a scene that does not depend on its camera or lights.
+
+use super::body::{Body, MeshFacts, Placement, Role, Viewer};
+use super::description::{Description, Object, Shape};
+use super::substance::Substance;
+use crate::accel::{Accel, GO_ON, Hit, Placed};
+use crate::error::Result;
+use crate::geometry::{Bounds, Closure, Mesh, Ray};
+use crate::light::Dome;
+use crate::material::Material;
+use crate::medium::{Field, SolidStack, Stretch};
+use glam::{DAffine3, DVec3, Vec3};
+use rayon::prelude::*;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+pub struct World {
+    pub description: Description,
+    pub origin: DVec3,
+    pub accel: Accel,
+    /// These two go with the description's objects.
+    pub bodies: Vec<Body>,
+    pub placements: Vec<Placement>,
+    /// These go with its materials.
+    pub substances: Vec<Substance>,
+    pub dome: Option<Dome>,
+    pub bounds: Bounds,
+    solid_bounds: Bounds,
+    /// How far past a hit another may lie and still touch it, unless the ray grazes them.
+    pub(super) touching_reach: f32,
+}
+
+impl World {
+    pub(super) fn new(description: Description) -> Result<Self> {
+        let objects = &description.objects;
+        let facts = mesh_facts(&description);
+        let facts_of = |object: &Object| facts[&mesh_of(object).map(|mesh| Arc::as_ptr(mesh).addr())];
+        let centres = objects.iter().filter(|object| !facts_of(object).0.bounds.is_empty());
+        let origin =
+            median(centres.map(|object| object.transform.transform_point3(facts_of(object).0.bounds.centre().into())));
+        let placed = |object| Placed {
+            mesh: mesh_of(object).map(|mesh| &**mesh),
+            to_scene: DAffine3::from_translation(-origin) * object.transform,
+        };
+        let accel = Accel::new(&objects.iter().map(placed).collect::<Vec<_>>())?;
+        let (bodies, placements): (Vec<_>, Vec<_>) = (objects.par_iter())
+            .map(|object| {
+                let ((facts, copies), Placed { mesh, to_scene }) = (facts_of(object), placed(object));
+                let at = Placement::new(&to_scene, mesh, facts.bounds, copies > 1);
+                (Body::new(object, mesh_of(object).cloned(), &facts, &description.materials[object.material], &at), at)
+            })
+            .unzip();
+        let bounds_of = |wanted: fn(&Body) -> bool| {
+            let chosen = bodies.iter().zip(&placements).filter(|(body, _)| wanted(body));
+            chosen.fold(Bounds::EMPTY, |all, (_, at)| all.union(at.bounds))
+        };
+        Ok(Self {
+            substances: description.materials.par_iter().map(Substance::new).collect(),
+            dome: description.sky.as_ref().map(Dome::new),
+            bounds: bounds_of(|_| true),
+            solid_bounds: bounds_of(|body| body.role == Role::Solid),
+            touching_reach: 32.0 * bodies.iter().map(Body::greatest_slack).fold(0.0, f32::max),
+            description,
+            origin,
+            accel,
+            bodies,
+            placements,
+        })
+    }
+
+    #[inline]
+    pub fn body(&self, object: u32) -> &Body {
+        &self.bodies[object as usize]
+    }
+
+    #[inline]
+    pub fn material(&self, object: u32) -> &Material {
+        &self.description.materials[self.body(object).material]
+    }
+
+    #[inline]
+    pub fn substance(&self, object: u32) -> &Substance {
+        &self.substances[self.body(object).material]
+    }
+
+    /// Takes `solids` across `hit`, if that is a solid's surface.
+    #[inline]
+    pub fn cross(&self, solids: &mut SolidStack, hit: &Hit, direction: Vec3) {
+        let body = self.body(hit.object);
+        if body.role == Role::Solid {
+            solids.cross(hit.object, body.winding(hit, direction));
+        }
+    }
+
+    /// The solids that hold `point`, from the crossings on the way out. The way is nearly straight
+    /// up, so that a point under an open sheet of water is in it.
+    #[inline]
+    pub fn solids_at(&self, point: Vec3) -> SolidStack {
+        let mut solids = SolidStack::default();
+        if self.solid_bounds.contains(point.with_y(point.y.max(self.solid_bounds.min.y))) {
+            let outward = Ray { origin: point, direction: Vec3::new(0.0131, 1.0, 0.0217).normalize() };
+            self.accel.within(&outward, f32::INFINITY, &mut |hit| {
+                self.cross(&mut solids, hit, -outward.direction);
+                GO_ON
+            });
+        }
+        solids
+    }
+
+    /// The one of `solids` that fills the space: the highest priority, and on a tie the latest.
+    #[inline]
+    pub fn filler(&self, solids: &SolidStack, viewer: Viewer) -> Option<u32> {
+        let seen = solids.objects().filter(|&object| self.body(object).is_seen_by(viewer));
+        seen.max_by_key(|&object| (self.body(object).priority, object))
+    }
+
+    /// The part of `ray` from `start` to `end`, if it lies in a medium.
+    #[inline]
+    pub fn stretch(&self, solids: &SolidStack, viewer: Viewer, ray: &Ray, start: f64, end: f64) -> Option<Stretch<'_>> {
+        let object = self.filler(solids, viewer)?;
+        let substance = self.substance(object);
+        let medium = substance.medium.as_ref()?;
+        let density = self.material(object).density.as_deref().map(|grid| {
+            let Placement { to_scene, local_bounds, .. } = &self.placements[object as usize];
+            let (from_scene, size) = (to_scene.inverse(), local_bounds.size());
+            let origin = (from_scene.transform_point3(ray.at(start as f32)) - local_bounds.min) / size;
+            let ray = Ray { origin, direction: from_scene.transform_vector3(ray.direction) / size };
+            Field { grid, peak: substance.peak_density, ray }
+        });
+        Some(Stretch { object, medium, length: (end - start) as f32, density })
+    }
+}
+
+fn mesh_of(object: &Object) -> Option<&Arc<Mesh>> {
+    match &object.shape {
+        Shape::Mesh(mesh) => Some(mesh),
+        Shape::Sphere => None,
+    }
+}
+
+/// Each shape's facts and number of copies, by the address of its mesh.
+fn mesh_facts(description: &Description) -> HashMap<Option<usize>, (MeshFacts, usize)> {
+    let mut uses = HashMap::new();
+    for object in &description.objects {
+        let mesh = mesh_of(object);
+        let (_, copies, solid) = uses.entry(mesh.map(|mesh| Arc::as_ptr(mesh).addr())).or_insert((mesh, 0, false));
+        *copies += 1;
+        *solid |= description.materials[object.material].is_solid();
+    }
+    let facts = |mesh: Option<&Arc<Mesh>>, solid: bool| MeshFacts {
+        bounds: mesh.map_or(Bounds::of_sphere(&DAffine3::IDENTITY), |mesh| mesh.bounds()),
+        has_vertex_alpha: mesh.is_some_and(|mesh| mesh.colors.iter().any(|color| color.w < 1.0)),
+        closure: mesh.filter(|_| solid).map_or(Closure::Closed, |mesh| mesh.closure()),
+    };
+    uses.into_par_iter().map(|(key, (mesh, copies, solid))| (key, (facts(mesh, solid), copies))).collect()
+}
+
+/// The median on each axis, which one huge or stray object cannot pull away from the rest.
+fn median(points: impl Iterator<Item = DVec3>) -> DVec3 {
+    let mut points: Vec<DVec3> = points.collect();
+    let Some(middle) = points.len().checked_sub(1).map(|last| last / 2) else { return DVec3::ZERO };
+    DVec3::from_array(
+        [0, 1, 2].map(|axis| points.select_nth_unstable_by(middle, |a, b| a[axis].total_cmp(&b[axis])).1[axis]),
+    )
+}

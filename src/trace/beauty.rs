@@ -1,0 +1,230 @@
+//! Paths from the camera, for the beauty pass.
+//!
+//! A light is found in two ways, weighed by MIS: by sampling it, and by a lobe's direction that
+//! happens to point at it. Both end in the same shadow ray, so the path itself never meets a light.
+
+use super::draws::Leg;
+use super::lamps;
+use super::path::{End, Path};
+use super::sample::Sample;
+use super::stage::Stage;
+use super::tally::{FLIGHT_COST, Part, SHADOW_RAY_COST, Tally};
+use super::vertex::{Matter, Vertex};
+use crate::accel::PACKET;
+use crate::bsdf::{Kind, Transport};
+use crate::geometry::Ray;
+use crate::light::Incident;
+use crate::sampling::warp::mis_weight;
+use crate::scene::{Contact, Gathering, Viewer};
+use crate::spectrum::Spectrum;
+
+/// The brightness under which roulette begins: for a path that the camera sees sharply, and for the rest.
+const SEEN_WORTH: f32 = 0.05;
+const BOUNCED_WORTH: f32 = 0.7;
+
+pub fn trace<'a>(stage: &Stage<'a>, rays: &[Ray], samples: &mut [Sample], tally: &mut Tally<'a>) {
+    let world = stage.scene.world();
+    let mut gatherings: [Gathering; PACKET] = Default::default();
+    world
+        .accel
+        .together(rays, [f32::INFINITY; PACKET], &mut |lane, hit| gatherings[lane].add(world, Viewer::Camera, hit));
+    for ((ray, sample), gathering) in rays.iter().zip(samples).zip(gatherings) {
+        let (optics, solids) = (stage.optics(sample.wavelengths), stage.solids_at_camera(ray));
+        let path = Path::new(optics, Transport::FromCamera, *ray, solids, &mut sample.draws.random);
+        Walk { stage, path, sample, tally, part: Part::Direct, pdf: f32::INFINITY }.run(gathering.finish(world, ray));
+    }
+}
+
+struct Walk<'w, 'a> {
+    stage: &'w Stage<'a>,
+    path: Path<'a>,
+    sample: &'w mut Sample,
+    tally: &'w mut Tally<'a>,
+    part: Part,
+    /// The density with which the last turn was drawn.
+    pdf: f32,
+}
+
+impl Walk<'_, '_> {
+    #[inline]
+    fn run(&mut self, mut contact: Contact) {
+        let mut slot = None;
+        loop {
+            let (mut leg, mut emitted) = (self.sample.draws.leg(self.path.turns), Spectrum::ZERO);
+            let (glow, pdf) = (&self.stage.glow, self.pdf);
+            let end =
+                self.path.fly(contact, (&mut leg, &mut self.sample.draws.random), &mut slot, |path, vertex, _| {
+                    if let Matter::Surface { hit, surface, coverage } = &vertex.matter
+                        && let Some((radiance, own_pdf)) = glow.seen(&path.optics, hit, surface, path.ray.direction)
+                    {
+                        emitted += path.throughput.weight * radiance * (coverage * mis_weight(pdf, own_pdf));
+                    }
+                });
+            if let (End::Escaped, Some(dome)) = (&end, &self.path.optics.world.dome) {
+                let (direction, wavelengths) = (self.path.ray.direction, self.sample.wavelengths);
+                emitted += self.path.throughput.weight
+                    * dome.radiance(direction, wavelengths)
+                    * mis_weight(pdf, dome.pdf(direction));
+            }
+            self.add(emitted);
+            let (End::Turning, Some(vertex)) = (end, &slot) else { return };
+            if vertex.has(|kind| !kind.is_smooth()) {
+                self.sample_lights(vertex);
+                self.sample_surroundings(vertex);
+            }
+            if !self.turn(vertex, &mut leg) {
+                return;
+            }
+            self.spend(FLIGHT_COST);
+            contact = self.path.contact(0.0);
+        }
+    }
+
+    /// Leaves `vertex`, and takes any light that lies straight ahead. False if the path ends.
+    #[inline]
+    fn turn(&mut self, vertex: &Vertex, leg: &mut Leg) -> bool {
+        let stays_direct = self.part == Part::Direct && !self.sample.bounces;
+        if stays_direct && !vertex.has(Kind::is_sharp) {
+            return false;
+        }
+        let Some((kind, scatter)) = vertex.scatter(leg, Transport::FromCamera, &mut self.sample.draws.random) else {
+            return false;
+        };
+        if stays_direct && !kind.is_sharp() {
+            return false;
+        }
+        let (before, share) = (self.part, self.share_that_follows(&kind));
+        self.pdf = scatter.pdf * share;
+        self.path.turn(vertex, kind, &scatter);
+        if before == Part::Direct && !kind.is_sharp() {
+            self.part = Part::Indirect;
+            self.path.throughput.weight *= 1.0 / share;
+            self.path.excused /= share;
+        }
+        let sources = self.stage.scene.sources();
+        for (index, source) in sources.iter().enumerate() {
+            if let Some(incident) = source.strike(&self.path.ray).filter(|_| self.owns(before, vertex, &kind, index)) {
+                let own_pdf = incident.pdf * lamps::chance(sources, vertex.site.position, index);
+                let radiance = source.spectrum.at(self.sample.wavelengths) * (incident.weight * incident.pdf);
+                self.add_if_unblocked(
+                    vertex,
+                    &incident,
+                    Viewer::Light,
+                    self.path.throughput.weight * radiance * mis_weight(self.pdf, own_pdf),
+                );
+            }
+        }
+        self.path.pass_covers(vertex);
+        self.path
+            .survives(if before == Part::Direct { SEEN_WORTH } else { BOUNCED_WORTH }, &mut self.sample.draws.random)
+    }
+
+    /// Whether this path counts light `index` that it takes through a lobe of `kind`, in its `part`.
+    /// Highlights are its own. After that, light that is first bent belongs to the photons, and
+    /// light is not turned at all by what casts no shadow.
+    #[inline]
+    fn owns(&self, part: Part, vertex: &Vertex, kind: &Kind, index: usize) -> bool {
+        let absent =
+            || !kind.is_opaque_reflection() && !self.path.optics.world.body(vertex.object).is_seen_by(Viewer::Light);
+        part == Part::Direct || !((kind.is_sharp() && self.stage.has_photons[index]) || absent())
+    }
+
+    /// The share of the pixel's samples that would go on from here through a lobe of `kind`.
+    #[inline]
+    fn share_that_follows(&self, kind: &Kind) -> f32 {
+        if self.part == Part::Direct && !kind.is_sharp() { self.sample.bouncing_share } else { 1.0 }
+    }
+
+    /// What `vertex` sends back of `light` from `incident`, weighed against the lobes that `counts`.
+    #[inline]
+    fn reflected(
+        &self,
+        vertex: &Vertex,
+        incident: &Incident,
+        light: Spectrum,
+        counts: impl Fn(&Kind) -> bool,
+    ) -> Spectrum {
+        let share = |kind: &Kind, pdf: f32| {
+            f32::from(counts(kind)) * mis_weight(incident.pdf, pdf * self.share_that_follows(kind))
+        };
+        vertex.evaluate(incident.to_light, Transport::FromCamera, share)
+            * self.path.throughput.weight
+            * light
+            * incident.weight
+    }
+
+    #[inline]
+    fn sample_lights(&mut self, vertex: &Vertex) {
+        let (sources, turns) = (self.stage.scene.sources(), self.path.turns);
+        let drawn = (turns > 0 || sources.len() > lamps::FEW).then(|| self.sample.draws.lighting(turns));
+        let pick = drawn.as_ref().map_or(0.0, |drawn| drawn.pick);
+        let point = drawn.filter(|_| turns > 0).map_or(self.sample.light_point, |drawn| drawn.point);
+        lamps::choose(
+            sources,
+            vertex.site.position,
+            || pick,
+            |index, chance| {
+                let Some(drawn) = sources[index].sample(vertex.site.position, point) else { return };
+                let incident = Incident { weight: drawn.weight / chance, pdf: drawn.pdf * chance, ..drawn };
+                let light = sources[index].spectrum.at(self.sample.wavelengths);
+                let light = self.reflected(vertex, &incident, light, |kind| self.owns(self.part, vertex, kind, index));
+                if turns > 0 {
+                    self.add_if_unblocked(vertex, &incident, Viewer::Light, light);
+                } else if !light.is_zero() {
+                    let side = (&vertex.site, vertex.site.goes_through(incident.to_light));
+                    self.tally.add_direct(self.sample.pixel, self.path.optics, side, (index, &incident), light);
+                }
+            },
+        );
+    }
+
+    /// Samples a sky map and glowing surfaces, if there are any.
+    #[inline]
+    fn sample_surroundings(&mut self, vertex: &Vertex) {
+        let (optics, glow) = (self.path.optics, &self.stage.glow);
+        let dome = optics.world.dome.as_ref().filter(|dome| dome.is_sampled());
+        if dome.is_none() && glow.is_empty() {
+            return;
+        }
+        let draws = self.sample.draws.ambient(self.path.turns);
+        let from_sky = dome.and_then(|dome| {
+            let to_light = dome.sample(draws.point)?;
+            let pdf = Some(dome.pdf(to_light)).filter(|&pdf| pdf > 0.0)?;
+            Some((
+                Incident { to_light, distance: f32::INFINITY, weight: 1.0 / pdf, pdf },
+                dome.radiance(to_light, optics.wavelengths),
+            ))
+        });
+        for (incident, radiance) in from_sky.into_iter().chain(glow.sample(&optics, &vertex.site, &draws)) {
+            self.add_if_unblocked(
+                vertex,
+                &incident,
+                Viewer::Any,
+                self.reflected(vertex, &incident, radiance, |_| true),
+            );
+        }
+    }
+
+    #[inline]
+    fn add_if_unblocked(&mut self, vertex: &Vertex, incident: &Incident, viewer: Viewer, light: Spectrum) {
+        if !light.is_zero() {
+            let random = &mut self.sample.draws.random;
+            let through =
+                self.path.optics.transmittance_from(&vertex.site, incident.to_light, incident.distance, viewer, random);
+            self.add(light * through);
+            self.spend(SHADOW_RAY_COST);
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, light: Spectrum) {
+        if !light.is_zero() {
+            self.tally.add(self.sample.pixel, self.part, self.sample.wavelengths.to_rgb(light));
+        }
+    }
+
+    #[inline]
+    fn spend(&mut self, work: f32) {
+        self.tally.pixels[self.sample.pixel].work[self.part as usize] += work;
+    }
+}

@@ -1,0 +1,101 @@
+//! The random numbers of one path, by what they are for.
+
+use crate::math::{BELOW_ONE, mix};
+use crate::sampling::{Random, Sobol};
+use crate::spectrum::Wavelengths;
+use glam::{Vec2, Vec4, Vec4Swizzles};
+
+/// Past this many turns a path gains nothing from evenly spread numbers, and takes cheaper ones.
+const SPREAD_TURNS: u32 = 2;
+
+const START_GROUP: u32 = 0;
+const WAVELENGTH_GROUP: u32 = 1;
+const FIRST_TURN_GROUP: u32 = 2;
+
+pub struct Draws {
+    sobol: Sobol,
+    /// For whatever a path needs an unknown number of.
+    pub random: Random,
+}
+
+/// The numbers for one flight and the turn that ends it.
+pub struct Leg {
+    pub direction: Vec2,
+    pub distance: f32,
+    pub choice: Choice,
+}
+
+/// The numbers for lighting one vertex.
+pub struct Lighting {
+    pub point: Vec2,
+    pub pick: f32,
+}
+
+/// One number that decides a run of choices: each leaves it spread evenly again for the next.
+pub struct Choice {
+    value: f32,
+    /// The share of the first range that is left, which tells when its bits run out.
+    range: f32,
+}
+
+impl Draws {
+    /// Path `index` of the sequence `seed`.
+    #[inline]
+    pub fn new(seed: u64, index: u32) -> Self {
+        Self { sobol: Sobol::new(seed, index), random: Random::new(mix(!seed ^ u64::from(index))) }
+    }
+
+    /// Where in its pixel, or its beam, a path starts; and the point of the light that it first uses.
+    #[inline]
+    pub fn start(&self) -> (Vec2, Vec2) {
+        let four = self.sobol.four(START_GROUP);
+        (four.xy(), four.zw())
+    }
+
+    #[inline]
+    pub fn wavelengths(&self, spectral: bool) -> &'static Wavelengths {
+        if spectral { Wavelengths::sample(self.sobol.evenly_spaced(WAVELENGTH_GROUP)) } else { Wavelengths::rgb() }
+    }
+
+    #[inline]
+    pub fn leg(&mut self, turns: u32) -> Leg {
+        let four = self.four(turns, 0);
+        Leg { direction: four.xy(), distance: four.w, choice: Choice { value: four.z, range: 1.0 } }
+    }
+
+    #[inline]
+    pub fn lighting(&mut self, turns: u32) -> Lighting {
+        let four = self.four(turns, 1);
+        Lighting { point: four.xy(), pick: four.z }
+    }
+
+    /// For lighting a vertex from the sky or from glowing surfaces.
+    #[inline]
+    pub fn ambient(&mut self, turns: u32) -> Lighting {
+        let four = self.four(turns, 2);
+        Lighting { point: four.xy(), pick: four.z }
+    }
+
+    #[inline]
+    fn four(&mut self, turns: u32, purpose: u32) -> Vec4 {
+        if turns < SPREAD_TURNS { self.sobol.four(FIRST_TURN_GROUP + 3 * turns + purpose) } else { self.random.four() }
+    }
+}
+
+impl Choice {
+    /// True with this `chance`.
+    #[inline]
+    pub fn take(&mut self, chance: f32, random: &mut Random) -> bool {
+        const WORN_OUT: f32 = 1.0 / 1024.0;
+        if chance >= 1.0 || chance <= 0.0 {
+            return chance >= 1.0;
+        }
+        if self.range < WORN_OUT {
+            *self = Self { value: random.one(), range: 1.0 };
+        }
+        let taken = self.value < chance;
+        let (start, width) = if taken { (0.0, chance) } else { (chance, 1.0 - chance) };
+        *self = Self { value: ((self.value - start) / width).min(BELOW_ONE), range: self.range * width };
+        taken
+    }
+}

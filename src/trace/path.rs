@@ -1,0 +1,195 @@
+//! A path in flight, from either end: straight on until something turns it.
+
+use super::draws::Leg;
+use super::vertex::{Allowed, Matter, Vertex};
+use crate::bsdf::{Kind, Lobe, Scatter, Transport};
+use crate::geometry::Ray;
+use crate::medium::{SolidStack, Throughput};
+use crate::sampling::Random;
+use crate::scene::{Contact, Optics, Role, Site, Viewer};
+use crate::spectrum::Spectrum;
+
+/// A path that has turned more often than this faces roulette however bright it is, so that one
+/// trapped without loss still ends. That leaves the mean as it is.
+const LONG_PATH: u32 = 1024;
+
+pub struct Path<'a> {
+    pub optics: Optics<'a>,
+    pub transport: Transport,
+    pub viewer: Viewer,
+    pub allowed: Allowed,
+    pub ray: Ray,
+    pub solids: SolidStack,
+    pub throughput: Throughput,
+    pub turns: u32,
+    /// The part of the throughput that tells nothing of the path's worth, and that roulette ignores.
+    pub excused: f32,
+}
+
+/// How a flight ends.
+pub enum End {
+    Escaped,
+    Absorbed,
+    /// At the vertex that [`Path::fly`] filled in.
+    Turning,
+}
+
+impl<'a> Path<'a> {
+    #[inline]
+    pub fn new(optics: Optics<'a>, transport: Transport, ray: Ray, solids: SolidStack, random: &mut Random) -> Self {
+        let viewer = if transport == Transport::FromCamera { Viewer::Camera } else { Viewer::Light };
+        let throughput = Throughput::new(random.one());
+        Self { optics, transport, viewer, allowed: Allowed::ALL, ray, solids, throughput, turns: 0, excused: 1.0 }
+    }
+
+    /// The first contact on the path's ray past `start`. Photons also meet what casts no shadow, to light it.
+    #[inline]
+    pub fn contact(&self, start: f64) -> Contact {
+        let viewer = if self.viewer == Viewer::Light { Viewer::Any } else { self.viewer };
+        self.optics.world.contact(&self.ray, start, viewer)
+    }
+
+    /// Follows the ray, whose first `contact` is known, through everything that lets it pass straight.
+    /// `observe` sees each vertex as the path arrives, whether or not it turns there.
+    #[inline]
+    pub fn fly(
+        &mut self,
+        mut contact: Contact,
+        (leg, random): (&mut Leg, &mut Random),
+        vertex: &mut Option<Vertex>,
+        mut observe: impl FnMut(&Self, &Vertex, &mut Random),
+    ) -> End {
+        let (world, mut start) = (self.optics.world, 0.0);
+        while !contact.is_empty() {
+            let distances = contact.iter().map(|hit| hit.distance);
+            let (nearest, farthest) = (distances.clone().fold(f64::INFINITY, f64::min), distances.fold(0.0, f64::max));
+            if !self.solids.is_empty() && self.cross_medium((start, nearest), (leg, random), vertex) {
+                vertex.iter().for_each(|vertex| observe(self, vertex, random));
+                return End::Turning;
+            }
+            let solid = contact.iter().position(|hit| world.body(hit.object).role == Role::Solid);
+            for (member, hit) in contact[..solid.unwrap_or(contact.len())].iter().enumerate() {
+                let seen = world.body(hit.object).is_seen_by(self.viewer);
+                if world.substance(hit.object).is_plain_glass && world.material(hit.object).ior == 1.0 {
+                    self.throughput.weight *= self.optics.through_sheets(&[*hit], self.ray.direction, self.viewer);
+                    continue;
+                }
+                let here = vertex.insert(self.sheet_vertex(&contact, member));
+                observe(self, here, random);
+                if seen && let Some(end) = self.turn_or_pass(here, leg, random) {
+                    return end;
+                }
+            }
+            if solid.is_some() {
+                let mut after = self.solids.clone();
+                contact.iter().for_each(|hit| world.cross(&mut after, hit, self.ray.direction));
+                match self.optics.boundary(&contact, &self.solids, &after, self.viewer) {
+                    Some(boundary)
+                        if !boundary.bends() && world.substance(contact[boundary.member].object).is_plain_glass =>
+                    {
+                        self.throughput.weight *= self.optics.boundary_tint(&contact, &boundary);
+                    }
+                    Some(boundary) => {
+                        let here = vertex.insert(self.boundary_vertex(&contact, &boundary));
+                        observe(self, here, random);
+                        if let Some(end) = self.turn_or_pass(here, leg, random) {
+                            return end;
+                        }
+                    }
+                    None => {}
+                }
+                self.solids = after;
+            }
+            if self.throughput.weight.is_zero() {
+                return End::Absorbed;
+            }
+            start = farthest;
+            contact = self.contact(start);
+        }
+        End::Escaped
+    }
+
+    /// Goes through whatever fills the ray from `start` to `end`. True if the path scatters, at `vertex`.
+    #[inline]
+    fn cross_medium(
+        &mut self,
+        (start, end): (f64, f64),
+        (leg, random): (&mut Leg, &mut Random),
+        vertex: &mut Option<Vertex>,
+    ) -> bool {
+        let Optics { world, wavelengths, .. } = self.optics;
+        let Some(stretch) = world.stretch(&self.solids, self.viewer, &self.ray, start, end) else { return false };
+        if !self.allowed.broad || !world.substance(stretch.object).scatters {
+            self.throughput.weight *= stretch.transmittance(wavelengths, random);
+            return false;
+        }
+        let first = std::mem::replace(&mut leg.distance, random.one());
+        let Some((distance, scattering)) = stretch.fly(&mut self.throughput, wavelengths, first, random) else {
+            return false;
+        };
+        let (site, back) =
+            (Site::in_medium(self.ray.at(start as f32 + distance), self.solids.clone()), -self.ray.direction);
+        let here = vertex.insert(Vertex::new(site, stretch.object, Matter::Medium(scattering), back, back));
+        here.add(Lobe { kind: Kind::Phase(stretch.medium.anisotropy), weight: Spectrum::ONE }, self.allowed);
+        true
+    }
+
+    /// Chooses between a vertex's lobes and going straight on, which is `None`, by what each would carry.
+    #[inline]
+    fn turn_or_pass(&mut self, vertex: &Vertex, leg: &mut Leg, random: &mut Random) -> Option<End> {
+        let passed = vertex.straight.mean();
+        if passed <= 0.0 {
+            return Some(if vertex.albedo > 0.0 { End::Turning } else { End::Absorbed });
+        }
+        let chance = vertex.albedo / (vertex.albedo + passed);
+        if leg.choice.take(chance, random) {
+            self.throughput.weight *= 1.0 / chance;
+            return Some(End::Turning);
+        }
+        self.throughput.weight *= vertex.straight / (1.0 - chance);
+        None
+    }
+
+    /// Leaves `vertex` as `scatter` says.
+    #[inline]
+    pub fn turn(&mut self, vertex: &Vertex, kind: Kind, scatter: &Scatter) {
+        if let Some(eta) = kind.eta() {
+            self.excused *= self.transport.squeeze(eta);
+            if vertex.disperses {
+                self.throughput.keep_hero();
+            }
+        }
+        if self.viewer == Viewer::Camera {
+            self.viewer = Viewer::Any;
+        }
+        let through = vertex.site.goes_through(scatter.onward);
+        self.ray = vertex.site.ray(scatter.onward, through);
+        self.solids = vertex.site.solids(through).clone();
+        self.throughput.weight *= scatter.weight;
+        self.turns += 1;
+    }
+
+    /// Passes the sheets that lay on the `vertex` just left.
+    #[inline]
+    pub fn pass_covers(&mut self, vertex: &Vertex) {
+        let covers = vertex.site.covers(vertex.site.goes_through(self.ray.direction));
+        if !covers.is_empty() {
+            self.throughput.weight *= self.optics.through_sheets(covers, self.ray.direction, self.viewer);
+        }
+    }
+
+    /// Russian roulette: a path dimmer than `worth` ends, or is made that bright.
+    #[inline]
+    pub fn survives(&mut self, worth: f32, random: &mut Random) -> bool {
+        let weight = self.throughput.weight;
+        let mut chance = (weight.peak().min(2.0 * weight.mean()) / (worth * self.excused)).min(1.0);
+        if self.turns > LONG_PATH {
+            chance *= 1.0 - 2.0 / self.turns as f32;
+        }
+        if chance < 1.0 {
+            self.throughput.weight *= 1.0 / chance;
+            return random.one() < chance;
+        }
+        true
+    }
+}

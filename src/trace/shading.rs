@@ -1,0 +1,122 @@
+//! From a material's keys at a point to lobes.
+
+use super::path::Path;
+use super::vertex::{Matter, Vertex};
+use crate::accel::Hit;
+use crate::bsdf::{Coat, Ggx, Kind, Lobe, Reflectance, Transport, fresnel};
+use crate::geometry::Attributes;
+use crate::scene::{Boundary, Site};
+use crate::spectrum::Spectrum;
+use glam::Vec2;
+
+impl Path<'_> {
+    /// The vertex on the sheet or wall `contact[member]`.
+    #[inline]
+    pub fn sheet_vertex(&self, contact: &[Hit], member: usize) -> Vertex {
+        let (mut vertex, at, coverage, glass) = self.opaque_vertex(contact, member);
+        vertex.straight = Spectrum::flat(1.0 - coverage);
+        if glass == 0.0 {
+            return vertex;
+        }
+        let (world, object) = (self.optics.world, vertex.object);
+        let (material, back) = (world.material(object), vertex.back);
+        let tint = world.color(object, &at, self.optics.wavelengths) * glass;
+        let mut ggx = Ggx::SMOOTH;
+        if self.optics.is_frosted(object, &at) {
+            ggx = Ggx::new(material.roughness.at(&at));
+            let kind = Kind::RoughMirror { ggx, reflectance: Reflectance::PanePass(material.ior) };
+            vertex.add(Lobe { kind, weight: tint }, self.allowed);
+        } else {
+            vertex.straight += tint * (1.0 - fresnel::pane(back.z.abs(), material.ior));
+        }
+        vertex.add(Lobe::mirror(Spectrum::flat(glass), Reflectance::PaneMirror(material.ior), ggx, back), self.allowed);
+        vertex
+    }
+
+    /// The vertex on a solid's surface. Rough glass that disperses leaves the path only its hero.
+    #[inline]
+    pub fn boundary_vertex(&mut self, contact: &[Hit], boundary: &Boundary) -> Vertex {
+        let (mut vertex, at, _, glass) = self.opaque_vertex(contact, boundary.member);
+        let (optics, back, allowed) = (self.optics, vertex.back, self.allowed);
+        let mirror = |reflected: Spectrum| Lobe { kind: Kind::Mirror { glass: true }, weight: reflected * glass };
+        if !(boundary.bends() && optics.refraction) {
+            vertex.straight = optics.through_boundary(contact, boundary, self.ray.direction);
+            if boundary.bends() {
+                vertex.add(mirror(Spectrum::flat(1.0 - boundary.straight_share(back.z.abs()))), allowed);
+            }
+            return vertex;
+        }
+        let ggx = Ggx::new(optics.world.material(vertex.object).roughness.at(&at));
+        let (tint, etas) = (optics.boundary_tint(contact, boundary), boundary.dispersive_eta(optics.wavelengths));
+        let eta = etas.map_or(boundary.eta(), |etas| etas.lane(self.throughput.hero));
+        if ggx.is_smooth() {
+            let reflected = match etas {
+                Some(etas) if !self.throughput.is_hero_alone() => fresnel::dispersive(back.z, etas),
+                _ => Spectrum::flat(fresnel::dielectric(back.z, eta)),
+            };
+            vertex.disperses = etas.is_some();
+            vertex.add(mirror(reflected), allowed);
+            vertex.add(Lobe { kind: Kind::Refract { eta }, weight: tint * (Spectrum::ONE - reflected) }, allowed);
+        } else {
+            if etas.is_some() {
+                self.throughput.keep_hero();
+            }
+            vertex.add(Lobe::mirror(Spectrum::flat(glass), Reflectance::Face(eta), ggx, back), allowed);
+            vertex.add(Lobe { kind: Kind::RoughRefract { ggx, eta }, weight: tint }, allowed);
+        }
+        vertex
+    }
+
+    /// The vertex with the lobes of all that is not glass; its attributes and coverage; and how much of it is glass.
+    #[inline]
+    fn opaque_vertex(&self, contact: &[Hit], member: usize) -> (Vertex, Attributes, f32, f32) {
+        let (world, hit, back) = (self.optics.world, contact[member], -self.ray.direction);
+        let (material, surface) = (world.material(hit.object), world.surface(&hit, self.ray.direction));
+        let at = surface.attributes;
+        let coverage = material.coverage(&at);
+        let glass = coverage * material.glass_share(&at);
+        // Where a smooth normal turns away from the camera, the face's own keeps the outline from going black.
+        let hidden = self.transport == Transport::FromCamera && glass == 0.0 && surface.shading_normal.dot(back) <= 0.0;
+        let normal = if hidden { surface.geometric_normal } else { surface.shading_normal };
+        let site = Site::on(world, contact, member, &self.ray, surface.geometric_normal, &self.solids);
+        let mut vertex = Vertex::new(site, hit.object, Matter::Surface { hit, surface, coverage }, normal, back);
+        if glass < coverage {
+            let metal = coverage * material.metallic.at(&at);
+            self.add_opaque_lobes(&mut vertex, &at, metal, (coverage - glass - metal).max(0.0));
+        }
+        (vertex, at, coverage, glass)
+    }
+
+    /// glTF's metal, and its diffuse base under a gloss, in these shares.
+    #[inline]
+    fn add_opaque_lobes(&self, vertex: &mut Vertex, at: &Attributes, metal: f32, matte: f32) {
+        let (world, wavelengths) = (self.optics.world, self.optics.wavelengths);
+        let (material, substance) = (world.material(vertex.object), world.substance(vertex.object));
+        let (color, specular) = (world.color(vertex.object, at, wavelengths), material.specular.at(at));
+        let mut coat = None;
+        if metal > 0.0 || specular > 0.0 {
+            let tint = substance.specular_color.tinted(material.specular_color.texel(at), wavelengths);
+            let (face_on, roughness) =
+                ((tint * fresnel::face_on(material.ior)).at_most(1.0) * specular, material.roughness.at(at));
+            let reflectance = Reflectance::Schlick { grazing: metal + matte * specular };
+            vertex.add(
+                Lobe::mirror(color * metal + face_on * matte, reflectance, Ggx::new(roughness), vertex.back),
+                self.allowed,
+            );
+            coat = (specular > 0.0).then(|| Coat { reflectance: Vec2::new(face_on.peak(), specular), roughness });
+        }
+        let passed = material.diffuse_transmission.at(at);
+        vertex.add(
+            Lobe { kind: Kind::Diffuse { coat, through: false }, weight: color * (matte * (1.0 - passed)) },
+            self.allowed,
+        );
+        if passed > 0.0 {
+            let own = substance.diffuse_transmission_color.as_ref().zip(material.diffuse_transmission_color.as_ref());
+            let tint = own.map_or(color, |(curve, paint)| curve.tinted(paint.texel(at), wavelengths));
+            vertex.add(
+                Lobe { kind: Kind::Diffuse { coat, through: true }, weight: tint * (matte * passed) },
+                self.allowed,
+            );
+        }
+    }
+}

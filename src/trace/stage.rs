@@ -1,0 +1,51 @@
+//! What every path of one render shares.
+
+use super::Options;
+use super::glow::Glow;
+use super::targets::Targets;
+use crate::geometry::Ray;
+use crate::light::Source;
+use crate::medium::SolidStack;
+use crate::scene::{Optics, Pass, Scene};
+use crate::spectrum::Wavelengths;
+
+/// A light that looks larger than this from the glass, in steradians, is easily found by the camera's own paths.
+const LARGE_LIGHT: f32 = 0.1;
+
+pub struct Stage<'a> {
+    pub scene: &'a Scene,
+    pub options: Options,
+    pub glow: Glow,
+    pub targets: Targets,
+    /// For each light, whether photons carry what is bent on its way from it, and camera paths drop that.
+    pub has_photons: Vec<bool>,
+    /// The solids around a perspective camera.
+    eye_solids: SolidStack,
+}
+
+impl<'a> Stage<'a> {
+    pub fn new(scene: &'a Scene, options: Options) -> Self {
+        let targets = Targets::new(scene, options);
+        let is_small = |source: &Source| targets.aims.iter().any(|aim| source.solid_angle(aim.centre) < LARGE_LIGHT);
+        let by_photons = |source| options.pass == Pass::Shadow || !options.refraction || is_small(source);
+        Self {
+            scene,
+            options,
+            glow: if options.pass == Pass::Beauty { Glow::new(scene.world()) } else { Glow::default() },
+            has_photons: scene.sources().iter().map(by_photons).collect(),
+            targets,
+            eye_solids: scene.world().solids_at(scene.view().position),
+        }
+    }
+
+    #[inline]
+    pub fn optics(&self, wavelengths: &'static Wavelengths) -> Optics<'a> {
+        Optics { world: self.scene.world(), wavelengths, refraction: self.options.refraction }
+    }
+
+    /// The solids in which a camera ray starts.
+    #[inline]
+    pub fn solids_at_camera(&self, ray: &Ray) -> SolidStack {
+        if self.scene.view().perspective { self.eye_solids.clone() } else { self.scene.world().solids_at(ray.origin) }
+    }
+}

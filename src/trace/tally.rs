@@ -1,0 +1,135 @@
+//! The sums of one tile's camera samples, and the shadow rays that wait to be traced together.
+
+use super::lamps::FEW;
+use crate::accel::PACKET;
+use crate::geometry::Ray;
+use crate::light::Incident;
+use crate::medium::SolidStack;
+use crate::sampling::Random;
+use crate::scene::{Optics, Passage, Site, Viewer};
+use crate::spectrum::Spectrum;
+use arrayvec::ArrayVec;
+use glam::Vec3;
+
+/// The part of a path that light is counted under. Each is given samples of its own.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    /// Up to and at the first surface or medium that scatters.
+    Direct = 0,
+    Indirect = 1,
+}
+
+/// The rough cost of each step, by which samples are shared out. A camera ray and its shadow ray are 1.
+pub const FLIGHT_COST: f32 = 1.5;
+pub const SHADOW_RAY_COST: f32 = 0.7;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Pixel {
+    /// By [`Part`].
+    pub light: [Vec3; 2],
+    pub work: [f32; 2],
+    /// E₀, in the shadow pass.
+    pub unshadowed: Vec3,
+}
+
+/// A shadow ray, and the light that comes if nothing is in its way.
+struct Waiting<'a> {
+    pixel: usize,
+    optics: Optics<'a>,
+    light: Spectrum,
+    covers: Spectrum,
+    reach: f32,
+    solids: SolidStack,
+}
+
+#[derive(Default)]
+struct Queue<'a> {
+    rays: ArrayVec<Ray, PACKET>,
+    waiting: ArrayVec<Waiting<'a>, PACKET>,
+}
+
+pub struct Tally<'a> {
+    pub pixels: Vec<Pixel>,
+    pub discarded: u64,
+    /// Rays toward one light run together, so each has a queue.
+    queues: [Queue<'a>; FEW],
+    random: Random,
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(pixels: usize, seed: u64) -> Self {
+        Self {
+            pixels: vec![Pixel::default(); pixels],
+            discarded: 0,
+            queues: Default::default(),
+            random: Random::new(seed),
+        }
+    }
+
+    #[inline]
+    pub fn add(&mut self, pixel: usize, part: Part, rgb: Vec3) {
+        if rgb.is_finite() {
+            self.pixels[pixel].light[part as usize] += rgb;
+        } else {
+            self.discarded += 1;
+        }
+    }
+
+    /// Adds, in time, what is left of `light` from the light `index` when it reaches one side of `site`.
+    #[inline]
+    pub fn add_direct(
+        &mut self,
+        pixel: usize,
+        optics: Optics<'a>,
+        (site, through): (&Site, bool),
+        (index, incident): (usize, &Incident),
+        light: Spectrum,
+    ) {
+        let covers = optics.through_sheets(site.covers(through), incident.to_light, Viewer::Light);
+        let queue = &mut self.queues[index % FEW];
+        queue.rays.push(site.ray(incident.to_light, through));
+        queue.waiting.push(Waiting {
+            pixel,
+            optics,
+            light,
+            covers,
+            reach: incident.distance,
+            solids: site.solids(through).clone(),
+        });
+        if queue.rays.is_full() {
+            self.trace(index % FEW);
+        }
+    }
+
+    /// Traces every ray that still waits.
+    pub fn finish(&mut self) {
+        (0..FEW).for_each(|queue| self.trace(queue));
+    }
+
+    fn trace(&mut self, queue: usize) {
+        let Queue { rays, waiting } = &mut self.queues[queue];
+        let Some(first) = waiting.first() else { return };
+        let reach = std::array::from_fn(|lane| waiting.get(lane).map_or(0.0, |ray| ray.reach));
+        let mut passages: [Passage; PACKET] = std::array::from_fn(|_| Passage::new(Viewer::Light));
+        first
+            .optics
+            .world
+            .accel
+            .together(rays, reach, &mut |lane, hit| passages[lane].add(&waiting[lane].optics, &rays[lane], hit));
+        for ((ray, waiting), passage) in rays.iter().zip(&*waiting).zip(&mut passages) {
+            let Waiting { pixel, optics, light, covers, reach, solids } = waiting;
+            let through = passage.finish(optics, ray, *reach, solids, &mut self.random) * *covers;
+            // Both sums take the same steps, so a pixel that nothing shades is exactly 1.
+            let (received, unshadowed) =
+                (optics.wavelengths.to_rgb(*light * through), optics.wavelengths.to_rgb(*light));
+            if (received + unshadowed).is_finite() {
+                self.pixels[*pixel].light[Part::Direct as usize] += received;
+                self.pixels[*pixel].unshadowed += unshadowed;
+            } else {
+                self.discarded += 1;
+            }
+        }
+        rays.clear();
+        waiting.clear();
+    }
+}
