@@ -68,6 +68,9 @@ mod gate;
 mod api;
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
 mod report;
 
 // Standalone: these use only layer 0

@@ -17,7 +17,7 @@ pub fn read(path: &Path) -> Result<Density> {
 }
 
 /// The grid in a .npy file: three dimensions of floats, indexed [x, y, z].
-pub fn parse(bytes: &[u8]) -> Result<Density> {
+fn parse(bytes: &[u8]) -> Result<Density> {
     let (header, data) = split_header(bytes).ok_or_else(|| Error::new("it is not a NumPy .npy file"))?;
     let size = shape(header).ok_or_else(|| Error::new("the array must have three dimensions, none of them empty"))?;
     let cells = size.iter().try_fold(1usize, |cells, &side| cells.checked_mul(side));

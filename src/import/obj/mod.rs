@@ -2,7 +2,7 @@
 
 mod geometry;
 mod material;
-pub mod mtl;
+mod mtl;
 mod polygon;
 mod statement;
 #[cfg(test)]
@@ -29,7 +29,7 @@ pub fn read(path: &Path, bitmaps: &mut Bitmaps) -> Result<Description> {
 }
 
 /// The model whose text is `text`, as if it were the file at `path`.
-pub fn parse(text: &str, path: &Path, bitmaps: &mut Bitmaps) -> Result<Description> {
+fn parse(text: &str, path: &Path, bitmaps: &mut Bitmaps) -> Result<Description> {
     let tidy = tidy::tidy(text)?;
     let geometry = geometry::geometry(&tidy, text)?;
     let mut scene = Description { sources: vec![path.to_owned()], notes: geometry.notes, ..Description::default() };

@@ -1,0 +1,81 @@
+//! One function for each parser. Any bytes may be refused, but none may panic, hang or take memory without bound.
+//!
+//! The bytes go through a real file, as a user's do.
+
+use crate::import::{self, Summary};
+use crate::render::Method;
+use crate::{variants, varyings};
+use std::path::PathBuf;
+use tempfile::TempDir;
+
+const TETRAHEDRON: &str =
+    "mtllib input.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nvt 0 0\nusemtl a\nf 1/1 3/1 2/1\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
+
+thread_local! {
+    static FOLDER: TempDir = tempfile::tempdir().expect("a scratch folder");
+}
+
+fn saved(name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
+    let path = FOLDER.with(|folder| folder.path().join(name));
+    std::fs::write(&path, bytes).expect("a writable scratch folder");
+    path
+}
+
+/// What `shadowref info` does, which also stages and builds what was read.
+fn inspect(name: &str, bytes: impl AsRef<[u8]>) {
+    let Ok(description) = import::read(&saved(name, bytes)) else { return };
+    Summary::of(&description);
+    if let Ok(scene) = import::build(description, None) {
+        import::inspect(&scene);
+    }
+}
+
+/// A scene file, which finds a model `model.obj` beside it.
+pub fn scene(bytes: &[u8]) {
+    saved("model.obj", TETRAHEDRON);
+    inspect("input.toml", bytes);
+}
+
+/// A spectrum file, as a filter, a medium and a light.
+pub fn spectrum(bytes: &[u8]) {
+    saved("input.csv", bytes);
+    let uses = "filter.spectrum = 'input.csv'\nscattering.spectrum = 'input.csv'\nemission.spectrum = 'input.csv'";
+    inspect("scene.toml", format!("format = 1\n[material.a]\n{uses}"));
+}
+
+/// A density grid.
+pub fn density(bytes: &[u8]) {
+    saved("input.npy", bytes);
+    inspect("scene.toml", "format = 1\nmaterial.a = { transmission = 1, thin = false, density.file = 'input.npy' }");
+}
+
+/// An OBJ model.
+pub fn obj(bytes: &[u8]) {
+    inspect("input.obj", bytes);
+}
+
+/// The statements of one MTL material, which a model uses.
+pub fn mtl(bytes: &[u8]) {
+    saved("input.mtl", [b"newmtl a\n", bytes].concat());
+    inspect("model.obj", TETRAHEDRON);
+}
+
+/// A glTF or GLB model.
+pub fn gltf(bytes: &[u8]) {
+    inspect(if bytes.starts_with(b"glTF") { "input.glb" } else { "input.gltf" }, bytes);
+}
+
+/// The value of `--method`.
+pub fn method(bytes: &[u8]) {
+    let _ = String::from_utf8_lossy(bytes).parse::<Method>();
+}
+
+/// A shader's source.
+pub fn hlsl(bytes: &[u8]) {
+    let _ = varyings::read(&saved("input.shader", bytes), &varyings::Options::default());
+}
+
+/// A shader variant collection.
+pub fn shadervariants(bytes: &[u8]) {
+    let _ = variants::Collection::parse(&String::from_utf8_lossy(bytes));
+}
