@@ -62,6 +62,7 @@ mod compare;
 // Layer 9
 
 // Layer 10
+mod figure;
 mod gate;
 
 // Layer 11

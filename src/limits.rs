@@ -14,6 +14,8 @@ pub const SHARDS: u32 = 1 << 16;
 pub const SUITE_BYTES: u64 = 1 << 24;
 /// Methods and images in one comparison.
 pub const METHODS: usize = 256;
+/// Methods and images in one figure, each value of a sweep counted.
+pub const FIGURE_METHODS: usize = 30;
 /// Cameras times suns in one comparison or search.
 pub const VIEWS: usize = 64;
 /// Worker threads.

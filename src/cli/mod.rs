@@ -7,18 +7,19 @@ mod console;
 mod diff;
 mod entrants;
 mod export;
+mod figure;
 mod flags;
+mod info;
 mod judging;
 mod maps;
-mod info;
 mod merge;
 mod methods;
 mod new;
 mod render;
+mod schema;
 mod tune;
 mod variants;
 mod varyings;
-mod schema;
 
 use crate::error::Result;
 use clap::{Parser, Subcommand};
@@ -51,6 +52,7 @@ enum Command {
     Export(export::Args),
     Merge(merge::Args),
     Diff(diff::Args),
+    Figure(figure::Args),
     Methods(methods::Args),
     Maps(maps::Args),
     Check(check::Args),
@@ -78,6 +80,7 @@ fn run(command: Command, console: &Console) -> Result<Outcome> {
         Command::Render(args) => render::run(args, console),
         Command::Export(args) => export::run(args, console),
         Command::Merge(args) => merge::run(args, console),
+        Command::Figure(args) => figure::run(args, console),
         Command::Diff(args) => diff::run(args, console),
         Command::Methods(args) => methods::run(args, console),
         Command::Maps(args) => maps::run(args, console),

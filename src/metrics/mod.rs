@@ -13,8 +13,8 @@ mod tests;
 mod tile;
 
 pub use diff::{Difference, diff};
-pub use error_map::{ErrorMap, Patch, heat};
-pub use score::{Reference, Score, in_shadow, score};
+pub use error_map::{ErrorMap, Patch};
+pub use score::{Reference, Score, in_shadow};
 
 use crate::error::{Error, Result};
 use crate::picture::Picture;

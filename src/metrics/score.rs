@@ -135,8 +135,3 @@ impl Reference {
         Measured { flip, ssim: ssim::similarity(&truth.codes, &test.codes), values: Some(values) }
     }
 }
-
-/// Scores one shadow pass. For several, keep the [`Reference`].
-pub fn score(reference: &Picture, test: &Picture, weights: &[f32]) -> Result<Score> {
-    Reference::new(reference, weights)?.score(test)
-}

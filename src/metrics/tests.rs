@@ -24,6 +24,10 @@ fn floor(side: usize, shadow: Vec3) -> Picture {
     painted([side, side], |x, y| if inside(x) && inside(y) { shadow } else { Vec3::ONE })
 }
 
+fn score(reference: &Picture, test: &Picture, weights: &[f32]) -> Result<Score> {
+    Reference::new(reference, weights)?.score(test)
+}
+
 fn even_score(reference: &Picture, test: &Picture) -> Score {
     score(reference, test, &vec![1.0; reference.rgb.len()]).unwrap()
 }

@@ -84,7 +84,7 @@ fn jpeg_is_whole(bytes: &[u8]) -> bool {
     const START_OF_SCAN: u8 = 0xda;
     // The segments before the scan are stepped over, since a thumbnail in one has an end marker of its own.
     let mut rest = bytes.get(2..).unwrap_or_default();
-    while let &[0xff, marker @ ..0xff, high, low, ..] = rest
+    while let &[0xff, marker @ ..=0xfe, high, low, ..] = rest
         && marker != START_OF_SCAN
     {
         rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();

@@ -4,7 +4,7 @@ use super::{Bitmap, Picture};
 use crate::error::{Error, Result};
 use crate::math::{luminance, srgb_decode};
 use glam::Vec3;
-use image::codecs::png::PngEncoder;
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
 use rayon::prelude::*;
 use std::array::from_fn;
@@ -99,8 +99,17 @@ impl Picture {
 impl Bitmap {
     /// The bytes of a PNG file, with an alpha channel only if it needs one.
     pub fn to_png(&self) -> Result<Vec<u8>> {
+        self.png(CompressionType::Fast)
+    }
+
+    /// As [`Self::to_png`], but smaller and slower: for files that are published.
+    pub fn to_compact_png(&self) -> Result<Vec<u8>> {
+        self.png(CompressionType::Default)
+    }
+
+    fn png(&self, compression: CompressionType) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.encode(PngEncoder::new(&mut bytes))?;
+        self.encode(PngEncoder::new_with_quality(&mut bytes, compression, FilterType::Adaptive))?;
         Ok(bytes)
     }
 

@@ -5,11 +5,13 @@ mod display;
 mod exr;
 mod file;
 mod primaries;
+mod resample;
 mod texture;
 
 pub use self::exr::Exr;
 pub use display::{Display, ToneMap};
 pub use file::{Range, Stored, check_writable, read, write};
+pub use resample::Crop;
 pub use texture::{Bitmap, Texture, Wrap};
 
 use crate::error::{Error, Result};

@@ -3,14 +3,15 @@
 mod command_line;
 mod diff;
 mod docs;
+mod figure;
 mod gate;
 mod gltf;
+mod info;
 mod layers;
 mod library;
 mod long_renders;
 mod render;
-mod info;
 mod sandbox;
+mod scene_files;
 mod variants;
 mod varyings;
-mod scene_files;

@@ -1,0 +1,194 @@
+//! `shadowref figure`: a figure for documentation, and a table of its scores.
+
+use super::Outcome;
+use super::console::Console;
+use super::entrants::{Image, Methods, entrants};
+use super::flags::DisplayFlags;
+use super::judging::{JudgingFlags, Setup};
+use crate::compare::{Judge, Length, Region};
+use crate::error::{Error, Result};
+use crate::figure::{self, Format, Look, Part, Plan, Study, Sweep};
+use crate::picture::{Crop, Display};
+use crate::scene::{Pass, Scene};
+use crate::{files, limits, render};
+use clap::value_parser;
+use glam::Vec2;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+const DEFAULT_METHODS: [&str; 4] = ["opaque", "alpha-test", "transmittance", "colored"];
+
+const CONTENT: &str = "What is shown";
+const LAYOUT: &str = "Layout";
+
+/// Lay out the reference and methods as a figure, with insets, error maps, plots and scores
+#[derive(clap::Args)]
+#[command(mut_arg("rank", |rank| rank.hide(true)))]
+#[command(after_help = "Places are in pixels of the camera's picture, or in percent of it, from the top left.
+
+Examples:
+  shadowref figure scenes/window.toml -o window.png -o window.svg -o scores.md
+  shadowref figure scenes/smoke.toml -o depth.svg --method fourier --method deep --show shadow,depth
+  shadowref figure tree.glb -o sizes.png --method alpha-test --sweep resolution=128,512,2048")]
+pub struct Args {
+    /// A scene (.toml) or a model (.obj, .gltf, .glb)
+    scene: PathBuf,
+    /// The figure (.png, .svg) or its scores (.md, .csv, .tex); may be repeated
+    #[arg(short, long, value_name = "FILE", required = true)]
+    out: Vec<PathBuf>,
+    /// NAME[:key=value,…]; may be repeated [default: opaque, alpha-test, transmittance and colored]
+    #[arg(long)]
+    method: Vec<Methods>,
+    /// Another renderer's shadow pass, or its view with shadows on, with shadows off, and with the lights off
+    #[arg(long, value_name = "NAME=FILE[,UNSHADOWED[,UNLIT]]")]
+    image: Vec<Image>,
+    /// Use this shadow pass, from `render`, `merge` or `compare`, as the reference
+    #[arg(long, value_name = "FILE.exr")]
+    reference: Option<PathBuf>,
+    /// The parts of the figure
+    #[arg(long, help_heading = CONTENT, value_name = "PART,…", value_enum, ignore_case = true, value_delimiter = ',')]
+    #[arg(default_value = "shadow,insets,error,scores")]
+    show: Vec<Part>,
+    /// Magnify this rectangle; may be repeated [default: two squares where the error is worst]
+    #[arg(long, help_heading = CONTENT, value_name = "X,Y,W,H")]
+    inset: Vec<Region>,
+    /// Plot the shadow along this line [default: across a penumbra]
+    #[arg(long, help_heading = CONTENT, value_name = "X,Y,X,Y")]
+    section: Option<Points<2>>,
+    /// Plot transmittance along the light's ray to this pixel [default: one behind many layers]
+    #[arg(long, help_heading = CONTENT, value_name = "X,Y")]
+    depth: Option<Points<1>>,
+    /// Which light's ray that is, counted from 1
+    #[arg(long, help_heading = CONTENT, value_name = "N", default_value_t = 1)]
+    light: usize,
+    /// Show the methods at each of these values of an option, and plot their errors
+    #[arg(long, help_heading = CONTENT, value_name = "KEY=VALUE,…", requires = "method")]
+    sweep: Option<Sweep>,
+    /// A heading
+    #[arg(long, help_heading = LAYOUT, value_name = "TEXT")]
+    title: Option<String>,
+    /// A name for the first method or image; repeat it for the next. What follows a colon is set smaller
+    #[arg(long, help_heading = LAYOUT, value_name = "TEXT")]
+    label: Vec<String>,
+    /// Panels side by side, the reference included [default: up to 5]
+    #[arg(long, help_heading = LAYOUT, value_name = "N", value_parser = value_parser!(u8).range(1..=8))]
+    columns: Option<u8>,
+    /// The width of the PNG, and the most detail that the SVG keeps
+    #[arg(long, help_heading = LAYOUT, value_name = "PIXELS", default_value_t = 1800)]
+    #[arg(value_parser = value_parser!(u16).range(300..=8192))]
+    width: u16,
+    #[command(flatten, next_help_heading = LAYOUT)]
+    display: DisplayFlags,
+    #[command(flatten)]
+    judging: JudgingFlags,
+}
+
+/// `N` points of the picture, as typed.
+#[derive(Clone)]
+struct Points<const N: usize>([[Length; 2]; N]);
+
+impl<const N: usize> FromStr for Points<N> {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let lengths: Vec<_> = text.split(',').map(Length::parse).collect::<Option<_>>().unwrap_or_default();
+        let points = lengths.as_chunks().0.try_into().ok().filter(|_| lengths.len() == 2 * N);
+        let expected = || format!("expected {}, each in pixels or percent, such as 120 or 40%", ["X,Y"; N].join(","));
+        points.map(Self).ok_or_else(|| Error::new(expected()))
+    }
+}
+
+impl<const N: usize> Points<N> {
+    /// The centres of their pixels in a picture of `size`, where 100% is the last pixel.
+    fn centres(&self, flag: &str, size @ [width, height]: [usize; 2]) -> Result<[Vec2; N]> {
+        let size_f32 = Vec2::from(size.map(|side| side as f32));
+        let points = self.0.map(|[x, y]| Vec2::new(x.along(width) as f32, y.along(height) as f32));
+        if points.iter().any(|point| point.cmpgt(size_f32).any()) {
+            let error = Error::new(format!("{flag} reaches outside the {width}x{height} picture"));
+            return Err(error.with_fix("count from the top left corner; percentages suit any size"));
+        }
+        Ok(points.map(|point| point.floor().min(size_f32 - 1.0) + 0.5))
+    }
+}
+
+pub fn run(args: Args, console: &Console) -> Result<Outcome> {
+    let formats = args.out.iter().map(|path| Format::of(path)).collect::<Result<Vec<_>>>()?;
+    let Setup { views, terms, .. } = args.judging.load(&args.scene, console)?;
+    let [view] = views.as_slice() else {
+        return Err(Error::new("a figure shows one view").with_fix("give at most one --camera and one --sun"));
+    };
+    let plan = args.plan(&view.scene)?;
+    args.out.iter().try_for_each(|path| files::check_writable(path))?;
+    let judge = match &args.reference {
+        Some(path) => Judge::new(&view.scene, &terms, render::read_reference(path, &view.scene)?)?,
+        None => Judge::render(&view.scene, &terms, console)?,
+    };
+    let study = Study::new(&judge, plan, console)?;
+    study.warnings.iter().for_each(|warning| console.warn(warning));
+
+    let look = args.look(&view.scene);
+    let contents = formats.iter().map(|format| format.encode(&study, &look)).collect::<Result<Vec<_>>>()?;
+    args.out.iter().zip(contents).try_for_each(|(path, bytes)| files::write(path, bytes))?;
+    console.print(figure::markdown(&study).trim_end());
+    Ok(Outcome::Passed)
+}
+
+impl Args {
+    /// Checks all that can be checked before anything is rendered.
+    fn plan(&self, scene: &Scene) -> Result<Plan> {
+        let size = scene.camera().size;
+        let defaults = if self.method.is_empty() && self.image.is_empty() { &DEFAULT_METHODS[..] } else { &[] };
+        let methods = defaults.iter().map(|name| name.parse()).chain(self.method.iter().cloned().map(Ok));
+        let entrants = entrants(&methods.collect::<Result<Vec<_>>>()?, &self.image, size)?;
+        let (entrants, families) = match self.sweep.clone() {
+            Some(sweep) => sweep.apply(entrants).map(|(entrants, families)| (entrants, Some(families)))?,
+            None => (entrants, None),
+        };
+        at_most(limits::FIGURE_METHODS, entrants.len(), "methods and images")?;
+        at_most(entrants.len(), self.label.len(), "labels, one for each method or image")?;
+        at_most(figure::MOST_INSETS, self.inset.len(), "insets")?;
+        let crop = |region: &Region| {
+            region.pixels(size).map(|[xs, ys]| Crop { corner: [xs.start, ys.start], size: [xs.len(), ys.len()] })
+        };
+        let section = self.section.as_ref().map(|ends| ends.centres("--section", size)).transpose()?;
+        if section.is_some_and(|[from, to]| from == to) {
+            return Err(Error::new("--section starts and ends in the same pixel"));
+        }
+        let lights = scene.lights().len();
+        if lights > 0 && !(1..=lights).contains(&self.light) {
+            return Err(Error::new(format!(
+                "there is no light {}: the scene has {lights}, counted from 1",
+                self.light
+            )));
+        }
+        Ok(Plan {
+            entrants,
+            labels: self.label.clone(),
+            families,
+            parts: self.show.clone(),
+            insets: self.inset.iter().map(crop).collect::<Result<_>>()?,
+            section,
+            depth: self.depth.as_ref().map(|at| at.centres("--depth", size)).transpose()?.map(|[pixel]| pixel),
+            light: self.light.saturating_sub(1),
+        })
+    }
+
+    fn look(&self, scene: &Scene) -> Look {
+        let [beauty, shadow] =
+            [Pass::Beauty, Pass::Shadow].map(|pass| self.display.resolve(pass, scene.camera().exposure));
+        Look {
+            title: self.title.clone(),
+            columns: self.columns.map(usize::from),
+            width: self.width.into(),
+            beauty,
+            shadow: Display { exposure: shadow.exposure + Display::SHADOW.exposure, ..shadow },
+        }
+    }
+}
+
+fn at_most(limit: usize, count: usize, things: &str) -> Result<()> {
+    if count > limit {
+        return Err(Error::new(format!("this figure takes at most {limit} {things}, not {count}")));
+    }
+    Ok(())
+}

@@ -1,0 +1,199 @@
+//! A page of pictures under lines and text, which becomes an SVG or a PNG.
+
+use super::font::{self, Weight};
+use super::style::{PAGE_WIDTH, Pen, Type, WHITE};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::picture::{Bitmap, Crop, Display, Picture};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use glam::Vec2;
+use minijinja::HtmlEscape;
+use rayon::prelude::*;
+use resvg::tiny_skia::{PixmapMut, Transform};
+use resvg::usvg;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A rectangle of the page.
+#[derive(Clone, Copy)]
+pub struct Rect {
+    pub corner: Vec2,
+    pub size: Vec2,
+}
+
+impl Rect {
+    pub fn new(x: f32, y: f32, width: f32, height: f32) -> Self {
+        Self { corner: Vec2::new(x, y), size: Vec2::new(width, height) }
+    }
+
+    /// The point that is these shares of the way across and down.
+    pub fn at(&self, across: f32, down: f32) -> Vec2 {
+        self.corner + self.size * Vec2::new(across, down)
+    }
+}
+
+/// Which point of a text's baseline is given.
+#[derive(Clone, Copy)]
+pub enum Anchor {
+    Start,
+    Middle,
+    End,
+    /// The middle, with the text running up the page.
+    Upward,
+}
+
+/// Part of a picture, shown in a rectangle of the page.
+struct Placed<'a> {
+    picture: &'a Picture,
+    crop: Crop,
+    display: Display,
+    rect: Rect,
+}
+
+pub struct Canvas<'a> {
+    /// How far down the page is used.
+    pub height: f32,
+    /// Pixels for each unit of the page.
+    scale: f32,
+    pictures: Vec<Placed<'a>>,
+    /// SVG elements, drawn over the pictures.
+    marks: Vec<String>,
+    letters: BTreeMap<Weight, BTreeSet<char>>,
+}
+
+impl<'a> Canvas<'a> {
+    /// An empty page that is `pixels` wide as a PNG.
+    pub fn new(pixels: usize) -> Self {
+        let scale = pixels as f32 / PAGE_WIDTH;
+        Self { height: 0.0, scale, pictures: Vec::new(), marks: Vec::new(), letters: BTreeMap::new() }
+    }
+
+    pub fn picture(&mut self, picture: &'a Picture, crop: Crop, display: Display, rect: Rect) {
+        self.pictures.push(Placed { picture, crop, display, rect });
+    }
+
+    pub fn text(&mut self, text: &str, at: Vec2, anchor: Anchor, style: Type) {
+        // XML has no way to write these, escaped or not.
+        let text = text.replace(|letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'), " ");
+        self.letters.entry(style.weight).or_default().extend(text.chars());
+        let (Vec2 { x, y }, Type { size, color, .. }, weight) = (at, style, style.weight as u16);
+        let anchor = match anchor {
+            Anchor::Start => String::new(),
+            Anchor::Middle => r#" text-anchor="middle""#.into(),
+            Anchor::End => r#" text-anchor="end""#.into(),
+            Anchor::Upward => format!(r#" text-anchor="middle" transform="rotate(-90 {x:.2} {y:.2})""#),
+        };
+        self.marks.push(format!(
+            r#"<text x="{x:.2}" y="{y:.2}" font-size="{size}" font-weight="{weight}" fill="{color}"{anchor}>{}</text>"#,
+            HtmlEscape(&text)
+        ));
+    }
+
+    /// Sets `text` in lines of at most `width` below `top`, and returns how far down they reach.
+    pub fn paragraph(&mut self, text: &str, top: Vec2, width: f32, anchor: Anchor, style: Type) -> f32 {
+        let mut y = top.y;
+        for line in style.wrap(text, width) {
+            self.text(&line, Vec2::new(top.x, y + style.size), anchor, style);
+            y += style.leading();
+        }
+        y
+    }
+
+    /// Joins `points`. One that is not finite leaves a gap.
+    pub fn line(&mut self, points: &[Vec2], Pen { color, width, dashes }: Pen) {
+        let stroke = |run: &[Vec2]| run.iter().map(|Vec2 { x, y }| format!("{x:.2} {y:.2}")).collect::<Vec<_>>();
+        let runs = points.split(|point| !point.is_finite()).filter(|run| run.len() > 1);
+        let path = runs.fold(String::new(), |path, run| path + "M" + &stroke(run).join(" "));
+        let pen = format!(r#"stroke="{color}" stroke-width="{width}" stroke-dasharray="{dashes}""#);
+        self.marks.extend((!path.is_empty()).then(|| format!(r#"<path d="{path}" {pen}/>"#)));
+    }
+
+    /// Outlines `rect` on its inside.
+    pub fn frame(&mut self, rect: Rect, Pen { color, width, .. }: Pen) {
+        let (Vec2 { x, y }, size) = (rect.corner + width / 2.0, (rect.size - width).max(Vec2::splat(0.1)));
+        self.marks.push(format!(
+            r#"<rect x="{x:.2}" y="{y:.2}" width="{:.2}" height="{:.2}" stroke="{color}" stroke-width="{width}"/>"#,
+            size.x, size.y
+        ));
+    }
+
+    /// A disc with a white rim, which shows on any ground.
+    pub fn dot(&mut self, Vec2 { x, y }: Vec2, radius: f32, color: &str) {
+        self.marks.push(format!(r#"<circle cx="{x:.2}" cy="{y:.2}" r="{radius}" fill="{color}" stroke="{WHITE}"/>"#));
+    }
+
+    /// A self-contained SVG file.
+    pub fn svg(&self) -> Result<String> {
+        self.pixel_size()?;
+        let faces: String = self.letters.iter().map(|(weight, letters)| weight.css(letters)).collect::<Result<_>>()?;
+        let images = self.pictures.par_iter().map(|placed| self.image_element(placed)).collect::<Result<String>>()?;
+        Ok(self.document(&format!(
+            "<style>{faces}</style>\n<rect width=\"100%\" height=\"100%\" fill=\"{WHITE}\"/>\n{images}"
+        )))
+    }
+
+    /// The bytes of a PNG file. The pictures are laid on whole pixels, so that nothing blurs them.
+    pub fn png(&self) -> Result<Vec<u8>> {
+        let [width, height] = self.pixel_size()?;
+        let mut page = Bitmap { width, height, texels: vec![[u8::MAX; 4]; width * height] };
+        for placed in &self.pictures {
+            let ([left, top], size) = self.pixels_of(placed.rect);
+            let bitmap = placed.bitmap(size);
+            for (row, texels) in page.texels.chunks_mut(width).skip(top).zip(bitmap.texels.chunks(bitmap.width)) {
+                row.iter_mut().skip(left).zip(texels).for_each(|(pixel, texel)| *pixel = *texel);
+            }
+        }
+        let fonts = usvg::Resolvers { font: &font::BuiltIn, ..usvg::Resolvers::default() };
+        let marks = usvg::Tree::from_str(&self.document(""), &usvg::Options::default(), &fonts);
+        let marks = marks.map_err(|cause| Error::new(format!("cannot draw the figure: {cause}")))?;
+        if let Some(mut pixmap) = PixmapMut::from_bytes(page.texels.as_flattened_mut(), width as u32, height as u32) {
+            resvg::render(&marks, Transform::from_scale(self.scale, self.scale), &mut pixmap);
+        }
+        page.to_compact_png()
+    }
+
+    fn document(&self, beneath: &str) -> String {
+        let (height, family, marks) = (self.height.ceil(), font::FAMILY, self.marks.join("\n"));
+        format!(
+            r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{PAGE_WIDTH}" height="{height}" viewBox="0 0 {PAGE_WIDTH} {height}">
+{beneath}<g font-family="'{family}', Verdana, sans-serif" fill="none">
+{marks}
+</g>
+</svg>
+"#
+        )
+    }
+
+    /// A whole picture is left for the viewer to enlarge. A part is enlarged here, as viewers would blur its pixels.
+    fn image_element(&self, placed: &Placed) -> Result<String> {
+        let (size, Rect { corner, size: extent }) = (self.pixels_of(placed.rect).1, placed.rect);
+        let is_whole = placed.crop == Crop::whole(placed.picture);
+        let size = if is_whole { [0, 1].map(|axis| size[axis].min(placed.crop.size[axis])) } else { size };
+        let data = BASE64_STANDARD.encode(placed.bitmap(size).to_compact_png()?);
+        let place =
+            format!(r#"x="{:.2}" y="{:.2}" width="{:.2}" height="{:.2}""#, corner.x, corner.y, extent.x, extent.y);
+        Ok(format!("<image {place} preserveAspectRatio=\"none\" xlink:href=\"data:image/png;base64,{data}\"/>\n"))
+    }
+
+    /// The top left pixel of `rect`, and its size in pixels, which is never 0.
+    fn pixels_of(&self, rect: Rect) -> ([usize; 2], [usize; 2]) {
+        let [start, end] = [rect.corner, rect.at(1.0, 1.0)].map(|point| (point * self.scale).round());
+        let whole = |pair: Vec2| pair.to_array().map(|pixels| pixels as usize);
+        (whole(start), whole((end - start).max(Vec2::ONE)))
+    }
+
+    fn pixel_size(&self) -> Result<[usize; 2]> {
+        let [width, height] = self.pixels_of(Rect::new(0.0, 0.0, PAGE_WIDTH, self.height.ceil())).1;
+        if width.saturating_mul(height) > limits::PICTURE_PIXELS {
+            let message =
+                format!("the figure would be {width}x{height}, and the limit is {} pixels", limits::PICTURE_PIXELS);
+            return Err(Error::new(message).with_fix("give a smaller --width, or more --columns"));
+        }
+        Ok([width, height])
+    }
+}
+
+impl Placed<'_> {
+    fn bitmap(&self, size: [usize; 2]) -> Bitmap {
+        self.picture.resampled(self.crop, size).to_bitmap(&self.display)
+    }
+}

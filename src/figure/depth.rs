@@ -1,0 +1,101 @@
+//! Transmittance along the ray from a light to one receiver: the function that each method tries to store.
+
+use super::study::Profile;
+use crate::compare::{Entrant, Judge};
+use crate::error::{Error, Result};
+use crate::geometry::Ray;
+use crate::light::SourceShape;
+use crate::math::luminance;
+use crate::metrics::in_shadow;
+use crate::scene::Scene;
+use crate::{raster, trace};
+use glam::{Vec2, Vec3};
+use rayon::prelude::*;
+
+const STEPS: usize = 400;
+/// Pixels tried along each side of the picture, and steps along each one's ray, in search of a telling one.
+const CANDIDATES: usize = 32;
+const ROUGH_STEPS: usize = 12;
+
+/// The part of a light's ray that matters: from a little before the first surface in its way, to the receiver.
+struct Stretch {
+    /// From the receiver toward the light.
+    back: Ray,
+    length: f32,
+}
+
+impl Stretch {
+    fn new(scene: &Scene, light: usize, pixel: Vec2) -> Option<Self> {
+        let receiver = scene.receiver(&scene.view().ray(pixel))?;
+        let origin = receiver.position;
+        let (direction, to_light) = match scene.sources().get(light)?.shape {
+            SourceShape::Sun { direction, .. } => (-direction, f32::INFINITY),
+            SourceShape::Bulb { position, .. } | SourceShape::Rect { position, .. } => {
+                ((position - origin).try_normalize()?, position.distance(origin))
+            }
+        };
+        let (back, mut farthest) = (Ray { origin, direction }, 0f32);
+        scene.each_crossing(&back, to_light, &mut |_, _, distance| {
+            farthest = farthest.max(distance);
+            true
+        });
+        let length = if farthest > 0.0 { 1.15 * farthest } else { receiver.distance };
+        Some(Self { back, length: length.min(0.999 * to_light) }).filter(|stretch| stretch.length > 0.0)
+    }
+
+    /// In the order in which light reaches them.
+    fn points(&self, steps: usize) -> Vec<Vec3> {
+        (0..=steps).rev().map(|step| self.back.at(self.length * step as f32 / steps as f32)).collect()
+    }
+}
+
+fn true_curve(scene: &Scene, light: usize, points: &[Vec3]) -> Vec<Vec3> {
+    points.par_iter().map(|&point| trace::straight_transmittance(scene, light, point)).collect()
+}
+
+/// The reference and each real-time one of `entrants`, on the way from `light` to what `pixel` shows.
+pub fn profile(judge: &Judge, entrants: &[Entrant], light: usize, pixel: Vec2) -> Result<Profile> {
+    let Judge { scene, receivers, terms, .. } = judge;
+    let stretch = Stretch::new(scene, light, pixel).ok_or_else(|| {
+        Error::new(format!("the pixel ({}, {}) shows no opaque surface", pixel.x.floor(), pixel.y.floor()))
+            .with_fix("give --depth a pixel in the shadow")
+    })?;
+    let points = stretch.points(STEPS);
+    let mut curves = vec![true_curve(scene, light, &points)];
+    for spec in entrants.iter().map(Entrant::real_time) {
+        let curve = spec.map(|spec| raster::probe(scene, spec, receivers, terms.seed, light, &points));
+        curves.push(curve.transpose()?.unwrap_or_default());
+    }
+    Ok(Profile {
+        title: "Transmittance along the light's ray to P".into(),
+        distance_title: "metres along the ray, ending at P",
+        value_title: "transmittance",
+        length: stretch.length,
+        curves,
+    })
+}
+
+/// A scored pixel whose light is dimmed in many steps, as is that of its neighbours.
+pub fn telling_pixel(judge: &Judge, light: usize) -> Vec2 {
+    let Judge { scene, weights, reference, .. } = judge;
+    let [width, height] = scene.camera().size;
+    let pixel = |candidate: usize| {
+        let along = |cell: usize, side: usize| (2 * cell + 1) * side / (2 * CANDIDATES);
+        [along(candidate % CANDIDATES, width), along(candidate / CANDIDATES, height)]
+    };
+    let centre = |[x, y]: [usize; 2]| Vec2::new(x as f32, y as f32) + 0.5;
+    let merit = |[x, y]: [usize; 2]| {
+        let shade = |x: usize, y: usize| reference.picture.rgb[y.min(height - 1) * width + x.min(width - 1)];
+        let counts = weights[y * width + x] > 0.0 && in_shadow(&shade(x, y));
+        let stretch = counts.then(|| Stretch::new(scene, light, centre([x, y])))??;
+        let curve = true_curve(scene, light, &stretch.points(ROUGH_STEPS));
+        let steps: f32 = curve.windows(2).map(|pair| luminance((pair[0] - pair[1]).abs()).sqrt()).sum();
+        // At the edge of a shadow, a method's texel and the ray would see different things.
+        let change = (shade(x + 3, y) - shade(x.saturating_sub(3), y)).length()
+            + (shade(x, y + 3) - shade(x, y.saturating_sub(3))).length();
+        Some((steps / (1.0 + 2.0 * change), centre([x, y])))
+    };
+    let best =
+        (0..CANDIDATES * CANDIDATES).into_par_iter().map(pixel).filter_map(merit).max_by(|a, b| a.0.total_cmp(&b.0));
+    best.map_or(centre([width / 2, height / 2]), |(_, pixel)| pixel)
+}

@@ -1,0 +1,205 @@
+//! The grid of pictures: a column for the reference and for each method, and a row for each way to look at them.
+
+use super::canvas::{Anchor, Canvas, Rect};
+use super::font::Weight;
+use super::study::{Panel, Study};
+use super::style::{BODY, HEADING, INK, INSET_COLORS, MARGIN, PAGE_WIDTH, Pen, RULE, SMALL, Type, WHITE};
+use super::{Look, Part};
+use crate::metrics::ErrorMap;
+use crate::picture::{Crop, Display, Picture};
+use crate::report;
+use glam::Vec2;
+use std::sync::LazyLock;
+
+const GAP: f32 = 6.0;
+/// Left of this are the names of the rows.
+const LEFT: f32 = MARGIN + 16.0;
+const WIDTH: f32 = PAGE_WIDTH - MARGIN - LEFT;
+/// More columns than this are too narrow to read.
+const MOST_COLUMNS: usize = 5;
+const EDGE: Pen = Pen::solid(RULE, 0.5);
+
+static RAMP: LazyLock<Picture> = LazyLock::new(|| {
+    ErrorMap { width: 256, height: 1, values: (0..=255u8).map(|step| f32::from(step) / 255.0).collect() }.heat_map()
+});
+
+/// Adds the pictures of `study` to the bottom of the page.
+pub fn draw<'a>(canvas: &mut Canvas<'a>, study: &'a Study, look: &Look) {
+    if let Some(scene) = &study.scene {
+        let rect = Rect::new(LEFT, canvas.height, WIDTH, WIDTH * scene.height as f32 / scene.width as f32);
+        canvas.picture(scene, Crop::whole(scene), look.beauty, rect);
+        canvas.height += rect.size.y + 2.0 * GAP;
+    }
+    if ![Part::Beauty, Part::Shadow, Part::Insets, Part::Error, Part::Scores].iter().any(|part| study.shows(*part)) {
+        return;
+    }
+    let count = study.panels.len();
+    let columns = look.columns.unwrap_or(count.div_ceil(count.div_ceil(MOST_COLUMNS))).min(count);
+    for (index, panels) in study.panels.chunks(columns).enumerate() {
+        canvas.height += if index > 0 { 2.0 * GAP } else { 0.0 };
+        Block { study, look, panels, width: (WIDTH + GAP) / columns as f32 - GAP }.draw(canvas);
+    }
+}
+
+/// As many panels as fit side by side.
+struct Block<'a, 'b> {
+    study: &'a Study,
+    look: &'b Look,
+    panels: &'a [Panel],
+    /// Of one column.
+    width: f32,
+}
+
+impl<'a> Block<'a, '_> {
+    fn draw(&self, canvas: &mut Canvas<'a>) {
+        let whole = Crop::whole(&self.panels[0].shadow);
+        let height = self.width * whole.size[1] as f32 / whole.size[0] as f32;
+        self.text_row(canvas, name);
+        for (part, title) in [(Part::Beauty, "direct light"), (Part::Shadow, "shadow")] {
+            if self.study.shows(part) {
+                self.row(canvas, title, height, |canvas, panel, rect| self.view(canvas, panel, part, rect));
+            }
+        }
+        if !self.study.insets.is_empty() {
+            self.insets(canvas);
+        }
+        if self.study.shows(Part::Error) {
+            self.row(canvas, "FLIP", height, |canvas, panel, rect| match &panel.errors {
+                Some(errors) => canvas.picture(errors, whole, Display::default(), rect),
+                None => color_bar(canvas, rect),
+            });
+        }
+        if self.study.shows(Part::Scores) {
+            self.text_row(canvas, |canvas, panel, rect| scores(canvas, self.study, panel, rect));
+        }
+    }
+
+    fn cells(&self, top: f32, height: f32) -> impl Iterator<Item = (&'a Panel, Rect)> {
+        let cell = move |column: usize| Rect::new(LEFT + column as f32 * (self.width + GAP), top, self.width, height);
+        self.panels.iter().zip((0..).map(cell))
+    }
+
+    fn row(&self, canvas: &mut Canvas<'a>, title: &str, height: f32, fill: impl Fn(&mut Canvas<'a>, &'a Panel, Rect)) {
+        if SMALL.width(title) < height + GAP {
+            canvas.text(title, Vec2::new(MARGIN + 9.0, canvas.height + height / 2.0), Anchor::Upward, SMALL);
+        }
+        self.cells(canvas.height, height).for_each(|(panel, rect)| fill(canvas, panel, rect));
+        canvas.height += height + GAP;
+    }
+
+    /// A row as tall as its longest text. `write` returns how far down it reached.
+    fn text_row(&self, canvas: &mut Canvas, write: impl Fn(&mut Canvas, &Panel, Rect) -> f32) {
+        let top = canvas.height;
+        canvas.height = self.cells(top, 0.0).map(|(panel, rect)| write(canvas, panel, rect)).fold(top, f32::max) + 4.0;
+    }
+
+    fn picture(&self, panel: &'a Panel, part: Part) -> (&'a Picture, Display) {
+        match &panel.beauty {
+            Some(beauty) if part == Part::Beauty => (beauty, self.look.beauty),
+            _ => (&panel.shadow, self.look.shadow),
+        }
+    }
+
+    /// The row that insets magnify and that marks are drawn on.
+    fn main_part(&self) -> Part {
+        if self.study.shows(Part::Beauty) && !self.study.shows(Part::Shadow) { Part::Beauty } else { Part::Shadow }
+    }
+
+    fn view(&self, canvas: &mut Canvas<'a>, panel: &'a Panel, part: Part, rect: Rect) {
+        let (picture, display) = self.picture(panel, part);
+        canvas.picture(picture, Crop::whole(picture), display, rect);
+        canvas.frame(rect, EDGE);
+        if part != self.main_part() {
+            return;
+        }
+        let scale = rect.size.x / picture.width as f32;
+        let scaled = |[x, y]: [usize; 2]| Vec2::new(x as f32, y as f32) * scale;
+        for (inset, color) in self.study.insets.iter().zip(INSET_COLORS) {
+            let outline = Rect { corner: rect.corner + scaled(inset.corner) - 1.2, size: scaled(inset.size) + 2.4 };
+            canvas.frame(outline, Pen::solid(color, 1.2));
+        }
+        if panel.score.is_none() {
+            self.probes(canvas, rect, scale);
+        }
+    }
+
+    /// Marks on the reference where the plots were taken.
+    fn probes(&self, canvas: &mut Canvas, rect: Rect, scale: f32) {
+        let place = |pixel: Vec2| rect.corner + pixel * scale;
+        let mut badges = Vec::new();
+        if let Some((ends, _)) = &self.study.section {
+            let [a, b] = ends.map(place);
+            [Pen::solid(WHITE, 3.0), Pen::solid(INK, 1.2)].into_iter().for_each(|pen| canvas.line(&[a, b], pen));
+            let beyond = (b - a).normalize_or_zero() * 6.5;
+            badges.extend([("A", a - beyond), ("B", b + beyond)]);
+        }
+        if let Some((pixel, _)) = &self.study.depth {
+            canvas.dot(place(*pixel), 2.2, INK);
+            badges.push(("P", place(*pixel) + Vec2::new(7.0, -7.0)));
+        }
+        for (letter, centre) in badges {
+            let centre = centre.max(rect.corner + 6.5).min(rect.at(1.0, 1.0) - 6.5);
+            canvas.dot(centre, 6.0, INK);
+            canvas.text(letter, centre + 3.0 * Vec2::Y, Anchor::Middle, Type { size: 8.5, color: WHITE, ..HEADING });
+        }
+    }
+
+    /// Side by side at one height, and together as wide as the column unless that would make them taller.
+    fn insets(&self, canvas: &mut Canvas<'a>) {
+        let insets = &self.study.insets;
+        let aspect = |inset: &Crop| inset.size[0] as f32 / inset.size[1] as f32;
+        let (aspects, gaps) = (insets.iter().map(aspect).sum::<f32>(), GAP / 2.0 * (insets.len() - 1) as f32);
+        let height = ((self.width - gaps) / aspects).min(self.width).max(1.0);
+        self.row(canvas, "insets", height, |canvas, panel, cell| {
+            let (picture, display) = self.picture(panel, self.main_part());
+            let mut left = cell.at(0.5, 0.0).x - (aspects * height + gaps) / 2.0;
+            for (inset, color) in insets.iter().zip(INSET_COLORS) {
+                let rect = Rect::new(left, cell.corner.y, aspect(inset) * height, height);
+                canvas.picture(picture, *inset, display, rect);
+                canvas.frame(rect, Pen::solid(color, 1.5));
+                left += rect.size.x + GAP / 2.0;
+            }
+        });
+    }
+}
+
+/// Centres each of `lines` in `cell`, one under another, and returns how far down they reach.
+fn stack(canvas: &mut Canvas, cell: Rect, lines: &[(&str, Type)]) -> f32 {
+    let Vec2 { x, y } = cell.at(0.5, 0.0);
+    lines
+        .iter()
+        .fold(y, |y, (text, style)| canvas.paragraph(text, Vec2::new(x, y), cell.size.x, Anchor::Middle, *style))
+}
+
+/// A method's options go under its name, in smaller type.
+fn name(canvas: &mut Canvas, panel: &Panel, cell: Rect) -> f32 {
+    let (name, options) = panel.name.split_once(':').unwrap_or((&panel.name, ""));
+    stack(canvas, cell, &[(name, HEADING), (options.trim(), SMALL)])
+}
+
+/// The lowest error is in bold.
+fn scores(canvas: &mut Canvas, study: &Study, panel: &Panel, cell: Rect) -> f32 {
+    let Some(score) = &panel.score else {
+        let floor = study.noise_floor.map(|floor| format!("noise floor {floor:.3}")).unwrap_or_default();
+        return stack(canvas, cell, &[(&floor, BODY), (&format!("{} samples a pixel", study.spp), SMALL)]);
+    };
+    let weight = if study.is_best(score) { Weight::Bold } else { Weight::Regular };
+    let error = format!("error {:.3}", score.error);
+    let memory = panel.bytes.map(|bytes| format!(" · {}", report::bytes(bytes).replace(' ', "\u{a0}")));
+    let details = format!("SSIM {:.3}{}", score.ssim, memory.unwrap_or_default());
+    stack(canvas, cell, &[(&error, Type { weight, ..BODY }), (&details, SMALL)])
+}
+
+/// It takes the place of the reference's error map.
+fn color_bar(canvas: &mut Canvas, cell: Rect) {
+    let (middle, width) = (cell.at(0.5, 0.5), (cell.size.x * 0.8).min(220.0));
+    let bar = Rect::new(middle.x - width / 2.0, middle.y - 5.0, width, 10.0);
+    canvas.picture(&RAMP, Crop::whole(&RAMP), Display::default(), bar);
+    canvas.frame(bar, EDGE);
+    canvas.text("perceived error", bar.at(0.5, 0.0) - 6.0 * Vec2::Y, Anchor::Middle, SMALL);
+    for (share, number) in [(0.0, "0"), (0.5, "0.5"), (1.0, "1")] {
+        let foot = bar.at(share, 1.0);
+        canvas.line(&[foot, foot + 3.0 * Vec2::Y], Pen::solid(RULE, 0.8));
+        canvas.text(number, foot + 14.0 * Vec2::Y, Anchor::Middle, SMALL);
+    }
+}
