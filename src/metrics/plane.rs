@@ -99,8 +99,9 @@ pub fn map<const N: usize, const IN: usize, const OUT: usize>(
         let mut results = [Row([0.0; N]); OUT];
         for y in 0..height {
             let rows = inputs.map(|input| &input[y].0);
+            let samples = |x: usize| from_fn(|input| rows[input][x]);
             for x in 0..N {
-                for (result, value) in results.iter_mut().zip(function(from_fn(|input| rows[input][x]))) {
+                for (result, value) in results.iter_mut().zip(function(samples(x))) {
                     result.0[x] = value;
                 }
             }
