@@ -1,6 +1,8 @@
 //! Drives the binary and the public API as users do. One test program, so that it links once.
 
+mod captures;
 mod command_line;
+mod compare;
 mod diff;
 mod docs;
 mod figure;
@@ -15,3 +17,5 @@ mod sandbox;
 mod scene_files;
 mod variants;
 mod varyings;
+mod scene_files;
+mod tune;

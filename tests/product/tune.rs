@@ -1,0 +1,69 @@
+//! `tune`: the best trade-offs within a budget.
+
+use crate::compare::{AMBER, HALF, command, compare, methods, named, number, sheet};
+use crate::sandbox::Sandbox;
+use serde_json::Value;
+
+const SMALL: &str = "--size 24x24 --spp 16";
+
+fn tune(scene: &str, flags: &str) -> Value {
+    let sandbox = Sandbox::new();
+    sandbox.write("scene.toml", scene);
+    sandbox.ok(&command("tune", &format!("{SMALL} --json {flags}"))).json()
+}
+
+#[test]
+fn answers_keep_to_the_budget_and_each_buys_less_error_with_more_memory() {
+    let tuned = tune(&sheet(AMBER), "--max-memory 1MiB --max-taps 8 --max-rays 0 --max-passes 2");
+    for cost in methods(&tuned).iter().map(|method| &method["cost"]) {
+        assert!(number(&cost["bytes"]) <= 1_048_576.0 && number(&cost["taps_per_pixel"]) <= 8.0, "{cost}");
+        assert!(number(&cost["rays_per_pixel"]) == 0.0 && number(&cost["passes"]) <= 2.0, "{cost}");
+    }
+    assert!(methods(&tuned).is_sorted_by(|a, b| {
+        number(&a["cost"]["bytes"]) < number(&b["cost"]["bytes"]) && number(&a["error"]) > number(&b["error"])
+    }));
+    // Only a method with colour can come this close to a tinted shadow.
+    assert!(number(&methods(&tuned).last().unwrap()["error"]) < 0.1, "{tuned}");
+}
+
+#[test]
+fn the_printed_flags_give_the_same_scores_in_compare() {
+    let (sandbox, views) = (Sandbox::new(), "--sun scene --sun 0.3,-1,0.2");
+    sandbox.write("scene.toml", sheet(HALF));
+    let table = sandbox.ok(&command("tune", &format!("{SMALL} {views} --max-memory 256KiB"))).stdout;
+    let line = table.lines().rfind(|line| line.contains("--method")).unwrap();
+    let (figures, name) = line.split_once("--method ").unwrap();
+    let record = compare(&sandbox, &sheet(HALF), &format!("{SMALL} {views} --method {name}"));
+    let scores = ["error", "worst_error"].map(|key| format!("{:.3}", number(&named(&record, name)[key])));
+    assert_eq!(figures.split_whitespace().take(2).collect::<Vec<_>>(), scores);
+}
+
+#[test]
+fn an_engine_s_answers_are_marked_stock_or_custom() {
+    let tuned = tune(&sheet(AMBER), "--engine urp --max-memory 2MiB");
+    let (stock, custom): (Vec<_>, Vec<_>) = methods(&tuned).iter().partition(|it| it["custom_code"][0].is_null());
+    let least = |answers: &[&Value]| answers.iter().map(|it| number(&it["error"])).fold(f64::INFINITY, f64::min);
+    assert!(methods(&tuned).iter().all(|it| it["name"].as_str().unwrap().starts_with("urp")));
+    // URP has no setting that tints a shadow.
+    assert!(least(&stock).is_finite() && least(&custom) < least(&stock) / 3.0, "{tuned}");
+    assert!(custom.iter().all(|it| it["custom_code"].to_string().contains("glass=")), "{tuned}");
+    assert_eq!(tuned["engine"]["name"], "urp");
+}
+
+#[test]
+fn a_target_sets_every_limit_and_a_flag_overrides_it() {
+    let tuned = tune(&sheet(HALF), "--target mobile --max-memory 512KiB --max-shimmer 0.02");
+    assert_eq!(tuned["limits"]["bytes"], 512 << 10);
+    assert_eq!(tuned["limits"]["rays"], 0);
+    assert!(methods(&tuned).iter().all(|method| number(&method["shimmer"]) <= 0.02), "{tuned}");
+}
+
+#[test]
+fn an_impossible_budget_fails_and_a_malformed_one_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("scene.toml", sheet(HALF));
+    let run = sandbox.run(&command("tune", "--max-memory 1B --spp 2"));
+    assert!(run.status == 1 && run.stdout.contains("fits within 1 B"), "{run:?}");
+    sandbox.refuses(&command("tune", "--max-memory 16"), &["16MiB"]);
+    sandbox.refuses(&command("tune", "--engine godto"), &["godot"]);
+}
