@@ -122,6 +122,10 @@ impl Standing {
     pub fn bytes(&self) -> Option<u64> {
         self.cost.map(|cost| cost.bytes)
     }
+
+    pub fn traces_rays(&self) -> bool {
+        self.cost.is_some_and(|cost| cost.rays_per_pixel > 0.0)
+    }
 }
 
 fn add_new(known: &mut Vec<String>, warnings: Vec<String>) {
@@ -197,16 +201,19 @@ impl Record {
 }
 
 /// A walk along the best trade-offs of error against memory, from the cheapest up.
+///
+/// Rays take little memory but need hardware of their own, so a method that traces them displaces no map.
 pub struct Frontier {
     ranking: Ranking,
     margin: f64,
     to_beat: f64,
+    to_beat_with_rays: f64,
 }
 
 impl Frontier {
     /// More memory must buy more than `margin` of error.
     pub fn new(ranking: Ranking, margin: f64) -> Self {
-        Self { ranking, margin, to_beat: f64::INFINITY }
+        Self { ranking, margin, to_beat: f64::INFINITY, to_beat_with_rays: f64::INFINITY }
     }
 
     /// The order in which methods must be offered.
@@ -215,11 +222,15 @@ impl Frontier {
     }
 
     pub fn would_take(&self, method: &Standing) -> bool {
-        method.error(self.ranking) < self.to_beat
+        method.error(self.ranking) < if method.traces_rays() { self.to_beat_with_rays } else { self.to_beat }
     }
 
     pub fn take(&mut self, method: &Standing) {
-        self.to_beat = method.error(self.ranking) - self.margin;
+        let to_beat = method.error(self.ranking) - self.margin;
+        self.to_beat_with_rays = self.to_beat_with_rays.min(to_beat);
+        if !method.traces_rays() {
+            self.to_beat = to_beat;
+        }
     }
 }
 
@@ -251,5 +262,16 @@ mod tests {
         record.mark_trade_offs();
         let marks: Vec<_> = record.methods.iter().map(|method| method.best_trade_off).collect();
         assert_eq!(marks, [false, true, false, true, false, true]);
+    }
+
+    #[test]
+    fn rays_displace_no_map() {
+        let mut record = record(&[(0.1, 1), (0.5, 2), (0.3, 4)]);
+        for traced in [0, 2] {
+            record.methods[traced].cost.as_mut().unwrap().rays_per_pixel = 4.0;
+        }
+        record.mark_trade_offs();
+        let marks: Vec<_> = record.methods.iter().map(|method| method.best_trade_off).collect();
+        assert_eq!(marks, [true, true, false]);
     }
 }

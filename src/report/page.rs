@@ -78,15 +78,15 @@ fn facts(record: &Record) -> Vec<Value> {
         context! { title, value => method.name.clone(), detail, is_name => true }
     };
     let closest = record.methods.first();
-    let cheapest = record.methods.iter().filter(|method| method.best_trade_off).min_by_key(|method| method.bytes());
-    let cheapest = cheapest.filter(|method| closest.is_some_and(|closest| closest.name != method.name));
+    let best_map = record.methods.iter().find(|method| method.best_trade_off && !method.traces_rays());
+    let best_map = best_map.filter(|method| closest.is_some_and(|closest| closest.name != method.name));
     let mut scored = vec![format!("{}×{}", record.size[0], record.size[1])];
     scored.extend((record.views.len() > 1).then(|| format!("{} views", record.views.len())));
     scored.extend(record.region.iter().map(|region| format!("region {region}")));
     scored.extend((!record.receivers.is_empty()).then(|| format!("on {}", record.receivers.join(", "))));
     let facts = [
         closest.map(|method| of_method("Closest to the truth", method)),
-        cheapest.map(|method| of_method("Best in the least memory", method)),
+        best_map.map(|method| of_method("Best for its memory, without rays", method)),
         Some(
             context! { title => "Noise floor", value => noise_floor(record), detail => "smaller differences mean nothing" },
         ),

@@ -209,14 +209,21 @@ fn several_views_give_a_mean_and_a_worst() {
 #[test]
 fn dither_shimmers_on_a_half_clear_sheet_and_a_transmittance_map_does_not() {
     let (dither, grey) = ("dither:resolution=64", "transmittance:resolution=64");
-    let snapped = "dither:resolution=64,snap=true";
-    let flags = format!("--method {dither} --method {grey} --method {snapped} --shimmer --size 48x48 --spp 4");
+    let flags = format!("--method {dither} --method {grey} --shimmer --size 48x48 --spp 4");
     let sandbox = Sandbox::new();
     let record = compare(&sandbox, &sheet(HALF), &format!("{flags} --region 30%,30%,40%,40%"));
     let shimmer = |name| number(&named(&record, name)["shimmer"]);
     assert!(shimmer(dither) > 0.01 && shimmer(grey) < 1e-4, "{record}");
-    assert!(shimmer(snapped) < shimmer(dither) / 2.0, "{record}");
     assert!(sandbox.text("shadowref-out/report.html").contains("frame-8"));
+}
+
+#[test]
+fn texel_snapping_steadies_an_edge() {
+    let (loose, snapped) = ("opaque:resolution=64", "opaque:resolution=64,snap=true");
+    let flags = format!("--method {loose} --method {snapped} --shimmer --size 48x48 --spp 4");
+    let record = compare(&Sandbox::new(), &(sheet("color = 0") + "rotate = [0, 30, 0]\n"), &flags);
+    let shimmer = |name| number(&named(&record, name)["shimmer"]);
+    assert!(shimmer(snapped) < shimmer(loose) / 2.0, "{record}");
 }
 
 #[test]

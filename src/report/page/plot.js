@@ -2,7 +2,7 @@
 
 const plot = find("#plot");
 const MARGIN = { left: 60, right: 24, top: 24, bottom: 48 };
-const LONGEST_LABEL = 32;
+const LONGEST_LABEL = 48;
 const costed = record.methods
   .map((method, index) => ({ ...method, index, bytes: method.cost?.bytes, error: rankedError(method) }))
   .filter((method) => method.bytes > 0);
@@ -62,7 +62,8 @@ function drawLabel(point, frame, taken) {
   const free = (box) =>
     box.left > frame.left && box.right < frame.right + MARGIN.right &&
     taken.every((at) => at.right < box.left || at.left > box.right || at.bottom < box.top || at.top > box.bottom);
-  const box = [0, -13, 13]
+  // The line leaves a best trade-off on its right, so that label goes above or below.
+  const box = (point.best_trade_off ? [-12, 13, 0] : [0, -13, 13])
     .flatMap((down) => [9, -9 - length].map((right) => ({ left: point.x + right, top: point.y + down - 6 })))
     .map(({ left, top }) => ({ left, top, right: left + length, bottom: top + 12 }))
     .find(free);
@@ -81,7 +82,8 @@ function drawPlot() {
   const points = costed.map((method) => ({ ...method, ...place(method) }));
   const best = points.filter((point) => point.best_trade_off).sort((a, b) => a.x - b.x);
   const others = points.filter((point) => !point.best_trade_off);
-  const stairs = best.map(({ x, y }, index) => (index ? `H${x}V${y}` : `M${x} ${y}`)).join("");
+  const maps = best.filter((point) => point.cost.rays_per_pixel === 0);
+  const stairs = maps.map(({ x, y }, index) => (index ? `H${x}V${y}` : `M${x} ${y}`)).join("");
   if (stairs) draw("path", { class: "frontier", d: `${stairs}H${frame.right}` });
 
   for (const { x, y, index, name, error, best_trade_off } of [...others, ...best]) {
