@@ -1,7 +1,10 @@
 //! `shadowref variants`: which shader variant a Unity player draws, and what that does to shadows.
 
+use super::judging::{self, JudgingFlags, Setup};
 use super::{Console, Outcome};
+use crate::compare::{Contest, Entrant, Plate};
 use crate::error::Result;
+use crate::report::Folder;
 use crate::variants::{Collection, PassType, Prediction, Request, Verdict};
 use crate::{files, limits};
 use serde::Serialize;
@@ -33,6 +36,14 @@ pub struct Args {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    /// Show the damage: draw this scene's shadows with the requested and the selected variant, and score both
+    #[arg(long, requires = "keywords")]
+    scene: Option<PathBuf>,
+    /// The folder for the report and pictures of --scene
+    #[arg(short, long, value_name = "DIR", default_value = "shadowref-out", requires = "scene")]
+    out: PathBuf,
+    #[command(flatten)]
+    judging: JudgingFlags,
 }
 
 #[derive(Serialize)]
@@ -40,6 +51,22 @@ struct Json<T> {
     format: u32,
     #[serde(flatten)]
     result: T,
+}
+
+#[derive(Serialize)]
+struct One<'a> {
+    #[serde(flatten)]
+    prediction: &'a Prediction,
+    damage: Option<Damage>,
+}
+
+/// How wrong the shadows of each variant are in a scene.
+#[derive(Serialize)]
+struct Damage {
+    requested_error: f64,
+    selected_error: f64,
+    noise_floor: f64,
+    report: String,
 }
 
 #[derive(Serialize)]
@@ -79,11 +106,42 @@ fn list(args: &Args, mut collection: Collection, console: &Console) -> Result<()
 fn one(args: &Args, collection: &Collection, request: Request, console: &Console) -> Result<bool> {
     let prediction = Prediction::new(collection, &args.complete(request)).map_err(|error| error.in_file(&args.file))?;
     prediction.warnings.iter().for_each(|warning| console.warn(warning));
-    args.print(&prediction, &prediction, console);
+    let damage = args.scene.as_deref().map(|scene| damage(args, scene, &prediction, console)).transpose()?;
+    let mut text = prediction.to_string();
+    if let Some(Damage { requested_error, selected_error, noise_floor, report }) = &damage {
+        text += &format!("\n\nError against the reference (noise floor {noise_floor:.4}):");
+        text += &format!("\n  requested  {requested_error:.4}  {}", prediction.requested_method);
+        text += &format!("\n  selected   {selected_error:.4}  {}\nreport: {report}", prediction.selected_method);
+    }
+    args.print(One { prediction: &prediction, damage }, text, console);
     if prediction.verdict != Verdict::Exact {
         console.note(CAVEAT);
     }
     Ok(prediction.verdict == Verdict::Exact)
+}
+
+fn damage(args: &Args, scene: &Path, prediction: &Prediction, console: &Console) -> Result<Damage> {
+    let Setup { views, terms, mut record } = args.judging.load(scene, console)?;
+    let printed = record.warnings.len();
+    let mut methods = vec![&prediction.requested_method, &prediction.selected_method];
+    methods.dedup();
+    let entrants: Vec<_> = methods.iter().map(|method| method.parse().map(Entrant::Method)).collect::<Result<_>>()?;
+    let mut folder = Folder::new(&args.out, views.len(), entrants.iter().map(Entrant::name))?;
+    let contest = Contest { views, entrants, terms, reference: None, why: false, shimmer: false };
+    contest.run(&mut record, &mut |plate: Plate| folder.keep(&plate), console)?;
+    folder.write(&mut record)?;
+    judging::warn(&record, printed, console);
+
+    let error = |name: &str| {
+        let standing = record.methods.iter().find(|method| method.name == name);
+        standing.map_or(f64::NAN, |method| method.error(record.ranked_by))
+    };
+    Ok(Damage {
+        requested_error: error(&prediction.requested_method),
+        selected_error: error(&prediction.selected_method),
+        noise_floor: record.noise_floor,
+        report: folder.page_path().display().to_string(),
+    })
 }
 
 fn many(args: &Args, collection: &Collection, path: &Path, console: &Console) -> Result<bool> {

@@ -1,6 +1,6 @@
 //! `shadowref variants`.
 
-use crate::sandbox::{Sandbox, shipped};
+use crate::sandbox::{NOON, Sandbox, shipped};
 use serde_json::json;
 
 const FOREST: &str = "Forest.shadervariants";
@@ -66,4 +66,24 @@ fn shaders_are_told_apart_by_guid_and_file_id() {
     }
     sandbox.refuses(&["variants", "c", "--keywords", "A"], &["3 shaders", "--shader"]);
     sandbox.refuses(&["variants", "c", "--keywords", "A", "--shader", built_in], &["2 shaders", ":46", ":-7"]);
+}
+
+/// A card cut out down to its left half hangs over the floor, under a hard sun.
+#[test]
+fn a_lost_keyword_becomes_a_picture_and_a_score() {
+    let sandbox = with_forest();
+    let half = image::RgbaImage::from_fn(64, 1, |x, _| image::Rgba([0, 0, 0, if x < 32 { 255 } else { 0 }]));
+    half.save(sandbox.path("half.png")).unwrap();
+    let camera = "[camera]\nposition = [0, 1, 0]\nlook_at = [0, 0, 0]\nup = [0, 0, -1]\nfov = 150\nsize = [48, 48]\n";
+    let card = "[material.card]\ntexture = \"half.png\"\nwrap = \"clamp\"\nalpha_cutoff = 0.5\n\
+        [[object]]\nshape = \"quad\"\nmaterial = \"card\"\nscale = 6\nposition = [0, 2, 0]\n";
+    sandbox.write("card.toml", format!("format = 1\n{camera}{NOON}{card}[[object]]\nshape = \"quad\"\nscale = 12\n"));
+    for request in ["_MAIN_LIGHT_SHADOWS", "_ALPHATEST_ON pass=8"] {
+        let flags = ["variants", FOREST, "--keywords", request, "--scene", "card.toml", "--spp", "4", "--json"];
+        let damage = &sandbox.ok(&flags).json()["damage"];
+        // Either loss gets an area as large as the true shadow wholly wrong.
+        let [requested, selected] = ["requested_error", "selected_error"].map(|key| damage[key].as_f64().unwrap());
+        assert!(selected > 0.7 && requested < selected / 2.0, "{request}: {damage}");
+        assert!(sandbox.text("shadowref-out/report.html").contains("urp:shadows="));
+    }
 }
