@@ -19,7 +19,7 @@ struct Tree {
 /// The wood and the leaves.
 pub fn grow() -> (Mesh, Mesh) {
     let mut tree = Tree::default();
-    tree.branch(Vec3::new(0.0, -0.05, 0.0), Vec3::Y, 1.45, 0.12, 0);
+    tree.branch(Vec3::new(0.0, -0.05, 0.0), Vec3::Y, 1.7, 0.12, 0);
     (tree.wood, tree.leaves)
 }
 
@@ -37,7 +37,7 @@ impl Tree {
         let steps = if generation < 2 { 6 } else { 3 };
         let mut spine = vec![(foot, heading)];
         for step in 0..steps {
-            heading = (heading + 0.15 * self.jitter() + 0.03 * Vec3::Y).normalize();
+            heading = (heading + (0.05 + 0.05 * generation as f32) * self.jitter() + 0.08 * Vec3::Y).normalize();
             spine.push((spine[step].0 + heading * length / steps as f32, heading));
         }
         self.tube(&spine, radius, generation);
@@ -52,9 +52,9 @@ impl Tree {
             // The first child carries the branch on; the others leave it lower down and spread.
             let (foot, along) = spine[steps - usize::from(child > 0) * (1 + child % 2).min(steps / 3)];
             let around = Quat::from_axis_angle(along, start + TAU * child as f32 / (children - 1) as f32);
-            let spread = if child == 0 { self.between(0.1, 0.3) } else { self.between(0.65, 1.0) };
+            let spread = if child == 0 { self.between(0.1, 0.3) } else { self.between(0.75, 1.15) };
             let heading = along * spread.cos() + around * along.any_orthonormal_vector() * spread.sin();
-            let length = length * self.between(0.6, 0.78);
+            let length = length * self.between(0.6, 0.72) * if child == 0 { 0.85 } else { 1.0 };
             self.branch(foot, heading, length, radius * if child == 0 { 0.62 } else { 0.47 }, generation + 1);
         }
     }

@@ -130,7 +130,8 @@ fn openings(margin: f32) -> Vec<Vec<Vec2>> {
     [rose.collect()].into_iter().chain(LANCETS.map(lancet)).collect()
 }
 
-/// A wall whose face is at Z = 0.1, with splayed openings that narrow to the glass at Z = 0.
+/// A wall whose face is at Z = 0.1, with splayed openings that narrow to the glass at Z = 0. It is large enough to
+/// shade the whole floor.
 pub fn wall() -> Mesh {
     let mut mesh = Mesh::default();
     // Each step of the moulding: its margin around the glass, and its depth.
@@ -149,7 +150,7 @@ pub fn wall() -> Mesh {
 }
 
 fn pierced_face(mesh: &mut Mesh, margin: f32, depth: f32) {
-    let mut points = [(-12.0, -0.6), (9.0, -0.6), (9.0, 7.0), (-12.0, 7.0)].map(Vec2::from).to_vec();
+    let mut points = [(-20.0, -0.6), (12.0, -0.6), (12.0, 15.0), (-20.0, 15.0)].map(Vec2::from).to_vec();
     let mut holes = Vec::new();
     for opening in openings(margin) {
         holes.push(points.len());
