@@ -130,7 +130,7 @@ fn openings(margin: f32) -> Vec<Vec<Vec2>> {
     [rose.collect()].into_iter().chain(LANCETS.map(lancet)).collect()
 }
 
-/// A wall whose face is at Z = 0.1, with splayed openings that narrow to the glass at Z = 0. It is large enough to
+/// A wall whose face is at Z = 0.1, with splayed openings that narrow to its back at Z = -0.02. It is large enough to
 /// shade the whole floor.
 pub fn wall() -> Mesh {
     let mut mesh = Mesh::default();
