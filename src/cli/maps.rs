@@ -5,7 +5,7 @@ use super::console::Console;
 use super::flags::RenderFlags;
 use crate::error::Result;
 use crate::picture::{self, Display};
-use crate::raster::{self, Receivers, Spec};
+use crate::raster::{self, Receivers, Shown, Spec};
 use std::path::PathBuf;
 
 /// Draw a method's shadow maps as pictures, as a frame debugger shows them
@@ -23,7 +23,7 @@ pub struct Args {
     /// The pictures' format; an EXR holds the stored values exactly
     #[arg(long, default_value = "png", value_parser = ["png", "exr"], ignore_case = true)]
     format: String,
-    /// Print the files, and where each map is, as JSON
+    /// Print the files, where each map is, and the method's cost, as JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
@@ -36,15 +36,17 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     picture::check_writable(&path_of("light1-view"))?;
     let receivers = Receivers::new(&scene, args.flags.spp.unwrap_or(Receivers::DEFAULT_SPP), args.flags.seed);
     let mut files = Vec::new();
-    let maps = raster::show_maps(&scene, &args.method, &receivers, args.flags.seed, &mut |name, picture| {
-        files.push(path_of(name).display().to_string());
-        picture::write(&path_of(name), &picture, &Display::default())
-    })?;
+    let Shown { maps, rendered } =
+        raster::show_maps(&scene, &args.method, &receivers, args.flags.seed, &mut |name, picture| {
+            files.push(path_of(name).display().to_string());
+            picture::write(&path_of(name), &picture, &Display::default())
+        })?;
+    rendered.warnings.iter().for_each(|warning| console.warn(warning));
     if maps.is_empty() {
         console.warn("no light that casts a shadow shines on anything in view, so there are no maps");
     }
     if args.json {
-        console.print_json(&serde_json::json!({ "files": files, "maps": maps }));
+        console.print_json(&serde_json::json!({ "files": files, "maps": maps, "cost": rendered.cost }));
     } else {
         files.iter().for_each(|file| console.print(file));
     }

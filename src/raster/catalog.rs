@@ -101,14 +101,15 @@ pub const PRESETS: &[Preset] = &[
     preset(
         "hdrp",
         "Unity, High Definition Render Pipeline",
-        "blended=opaque,glass=opaque,resolution=512,cascades=4,splits=0.05/0.15/0.3,distance=500,filter=pcf",
+        "blended=opaque,glass=opaque,resolution=512,cascades=4,splits=0.05/0.15/0.3,distance=500,filter=pcf,\
+         kernel=7",
         &[
             SIZES,
             CASCADED[0],
             CASCADED[1],
             CASCADED[2],
             ("filter", &["pcss"]),
-            ("kernel", &["7"]),
+            ("kernel", &["5"]),
             ("depth_format", &["d32f"]),
             UNITY_MIPS,
         ],

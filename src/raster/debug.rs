@@ -1,5 +1,6 @@
 //! What a frame debugger would show: each light's maps, and which of them each pixel reads.
 
+use super::Rendered;
 use super::layout::{Face, Layout};
 use super::lookup::{Footprint, Lookup, Tap};
 use super::map::Map;
@@ -25,6 +26,12 @@ const LARGEST_SHOWN: usize = 4096;
 const TINTS: [[f32; 3]; 6] =
     [[1.0, 0.3, 0.25], [0.3, 1.0, 0.3], [0.25, 0.45, 1.0], [1.0, 0.9, 0.2], [1.0, 0.3, 1.0], [0.2, 0.95, 1.0]];
 
+/// What [`show_maps`] found, beside the pictures.
+pub struct Shown {
+    pub maps: Vec<MapInfo>,
+    pub rendered: Rendered,
+}
+
 /// Where one map is, in world space.
 #[derive(Debug, Serialize)]
 pub struct MapInfo {
@@ -41,7 +48,7 @@ pub struct MapInfo {
 }
 
 /// Hands `sink` the pictures of every map of `spec`, one at a time, and says where the maps are.
-pub fn show_maps(scene: &Scene, spec: &Spec, receivers: &Receivers, seed: u64, sink: Sink) -> Result<Vec<MapInfo>> {
+pub fn show_maps(scene: &Scene, spec: &Spec, receivers: &Receivers, seed: u64, sink: Sink) -> Result<Shown> {
     let renderer = Renderer::new(scene, spec, receivers, seed);
     let Technique::Maps(pipeline, voxels) = &renderer.technique else {
         return Err(Error::new(format!("`{}` draws no maps", spec.name())).with_fix("choose a shadow-map method"));
@@ -49,17 +56,17 @@ pub fn show_maps(scene: &Scene, spec: &Spec, receivers: &Receivers, seed: u64, s
     if let Some((width, rgb)) = voxels.as_ref().map(|voxels| voxels.seen_from_above()) {
         sink("voxels", Picture::opaque(width, rgb.len() / width, rgb))?;
     }
-    let (shadow, mut maps) = (super::render(scene, spec, receivers, seed, &Silent)?.picture, Vec::new());
+    let (rendered, mut maps) = (super::render(scene, spec, receivers, seed, &Silent)?, Vec::new());
     for light in 0..scene.sources().len() {
         let Some(layout) = renderer.layout(light, &receivers.lighting(scene, light).reach) else { continue };
-        sink(&format!("light{}-view", light + 1), tinted_view(&layout, receivers, &shadow))?;
+        sink(&format!("light{}-view", light + 1), tinted_view(&layout, receivers, &rendered.picture))?;
         for face in &layout.faces {
             let name = format!("light{}-{}", light + 1, face.name);
             pipeline.show(&renderer.job(), face, &mut |kind, picture| sink(&format!("{name}-{kind}"), picture))?;
             maps.push(MapInfo::new(name, face, scene));
         }
     }
-    Ok(maps)
+    Ok(Shown { maps, rendered })
 }
 
 impl MapInfo {

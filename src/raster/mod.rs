@@ -33,7 +33,7 @@ mod triangle;
 pub use beauty::shade;
 pub use catalog::{METHODS, PRESETS, Preset, names};
 pub use cost::{Cost, Fragments};
-pub use debug::show_maps;
+pub use debug::{Shown, show_maps};
 pub use listing::Listing;
 pub use lookup::Lookup;
 pub use method::{Casting, Fragment, ShadowMethod, Translucency};

@@ -1,6 +1,7 @@
 //! Drives the binary and the public API as users do. One test program, so that it links once.
 
 mod captures;
+mod casters;
 mod command_line;
 mod compare;
 mod diff;
@@ -12,9 +13,10 @@ mod info;
 mod layers;
 mod library;
 mod long_renders;
+mod methods;
+mod pipeline;
 mod render;
 mod sandbox;
-mod scene_files;
 mod scene_files;
 mod tune;
 mod variants;
