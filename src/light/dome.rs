@@ -38,6 +38,11 @@ impl Dome {
         }
     }
 
+    /// What the map multiplies the sky's colour by in `direction`.
+    pub fn texel(&self, direction: Vec3) -> Vec3 {
+        self.map.as_ref().map_or(Vec3::ONE, |map| map.colour(map.place(direction)))
+    }
+
     /// Whether [`Self::sample`] gives anything. An even sky is best found by the surface's own samples.
     pub fn is_sampled(&self) -> bool {
         self.map.as_ref().is_some_and(|map| map.rows.total() > 0.0)

@@ -3,14 +3,16 @@
 use super::body::Body;
 use super::options::Options;
 use super::pipeline::Job;
-use super::receivers::Receivers;
+use super::receivers::{Receivers, lattice};
 use super::settings::{Mips, Settings};
 use super::straight::Straight;
 use super::surface::Reading;
 use crate::geometry::Ray;
+use crate::light::Dome;
 use crate::picture::Picture;
+use crate::sampling::warp::{Frame, cosine_hemisphere};
 use crate::scene::Scene;
-use glam::Vec3;
+use glam::{DVec3, Vec2, Vec3};
 use rayon::prelude::*;
 use std::f32::consts::PI;
 
@@ -91,30 +93,27 @@ impl<'a> Shader<'a> {
 
 /// The sky, and its cosine-weighted mean about each of the six axes: an ambient cube.
 struct Ambient<'a> {
-    scene: &'a Scene,
+    color: Vec3,
+    dome: Option<&'a Dome>,
     cube: [[Vec3; 2]; 3],
 }
 
 impl<'a> Ambient<'a> {
     fn new(scene: &'a Scene) -> Self {
         const DIRECTIONS: usize = 4096;
-        let mut ambient = Self { scene, cube: Default::default() };
-        ambient.cube = Vec3::AXES.map(|axis| {
-            [axis, -axis].map(|normal| {
-                let (tangent, bitangent) = normal.any_orthonormal_pair();
-                let radiance = |index| {
-                    let random = super::receivers::lattice(index, DIRECTIONS, glam::Vec2::splat(0.5));
-                    let disc = glam::Vec2::from_angle(2.0 * PI * random.y) * random.x.sqrt();
-                    ambient.sky(tangent * disc.x + bitangent * disc.y + normal * (1.0 - random.x).sqrt()).as_dvec3()
-                };
-                ((0..DIRECTIONS).map(radiance).sum::<glam::DVec3>() / DIRECTIONS as f64).as_vec3()
-            })
-        });
+        let color = scene.description().sky.as_ref().map_or(Vec3::ZERO, |sky| sky.color.emission_rgb() * sky.intensity);
+        let mut ambient = Self { color, dome: scene.world().dome.as_ref(), cube: Default::default() };
+        let mean_about = |normal: Vec3| {
+            let local = |index| cosine_hemisphere(lattice(index, DIRECTIONS, Vec2::splat(0.5)));
+            let radiances = (0..DIRECTIONS).map(|index| ambient.sky(Frame::around(normal).to_world(local(index))));
+            (radiances.map(|radiance| radiance.as_dvec3()).sum::<DVec3>() / DIRECTIONS as f64).as_vec3()
+        };
+        ambient.cube = Vec3::AXES.map(|axis| [mean_about(axis), mean_about(-axis)]);
         ambient
     }
 
-    fn sky(&self, _direction: Vec3) -> Vec3 {
-        self.scene.description().sky.as_ref().map_or(Vec3::ZERO, |sky| sky.color.emission_rgb() * sky.intensity)
+    fn sky(&self, direction: Vec3) -> Vec3 {
+        self.color * self.dome.map_or(Vec3::ONE, |dome| dome.texel(direction))
     }
 
     fn around(&self, normal: Vec3) -> Vec3 {

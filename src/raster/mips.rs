@@ -62,12 +62,22 @@ fn halve(above: &Bitmap, texture: &Texture) -> Bitmap {
     Bitmap { width, height, texels: (0..width * height).into_par_iter().map(texel).collect() }
 }
 
-/// For each code, the share of the texels whose `channel` is at least that.
-fn shares_at_least(bitmap: &Bitmap, channel: usize) -> [f32; 256] {
+/// For each code, the share of the texture where `channel` is at least that. It is read bilinearly, four
+/// times a texel, since blending pulls lone texels under a cutoff.
+fn shares_at_least(Bitmap { width, height, texels }: &Bitmap, channel: usize) -> [f32; 256] {
     let mut counts = [0_usize; 257];
-    bitmap.texels.iter().for_each(|texel| counts[usize::from(texel[channel])] += 1);
+    let at = |x: usize, y: usize| usize::from(texels[y * width + x][channel]);
+    for (y, below) in (0..*height).zip((1..*height).chain([0])) {
+        for (x, right) in (0..*width).zip((1..*width).chain([0])) {
+            let ring = [at(x, y), at(right, y), at(right, below), at(x, below)];
+            for near in 0..4 {
+                let [a, b, c, d] = [0, 1, 2, 3].map(|step| ring[(near + step) % 4]);
+                counts[(9 * a + 3 * (b + d) + c) / 16] += 1;
+            }
+        }
+    }
     (0..256).rev().for_each(|code| counts[code] += counts[code + 1]);
-    std::array::from_fn(|code| counts[code] as f32 / bitmap.texels.len() as f32)
+    std::array::from_fn(|code| counts[code] as f32 / counts[0] as f32)
 }
 
 /// Scales alpha so that the share `coverage` of it passes the cutoff (Castaño 2010).

@@ -132,14 +132,15 @@ impl Spec {
         Some(self.typed.pairs().filter(custom).map(|(name, value)| format!("{name}={value}")).collect())
     }
 
-    /// The options that it takes. A preset takes those of the methods that it picks.
+    /// The options that it takes. A preset takes those of the methods that it picks, and may name
+    /// the pattern that its engine would dither with.
     fn keys(&self) -> impl Iterator<Item = &'static Key> {
         let lists: Vec<&[Key]> = match self.family {
             Family::Method(entry) => vec![entry.keys, if entry.maps { keys::SHARED } else { &[] }],
             Family::Custom(_) => vec![keys::SHARED],
             Family::Preset(_) => {
                 let picked = keys::PER_MATERIAL.iter().filter_map(|key| catalog::method_named(self.options.word(key)));
-                [keys::PER_MATERIAL, keys::SHARED].into_iter().chain(picked.map(|entry| entry.keys)).collect()
+                [keys::PER_MATERIAL, keys::SHARED, &[keys::PATTERN]].into_iter().chain(picked.map(|entry| entry.keys)).collect()
             }
         };
         lists.into_iter().flatten()

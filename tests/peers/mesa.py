@@ -65,7 +65,8 @@ def make_parts() -> list[Part]:
         return np.round(centres + random.uniform(-size, size, (count, 3, 3)), 4)
 
     floor = np.array([[[-50, 0, -50], [-50, 0, 50], [50, 0, 50]], [[-50, 0, -50], [50, 0, 50], [50, 0, -50]]], float)
-    tints = [(0.9, 0.3, 0.2), (0.3, 0.8, 0.4), (0.25, 0.45, 0.95)]
+    # Whole 8-bit codes, since a driver may round a fragment before it blends it.
+    tints = [(r / 255, g / 255, b / 255) for r, g, b in [(230, 77, 51), (77, 204, 102), (64, 115, 242)]]
     panes = [Part(scatter(40, 0.45), tint) for tint in tints]
     return [Part(floor), Part(scatter(150, 0.4)), Part(scatter(3000, 0.03)), Part(scatter(60, 0.45), masked=True), *panes]
 
@@ -115,7 +116,8 @@ class Mesa:
         gl.glAlphaFunc(GL_GEQUAL, ctypes.c_float(0.5))
         gl.glBlendFunc(GL_ZERO, GL_SRC_COLOR)
         gl.glDepthFunc(GL_GREATER)
-        gl.glPolygonOffset(ctypes.c_float(-2.5), ctypes.c_float(-1))
+        # OpenGL leaves the unit to the driver, and llvmpipe's is two steps of the depth format.
+        gl.glPolygonOffset(ctypes.c_float(-2.5), ctypes.c_float(-0.5))
         gl.glEnable(GL_POLYGON_OFFSET_FILL)
         gl.glDisable(GL_DITHER)
         gl.glClearDepth(ctypes.c_double(0))
@@ -171,11 +173,10 @@ def main() -> int:
             depth, color = mesa.draw(parts, info)
             depth_gap = abs(read_exr(folder / "maps" / f"{info['name']}-depth.exr", 65535)[..., 0] - depth)
             color_gap = abs(read_exr(folder / "maps" / f"{info['name']}-transmittance.exr", 255) - color).max(axis=2)
-            for kind, gap, slack in [("depth", depth_gap, 8), ("colour", color_gap, 1)]:
-                shares = [float((gap > steps).mean()) for steps in sorted({0, 1, slack})]
-                worst = max(worst, shares[-1])
-                figures = ", ".join(f"{share:.4%} by over {n}" for share, n in zip(shares, (0, 1, slack), strict=False))
-                print(f"{info['name']} {kind}, {info['resolution']} texels wide: {figures}")
+            for kind, gap in [("depth", depth_gap), ("colour", color_gap)]:
+                at_all, by_more = float((gap > 0).mean()), float((gap > 1).mean())
+                worst = max(worst, by_more)
+                print(f"{info['name']} {kind}: {at_all:.4%} of texels differ, {by_more:.4%} by more than one step")
     return int(worst > MOST_THAT_MAY_DIFFER)
 
 

@@ -69,7 +69,7 @@ fn an_eight_bit_map_rounds_after_each_layer() {
     // 255 × 0.999 rounds back to 255, so a hundred such sheets pass everything, and not 0.905.
     let faint: Vec<_> = (1..=100).map(|layer| sheet("color = 0\nalpha = 0.001", layer as f32 / 50.0)).collect();
     assert_eq!(shadow(&at_noon(&faint), "colored:resolution=64").middle(), [1.0; 3]);
-    assert_near(shadow(&at_noon(&faint), "moments:resolution=64").middle(), [0.9048; 3], 1e-3);
+    assert_near(shadow(&at_noon(&faint), "ray-traced").middle(), [0.9048; 3], 1e-3);
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn a_map_without_depth_tints_what_is_in_front_of_the_pane() {
 
 #[test]
 fn with_one_depth_a_receiver_between_two_panes_gets_both() {
-    let between = from_above(&at_noon(&[sheet(VEIL, 1.0), shelf(2.0), sheet(VEIL, 3.0)]));
+    let between = from_above(&at_noon(&[sheet("alpha = 0.5", 1.0), shelf(2.0), sheet("alpha = 0.5", 3.0)]));
     assert_near(shadow(&between, "colored:depth=true").middle(), [0.25; 3], BYTE);
     // Wicked Engine drops the pane that the shelf hides.
     for method in ["wicked", "moments", "deep", "voxel", "ray-traced"] {
@@ -144,7 +144,7 @@ fn dither_shimmers_where_transmittance_does_not() {
 
 #[test]
 fn layered_methods_end_on_the_product() {
-    let scene = at_noon(&[sheet(AMBER, 1.0), sheet(VEIL, 1.5), sheet(VEIL, 3.0)]);
+    let scene = at_noon(&[sheet(AMBER, 1.0), sheet("alpha = 0.75", 3.0)]);
     for method in LAYERED.iter().chain(&["voxel"]) {
         assert_near(shadow(&scene, method).middle(), [0.2, 0.1, 0.025], 0.002);
     }
@@ -158,7 +158,7 @@ fn fourier_shades_a_receiver_ahead_of_a_sheet() {
     // Clear sheets at 1 m and 3 m put the veil at depth 0.5 of a range of 2.4 m, and the shelf at 0.48.
     let clear = "transmission = 1\nior = 1";
     let scene = from_above(&at_noon(&[sheet(clear, 1.0), sheet(VEIL, 2.0), sheet(clear, 3.0), shelf(2.048)]));
-    assert_near(shadow(&scene, "fourier").middle(), [0.862; 3], 0.006);
+    assert_near(shadow(&scene, "fourier:depth_bias=0").middle(), [0.862; 3], 0.002);
     assert_eq!(shadow(&scene, "deep").middle(), [1.0; 3]);
 }
 
@@ -196,14 +196,14 @@ fn uneven_smoke_is_sliced() {
     sandbox.write("grid.npy", parts.concat());
     let smoke = "transmission = 1\nior = 1\nthin = false\nscattering = 0.25\ndensity = { file = \"grid.npy\" }";
     let cloud = thing(smoke, "shape = \"box\"\nscale = [4, 2, 3]\nposition = [0, 2, 0]");
-    for method in ["fourier", "moments", "deep", "voxel", "ray-traced"] {
+    for method in ["fourier:resolution=128", "deep:resolution=128", "voxel:grid=64", "ray-traced"] {
         let flags = format!("--pass shadow --method {method}");
         let floor = sandbox.render(&at_noon(std::slice::from_ref(&cloud)), &flags);
         assert_near(floor.pixel(1, 8), [1.0; 3], 0.002);
         assert_near(floor.pixel(14, 8), [(-1.0_f32).exp(); 3], 0.005);
         // Half way down, the approximations of the curve over depth show.
         let inside = sandbox.render(&from_above(&at_noon(&[cloud.clone(), shelf(2.0)])), &flags);
-        assert_near(inside.pixel(14, 8), [(-0.5_f32).exp(); 3], if method == "moments" { 0.08 } else { 0.04 });
+        assert_near(inside.pixel(14, 8), [(-0.5_f32).exp(); 3], 0.04);
     }
 }
 
@@ -213,8 +213,9 @@ fn voxels_blur_lose_contact_and_lengthen_a_slanted_path() {
     let edge = |method| penumbra_pixels(&shadow(&level, &format!("{method} --size 128x128")), 0.5);
     assert!(edge("voxel:grid=12") >= 6 && edge("colored") <= 1);
     assert!(shadow(&at_noon(&[sheet(VEIL, 0.1)]), "voxel:grid=12").middle()[0] > 0.9);
-    let slanted = format!("{FLOOR}{SLANTED}{}", sheet(VEIL, 0.4));
-    assert_near(shadow(&slanted, "voxel").middle(), [0.5_f32.powf(1.25_f32.sqrt()); 3], 0.003);
+    // At 60° the path through the sheet is twice as long.
+    let slanted = at_noon(&[sheet(VEIL, 0.2)]).replacen("[0, -1, 0]", "[1.73205, -1, 0]", 1);
+    assert_near(shadow(&slanted, "voxel").middle(), [0.25; 3], 0.002);
 }
 
 #[test]

@@ -45,13 +45,13 @@ fn a_bare_floor_has_acne_without_bias_and_none_with_it() {
 #[test]
 fn too_much_bias_detaches_a_shadow() {
     // A wall 1 m high on x = 0 shades the floor from there to x = 0.5. Texels are 2 cm, so 30 of them
-    // sink it by 0.54 m; a receiver at x is shaded from the height 2x.
+    // push it 0.6 m along the light, and its shadow then begins past x = 0.27.
     let wall = thing(BLACK, "shape = \"quad\"\nscale = [1, 1, 3]\nrotate = [0, 0, 90]\nposition = [0, 0.5, 0]");
     let scene = format!("{FLOOR}{SLANTED}{wall}");
     let render = |bias| shadow(&scene, &format!("opaque:extent=10.24,resolution=512,depth_bias={bias} --size 64x64"));
     let (attached, detached) = (render(1), render(30));
-    assert_eq!([33, 38].map(|x| attached.pixel(x, 32)[0]), [0.0, 0.0]);
-    assert_eq!([33, 38].map(|x| detached.pixel(x, 32)[0]), [1.0, 0.0]);
+    assert_eq!([34, 38].map(|x| attached.pixel(x, 32)[0]), [0.0, 0.0]);
+    assert_eq!([34, 38].map(|x| detached.pixel(x, 32)[0]), [1.0, 0.0]);
 }
 
 #[test]
