@@ -111,6 +111,10 @@ impl std::error::Error for Error {}
 /// The one of `known` that is spelled most like `name`.
 pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name: String = name.chars().take(LONGEST_EXCERPT).flat_map(char::to_lowercase).collect();
-    let likeness = |other: &str| strsim::jaro_winkler(&name, &other.to_lowercase());
+    // One slip of the fingers beats any shared prefix.
+    let likeness = |other: &str| {
+        let other = other.to_lowercase();
+        strsim::jaro_winkler(&name, &other) + f64::from(strsim::osa_distance(&name, &other) <= 1)
+    };
     known.into_iter().min_by(|a, b| likeness(b).total_cmp(&likeness(a)))
 }

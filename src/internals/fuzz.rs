@@ -8,8 +8,7 @@ use crate::{variants, varyings};
 use std::path::PathBuf;
 use tempfile::TempDir;
 
-const TETRAHEDRON: &str =
-    "mtllib input.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nvt 0 0\nusemtl a\nf 1/1 3/1 2/1\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
+const TETRAHEDRON: &str = "mtllib input.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nvt 0 0\nusemtl a\nf 1/1 3/1 2/1\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
 
 thread_local! {
     static FOLDER: TempDir = tempfile::tempdir().expect("a scratch folder");

@@ -1,11 +1,11 @@
 //! Reading a map: the texels under a filter, and their weights.
 
 use super::map::{Map, WIDEST_KERNEL};
-use glam::{Vec2, Vec3};
+use glam::{IVec2, Vec2, Vec3A};
 use wide::f32x8;
 
 /// Four texels that are blended bilinearly, and the receiver's device depth there.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Tap {
     corner: [usize; 2],
     share: Vec2,
@@ -17,19 +17,20 @@ impl Tap {
     #[inline]
     pub fn new(place: Vec2, depth: f32, side: usize) -> Self {
         let start = (place - 0.5).max(Vec2::ZERO).min(Vec2::splat((side - 1) as f32));
-        let corner = [start.x, start.y].map(|at| (at as i32).min(side as i32 - 2));
-        Self { corner: corner.map(|at| at as usize), share: start - Vec2::from(corner.map(|at| at as f32)), depth }
+        let corner = start.as_ivec2().min(IVec2::splat(side as i32 - 2));
+        Self { corner: [corner.x as usize, corner.y as usize], share: start - corner.as_vec2(), depth }
     }
 
     #[inline]
     fn blocked<V>(&self, map: &Map<V>) -> f32 {
         let ([column, row], receiver) = (self.corner, self.depth * map.format.steps);
-        let [upper, lower] = [row, row + 1].map(|row| {
+        let along = |row: usize| {
             let depths = map.depths_from(column, row);
             let (left, right) = (f32::from(depths[0] > receiver), f32::from(depths[1] > receiver));
             left + (right - left) * self.share.x
-        });
-        upper + (lower - upper) * self.share.y
+        };
+        let upper = along(row);
+        upper + (along(row + 1) - upper) * self.share.y
     }
 }
 
@@ -133,9 +134,7 @@ impl<'a, V> Lookup<'a, V> {
                 return visit(self.map.texel(left, top), weight, depth);
             }
             for (row, down) in (top..).zip(down) {
-                for (column, across) in (left..).zip(across) {
-                    visit(self.map.texel(column, row), weight * down * across, depth);
-                }
+                self.map.each_along(left, row, across, |texel, across| visit(texel, weight * down * across, depth));
             }
         };
         match self.footprint {
@@ -157,8 +156,8 @@ impl<'a, V> Lookup<'a, V> {
     #[inline]
     pub fn filter(&self, transmittance: impl Fn(&[V], f32) -> [f32; 3]) -> [f32; 3] {
         // Summing what is lost keeps a lit receiver at exactly 1.
-        let mut lost = Vec3::ZERO;
-        self.each(|texel, weight, depth| lost += (1.0 - Vec3::from(transmittance(texel, depth))) * weight);
+        let mut lost = Vec3A::ZERO;
+        self.each(|texel, weight, depth| lost += (1.0 - Vec3A::from(transmittance(texel, depth))) * weight);
         (1.0 - lost).into()
     }
 

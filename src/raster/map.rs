@@ -103,6 +103,25 @@ impl<V> Map<V> {
         }
     }
 
+    /// Calls `visit` for one texel of a row for each of `weights`, from `column` on.
+    #[inline]
+    pub fn each_along(&self, column: usize, row: usize, weights: &[f32], mut visit: impl FnMut(&[V], f32)) {
+        let (length, (first, second)) = (self.clear.len(), weights.split_at(weights.len().min(TILE - column % TILE)));
+        for (column, weights) in [(column, first), (column + first.len(), second)] {
+            if weights.is_empty() {
+                break;
+            }
+            let Some(tile) = &self.tiles[row / TILE * self.across + column / TILE] else {
+                visit(&self.clear, weights.iter().sum());
+                continue;
+            };
+            let texels = &tile[(row % TILE * TILE + column % TILE) * length..];
+            for (offset, &weight) in weights.iter().enumerate() {
+                visit(&texels[offset * length..][..length], weight);
+            }
+        }
+    }
+
     /// The device depth of what `method` has as the blocker in a texel; 0 if it has none.
     #[inline]
     pub fn blocker_depth(&self, method: &impl ShadowMethod<Value = V>, column: usize, row: usize) -> f32 {
@@ -113,8 +132,10 @@ impl<V> Map<V> {
     /// Whether the method surely drew nothing in the square of `size` texels, at most a tile, from a texel.
     #[inline]
     pub fn is_clear(&self, column: usize, row: usize, size: usize) -> bool {
-        let [xs, ys] = [column, row].map(|first| [first / TILE, (first + size - 1) / TILE]);
-        ys.iter().all(|y| xs.iter().all(|x| self.tiles[y * self.across + x].is_none()))
+        let (left, right) = (column / TILE, (column + size - 1) / TILE);
+        let is_clear =
+            |y: usize| self.tiles[y * self.across + left].is_none() && self.tiles[y * self.across + right].is_none();
+        is_clear(row / TILE) && is_clear((row + size - 1) / TILE)
     }
 }
 

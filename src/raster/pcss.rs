@@ -58,9 +58,12 @@ impl Pcss {
         }
         (count > 0.0).then(|| {
             let turn = turn * radius(sum / count);
-            self.disc
-                .map(|offset| on_plane(turn.rotate(offset)))
-                .map(|(place, plane)| Tap::new(place, plane, projection.side))
+            let mut taps = [Tap::default(); FILTER_TAPS];
+            for (tap, &offset) in taps.iter_mut().zip(&self.disc) {
+                let (place, plane) = on_plane(turn.rotate(offset));
+                *tap = Tap::new(place, plane, projection.side);
+            }
+            taps
         })
     }
 }

@@ -140,7 +140,10 @@ impl Spec {
             Family::Custom(_) => vec![keys::SHARED],
             Family::Preset(_) => {
                 let picked = keys::PER_MATERIAL.iter().filter_map(|key| catalog::method_named(self.options.word(key)));
-                [keys::PER_MATERIAL, keys::SHARED, &[keys::PATTERN]].into_iter().chain(picked.map(|entry| entry.keys)).collect()
+                [keys::PER_MATERIAL, keys::SHARED, &[keys::PATTERN]]
+                    .into_iter()
+                    .chain(picked.map(|entry| entry.keys))
+                    .collect()
             }
         };
         lists.into_iter().flatten()

@@ -4,6 +4,7 @@ use super::nearest;
 use crate::raster::lookup::Lookup;
 use crate::raster::method::{Fragment, ShadowMethod};
 use crate::raster::options::{self as keys, Options};
+use glam::U8Vec3;
 
 pub struct Colored {
     pub keeps_depth: bool,
@@ -57,7 +58,7 @@ impl ShadowMethod for Colored {
     fn visibility(&self, lookup: &Lookup<Texel>) -> [f32; 3] {
         let tint = lookup.filter(|texel, depth| {
             let applies = !self.keeps_depth || nearest::is_before(texel[0].depth, depth);
-            if applies { texel[0].color.map(|code| f32::from(code) / 255.0) } else { [1.0; 3] }
+            if applies { (U8Vec3::from(texel[0].color).as_vec3a() / 255.0).into() } else { [1.0; 3] }
         });
         tint.map(|passed| passed.min(lookup.opaque()))
     }

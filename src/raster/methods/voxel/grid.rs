@@ -1,6 +1,6 @@
 //! A grid of RGB values that is zero outside, its mips, and where it is empty.
 
-use glam::{IVec3, Vec3};
+use glam::{IVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
 pub struct Grid {
@@ -32,6 +32,13 @@ fn floor(point: Vec3) -> IVec3 {
     truncated - IVec3::from(point.cmplt(truncated.as_vec3()))
 }
 
+/// The trilinear blend of the `corner`s of a cell.
+#[inline(always)]
+fn blend(share: Vec3, corner: impl Fn(usize, usize, usize) -> Vec3) -> Vec3 {
+    let row = |y, z| Vec3A::from(corner(0, y, z)).lerp(corner(1, y, z).into(), share.x);
+    row(0, 0).lerp(row(1, 0), share.y).lerp(row(0, 1).lerp(row(1, 1), share.y), share.z).into()
+}
+
 impl Grid {
     #[inline]
     pub fn at(&self, cell: IVec3) -> Vec3 {
@@ -43,9 +50,11 @@ impl Grid {
     pub fn sample(&self, point: Vec3) -> Vec3 {
         let low = floor(point - 0.5);
         let share = point - 0.5 - low.as_vec3();
-        let [a, b, c, d, e, f, g, h] = block().map(|offset| self.at(low + offset));
-        let face = |a: Vec3, b, c: Vec3, d| a.lerp(b, share.x).lerp(c.lerp(d, share.x), share.y);
-        face(a, b, c, d).lerp(face(e, f, g, h), share.z)
+        let (row, layer) = (self.size.x as usize, (self.size.x * self.size.y) as usize);
+        match index_in(self.size, low).filter(|_| (low + 1).cmplt(self.size).all()) {
+            Some(first) => blend(share, |x, y, z| self.values[first + x + y * row + z * layer]),
+            None => blend(share, |x, y, z| self.at(low + IVec3::new(x as i32, y as i32, z as i32))),
+        }
     }
 
     /// The next mip, unless this is the last.
