@@ -51,6 +51,7 @@ fn parse(text: &str, path: &Path, bitmaps: &mut Bitmaps) -> Result<Description> 
         scene.objects.push(Object { name: name.clone(), ..object });
         scene.materials.push(material);
     }
+    scene.warnings.dedup();
     if !undefined.is_empty() {
         scene.warnings.push(format!("no material library defines {}; opaque grey stands in", listed(undefined)));
     }

@@ -37,20 +37,16 @@ impl Row {
 impl Table {
     pub fn parse(text: &str) -> Result<Self> {
         let mut rows = split(text, separator(text)?);
-        let Some(first) = first_reading(&rows) else {
-            let error = Error::new("it has no rows of two numbers");
-            return Err(
-                error.with_fix("save it as text (CSV), with the wavelength in nm and then the value on each row")
-            );
-        };
+        let first = first_reading(&rows).ok_or_else(no_table)?;
         let mut body = rows.split_off(first);
         body.retain(|row| !row.is_comment());
-        let header = rows.last().map(|row| aligned(row, &body[0])).unwrap_or_default();
+        let sample = body.iter().find(|row| row.is_data()).ok_or_else(no_table)?;
+        let header = rows.last().map(|row| aligned(row, sample)).unwrap_or_default();
         let [wavelengths, values] = columns(&header, &body);
         let mut table = Self::of(Vec::new());
         table.read_rows(&body, [wavelengths, values], text)?;
-        table.unit = unit(header.get(values).map(String::as_str), &rows, body[0].cell(values));
-        if body[0].cells.iter().filter(|cell| number(cell).is_some()).count() > 2 {
+        table.unit = unit(header.get(values).map(String::as_str), &rows, sample.cell(values));
+        if sample.cells.iter().filter(|cell| number(cell).is_some()).count() > 2 {
             table.notes.push(format!(
                 "columns {} and {} are read, and the others ignored",
                 wavelengths + 1,
@@ -84,6 +80,11 @@ impl Table {
         }
         Ok(())
     }
+}
+
+fn no_table() -> Error {
+    let error = Error::new("it has no rows of two numbers");
+    error.with_fix("save it as text (CSV), with the wavelength in nm and then the value on each row")
 }
 
 /// The separator under which most rows are readings.
@@ -137,7 +138,18 @@ fn first_reading(rows: &[Row]) -> Option<usize> {
         let fellow = pair[1].is_comment() || shape(&pair[0]) == shape(&pair[1]);
         pair[0].is_data() && fellow && (shape(&pair[0]) == Some(0) || pair[1].is_data())
     };
-    rows.windows(2).position(starts).or_else(|| rows.iter().position(Row::is_data))
+    let sound = rows.windows(2).position(starts).or_else(|| rows.iter().position(Row::is_data))?;
+    let column = rows[sound].cells.iter().position(|cell| number(cell).is_some())?;
+    let damaged = rows[..=sound].windows(2).rev().take_while(|pair| is_damaged_reading(&pair[0], &pair[1], column));
+    Some(sound - damaged.count())
+}
+
+/// Whether `row` is a reading with a bad cell, which must not pass for a title. The wavelengths are in `column`.
+fn is_damaged_reading(row: &Row, next: &Row, column: usize) -> bool {
+    match [row, next].map(|row| number(row.cell(column))) {
+        [Some(nm), Some(next_nm)] => (0.5..2.0).contains(&(nm / next_nm)),
+        _ => row.cell(column).starts_with(char::is_numeric) && number(row.cell(column + 1)).is_some(),
+    }
 }
 
 /// The names of the columns of `first`, in lower case; none if `header` does not line up with it.
@@ -148,7 +160,8 @@ fn aligned(header: &Row, first: &Row) -> Vec<String> {
 
 /// The columns of the wavelengths and of the values: by name, or else the first two that hold numbers.
 fn columns(header: &[String], body: &[Row]) -> [usize; 2] {
-    let filled = |column: &usize| body.iter().take(8).any(|row| number(row.cell(*column)).is_some());
+    let filled =
+        |column: &usize| body.iter().filter(|row| row.is_data()).take(8).any(|row| number(row.cell(*column)).is_some());
     let mut numeric: Vec<usize> = (0..MOST_COLUMNS).filter(filled).collect();
     let counts_rows = |column: usize| {
         let start = number(body[0].cell(column)).filter(|&start| start == 0.0 || start == 1.0);

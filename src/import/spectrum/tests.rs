@@ -44,6 +44,7 @@ fn assumptions_are_reported() {
         ("0.4,0.25\n0.6,0.75\n", "micrometres"),
         ("400,0.5\n600,1.3\n", "clamped"),
         ("400,0.5,0.1\n600,0.6,0.1\n", "columns 1 and 2"),
+        ("nm,Abs\n380,NA\n390,\n400,0.5\n600,0.6\n", "absorbance"),
         ("400,0.5\n500,\n600,0.6\n", "skipped"),
     ] {
         assert!(shares(text).unwrap().1.contains(remark), "{text}");
@@ -57,6 +58,8 @@ fn what_is_ambiguous_or_wrong_is_refused() {
         ("", "no rows"),
         ("400,0,25\n500,0,5\n", "both the columns and the decimals"),
         ("nm,T\n400,0.25\n\n500,O.5\n600,0.75\n", "line 4: expected a number, but found `O.5`"),
+        ("nm,T\n400,#DIV/0!\n500,0.5\n600,0.75\n", "line 2"),
+        ("nm,T\n4OO,0.25\n500,0.5\n600,0.75\n", "line 2"),
         ("400,0.25\n500,nan\n600,0.75\n", "line 2"),
         ("400,0.2\n500,0.5\nnm,T\n400,0.3\n500,0.6\n", "line 3"),
         ("4000,0.25\n6000,0.75\n", "not those of visible light"),

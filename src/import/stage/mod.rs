@@ -4,12 +4,13 @@ mod frame;
 #[cfg(test)]
 mod tests;
 
+use super::SUN_ANGLE;
 use super::extent::{Extent, box_corners, loose_extents};
 use super::parts::mesh_of;
-use super::{SUN_ANGLE, plain_material};
 use crate::error::{Error, Result};
 use crate::geometry::Mesh;
 use crate::light::{Light, LightKind, Sky};
+use crate::material::{Material, Paint};
 use crate::math::luminance;
 use crate::scene::{Description, Object, Shape};
 use crate::spectrum::Color;
@@ -26,6 +27,8 @@ const SUN_HEADINGS: [f64; 2] = [20.0, 65.0];
 const SHADOW_SLANT: f64 = 30.0;
 /// The floor lies this share of the model's size below it, so that the two share no surface.
 const CLEARANCE: f64 = 5e-4;
+/// Darker than a model without a material, which would vanish against it.
+const FLOOR_GREY: f32 = 0.5;
 /// With more vertices than this, the objects' boxes are framed instead.
 const MOST_VERTICES: usize = 2_000_000;
 
@@ -70,6 +73,9 @@ pub fn stage(scene: &mut Description, size: [usize; 2]) -> Result<()> {
         floor = Extent::of(frame::footprint(&camera, floor_level).into_iter().chain([floor.min, floor.max]));
         scene.camera = Some(camera);
         added.push("a camera");
+    } else {
+        // The file's own camera may look at the horizon.
+        floor = Extent { min: floor.min - 2.0 * floor.size(), max: floor.max + 2.0 * floor.size() };
     }
     if needs_floor {
         add_floor(scene, floor, floor_level);
@@ -217,5 +223,6 @@ fn add_floor(scene: &mut Description, span: Extent, level: f64) {
     let transform = DAffine3::from_scale_rotation_translation(DVec3::splat(side), DQuat::IDENTITY, place);
     let floor = Object::new(Shape::Mesh(Arc::new(Mesh::quad())), scene.materials.len(), transform);
     scene.objects.push(Object { name: "floor".into(), ..floor });
-    scene.materials.push(plain_material("floor"));
+    let color = Paint::constant(Color::flat(FLOOR_GREY));
+    scene.materials.push(Material { name: "floor".into(), color, ..Material::default() });
 }
