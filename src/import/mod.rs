@@ -25,10 +25,11 @@ pub use summary::Summary;
 
 use crate::error::{Error, Result};
 use crate::material::{Material, Paint};
-use crate::scene::{Description, Scene};
+use crate::scene::{Description, Object, Scene};
 use crate::spectrum::Color;
 use crate::{files, limits};
 use bitmaps::Bitmaps;
+use glam::DVec3;
 use std::fmt::Display;
 use std::path::Path;
 
@@ -67,6 +68,7 @@ pub fn load(path: &Path, size: Option<[usize; 2]>) -> Result<Scene> {
 /// Stages a bare model, or a scene without a camera, and builds it. `size` replaces the camera's.
 pub fn build(mut description: Description, size: Option<[usize; 2]>) -> Result<Scene> {
     size.map(check_size).transpose()?;
+    check_reach(&description.objects)?;
     if description.bare || description.camera.is_none() {
         stage::stage(&mut description, size.unwrap_or(DEFAULT_SIZE))?;
     }
@@ -99,6 +101,19 @@ fn check_size([width, height]: [usize; 2]) -> Result<()> {
     }
     let (side, pixels) = (limits::PICTURE_SIDE, limits::PICTURE_PIXELS);
     Err(Error::new(format!("{width}×{height} is outside the limit of 1 to {side} pixels a side, and {pixels} in all")))
+}
+
+/// A model and its transform may each be in range, and yet not together.
+fn check_reach(objects: &[Object]) -> Result<()> {
+    let within = |corner: &DVec3| corner.abs().cmple(DVec3::splat(limits::COORDINATE)).all();
+    match objects.iter().zip(extent::box_corners(objects)).find(|(_, corners)| !corners.iter().all(within)) {
+        Some((object, _)) => {
+            let message =
+                format!("`{}` reaches past the limit of {:e} m from the origin", object.name, limits::COORDINATE);
+            Err(Error::new(message).with_fix("scale it down, or move it nearer"))
+        }
+        None => Ok(()),
+    }
 }
 
 fn plain_material(name: &str) -> Material {

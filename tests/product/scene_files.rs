@@ -122,6 +122,7 @@ fn bad_input_names_its_own_file_and_line_and_leaves_earlier_output() {
         ("material.a.color.spectrum = 'gel.csv'", ["gel.csv:2", "550,x"]),
         ("[sky]\nintensty = 1", ["scene.toml:3", "did you mean `intensity`?"]),
         ("[[object]]\nmesh = 'scene.toml'", ["scene.toml", "not a model"]),
+        ("[[object]]\nshape = 'box'\nscale = 1e9\nposition = [1e9, 0, 0]", ["scene.toml", "limit"]),
         ("", ["scene.toml", "nothing to render"]),
     ] {
         sandbox.write("scene.toml", format!("format = 1\n{text}\n"));

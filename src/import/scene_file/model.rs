@@ -9,7 +9,7 @@ use crate::light::{Light, LightKind};
 use crate::limits;
 use crate::scene::{Description, Object};
 use glam::DAffine3;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -25,6 +25,7 @@ pub struct Models<'a> {
     /// The scene's index of a model's material under an override, or as it is.
     materials: HashMap<(usize, usize, Option<&'a Override>), usize>,
     variants: HashMap<Variant<'a>, Arc<[Object]>>,
+    triangles: usize,
     joiner: parts::Joiner,
 }
 
@@ -63,6 +64,14 @@ impl<'a> Reader<'a> {
             return Ok(index);
         }
         let mut model = read_model(&path, &mut self.bitmaps)?;
+        let mut seen = HashSet::new();
+        let stored = model.objects.iter().filter_map(parts::mesh_of).filter(|mesh| seen.insert(Arc::as_ptr(mesh)));
+        self.models.triangles += stored.map(|mesh| mesh.triangles.len()).sum::<usize>();
+        if self.models.triangles > limits::TRIANGLES {
+            return Err(
+                self.at(mesh, Error::new(format!("the scene passes the limit of {} triangles", limits::TRIANGLES)))
+            );
+        }
         let about = |remark: String| format!("{}: {remark}", **mesh);
         if !model.lights.is_empty() && keys.lights.is_none() {
             model.notes.push("its lights are left out; `lights = true` on the object brings them".into());
