@@ -17,6 +17,8 @@ mod shadow;
 mod stage;
 mod tally;
 mod targets;
+#[cfg(test)]
+mod tests;
 mod vertex;
 
 use crate::geometry::Ray;

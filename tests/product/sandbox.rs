@@ -145,6 +145,17 @@ impl Exr {
         [0, 1, 2].map(|c| (pixels.iter().map(|pixel| f64::from(pixel[c])).sum::<f64>() / pixels.len() as f64) as f32)
     }
 
+    /// Checks a reference's [`Self::middle`] against `expected`, to within its own standard error.
+    #[track_caller]
+    pub fn assert_middle(&self, expected: [f32; 3]) {
+        let stderr = ["R", "G", "B"].map(|name| (name.to_owned(), self.channels[&format!("stderr.{name}")].clone()));
+        let per_pixel = Self { channels: stderr.into(), ..*self }.middle().into_iter().fold(0.0, f32::max);
+        // The mean of 16 pixels or more has a quarter of that error, or a little over where they share photons.
+        let tolerance = 1.5 * per_pixel + 5e-4;
+        assert!(tolerance < 0.03, "too noisy to judge: {per_pixel}");
+        assert_near(self.middle(), expected, tolerance);
+    }
+
     /// The mean colour of the middle quarter of each side.
     pub fn middle(&self) -> [f32; 3] {
         self.mean(self.width * 3 / 8..self.width * 5 / 8, self.height * 3 / 8..self.height * 5 / 8)

@@ -1,0 +1,90 @@
+//! Photons against a plain path tracer. Under a large light either can find every path, and they
+//! share no estimator: so each checks the other's factors.
+
+use super::*;
+use crate::camera::{Camera, Lens};
+use crate::geometry::Mesh;
+use crate::light::{Light, LightKind};
+use crate::material::{Factor, Material};
+use crate::progress::Silent;
+use crate::scene::{Description, Object, Shape};
+use crate::spectrum::Color;
+use glam::{DAffine3, DQuat, DVec3};
+use std::sync::Arc;
+
+const BATCHES: u64 = 16;
+
+fn object(mesh: Mesh, material: usize, scale: [f64; 3], height: f64) -> Object {
+    let transform = DAffine3::from_scale_rotation_translation(scale.into(), DQuat::IDENTITY, DVec3::Y * height);
+    Object::new(Shape::Mesh(Arc::new(mesh)), material, transform)
+}
+
+/// A floor under a wide lamp, seen from `eye` metres up. Material 0 is matte, and 1 is `glass`.
+fn scene(glass: Material, objects: Vec<Object>, eye: f64) -> Scene {
+    let mut matte = Material::default();
+    matte.color.color = Color::flat(0.5);
+    let (position, up) = (DVec3::new(0.4, 3.0, 0.0), DVec3::Z);
+    let kind = LightKind::Rect { position, direction: DVec3::NEG_Y, up, size: [3.0, 3.0] };
+    let lens = Lens::Perspective { fov: 2.0 * (0.7 / eye).atan().to_degrees() };
+    let camera = Camera { position: DVec3::new(0.1, eye, 0.0), look_at: DVec3::ZERO, up, lens, size: [24, 24], exposure: 0.0 };
+    let description = Description {
+        camera: Some(camera),
+        lights: vec![Light { kind, color: Color::WHITE, intensity: 5.0 }],
+        materials: vec![matte, glass],
+        objects: objects.into_iter().chain([object(Mesh::quad(), 0, [6.0; 3], 0.0)]).collect(),
+        ..Description::default()
+    };
+    Scene::new(description).unwrap()
+}
+
+fn glass() -> Material {
+    Material { transmission: Factor::constant(1.0), thin: false, ..Material::default() }
+}
+
+/// The picture's mean colour, and the variance of that.
+fn mean(scene: &Scene, by_photons: bool) -> (Vec3, Vec3) {
+    let mut stage = Stage::new(scene, Options { pass: Pass::Beauty, seed: 1, refraction: true, spectral: true });
+    stage.has_photons = vec![by_photons];
+    let tracer = Tracer::on(stage, 32);
+    let means: Vec<Vec3> = (0..BATCHES).map(|index| tracer.batch(index, 32, &Silent).unwrap().light.iter().sum::<Vec3>() / 576.0).collect();
+    let mean = means.iter().sum::<Vec3>() / BATCHES as f32;
+    (mean, means.iter().map(|one| (*one - mean).powf(2.0)).sum::<Vec3>() / (BATCHES * (BATCHES - 1)) as f32)
+}
+
+#[track_caller]
+fn assert_both_ends_agree(scene: &Scene) {
+    let ((camera, variance), (photons, other)) = (mean(scene, false), mean(scene, true));
+    let tolerance = (variance + other).map(f32::sqrt) * 4.0;
+    assert!(tolerance.cmplt(camera * 0.05).all(), "too noisy to judge: {camera} ± {tolerance}");
+    assert!((camera - photons).abs().cmplt(tolerance).all(), "{camera} and {photons} differ by over {tolerance}");
+}
+
+#[test]
+fn through_a_coarse_mesh_with_smooth_normals() {
+    assert_both_ends_agree(&scene(glass(), vec![object(Mesh::sphere(3), 1, [2.5, 1.2, 2.5], 1.2)], 0.5));
+}
+
+#[test]
+fn onto_a_receiver_with_leaning_normals() {
+    let leaning = Mesh { normals: vec![Vec3::new(0.5, 1.0, 0.0).normalize(); 4], ..Mesh::quad() };
+    assert_both_ends_agree(&scene(glass(), vec![object(leaning, 0, [3.0; 3], 0.01), object(Mesh::cube(), 1, [4.0, 0.2, 4.0], 1.0)], 0.5));
+}
+
+#[test]
+fn under_water_from_within_and_from_above() {
+    for eye in [0.5, 2.0] {
+        assert_both_ends_agree(&scene(Material { ior: 1.33, ..glass() }, vec![object(Mesh::cube(), 1, [4.0, 0.8, 4.0], 0.4)], eye));
+    }
+}
+
+#[test]
+fn through_rough_glass() {
+    let frosted = Material { roughness: Factor::constant(0.35), ..glass() };
+    assert_both_ends_agree(&scene(frosted, vec![object(Mesh::cube(), 1, [3.0, 0.2, 3.0], 1.0)], 0.5));
+}
+
+#[test]
+fn in_milk_that_disperses_and_scatters_by_colour() {
+    let milk = Material { abbe: Some(8.0), scattering: Color::Rgb(Vec3::new(0.5, 1.5, 3.0)), ..glass() };
+    assert_both_ends_agree(&scene(milk, vec![object(Mesh::cube(), 1, [3.0, 0.6, 3.0], 0.5)], 2.0));
+}

@@ -1,0 +1,156 @@
+//! Light that is refracted, mirrored or scattered, against closed forms and conservation of energy.
+
+use crate::sandbox::{FLOOR, NOON, Sandbox, assert_near};
+
+const GLASS: &str = "transmission = 1\nthin = false";
+/// What a slab of index 1.5 passes face on: (1 − R)/(1 + R), with R = 0.04.
+const SLAB: f32 = 0.96 / 1.04;
+/// The share of diffuse light that glass of index 1.5 turns back inside (Walsh 1926).
+const TRAPPED: f32 = 0.5963;
+
+fn solid(name: &str, material: &str, placing: &str) -> String {
+    format!("[material.{name}]\n{material}\n[[object]]\nshape = \"box\"\nmaterial = \"{name}\"\n{placing}\n")
+}
+
+fn slab(name: &str, material: &str, bottom: f32, top: f32) -> String {
+    solid(name, material, &format!("scale = [6, {}, 6]\nposition = [0, {}, 0]", top - bottom, bottom.midpoint(top)))
+}
+
+#[track_caller]
+fn assert_shadow(scene: &str, expected: f32) {
+    Sandbox::new().render(scene, "--pass shadow --spp 1024").assert_middle([expected; 3]);
+}
+
+#[test]
+fn a_clear_slab_passes_all_but_its_fresnel_loss() {
+    assert_shadow(&format!("{FLOOR}{NOON}{}", slab("glass", GLASS, 1.0, 1.5)), SLAB);
+    let matched = slab("glass", &format!("{GLASS}\nior = 1"), 1.0, 1.5);
+    for light in [NOON, "[[light]]\ntype = \"point\"\nposition = [0, 3, 0]\n"] {
+        assert_near(Sandbox::new().render(&format!("{FLOOR}{light}{matched}"), "--pass shadow --spp 8").middle(), [1.0; 3], 0.0);
+    }
+}
+
+#[test]
+fn a_slab_brings_a_bulb_nearer() {
+    // Near the axis, glass of thickness t shortens the way by t (1 − 1/n).
+    let scene = format!("{FLOOR}[[light]]\ntype = \"point\"\nposition = [0, 9, 0]\n{}", slab("glass", GLASS, 1.0, 4.0));
+    let echoes: f32 = (0..3).map(|bounces| 0.96f32.powi(2) * 0.0016f32.powi(bounces) * (9.0 / (8.0 + 4.0 * bounces as f32)).powi(2)).sum();
+    assert_shadow(&scene.replace("ortho_height = 4", "ortho_height = 1"), echoes);
+}
+
+#[test]
+fn size_place_and_handedness_change_nothing() {
+    for (unit, shift, mirror) in [(1e-3, 0.0, 1.0), (1e3, 0.0, 1.0), (1.0, 1e4, 1.0), (1.0, 0.0, -1.0f64)] {
+        let at = |y: f64| format!("[{shift}, {}, {shift}]", shift + y * unit);
+        let scene = format!(
+            "format = 1\ncamera = {{ position = {}, look_at = {}, up = [0, 0, -1], fov = 20, size = [16, 16] }}\n{NOON}\
+             [[object]]\nshape = \"quad\"\nscale = {}\nposition = {}\n{}",
+            at(5.0),
+            at(0.0),
+            12.0 * unit,
+            at(0.0),
+            solid(
+                "ink",
+                &format!("{GLASS}\nattenuation_color = 0.5\nattenuation_distance = {unit}"),
+                &format!("scale = [{}, {unit}, {}]\nrotate = [0, 30, 0]\nposition = {}", 3.0 * unit * mirror, 3.0 * unit, at(0.5))
+            )
+        );
+        // The box stands on the floor, so light crosses one face only.
+        assert_shadow(&scene, 0.96 * 0.5);
+    }
+}
+
+#[test]
+fn touching_solids_have_no_air_between_them() {
+    assert_shadow(&format!("{FLOOR}{NOON}{}{}", slab("a", GLASS, 1.0, 1.3), slab("b", GLASS, 1.3, 1.7)), SLAB);
+}
+
+#[test]
+fn the_higher_priority_fills_an_overlap() {
+    let ink = slab("ink", &format!("{GLASS}\nattenuation_color = 0.25"), 1.0, 2.0);
+    for (priority, depth) in [(1, 0.5), (-1, 1.0)] {
+        let clear = solid("clear", GLASS, &format!("scale = [5, 0.5, 5]\nposition = [0, 1.5, 0]\npriority = {priority}"));
+        let left = 0.25f32.powf(depth);
+        assert_shadow(&format!("{FLOOR}{NOON}{clear}{ink}"), 0.96 * 0.96 * left / (1.0 - (0.04 * left).powi(2)));
+    }
+}
+
+#[test]
+fn a_floor_under_glass_is_as_bright_as_theory_says_from_within_and_from_above() {
+    let floor = FLOOR.replace("color = 1", "color = 0.5").replace("ortho_height = 4", "ortho_height = 1");
+    let scene = format!("{floor}{NOON}{}", slab("glass", GLASS, 0.0, 0.05));
+    let within = 0.5 * 0.96 / (1.0 - 0.5 * TRAPPED);
+    Sandbox::new().render(&scene, "--spp 4096").assert_middle([within; 3]);
+    Sandbox::new().render(&scene.replace("[0, 0.01, 0]", "[0, 1, 0]"), "--spp 4096").assert_middle([within * 0.96 / 2.25; 3]);
+}
+
+#[test]
+fn a_pane_mirrors_the_sun_onto_the_floor() {
+    let pane = "[material.pane]\ntransmission = 1\n[[object]]\nshape = \"quad\"\nmaterial = \"pane\"\nscale = 6\nrotate = [0, 0, 90]\nposition = [2, 3, 0]\n";
+    // One face reflects 0.05024 at 45°.
+    assert_shadow(&format!("{FLOOR}{}{pane}", NOON.replace("[0, -1, 0]", "[1, -1, 0]")), 1.0 + 2.0 * 0.05024 / 1.05024);
+}
+
+#[test]
+fn paper_passes_light_diffusely() {
+    let paper = "[material.paper]\ncolor = 0.8\ndiffuse_transmission = 0.5\n[[object]]\nshape = \"quad\"\nmaterial = \"paper\"\nscale = 6\nposition = [0, 0.02, 0]\n";
+    assert_shadow(&format!("{FLOOR}{NOON}{paper}"), 0.4);
+}
+
+#[test]
+fn without_refraction_glass_casts_a_flat_straight_shadow() {
+    let ball = slab("glass", GLASS, 1.0, 7.0).replace("\"box\"", "\"sphere\"");
+    let picture = Sandbox::new().render(&format!("{FLOOR}{NOON}{ball}"), "--pass shadow --spp 16 --method reference:refraction=false");
+    assert_near(picture.middle(), [SLAB; 3], 1e-3);
+}
+
+#[test]
+fn uneven_smoke_dims_by_its_optical_depth() {
+    let sandbox = Sandbox::new();
+    let header = format!("{:<117}\n", "{'descr': '<f4', 'fortran_order': False, 'shape': (1, 4, 1), }");
+    let values = [0.0f32, 2.0, 0.5, 1.5].map(f32::to_le_bytes);
+    sandbox.write("grid.npy", [b"\x93NUMPY\x01\x00\x76\x00", header.as_bytes(), values.as_flattened()].concat());
+    let smoke = slab("smoke", &format!("{GLASS}\nior = 1\nattenuation_color = 0.4\ndensity = {{ file = \"grid.npy\" }}"), 1.0, 2.0);
+    sandbox.render(&format!("{FLOOR}{NOON}{smoke}"), "--pass shadow --spp 1024").assert_middle([0.4; 3]);
+}
+
+#[test]
+fn whatever_absorbs_nothing_vanishes_in_a_white_furnace() {
+    let cloud = "scattering = { spectrum = [[400, 3], [700, 0.3]] }\nanisotropy = 0.4";
+    let materials = [
+        "color = 1".to_owned(),
+        "specular = 1\nroughness = 0.5\ndiffuse_transmission = 0.3\nalpha = 0.7".to_owned(),
+        "metallic = 1".to_owned(),
+        "transmission = 0.6".to_owned(),
+        format!("{GLASS}\nroughness = 0.1"),
+        format!("{GLASS}\nabbe = 5\n{cloud}"),
+        format!("{GLASS}\nior = 1\n{cloud}\ndensity = {{ noise = 2, resolution = 8 }}"),
+    ];
+    for material in materials {
+        let ball = solid("m", &material, "scale = 1.5").replace("\"box\"", "\"sphere\"");
+        let scene = format!("format = 1\ncamera = {{ position = [0, 0, 5], look_at = [0, 0, 0], size = [16, 16] }}\nsky = {{}}\n{ball}");
+        Sandbox::new().render(&scene, "--spp 1024").assert_middle([1.0; 3]);
+    }
+}
+
+#[test]
+fn a_prism_turns_blue_further_than_red_as_snell_and_cauchy_say() {
+    let sandbox = Sandbox::new();
+    // A wedge 0.2 wide with a level top and a base at 20°, thickest toward −X.
+    let corners = [-1.5, 1.5].map(|z| format!("v -0.1 0 {z}\nv 0.1 0 {z}\nv -0.1 {} {z}\n", -0.2 * 20f32.to_radians().tan()));
+    sandbox.write("wedge.obj", corners.concat() + "f 1 3 2\nf 4 5 6\nf 1 2 5 4\nf 2 3 6 5\nf 3 1 4 6\n");
+    let objects = format!(
+        "[material.flint]\n{GLASS}\nior = 1.6\nabbe = 5\n[[object]]\nmesh = \"wedge.obj\"\nmaterial = \"flint\"\nposition = [1.5, 6, 0]\n"
+    );
+    // The F and C lines, whose indices differ by (n − 1)/abbe.
+    for (nm, index, channel) in [(486.13, 1.68386f32, "B"), (656.27, 1.56386, "R")] {
+        let line = format!("color = {{ spectrum = [[{}, 0], [{nm}, 1], [{}, 0]] }}\n", nm - 4.0, nm + 4.0);
+        let strip = FLOOR.replace("ortho_height = 4", "ortho_height = 0.1").replace("[16, 16]", "[20, 2]");
+        let picture = sandbox.render(&format!("{strip}{NOON}{line}{objects}"), "--pass shadow --spp 16384");
+        let excess = picture.channels[channel].iter().enumerate().map(|(pixel, value)| ((pixel % 20) as f32 * 0.05 - 0.475, value - 1.0));
+        let (moment, total) = excess.fold((0.0, 0.0), |sum, (x, excess)| (sum.0 + x * excess, sum.1 + excess));
+        let turn = (index * 20f32.to_radians().sin()).asin() - 20f32.to_radians();
+        let expected = 1.5 - (6.0 - 0.1 * 20f32.to_radians().tan()) * turn.tan();
+        assert!((moment / total - expected).abs() < 0.015, "{nm} nm lands at {}, not {expected}", moment / total);
+    }
+}
