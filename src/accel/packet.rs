@@ -3,11 +3,10 @@
 //! One test of the beam that holds them all rejects most of a node's eight boxes. Each box that is
 //! left then meets the rays side by side, and rays that have strayed from the rest go on alone.
 
-use super::probe::{Hit, LEAST_COMPONENT, Line, Probe, ROUND_UP, axes_around, major_axis};
+use super::probe::{Hit, LEAST_COMPONENT, Line, Probe, ROUND_UP, axes_around};
 use super::single::{self, push_in_order};
 use super::tree::{Child, Node, STACK, Tree, WIDTH};
 use super::triangles::{Triangles, edge_test};
-use crate::geometry::Ray;
 use crate::simd::lanes;
 use arrayvec::ArrayVec;
 use fearless_simd::{f32x8, f32x16, prelude::*};
@@ -21,7 +20,7 @@ const STRAGGLERS: u32 = 2;
 /// Rays side by side, with their coordinates in the order of `axes`.
 pub struct Packet<'a, S: Simd> {
     simd: S,
-    rays: &'a [Ray],
+    lines: &'a [Line; PACKET],
     axes: [usize; 3],
     origin: [f32x16<S>; 3],
     inverse: [f32x16<S>; 3],
@@ -40,17 +39,17 @@ struct Beam {
 }
 
 impl<'a, S: Simd> Packet<'a, S> {
-    /// The packet of those `rays` that are `active`; `None` if they do not run the same way.
+    /// The packet of those `lines` that are `active`; `None` if they do not run the same way.
     #[inline(always)]
-    pub fn new(simd: S, rays: &'a [Ray], active: u32) -> Option<Self> {
+    pub fn new(simd: S, lines: &'a [Line; PACKET], active: u32) -> Option<Self> {
         if active.count_ones() <= STRAGGLERS {
             return None;
         }
-        let leader = &rays[active.trailing_zeros() as usize];
-        let axes = axes_around(major_axis(leader));
+        let leader = &lines[active.trailing_zeros() as usize % PACKET];
+        let axes = axes_around(leader.major_axis());
         let (mut origins, mut directions) = ([[0.0; PACKET]; 3], [[0.0; PACKET]; 3]);
         for lane in 0..PACKET {
-            let ray = if active >> lane & 1 == 1 { &rays[lane] } else { leader };
+            let ray = if active >> lane & 1 == 1 { &lines[lane] } else { leader }.rounded();
             for axis in 0..3 {
                 (origins[axis][lane], directions[axis][lane]) = (ray.origin[axis], ray.direction[axis]);
             }
@@ -63,12 +62,12 @@ impl<'a, S: Simd> Packet<'a, S> {
             inverse[place] = (zero + 1.0) / direction[place].abs().max(LEAST_COMPONENT).copysign(direction[place]);
         }
         let slopes = [direction[0] * inverse[2], direction[1] * inverse[2]];
-        let way = leader.direction[axes[2]].signum();
+        let way = leader.direction[axes[2]].signum() as f32;
         let together = (inverse[2] * way).simd_gt(0.0) & slopes[0].abs().max(slopes[1].abs()).simd_lt(2.0);
         if !together.all_true() {
             return None;
         }
-        Some(Self { simd, rays, axes, origin, inverse, slopes, beam: Beam::new(origin, slopes, way) })
+        Some(Self { simd, lines, axes, origin, inverse, slopes, beam: Beam::new(origin, slopes, way) })
     }
 
     /// The depths at which the beam enters each box, and which boxes it may meet.
@@ -135,15 +134,14 @@ impl<'a, S: Simd> Packet<'a, S> {
         }
     }
 
-    /// Gives `visit` each hit of each `active` ray on a tree of triangles. `lines` are the rays, unrounded.
+    /// Gives `visit` each hit of each `active` ray on a tree of triangles.
     #[inline(always)]
     pub fn cross_triangles(
         &self,
         tree: &Tree<Triangles>,
-        lines: &[Line; PACKET],
         active: u32,
         reach: &mut [f32; PACKET],
-        mut visit: impl FnMut(usize, &Hit) -> f32,
+        visit: &mut dyn FnMut(usize, &Hit) -> f32,
     ) {
         self.descend(
             &tree.nodes,
@@ -152,11 +150,11 @@ impl<'a, S: Simd> Packet<'a, S> {
             #[inline(always)]
             |child, active, reach| {
                 if child.is_leaf() {
-                    return self.cross_leaf(&tree.leaves[child.index()], lines, active, reach, &mut visit);
+                    return self.cross_leaf(&tree.leaves[child.index()], active, reach, visit);
                 }
                 for lane in lanes(active) {
-                    let ray = (&Probe::new(&self.rays[lane], self.axes[2]), &lines[lane]);
-                    let (span, visit) = ((0.0, reach[lane]), |hit: &Hit| visit(lane, hit));
+                    let (ray, span) = ((&self.lines[lane], self.axes[2]), (0.0, reach[lane]));
+                    let visit = &mut |hit: &Hit| visit(lane, hit);
                     reach[lane] = single::cross_triangles::<S, true>(self.simd, (tree, child), ray, span, visit);
                 }
             },
@@ -167,10 +165,9 @@ impl<'a, S: Simd> Packet<'a, S> {
     fn cross_leaf(
         &self,
         leaf: &Triangles,
-        lines: &[Line; PACKET],
         active: u32,
         reach: &mut [f32; PACKET],
-        visit: &mut impl FnMut(usize, &Hit) -> f32,
+        visit: &mut dyn FnMut(usize, &Hit) -> f32,
     ) {
         for triangle in lanes(leaf.used) {
             let zero = f32x16::splat(self.simd, 0.0);
@@ -184,8 +181,8 @@ impl<'a, S: Simd> Packet<'a, S> {
             let (areas, candidates) = edge_test(x, y);
             for lane in lanes(candidates & active).map(|lane| lane % PACKET) {
                 let areas = [areas[0][lane], areas[1][lane], areas[2][lane]];
-                let shear = || Probe::new(&self.rays[lane], self.axes[2]).shear;
-                if let Some(hit) = leaf.settle(triangle, areas, shear, &lines[lane], (0.0, reach[lane])) {
+                let shear = || Probe::new(&self.lines[lane].rounded(), self.axes[2]).shear;
+                if let Some(hit) = leaf.settle(triangle, areas, shear, &self.lines[lane], (0.0, reach[lane])) {
                     reach[lane] = reach[lane].min(visit(lane, &hit));
                 }
             }

@@ -35,6 +35,13 @@ impl Line {
         Self { origin: map.transform_point3(self.origin), direction: map.transform_vector3(self.direction) }
     }
 
+    /// The axis along which it runs most.
+    #[inline(always)]
+    pub fn major_axis(&self) -> usize {
+        let [x, y, z] = self.direction.abs().to_array();
+        if z > x.max(y) { 2 } else { usize::from(y > x) }
+    }
+
     #[inline(always)]
     pub fn rounded(&self) -> Ray {
         Ray { origin: self.origin.as_vec3(), direction: self.direction.as_vec3() }
@@ -51,12 +58,6 @@ pub const LEAST_COMPONENT: f32 = 1e-30;
 #[inline(always)]
 pub fn axes_around(major: usize) -> [usize; 3] {
     [[1, 2, 0], [2, 0, 1], [0, 1, 2]][major.min(2)]
-}
-
-/// The axis along which `ray` runs most.
-#[inline(always)]
-pub fn major_axis(ray: &Ray) -> usize {
-    ray.direction.abs().max_position()
 }
 
 /// What the single-precision tests need of one ray.

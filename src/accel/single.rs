@@ -118,31 +118,37 @@ pub fn descend<S: Simd, const ORDERED: bool>(
 }
 
 /// [`descend`] through a tree of triangles, giving `visit` each hit.
-#[inline(always)]
+#[inline(never)]
 pub fn cross_triangles<S: Simd, const ORDERED: bool>(
     simd: S,
     (tree, root): (&Tree<Triangles>, Child),
-    (probe, line): (&Probe, &Line),
+    (line, major): (&Line, usize),
     span: (f64, f32),
-    mut visit: impl FnMut(&Hit) -> f32,
+    visit: &mut dyn FnMut(&Hit) -> f32,
 ) -> f32 {
-    descend::<S, ORDERED>(
-        simd,
-        &tree.nodes,
-        root,
-        probe,
-        span,
+    simd.vectorize(
         #[inline(always)]
-        |leaf, mut reach| {
-            let leaf = &tree.leaves[leaf];
-            let (areas, candidates) = leaf.candidates(simd, &probe.shear);
-            for lane in lanes(candidates) {
-                let areas = [areas[0][lane % 4], areas[1][lane % 4], areas[2][lane % 4]];
-                if let Some(hit) = leaf.settle(lane, areas, || probe.shear, line, (span.0, reach)) {
-                    reach = reach.min(visit(&hit));
-                }
-            }
-            reach
+        || {
+            let probe = &Probe::new(&line.rounded(), major);
+            descend::<S, ORDERED>(
+                simd,
+                &tree.nodes,
+                root,
+                probe,
+                span,
+                #[inline(always)]
+                |leaf, mut reach| {
+                    let leaf = &tree.leaves[leaf];
+                    let (areas, candidates) = leaf.candidates(simd, &probe.shear);
+                    for lane in lanes(candidates) {
+                        let areas = [areas[0][lane % 4], areas[1][lane % 4], areas[2][lane % 4]];
+                        if let Some(hit) = leaf.settle(lane, areas, || probe.shear, line, (span.0, reach)) {
+                            reach = reach.min(visit(&hit));
+                        }
+                    }
+                    reach
+                },
+            )
         },
     )
 }
