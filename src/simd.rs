@@ -1,4 +1,5 @@
-//! The vector instructions that this processor has, found at run time.
+//! The vector instructions that this processor has, found at run time, and hints to its caches.
+//! All of the library's `unsafe` is here.
 
 use fearless_simd::Level;
 
@@ -31,6 +32,38 @@ impl Backend {
         ];
         levels.into_iter().filter_map(|(name, level)| Some((name, Self(level?)))).collect()
     }
+}
+
+/// Starts loading `value` into the cache.
+#[inline(always)]
+#[cfg_attr(target_arch = "x86_64", expect(unsafe_code))]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+pub fn prefetch<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of::<T>()).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 processor has SSE, and a prefetch reads and changes nothing.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset)) }
+    }
+}
+
+/// An empty vector with room for `capacity` items, on huge pages where the system offers them:
+/// rays jump about a large tree, and with small pages most jumps miss the TLB.
+#[cfg_attr(target_os = "linux", expect(unsafe_code))]
+pub fn vec_on_huge_pages<T>(capacity: usize) -> Vec<T> {
+    let items = Vec::<T>::with_capacity(capacity);
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let first = items.as_ptr().cast::<u8>();
+        let skipped = first.addr().next_multiple_of(HUGE_PAGE) - first.addr();
+        let length = (capacity * size_of::<T>()).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        if length > 0 {
+            // SAFETY: the range lies within the vector's allocation, and the advice changes no contents.
+            unsafe { libc::madvise(first.wrapping_add(skipped).cast_mut().cast(), length, libc::MADV_HUGEPAGE) };
+        }
+    }
+    items
 }
 
 /// The positions of the set bits of `mask`, lowest first.

@@ -30,7 +30,8 @@ impl Triangle {
     fn distance(&self, ray: &Ray) -> Option<f32> {
         let [a, b, c] = self.0;
         let (p, q) = (ray.direction.cross(c - a), (ray.origin - a).cross(b - a));
-        let [u, v, t] = (Vec3::new((ray.origin - a).dot(p), ray.direction.dot(q), (c - a).dot(q)) / (b - a).dot(p)).to_array();
+        let [u, v, t] =
+            (Vec3::new((ray.origin - a).dot(p), ray.direction.dot(q), (c - a).dot(q)) / (b - a).dot(p)).to_array();
         (u >= 0.0 && v >= 0.0 && u + v <= 1.0 && t > 0.0).then_some(t)
     }
 }

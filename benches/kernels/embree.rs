@@ -60,7 +60,8 @@ struct Valid([i32; 8]);
 /// Counts each hit and rejects it, so that the ray goes on.
 unsafe extern "C" fn count_hits(arguments: &FilterArguments) {
     // SAFETY: Embree passes `count` flags, and the context that the query was given.
-    let (valid, context) = unsafe { (std::slice::from_raw_parts_mut(arguments.valid, arguments.count as usize), &mut *arguments.context) };
+    let (valid, context) =
+        unsafe { (std::slice::from_raw_parts_mut(arguments.valid, arguments.count as usize), &mut *arguments.context) };
     context.hits += valid.iter().filter(|&&flag| flag != 0).count() as u64;
     valid.fill(0);
 }
@@ -116,9 +117,7 @@ impl Embree {
         // SAFETY: the signatures are the headers', and each buffer is filled with as many items as it was made for.
         unsafe {
             let geometry = call!(library, rtcNewGeometry(self.device => Handle, 0 => u32) -> Handle);
-            let buffer = |kind: u32, format: u32, count: usize| {
-                call!(library, rtcSetNewGeometryBuffer(geometry => Handle, kind => u32, 0 => u32, format => u32, 12 => usize, count => usize) -> *mut [u32; 3])
-            };
+            let buffer = |kind: u32, format: u32, count: usize| call!(library, rtcSetNewGeometryBuffer(geometry => Handle, kind => u32, 0 => u32, format => u32, 12 => usize, count => usize) -> *mut [u32; 3]);
             buffer(0, 0x5003, mesh.triangles.len()).copy_from(mesh.triangles.as_ptr(), mesh.triangles.len());
             buffer(1, 0x9003, mesh.positions.len()).copy_from(mesh.positions.as_ptr().cast(), mesh.positions.len());
             let mut whole = self.scene_of([geometry]);
@@ -132,7 +131,13 @@ impl Embree {
                 }));
             }
             let (intersect, occluded) = (*library.get("rtcIntersect1").unwrap(), *library.get("rtcOccluded1").unwrap());
-            EmbreeScene { embree: self, scene: whole, intersect, occluded, occluded8: *library.get("rtcOccluded8").unwrap() }
+            EmbreeScene {
+                embree: self,
+                scene: whole,
+                intersect,
+                occluded,
+                occluded8: *library.get("rtcOccluded8").unwrap(),
+            }
         }
     }
 
@@ -165,12 +170,18 @@ impl EmbreeScene<'_> {
     pub fn all_hits(&self, rays: &[Ray], in_packets: bool) -> u64 {
         let mut context = Context { instances: [NO_HIT; 2], hits: 0 };
         let flags = INVOKE_FILTER | if in_packets { COHERENT } else { 0 };
-        let arguments = Arguments { flags, features: u32::MAX, context: &raw mut context, filter: count_hits, callback: null() };
+        let arguments =
+            Arguments { flags, features: u32::MAX, context: &raw mut context, filter: count_hits, callback: null() };
         for rays in rays.chunks_exact(if in_packets { 8 } else { 1 }) {
             // SAFETY: the rays are laid out as `RTCRay8` or `RTCRay`, and the context outlives the call.
             unsafe {
                 if in_packets {
-                    (self.occluded8)(&Valid([-1; 8]), self.scene, std::ptr::from_mut(&mut Rays::<8>::new(rays)).cast(), &arguments);
+                    (self.occluded8)(
+                        &Valid([-1; 8]),
+                        self.scene,
+                        std::ptr::from_mut(&mut Rays::<8>::new(rays)).cast(),
+                        &arguments,
+                    );
                 } else {
                     (self.occluded)(self.scene, std::ptr::from_mut(&mut Rays::<1>::new(rays)).cast(), &arguments);
                 }

@@ -27,7 +27,11 @@ fn race(title: &str, count: usize, contenders: Vec<Contender>) {
     }
     println!("{title}");
     for ((name, _), (seconds, sum)) in contenders.iter().zip(&results) {
-        println!("  {name:<18} {:7.2} M/s   ours {:5.2}×   sum {sum:.1}", count as f64 / seconds / 1e6, seconds / results[0].0);
+        println!(
+            "  {name:<18} {:7.2} M/s   ours {:5.2}×   sum {sum:.1}",
+            count as f64 / seconds / 1e6,
+            seconds / results[0].0
+        );
     }
 }
 
@@ -81,7 +85,8 @@ fn trace(scene: &Scene, embree: Option<&Embree>) {
     let field = vec![hits("ours", ours, scattered, 1, STOP), hits("ours, portable", &portable, scattered, 1, STOP)];
     race(&format!("{}: any hit, incoherent rays", scene.name), scattered.len(), field);
 
-    let mut field = vec![hits("ours", ours, sunward, PACKET, GO_ON), hits("ours, single rays", ours, sunward, 1, GO_ON)];
+    let mut field =
+        vec![hits("ours", ours, sunward, PACKET, GO_ON), hits("ours, single rays", ours, sunward, 1, GO_ON)];
     if let Some(theirs) = &theirs {
         field.push(("Embree, packets", Box::new(|| theirs.all_hits(sunward, true) as f64)));
         field.push(("Embree, single", Box::new(|| theirs.all_hits(sunward, false) as f64)));

@@ -12,7 +12,12 @@ pub struct Scene {
 
 pub fn all() -> Vec<Scene> {
     let single = |name, mesh| Scene { name, mesh, copies: vec![DAffine3::IDENTITY] };
-    vec![single("leaves", leaves(100_000, 0.015)), single("closed mesh", bumpy(224)), single("slivers", slivers()), forest()]
+    vec![
+        single("leaves", leaves(100_000, 0.015)),
+        single("closed mesh", bumpy(224)),
+        single("slivers", slivers()),
+        forest(),
+    ]
 }
 
 fn in_ball(random: &mut Random) -> Vec3 {
@@ -36,7 +41,9 @@ pub fn leaves(count: usize, side: f32) -> Mesh {
 
 fn bumpy(rings: u32) -> Mesh {
     let mut mesh = Mesh::sphere(rings);
-    mesh.positions.iter_mut().for_each(|point| *point *= 1.8 + 0.1 * (point.x * 40.0).sin() * (point.y * 34.0).sin() * (point.z * 46.0).sin());
+    mesh.positions.iter_mut().for_each(|point| {
+        *point *= 1.8 + 0.1 * (point.x * 40.0).sin() * (point.y * 34.0).sin() * (point.z * 46.0).sin()
+    });
     mesh
 }
 

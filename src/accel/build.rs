@@ -4,6 +4,7 @@ use super::collapse::{self, Group, Item};
 use super::tree::{Child, Node, STACK, Tree, WIDTH};
 use crate::error::{Error, Result};
 use crate::geometry::Bounds;
+use crate::simd::vec_on_huge_pages;
 use glam::Vec3;
 use rayon::prelude::*;
 
@@ -25,13 +26,15 @@ pub fn build<Leaf: Send>(
     let outline = Outline::of(&mut items, leaf_size);
     drop(items);
     let (nodes, groups) = outline.size();
-    let mut tree = Tree { nodes: Vec::with_capacity(nodes), leaves: Vec::with_capacity(groups) };
+    let mut tree = Tree { nodes: vec_on_huge_pages(nodes), leaves: Vec::with_capacity(groups) };
     outline.append_to(&mut tree);
     if stack_needed(&tree.nodes) > STACK {
         return Err(Error::new("the scene's geometry nests over too many scales to trace")
             .with_fix("remove stray vertices that lie very far from the rest"));
     }
-    Ok(Tree { nodes: tree.nodes, leaves: tree.leaves.par_iter().map(|group| pack(group)).collect() })
+    let mut leaves = vec_on_huge_pages(groups);
+    leaves.par_extend(tree.leaves.par_iter().map(|group| pack(group)));
+    Ok(Tree { nodes: tree.nodes, leaves })
 }
 
 /// The top of the tree, before its pieces are joined.

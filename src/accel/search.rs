@@ -40,15 +40,14 @@ impl Trees {
         simd.vectorize(
             #[inline(always)]
             || {
-                single::descend::<S, ORDERED>(
+                single::descend::<S, _, ORDERED>(
                     simd,
-                    &self.instances.nodes,
+                    &self.instances,
                     root,
                     &Probe::new(&line.rounded(), 0),
                     (start, reach),
                     #[inline(always)]
-                    |leaf, reach| {
-                        let instance = &self.instances.leaves[leaf];
+                    |instance, reach| {
                         let line = &line.transformed(&instance.from_scene);
                         let visit = &mut |hit: &Hit| visit(&instance.to_scene(hit));
                         let Some(shared) = instance.shared else { return cross_sphere(line, (start, reach), visit) };
@@ -124,7 +123,9 @@ fn cross_together<S: Simd>(
             }
             for lane in lanes(active) {
                 let (ray, span) = ((&lines[lane], lines[lane].major_axis()), (0.0, reach[lane]));
-                reach[lane] = single::cross_triangles::<S, true>(simd, (tree, Child::ROOT), ray, span, &mut |hit| visit(lane, hit));
+                reach[lane] = single::cross_triangles::<S, true>(simd, (tree, Child::ROOT), ray, span, &mut |hit| {
+                    visit(lane, hit)
+                });
             }
         },
     );

@@ -64,13 +64,13 @@ pub fn push_in_order(stack: &mut ArrayVec<u64, STACK>, floor: usize, entry: u64)
 /// Gives `enter` each leaf under `root` that the ray meets within `reach`, the nearest first if `ORDERED`.
 /// `enter` is told the reach and returns the new one, which this returns at the end; below 0 stops the search.
 #[inline(always)]
-pub fn descend<S: Simd, const ORDERED: bool>(
+pub fn descend<S: Simd, Leaf, const ORDERED: bool>(
     simd: S,
-    nodes: &[Node],
+    tree: &Tree<Leaf>,
     root: Child,
     probe: &Probe,
     (start, mut reach): (f64, f32),
-    mut enter: impl FnMut(usize, f32) -> f32,
+    mut enter: impl FnMut(&Leaf, f32) -> f32,
 ) -> f32 {
     let slabs = Slabs::new(simd, probe, start);
     // An entry is the bits of its distance above its child, so that entries sort as integers.
@@ -78,24 +78,26 @@ pub fn descend<S: Simd, const ORDERED: bool>(
     let (mut child, mut limit) = (root, reach * ROUND_UP);
     loop {
         if child.is_leaf() {
-            reach = enter(child.index(), reach);
+            reach = enter(&tree.leaves[child.index()], reach);
             if reach < 0.0 {
                 return reach;
             }
             limit = reach * ROUND_UP;
         } else {
-            let node = &nodes[child.index()];
+            let node = &tree.nodes[child.index()];
             let (near, mask) = slabs.test(simd, node, limit);
             if mask != 0 {
                 let first = mask.trailing_zeros() as usize % WIDTH;
                 let others = mask & (mask - 1);
                 child = node.children[first];
+                tree.prefetch(child);
                 if others != 0 {
                     let near = near.to_array();
                     let entry =
                         |slot: usize| (near[slot % WIDTH] as u64) << 32 | u64::from(node.children[slot % WIDTH].0);
                     let (mut nearest, floor) = (entry(first), stack.len());
                     for other in lanes(others).map(entry) {
+                        tree.prefetch(Child(other as u32));
                         if ORDERED {
                             push_in_order(&mut stack, floor, other.max(nearest));
                             nearest = other.min(nearest);
@@ -130,15 +132,14 @@ pub fn cross_triangles<S: Simd, const ORDERED: bool>(
         #[inline(always)]
         || {
             let probe = &Probe::new(&line.rounded(), major);
-            descend::<S, ORDERED>(
+            descend::<S, _, ORDERED>(
                 simd,
-                &tree.nodes,
+                tree,
                 root,
                 probe,
                 span,
                 #[inline(always)]
                 |leaf, mut reach| {
-                    let leaf = &tree.leaves[leaf];
                     let (areas, candidates) = leaf.candidates(simd, &probe.shear);
                     for lane in lanes(candidates) {
                         let areas = [areas[0][lane % 4], areas[1][lane % 4], areas[2][lane % 4]];

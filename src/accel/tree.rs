@@ -1,6 +1,7 @@
 //! The 8-wide tree: a flat array of nodes whose leaves are numbers.
 
 use crate::geometry::Bounds;
+use crate::simd::prefetch;
 use glam::Vec3;
 
 pub const WIDTH: usize = 8;
@@ -72,6 +73,15 @@ pub struct Tree<Leaf> {
 }
 
 impl<Leaf> Tree<Leaf> {
+    #[inline(always)]
+    pub fn prefetch(&self, child: Child) {
+        if child.is_leaf() {
+            self.leaves.get(child.index()).into_iter().for_each(prefetch);
+        } else {
+            self.nodes.get(child.index()).into_iter().for_each(prefetch);
+        }
+    }
+
     pub fn bytes(&self) -> usize {
         size_of_val(&*self.nodes) + size_of_val(&*self.leaves)
     }

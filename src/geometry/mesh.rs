@@ -45,7 +45,7 @@ pub enum Closure {
 impl Mesh {
     #[inline]
     pub fn corners(&self, triangle: usize) -> [Vec3; 3] {
-        self.triangles[triangle].map(|index| self.positions[index as usize])
+        self.at_corners(&self.positions, triangle)
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -55,10 +55,8 @@ impl Mesh {
     /// The attributes at the point whose weights on the second and third corner are `weights`.
     #[inline]
     pub fn attributes(&self, triangle: usize, weights: Vec2) -> Attributes {
-        Attributes {
-            uvs: [0, 1].map(|set| self.blend(&self.uvs[set], triangle, weights).unwrap_or(Vec2::ZERO)),
-            color: self.blend(&self.colors, triangle, weights).unwrap_or(Vec4::ONE),
-        }
+        let uv = |set: usize| self.blend(&self.uvs[set], triangle, weights).unwrap_or(Vec2::ZERO);
+        Attributes { uvs: [uv(0), uv(1)], color: self.blend(&self.colors, triangle, weights).unwrap_or(Vec4::ONE) }
     }
 
     /// A per-vertex attribute at a point of a triangle; `None` if the mesh lacks it.
@@ -70,8 +68,14 @@ impl Mesh {
         if values.is_empty() {
             return None;
         }
-        let [a, b, c] = self.triangles[triangle].map(|index| values[index as usize]);
+        let [a, b, c] = self.at_corners(values, triangle);
         Some(a + (b - a) * weights.x + (c - a) * weights.y)
+    }
+
+    #[inline(always)]
+    fn at_corners<T: Copy>(&self, values: &[T], triangle: usize) -> [T; 3] {
+        let [a, b, c] = self.triangles[triangle];
+        [values[a as usize], values[b as usize], values[c as usize]]
     }
 
     /// Matches edges by their end positions. Hashes of matched edges cancel, so no table is needed.

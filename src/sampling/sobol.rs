@@ -65,11 +65,14 @@ impl Sobol {
     pub fn four(&self, group: u32) -> Vec4 {
         let key = self.key(group);
         let shuffled = scramble(self.reversed_index, key as u32).to_le_bytes();
-        let rows = [0, 1, 2, 3].map(|byte| BYTES[byte][usize::from(shuffled[byte])]);
         let (first, second) = (mix(key), mix(!key));
         let seeds = [first as u32, (first >> 32) as u32, second as u32, (second >> 32) as u32];
-        let reversed = |d: usize| rows[0][d] ^ rows[1][d] ^ rows[2][d] ^ rows[3][d];
-        Vec4::from_array([0, 1, 2, 3].map(|d| unit_float(scramble(reversed(d), seeds[d]).reverse_bits())))
+        let mut point = [0.0; 4];
+        for dimension in 0..4 {
+            let reversed = (0..4).fold(0, |bits, byte| bits ^ BYTES[byte][usize::from(shuffled[byte])][dimension]);
+            point[dimension] = unit_float(scramble(reversed, seeds[dimension]).reverse_bits());
+        }
+        Vec4::from_array(point)
     }
 
     /// One dimension whose first 2ⁿ points are equally spaced, which integrates a smooth periodic

@@ -52,6 +52,8 @@ pub struct Body {
     pub material: usize,
     pub role: Role,
     pub priority: i32,
+    /// Whether it is shaded by its geometric normal.
+    pub is_flat: bool,
     cast_shadows: bool,
     camera_visible: bool,
     /// Whether its normals tell inside from outside.
@@ -97,6 +99,7 @@ impl Body {
         let size = cofactors.iter().map(|column| column.length()).fold(f64::MIN_POSITIVE, f64::max);
         let [x, y, z] = cofactors.map(|column| (column / size).as_vec3a());
         Self {
+            is_flat: mesh.as_ref().is_none_or(|mesh| mesh.normals.is_empty() && material.normal_map.is_none()),
             mesh,
             material: object.material,
             role,

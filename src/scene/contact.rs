@@ -11,45 +11,6 @@ use smallvec::SmallVec;
 /// The hits at the next place where a ray meets anything: sheets, then walls, then solids.
 pub type Contact = SmallVec<[Hit; 2]>;
 
-/// Collects a [`Contact`] from a search of the tree.
-#[derive(Default)]
-pub struct Gathering(Contact);
-
-impl Gathering {
-    /// Takes a hit, and returns the search's new reach. Solids count even if `viewer` cannot see
-    /// them, since the rest of its path can.
-    #[inline]
-    pub fn add(&mut self, world: &World, viewer: Viewer, hit: &Hit) -> f32 {
-        let body = world.body(hit.object);
-        if body.role != Role::Solid && (!body.is_seen_by(viewer) || world.coverage(hit) == 0.0) {
-            return GO_ON;
-        }
-        let reach = hit.distance as f32 * (1.0 + 2.0 * f32::EPSILON) + world.touching_reach;
-        while self.0.last().is_some_and(|last| last.distance > f64::from(reach)) {
-            self.0.pop();
-        }
-        self.0.push(*hit);
-        reach
-    }
-
-    /// The nearest hit and those that touch it; empty if there was none.
-    #[inline]
-    pub fn finish(self, world: &World, ray: &Ray) -> Contact {
-        let mut hits = self.0;
-        if hits.len() > 1 {
-            sort_along(&mut hits);
-            let count = world.touching(&hits, ray);
-            hits.truncate(count);
-            hits.sort_by_key(|hit| match world.body(hit.object).role {
-                Role::Sheet => 0,
-                Role::Wall => 1,
-                Role::Solid => 2,
-            });
-        }
-        hits
-    }
-}
-
 /// Sorts by distance, with ties in an order that does not depend on the search.
 pub(super) fn sort_along(hits: &mut [Hit]) {
     hits.sort_unstable_by(|a, b| {
@@ -58,12 +19,48 @@ pub(super) fn sort_along(hits: &mut [Hit]) {
 }
 
 impl World {
-    /// The next contact on `ray` past `start`.
+    /// Makes `contact` the next one on `ray` past `start`; empty if there is none.
     #[inline]
-    pub fn contact(&self, ray: &Ray, start: f64, viewer: Viewer) -> Contact {
-        let mut gathering = Gathering::default();
-        self.accel.nearest(ray, start, f32::INFINITY, &mut |hit| gathering.add(self, viewer, hit));
-        gathering.finish(self, ray)
+    pub fn find_contact(&self, contact: &mut Contact, ray: &Ray, start: f64, viewer: Viewer) {
+        contact.clear();
+        self.accel.nearest(ray, start, f32::INFINITY, &mut |hit| self.gather(contact, viewer, hit));
+        self.settle(contact, ray);
+    }
+
+    /// Takes a hit of a search for a contact, and returns its new reach. Solids count even if
+    /// `viewer` cannot see them, since the rest of its path can.
+    #[inline]
+    pub fn gather(&self, found: &mut Contact, viewer: Viewer, hit: &Hit) -> f32 {
+        let body = self.body(hit.object);
+        if body.role != Role::Solid && (!body.is_seen_by(viewer) || self.coverage(hit) == 0.0) {
+            return GO_ON;
+        }
+        let reach = self.reach_past(hit);
+        while found.last().is_some_and(|last| last.distance > f64::from(reach)) {
+            found.pop();
+        }
+        found.push(*hit);
+        reach
+    }
+
+    /// How far a search must go to find all that touches `hit`.
+    #[inline]
+    pub(super) fn reach_past(&self, hit: &Hit) -> f32 {
+        hit.distance as f32 * (1.0 + 2.0 * f32::EPSILON) + self.touching_reach
+    }
+
+    /// Ends that search: keeps the nearest hit and those that touch it.
+    #[inline]
+    pub fn settle(&self, found: &mut Contact, ray: &Ray) {
+        if found.len() > 1 {
+            sort_along(found);
+            found.truncate(self.touching(found, ray));
+            found.sort_by_key(|hit| match self.body(hit.object).role {
+                Role::Sheet => 0,
+                Role::Wall => 1,
+                Role::Solid => 2,
+            });
+        }
     }
 
     /// How many of `hits`, which are sorted and not none, lie in the same place as the first.
@@ -110,7 +107,7 @@ impl Site {
     }
 
     /// The site on `contact[member]`, which `ray` reached through `solids`. `normal` faces the ray.
-    #[inline]
+    #[inline(always)]
     pub fn on(world: &World, contact: &[Hit], member: usize, ray: &Ray, normal: Vec3, solids: &SolidStack) -> Self {
         let hit = &contact[member];
         let position = (ray.origin.as_dvec3() + ray.direction.as_dvec3() * hit.distance).as_vec3();

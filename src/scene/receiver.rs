@@ -44,7 +44,7 @@ impl ReceiverSearch {
         if self.nearest.is_none_or(|nearest| (hit.distance, hit.object) < (nearest.distance, nearest.object)) {
             self.nearest = Some(*hit);
         }
-        hit.distance as f32 * (1.0 + 2.0 * f32::EPSILON) + world.touching_reach
+        world.reach_past(hit)
     }
 
     /// The receiver and its site, for a `ray` that starts in `solids`.

@@ -20,6 +20,8 @@ pub struct Optics<'a> {
     pub wavelengths: &'static Wavelengths,
     /// If false, glass passes light straight, however it would have bent or blurred it.
     pub refraction: bool,
+    /// A shadow ray dimmer than this faces Russian roulette.
+    pub faint: f32,
 }
 
 /// A place where what fills the space changes.
@@ -153,7 +155,7 @@ impl<'a> Optics<'a> {
         random: &mut Random,
     ) -> Spectrum {
         let mut passage = Passage::new(viewer);
-        self.world.accel.within(ray, reach, &mut |hit| passage.add(self, ray, hit));
+        self.world.accel.within(ray, reach, &mut |hit| passage.add(self, ray, hit, random));
         passage.finish(self, ray, reach, solids, random)
     }
 
@@ -188,9 +190,7 @@ impl Passage {
 
     /// Takes a hit, and returns the search's new reach.
     #[inline]
-    pub fn add(&mut self, optics: &Optics, ray: &Ray, hit: &Hit) -> f32 {
-        // Less than this could only turn into denormal numbers, which are slow.
-        const NOTHING: f32 = 1e-25;
+    pub fn add(&mut self, optics: &Optics, ray: &Ray, hit: &Hit, random: &mut Random) -> f32 {
         let body = optics.world.body(hit.object);
         match body.role {
             _ if !body.is_seen_by(self.viewer) => return GO_ON,
@@ -198,11 +198,13 @@ impl Passage {
             Role::Sheet => self.through *= optics.through_sheet(hit, ray.direction),
             Role::Solid => self.faces.push(*hit),
         }
-        if self.through.peak() >= NOTHING {
+        let chance = self.through.peak() / optics.faint;
+        if chance >= 1.0 {
             return GO_ON;
         }
-        self.through = Spectrum::ZERO;
-        STOP
+        let survives = chance > 0.0 && random.one() < chance;
+        self.through *= if survives { 1.0 / chance } else { 0.0 };
+        if survives { GO_ON } else { STOP }
     }
 
     /// The transmittance of `ray`, which starts in `solids`.

@@ -18,7 +18,7 @@ pub struct Surface {
 }
 
 impl World {
-    #[inline]
+    #[inline(always)]
     pub fn attributes(&self, hit: &Hit) -> Attributes {
         let (body, textured) = (self.body(hit.object), self.substance(hit.object).is_textured);
         match &body.mesh {
@@ -47,12 +47,13 @@ impl World {
     }
 
     /// The surface that a ray along `direction` meets at `hit`.
-    #[inline]
+    #[inline(always)]
     pub fn surface(&self, hit: &Hit, direction: Vec3) -> Surface {
         let attributes = self.attributes(hit);
         let front = hit.normal.normalize().as_vec3();
         let geometric_normal = if front.dot(direction) > 0.0 { -front } else { front };
-        let shading_normal = match self.shading_normal(hit, front, &attributes) {
+        let is_flat = self.body(hit.object).is_flat;
+        let shading_normal = match if is_flat { None } else { self.shading_normal(hit, front, &attributes) } {
             Some(normal) if normal.dot(geometric_normal) < 0.0 => -normal,
             Some(normal) => normal,
             None => geometric_normal,

@@ -60,7 +60,7 @@ impl Curve {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, wavelengths: &Wavelengths) -> Spectrum {
         match self {
             Self::Flat(value) => Spectrum::flat(*value),
@@ -71,21 +71,17 @@ impl Curve {
     }
 
     /// This reflectance times a texel. Two RGB colours multiply as RGB, as in glTF.
-    #[inline]
+    #[inline(always)]
     pub fn tinted(&self, texel: Vec3, wavelengths: &Wavelengths) -> Spectrum {
-        self.times(texel, |_| 1.0, wavelengths)
+        if is_grey(texel) { self.at(wavelengths) * texel.x } else { self.times(texel, |_| 1.0, wavelengths) }
     }
 
     /// This emission times a texel.
     pub fn lit(&self, texel: Vec3, wavelengths: &Wavelengths) -> Spectrum {
-        self.times(texel, headroom, wavelengths)
+        if is_grey(texel) { self.at(wavelengths) * texel.x } else { self.times(texel, headroom, wavelengths) }
     }
 
-    #[inline]
     fn times(&self, texel: Vec3, headroom: fn(Vec3) -> f32, wavelengths: &Wavelengths) -> Spectrum {
-        if is_grey(texel) {
-            return self.at(wavelengths) * texel.x;
-        }
         let upsample = |rgb: Vec3| Self::from_rgb(rgb, headroom(rgb), Sigmoid::look_up).at(wavelengths);
         match self {
             Self::Flat(value) => upsample(texel * *value),

@@ -2,6 +2,7 @@
 //!
 //! 360 to 830 nm is 1024 bands, narrow where the eye is keen. A path carries one *set*: every
 //! 128th band. Each band's colour is its exact integral, so the sets average to the true colour.
+//! The widths are chosen so that every set on its own sees white as white: grey light has no colour noise.
 
 use super::lanes::{LANES, Spectrum};
 use glam::{DMat3, DVec3, Vec3};
@@ -97,9 +98,9 @@ fn table() -> Vec<(DVec3, f64)> {
     rows
 }
 
-/// Where bands meet, in nanometres past the shortest. Their density follows the observer's response,
-/// blurred so that every set's estimate of white is nearly right, over a floor for the far red and violet.
-fn edges(table: &[(DVec3, f64)]) -> Vec<f64> {
+/// Where bands meet, in nanometres past the shortest. Their density follows the observer's blurred
+/// response, over a floor for the far red and violet.
+fn rough_edges(table: &[(DVec3, f64)]) -> Vec<f64> {
     const BLUR: usize = 30;
     const FLOOR: f64 = 0.02;
     let response: Vec<f64> = table.iter().map(|row| row.0.length()).collect();
@@ -121,22 +122,47 @@ fn edges(table: &[(DVec3, f64)]) -> Vec<f64> {
     edges
 }
 
+/// Changes each set's widths as little as makes its colours add up to white. That moves the bands
+/// after them, so it is repeated until they settle.
+fn balance(mut edges: Vec<f64>, colour: impl Fn(f64, f64) -> DVec3) -> Vec<f64> {
+    let span = edges[BANDS];
+    for _ in 0..8 {
+        let mut widths: Vec<f64> = edges.windows(2).map(|edge| edge[1] - edge[0]).collect();
+        for set in 0..SETS {
+            let bands = (set..BANDS).step_by(SETS);
+            let colours: Vec<DVec3> =
+                bands.clone().map(|band| colour(edges[band], edges[band + 1]) * SETS as f64).collect();
+            let gram: DMat3 = colours.iter().map(|&rgb| DMat3::from_cols(rgb * rgb.x, rgb * rgb.y, rgb * rgb.z)).sum();
+            let pull = gram.inverse() * (DVec3::ONE - colours.iter().sum::<DVec3>());
+            bands.zip(colours).for_each(|(band, rgb)| widths[band] *= 1.0 + rgb.dot(pull));
+        }
+        let scale = span / widths.iter().sum::<f64>();
+        (0..BANDS - 1).for_each(|band| edges[band + 1] = edges[band] + widths[band] * scale);
+    }
+    edges
+}
+
 fn bands() -> Vec<Band> {
     let table = table();
     let read = |at: f64| {
         let (low, high, share) = (table[at as usize], table[at as usize + 1], at.fract());
         (low.0.lerp(high.0, share), low.1 + (high.1 - low.1) * share)
     };
+    let below: Vec<DVec3> = (table.windows(2))
+        .scan(DVec3::ZERO, |sum, pair| Some(std::mem::replace(sum, *sum + pair[0].0.midpoint(pair[1].0))))
+        .collect();
+    let integral = |to: f64| {
+        let (to, whole) = (to.min(below.len() as f64 - 1e-9), (to as usize).min(below.len() - 1));
+        below[whole] + table[whole].0.midpoint(read(to).0) * to.fract()
+    };
+    let white = integral(below.len() as f64);
+    let colour = |from, to| (integral(to) - integral(from)) / white;
     let band = |edge: &[f64]| {
         let count = ((edge[1] - edge[0]) / STEP).ceil();
-        let step = (edge[1] - edge[0]) / count;
-        let places = (0..count as usize).map(|index| edge[0] + (index as f64 + 0.5) * step);
+        let places = (0..count as usize).map(|index| edge[0] + (index as f64 + 0.5) * (edge[1] - edge[0]) / count);
         let total: f64 = places.clone().map(|at| read(at).0.length()).sum();
         let point = |at| [SHORTEST + at, read(at).1, read(at).0.length() / total].map(|value| value as f32);
-        Band { rgb: places.clone().map(|at| read(at).0 * step).sum(), points: places.map(point).collect() }
+        Band { rgb: colour(edge[0], edge[1]), points: places.map(point).collect() }
     };
-    let mut bands: Vec<Band> = edges(&table).windows(2).map(band).collect();
-    let white: DVec3 = bands.iter().map(|band| band.rgb).sum();
-    bands.iter_mut().for_each(|band| band.rgb /= white);
-    bands
+    balance(rough_edges(&table), colour).windows(2).map(band).collect()
 }

@@ -47,10 +47,8 @@ fn a_spectrum_is_linear_between_its_points_and_holds_its_ends() {
 }
 
 #[test]
-fn four_evenly_spaced_sets_see_white_to_a_percent() {
-    for first in 0..SETS / 4 {
-        let sets = (0..4).map(|step| Wavelengths::sample((first + step * SETS / 4) as f32 / SETS as f32));
-        let white = sets.map(|at| at.to_rgb(Spectrum::ONE)).sum::<Vec3>() / 4.0;
-        assert!(white.abs_diff_eq(Vec3::ONE, 0.01), "{white}");
+fn every_set_sees_white_as_white() {
+    for white in Wavelengths::all().iter().map(|at| at.to_rgb(Spectrum::ONE)) {
+        assert!(white.abs_diff_eq(Vec3::ONE, 1e-5), "{white}");
     }
 }

@@ -8,14 +8,14 @@ use super::lamps;
 use super::path::{End, Path};
 use super::sample::Sample;
 use super::stage::Stage;
-use super::tally::{FLIGHT_COST, Part, SHADOW_RAY_COST, Tally};
+use super::tally::{FLIGHT_COST, HIT_COST, Part, SHADOW_RAY_COST, Tally};
 use super::vertex::{Matter, Vertex};
 use crate::accel::PACKET;
 use crate::bsdf::{Kind, Transport};
 use crate::geometry::Ray;
 use crate::light::Incident;
 use crate::sampling::warp::mis_weight;
-use crate::scene::{Contact, Gathering, Viewer};
+use crate::scene::{Contact, Role, Viewer};
 use crate::spectrum::Spectrum;
 
 /// The brightness under which roulette begins: for a path that the camera sees sharply, and for the rest.
@@ -24,14 +24,17 @@ const BOUNCED_WORTH: f32 = 0.7;
 
 pub fn trace<'a>(stage: &Stage<'a>, rays: &[Ray], samples: &mut [Sample], tally: &mut Tally<'a>) {
     let world = stage.scene.world();
-    let mut gatherings: [Gathering; PACKET] = Default::default();
-    world
-        .accel
-        .together(rays, [f32::INFINITY; PACKET], &mut |lane, hit| gatherings[lane].add(world, Viewer::Camera, hit));
-    for ((ray, sample), gathering) in rays.iter().zip(samples).zip(gatherings) {
+    let mut contacts: [Contact; PACKET] = std::array::from_fn(|_| Contact::new());
+    world.accel.together(rays, [f32::INFINITY; PACKET], &mut |lane, hit| {
+        tally.pixels[samples[lane].pixel].work[Part::Direct as usize] += HIT_COST;
+        world.gather(&mut contacts[lane], Viewer::Camera, hit)
+    });
+    let mut slot = None;
+    for ((ray, sample), contact) in rays.iter().zip(samples).zip(&mut contacts) {
+        world.settle(contact, ray);
         let (optics, solids) = (stage.optics(sample.wavelengths), stage.solids_at_camera(ray));
         let path = Path::new(optics, Transport::FromCamera, *ray, solids, &mut sample.draws.random);
-        Walk { stage, path, sample, tally, part: Part::Direct, pdf: f32::INFINITY }.run(gathering.finish(world, ray));
+        Walk { stage, path, sample, tally, part: Part::Direct, pdf: f32::INFINITY }.run(contact, &mut slot);
     }
 }
 
@@ -47,19 +50,22 @@ struct Walk<'w, 'a> {
 
 impl Walk<'_, '_> {
     #[inline]
-    fn run(&mut self, mut contact: Contact) {
-        let mut slot = None;
+    fn run(&mut self, contact: &mut Contact, slot: &mut Option<Vertex>) {
         loop {
-            let (mut leg, mut emitted) = (self.sample.draws.leg(self.path.turns), Spectrum::ZERO);
+            let mut leg = if self.has_nothing_to_choose(contact) {
+                self.sample.draws.idle_leg()
+            } else {
+                self.sample.draws.leg(self.path.turns)
+            };
+            let mut emitted = Spectrum::ZERO;
             let (glow, pdf) = (&self.stage.glow, self.pdf);
-            let end =
-                self.path.fly(contact, (&mut leg, &mut self.sample.draws.random), &mut slot, |path, vertex, _| {
-                    if let Matter::Surface { hit, surface, coverage } = &vertex.matter
-                        && let Some((radiance, own_pdf)) = glow.seen(&path.optics, hit, surface, path.ray.direction)
-                    {
-                        emitted += path.throughput.weight * radiance * (coverage * mis_weight(pdf, own_pdf));
-                    }
-                });
+            let end = self.path.fly(contact, (&mut leg, &mut self.sample.draws.random), slot, |path, vertex, _| {
+                if let Matter::Surface { hit, surface, coverage } = &vertex.matter
+                    && let Some((radiance, own_pdf)) = glow.seen(&path.optics, hit, surface, path.ray.direction)
+                {
+                    emitted += path.throughput.weight * radiance * (coverage * mis_weight(pdf, own_pdf));
+                }
+            });
             if let (End::Escaped, Some(dome)) = (&end, &self.path.optics.world.dome) {
                 let (direction, wavelengths) = (self.path.ray.direction, self.sample.wavelengths);
                 emitted += self.path.throughput.weight
@@ -67,7 +73,7 @@ impl Walk<'_, '_> {
                     * mis_weight(pdf, dome.pdf(direction));
             }
             self.add(emitted);
-            let (End::Turning, Some(vertex)) = (end, &slot) else { return };
+            let (End::Turning, Some(vertex)) = (end, &*slot) else { return };
             if vertex.has(|kind| !kind.is_smooth()) {
                 self.sample_lights(vertex);
                 self.sample_surroundings(vertex);
@@ -76,8 +82,19 @@ impl Walk<'_, '_> {
                 return;
             }
             self.spend(FLIGHT_COST);
-            contact = self.path.contact(0.0);
+            self.path.find(contact, 0.0);
         }
+    }
+
+    /// Whether the path is bound to escape, or to end at a wall, so that evenly spread numbers would be wasted.
+    #[inline]
+    fn has_nothing_to_choose(&self, contact: &Contact) -> bool {
+        let (world, ends) = (self.path.optics.world, self.part == Part::Direct && !self.sample.bounces);
+        let is_matte_wall = |object| {
+            let material = world.material(object);
+            world.body(object).role == Role::Wall && material.specular.value == 0.0 && material.metallic.value == 0.0
+        };
+        contact.first().is_none_or(|hit| ends && self.path.solids.is_empty() && is_matte_wall(hit.object))
     }
 
     /// Leaves `vertex`, and takes any light that lies straight ahead. False if the path ends.

@@ -3,7 +3,7 @@
 use super::draws::Draws;
 use super::sample::Sample;
 use super::stage::Stage;
-use super::tally::{Part, Pixel, Tally};
+use super::tally::{HIT_COST, Part, Pixel, Tally};
 use super::{beauty, shadow};
 use crate::accel::PACKET;
 use crate::math::hash;
@@ -47,7 +47,8 @@ fn render_tile(stage: &Stage, sweep: &Sweep, left: usize, top: usize) -> (Vec<Pi
     let mut tally = Tally::new(TILE * TILE, hash([sweep.seed, left as u64, top as u64]));
     let (mut rays, mut samples) = (ArrayVec::<_, PACKET>::new(), ArrayVec::<_, PACKET>::new());
     // In Z order, so that pixels that share a packet lie close together.
-    let places = (0..TILE * TILE).map(|index| [index, index >> 1].map(|bits| bits & 1 | bits >> 1 & 2 | bits >> 2 & 4));
+    let even_bits = |bits: usize| bits & 1 | bits >> 1 & 2 | bits >> 2 & 4;
+    let places = (0..TILE * TILE).map(|index| [even_bits(index), even_bits(index >> 1)]);
     let places = places.filter(|[x, y]| left + x < view.width && top + y < view.height);
     for [x, y] in places.clone() {
         let pixel = (top + y) * view.width + left + x;
@@ -79,7 +80,7 @@ fn render_tile(stage: &Stage, sweep: &Sweep, left: usize, top: usize) -> (Vec<Pi
             (&mut tally.pixels[y * TILE + x], (sweep.counts)((top + y) * view.width + left + x)[0] as f32);
         (sums.light, sums.work) = (sums.light.map(|light| light / count), sums.work.map(|work| work / count));
         sums.unshadowed /= count;
-        sums.work[Part::Direct as usize] += 1.0;
+        sums.work[Part::Direct as usize] += HIT_COST;
     }
     (tally.pixels, tally.discarded)
 }

@@ -59,8 +59,13 @@ impl Draws {
 
     #[inline]
     pub fn leg(&mut self, turns: u32) -> Leg {
-        let four = self.four(turns, 0);
-        Leg { direction: four.xy(), distance: four.w, choice: Choice { value: four.z, range: 1.0 } }
+        Leg::new(self.four(turns, 0))
+    }
+
+    /// A leg of cheaper numbers.
+    #[inline]
+    pub fn idle_leg(&mut self) -> Leg {
+        Leg::new(self.random.four())
     }
 
     #[inline]
@@ -79,6 +84,13 @@ impl Draws {
     #[inline]
     fn four(&mut self, turns: u32, purpose: u32) -> Vec4 {
         if turns < SPREAD_TURNS { self.sobol.four(FIRST_TURN_GROUP + 3 * turns + purpose) } else { self.random.four() }
+    }
+}
+
+impl Leg {
+    #[inline]
+    fn new(four: Vec4) -> Self {
+        Self { direction: four.xy(), distance: four.w, choice: Choice { value: four.z, range: 1.0 } }
     }
 }
 

@@ -9,6 +9,7 @@ use super::vertex::{Matter, Vertex};
 use crate::bsdf::Transport;
 use crate::geometry::Bounds;
 use crate::math::{hash, mix};
+use crate::scene::Contact;
 use crate::spectrum::{Spectrum, Wavelengths};
 use glam::{IVec3, Vec2, Vec3};
 use rayon::prelude::*;
@@ -120,10 +121,11 @@ fn follow(stage: &Stage, round: &Round, pixel: u32, points: &mut Vec<Point>) {
         .ray(Vec2::new((pixel as usize % view.width) as f32, (pixel as usize / view.width) as f32) + draws.start().0);
     let (optics, solids) = (stage.optics(round.wavelengths), stage.solids_at_camera(&ray));
     let mut path = Path::new(optics, Transport::FromCamera, ray, solids, &mut draws.random);
-    let (mut slot, mut travelled) = (None, 0.0);
+    let (mut contact, mut slot, mut travelled) = (Contact::new(), None, 0.0);
     loop {
         let mut leg = draws.leg(path.turns);
-        let end = path.fly(path.contact(0.0), (&mut leg, &mut draws.random), &mut slot, |path, vertex, _| {
+        path.find(&mut contact, 0.0);
+        let end = path.fly(&mut contact, (&mut leg, &mut draws.random), &mut slot, |path, vertex, _| {
             if path.turns > 0 && vertex.has(|kind| !kind.is_sharp()) {
                 let mut weight = path.throughput.weight * round.stride as f32;
                 if let Matter::Medium(scattering) = vertex.matter {

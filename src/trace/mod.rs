@@ -125,7 +125,7 @@ pub fn straight_transmittance(scene: &Scene, light: usize, point: Vec3) -> Vec3 
     let (ray, solids) = (Ray { origin: point, direction: incident.to_light }, world.solids_at(point));
     let (mut received, mut unshadowed) = (Vec3::ZERO, Vec3::ZERO);
     for wavelengths in (0..SETS).map(|set| Wavelengths::sample(set as f32 / SETS as f32)) {
-        let optics = Optics { world, wavelengths, refraction: false };
+        let optics = Optics { world, wavelengths, refraction: false, faint: 1e-20 };
         let through = optics.transmittance(&ray, incident.distance, &solids, Viewer::Light, &mut random);
         received += wavelengths.to_rgb(source.spectrum.at(wavelengths) * through);
         unshadowed += wavelengths.to_rgb(source.spectrum.at(wavelengths));

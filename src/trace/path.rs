@@ -42,11 +42,11 @@ impl<'a> Path<'a> {
         Self { optics, transport, viewer, allowed: Allowed::ALL, ray, solids, throughput, turns: 0, excused: 1.0 }
     }
 
-    /// The first contact on the path's ray past `start`. Photons also meet what casts no shadow, to light it.
+    /// Finds the first contact on the path's ray past `start`. Photons also meet what casts no shadow, to light it.
     #[inline]
-    pub fn contact(&self, start: f64) -> Contact {
+    pub fn find(&self, contact: &mut Contact, start: f64) {
         let viewer = if self.viewer == Viewer::Light { Viewer::Any } else { self.viewer };
-        self.optics.world.contact(&self.ray, start, viewer)
+        self.optics.world.find_contact(contact, &self.ray, start, viewer);
     }
 
     /// Follows the ray, whose first `contact` is known, through everything that lets it pass straight.
@@ -54,7 +54,7 @@ impl<'a> Path<'a> {
     #[inline]
     pub fn fly(
         &mut self,
-        mut contact: Contact,
+        contact: &mut Contact,
         (leg, random): (&mut Leg, &mut Random),
         vertex: &mut Option<Vertex>,
         mut observe: impl FnMut(&Self, &Vertex, &mut Random),
@@ -74,7 +74,7 @@ impl<'a> Path<'a> {
                     self.throughput.weight *= self.optics.through_sheets(&[*hit], self.ray.direction, self.viewer);
                     continue;
                 }
-                let here = vertex.insert(self.sheet_vertex(&contact, member));
+                let here = self.sheet_vertex(vertex, contact, member);
                 observe(self, here, random);
                 if seen && let Some(end) = self.turn_or_pass(here, leg, random) {
                     return end;
@@ -83,14 +83,14 @@ impl<'a> Path<'a> {
             if solid.is_some() {
                 let mut after = self.solids.clone();
                 contact.iter().for_each(|hit| world.cross(&mut after, hit, self.ray.direction));
-                match self.optics.boundary(&contact, &self.solids, &after, self.viewer) {
+                match self.optics.boundary(contact, &self.solids, &after, self.viewer) {
                     Some(boundary)
                         if !boundary.bends() && world.substance(contact[boundary.member].object).is_plain_glass =>
                     {
-                        self.throughput.weight *= self.optics.boundary_tint(&contact, &boundary);
+                        self.throughput.weight *= self.optics.boundary_tint(contact, &boundary);
                     }
                     Some(boundary) => {
-                        let here = vertex.insert(self.boundary_vertex(&contact, &boundary));
+                        let here = self.boundary_vertex(vertex, contact, &boundary);
                         observe(self, here, random);
                         if let Some(end) = self.turn_or_pass(here, leg, random) {
                             return end;
@@ -104,7 +104,7 @@ impl<'a> Path<'a> {
                 return End::Absorbed;
             }
             start = farthest;
-            contact = self.contact(start);
+            self.find(contact, start);
         }
         End::Escaped
     }
@@ -129,7 +129,7 @@ impl<'a> Path<'a> {
         };
         let (site, back) =
             (Site::in_medium(self.ray.at(start as f32 + distance), self.solids.clone()), -self.ray.direction);
-        let here = vertex.insert(Vertex::new(site, stretch.object, Matter::Medium(scattering), back, back));
+        let here = Vertex::place(vertex, site, stretch.object, Matter::Medium(scattering), back, back);
         here.add(Lobe { kind: Kind::Phase(stretch.medium.anisotropy), weight: Spectrum::ONE }, self.allowed);
         true
     }

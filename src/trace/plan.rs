@@ -17,9 +17,9 @@ use rayon::prelude::*;
 const CONVERGENCE: Vec2 = Vec2::new(1.35, 1.1);
 /// A pixel gets between the batch's samples divided by these, and multiplied by the last.
 const FLOORS: [u32; 2] = [8, 16];
-const CEILING: u32 = 16;
+const CEILING: u32 = 32;
 /// A smaller batch is not worth a pilot.
-const LEAST_PILOTED: u32 = 4;
+const LEAST_PILOTED: u32 = 2;
 /// Pixels that are looked at to fit the budget.
 const SURVEY: usize = 4096;
 
@@ -94,8 +94,8 @@ impl Plan {
 /// The nearest powers of two within the limits, since those are what the sequence spreads best.
 #[inline]
 fn round(wish: Vec2, spp: u32) -> [u16; 2] {
-    let [direct, bouncing] = [(wish.x, FLOORS[0], 2), (wish.y, FLOORS[1], 1)].map(|(wish, floor, least)| {
-        let count = ((wish * std::f32::consts::SQRT_2) as u32).clamp((spp / floor).max(least), CEILING * spp);
+    let [direct, bouncing] = [(wish.x, FLOORS[0]), (wish.y, FLOORS[1])].map(|(wish, floor)| {
+        let count = ((wish * std::f32::consts::SQRT_2) as u32).clamp((spp / floor).max(1), CEILING * spp);
         1 << count.min(u16::MAX.into()).ilog2()
     });
     [direct.max(bouncing), bouncing]
@@ -144,8 +144,9 @@ fn pilot(stage: &Stage, seed: u64, samples: u32) -> (Vec<Finding>, f32) {
         let (means, scale) =
             (Vec2::from(sum.light.map(|light| (light / count).length_squared())), if shadow { 1.0 } else { unit });
         let variance = (*squares - means * count).max(Vec2::ZERO) / (3.0 * (count - 1.0));
-        // What the wavelengths add, and what keeps a picture without any noise evenly sampled.
-        let unseen = Vec2::new(1e-5 * (means.x / (scale * scale) + 0.1), 0.0);
+        // What the wavelengths add to a coloured pixel, and what keeps a picture without any noise evenly sampled.
+        let chroma = (sum.light[0].max_element() - sum.light[0].min_element()) / (count * scale);
+        let unseen = Vec2::new(1e-3 * chroma * chroma + 1e-7, 0.0);
         Finding { variance: variance / (scale * scale) + unseen, cost: Vec2::from(sum.work) / count }
     });
     (findings.collect(), unit)

@@ -12,8 +12,8 @@ use glam::Vec2;
 impl Path<'_> {
     /// The vertex on the sheet or wall `contact[member]`.
     #[inline]
-    pub fn sheet_vertex(&self, contact: &[Hit], member: usize) -> Vertex {
-        let (mut vertex, at, coverage, glass) = self.opaque_vertex(contact, member);
+    pub fn sheet_vertex<'v>(&self, slot: &'v mut Option<Vertex>, contact: &[Hit], member: usize) -> &'v Vertex {
+        let (vertex, at, coverage, glass) = self.opaque_vertex(slot, contact, member);
         vertex.straight = Spectrum::flat(1.0 - coverage);
         if glass == 0.0 {
             return vertex;
@@ -35,8 +35,13 @@ impl Path<'_> {
 
     /// The vertex on a solid's surface. Rough glass that disperses leaves the path only its hero.
     #[inline]
-    pub fn boundary_vertex(&mut self, contact: &[Hit], boundary: &Boundary) -> Vertex {
-        let (mut vertex, at, _, glass) = self.opaque_vertex(contact, boundary.member);
+    pub fn boundary_vertex<'v>(
+        &mut self,
+        slot: &'v mut Option<Vertex>,
+        contact: &[Hit],
+        boundary: &Boundary,
+    ) -> &'v Vertex {
+        let (vertex, at, _, glass) = self.opaque_vertex(slot, contact, boundary.member);
         let (optics, back, allowed) = (self.optics, vertex.back, self.allowed);
         let mirror = |reflected: Spectrum| Lobe { kind: Kind::Mirror { glass: true }, weight: reflected * glass };
         if !(boundary.bends() && optics.refraction) {
@@ -68,8 +73,13 @@ impl Path<'_> {
     }
 
     /// The vertex with the lobes of all that is not glass; its attributes and coverage; and how much of it is glass.
-    #[inline]
-    fn opaque_vertex(&self, contact: &[Hit], member: usize) -> (Vertex, Attributes, f32, f32) {
+    #[inline(always)]
+    fn opaque_vertex<'v>(
+        &self,
+        slot: &'v mut Option<Vertex>,
+        contact: &[Hit],
+        member: usize,
+    ) -> (&'v mut Vertex, Attributes, f32, f32) {
         let (world, hit, back) = (self.optics.world, contact[member], -self.ray.direction);
         let (material, surface) = (world.material(hit.object), world.surface(&hit, self.ray.direction));
         let at = surface.attributes;
@@ -79,10 +89,10 @@ impl Path<'_> {
         let hidden = self.transport == Transport::FromCamera && glass == 0.0 && surface.shading_normal.dot(back) <= 0.0;
         let normal = if hidden { surface.geometric_normal } else { surface.shading_normal };
         let site = Site::on(world, contact, member, &self.ray, surface.geometric_normal, &self.solids);
-        let mut vertex = Vertex::new(site, hit.object, Matter::Surface { hit, surface, coverage }, normal, back);
+        let vertex = Vertex::place(slot, site, hit.object, Matter::Surface { hit, surface, coverage }, normal, back);
         if glass < coverage {
             let metal = coverage * material.metallic.at(&at);
-            self.add_opaque_lobes(&mut vertex, &at, metal, (coverage - glass - metal).max(0.0));
+            self.add_opaque_lobes(vertex, &at, metal, (coverage - glass - metal).max(0.0));
         }
         (vertex, at, coverage, glass)
     }

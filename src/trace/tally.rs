@@ -19,9 +19,10 @@ pub enum Part {
     Indirect = 1,
 }
 
-/// The rough cost of each step, by which samples are shared out. A camera ray and its shadow ray are 1.
-pub const FLIGHT_COST: f32 = 1.5;
-pub const SHADOW_RAY_COST: f32 = 0.7;
+/// The rough cost of each step, by which samples are shared out. A camera ray that meets nothing is 0.5.
+pub const FLIGHT_COST: f32 = 2.0;
+pub const SHADOW_RAY_COST: f32 = 0.9;
+pub const HIT_COST: f32 = 0.5;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Pixel {
@@ -111,11 +112,10 @@ impl<'a> Tally<'a> {
         let Some(first) = waiting.first() else { return };
         let reach = std::array::from_fn(|lane| waiting.get(lane).map_or(0.0, |ray| ray.reach));
         let mut passages: [Passage; PACKET] = std::array::from_fn(|_| Passage::new(Viewer::Light));
-        first
-            .optics
-            .world
-            .accel
-            .together(rays, reach, &mut |lane, hit| passages[lane].add(&waiting[lane].optics, &rays[lane], hit));
+        first.optics.world.accel.together(rays, reach, &mut |lane, hit| {
+            self.pixels[waiting[lane].pixel].work[Part::Direct as usize] += HIT_COST;
+            passages[lane].add(&waiting[lane].optics, &rays[lane], hit, &mut self.random)
+        });
         for ((ray, waiting), passage) in rays.iter().zip(&*waiting).zip(&mut passages) {
             let Waiting { pixel, optics, light, covers, reach, solids } = waiting;
             let through = passage.finish(optics, ray, *reach, solids, &mut self.random) * *covers;

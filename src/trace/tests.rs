@@ -26,7 +26,8 @@ fn scene(glass: Material, objects: Vec<Object>, eye: f64) -> Scene {
     let (position, up) = (DVec3::new(0.4, 3.0, 0.0), DVec3::Z);
     let kind = LightKind::Rect { position, direction: DVec3::NEG_Y, up, size: [3.0, 3.0] };
     let lens = Lens::Perspective { fov: 2.0 * (0.7 / eye).atan().to_degrees() };
-    let camera = Camera { position: DVec3::new(0.1, eye, 0.0), look_at: DVec3::ZERO, up, lens, size: [24, 24], exposure: 0.0 };
+    let camera =
+        Camera { position: DVec3::new(0.1, eye, 0.0), look_at: DVec3::ZERO, up, lens, size: [24, 24], exposure: 0.0 };
     let description = Description {
         camera: Some(camera),
         lights: vec![Light { kind, color: Color::WHITE, intensity: 5.0 }],
@@ -46,7 +47,9 @@ fn mean(scene: &Scene, by_photons: bool) -> (Vec3, Vec3) {
     let mut stage = Stage::new(scene, Options { pass: Pass::Beauty, seed: 1, refraction: true, spectral: true });
     stage.has_photons = vec![by_photons];
     let tracer = Tracer::on(stage, 32);
-    let means: Vec<Vec3> = (0..BATCHES).map(|index| tracer.batch(index, 32, &Silent).unwrap().light.iter().sum::<Vec3>() / 576.0).collect();
+    let means: Vec<Vec3> = (0..BATCHES)
+        .map(|index| tracer.batch(index, 32, &Silent).unwrap().light.iter().sum::<Vec3>() / 576.0)
+        .collect();
     let mean = means.iter().sum::<Vec3>() / BATCHES as f32;
     (mean, means.iter().map(|one| (*one - mean).powf(2.0)).sum::<Vec3>() / (BATCHES * (BATCHES - 1)) as f32)
 }
@@ -67,13 +70,21 @@ fn through_a_coarse_mesh_with_smooth_normals() {
 #[test]
 fn onto_a_receiver_with_leaning_normals() {
     let leaning = Mesh { normals: vec![Vec3::new(0.5, 1.0, 0.0).normalize(); 4], ..Mesh::quad() };
-    assert_both_ends_agree(&scene(glass(), vec![object(leaning, 0, [3.0; 3], 0.01), object(Mesh::cube(), 1, [4.0, 0.2, 4.0], 1.0)], 0.5));
+    assert_both_ends_agree(&scene(
+        glass(),
+        vec![object(leaning, 0, [3.0; 3], 0.01), object(Mesh::cube(), 1, [4.0, 0.2, 4.0], 1.0)],
+        0.5,
+    ));
 }
 
 #[test]
 fn under_water_from_within_and_from_above() {
     for eye in [0.5, 2.0] {
-        assert_both_ends_agree(&scene(Material { ior: 1.33, ..glass() }, vec![object(Mesh::cube(), 1, [4.0, 0.8, 4.0], 0.4)], eye));
+        assert_both_ends_agree(&scene(
+            Material { ior: 1.33, ..glass() },
+            vec![object(Mesh::cube(), 1, [4.0, 0.8, 4.0], 0.4)],
+            eye,
+        ));
     }
 }
 

@@ -10,6 +10,9 @@ use crate::spectrum::Spectrum;
 use arrayvec::ArrayVec;
 use glam::Vec3;
 
+/// Diffuse on both sides, gloss, and glass that mirrors and passes.
+const MOST_LOBES: usize = 5;
+
 /// Which lobes a path may use.
 #[derive(Debug, Clone, Copy)]
 pub struct Allowed {
@@ -45,36 +48,68 @@ pub struct Vertex {
     pub straight: Spectrum,
     /// Whether refraction here parts the wavelengths.
     pub disperses: bool,
-    /// Each with its albedo.
-    lobes: ArrayVec<(Lobe, f32), 5>,
+    lobes: ArrayVec<Lobe, MOST_LOBES>,
+    albedos: [f32; MOST_LOBES],
     /// The sum of those.
     pub albedo: f32,
 }
 
 impl Vertex {
-    /// One with no lobes yet. `back` is the way the path came.
-    #[inline]
-    pub fn new(site: Site, object: u32, matter: Matter, normal: Vec3, back: Vec3) -> Self {
+    /// Puts one with no lobes yet in `slot`, which a path reuses because a vertex is too large to copy.
+    /// `back` is the way the path came.
+    #[inline(always)]
+    pub fn place(
+        slot: &mut Option<Self>,
+        site: Site,
+        object: u32,
+        matter: Matter,
+        normal: Vec3,
+        back: Vec3,
+    ) -> &mut Self {
         let frame = Frame::around(normal);
-        let (straight, lobes) = (Spectrum::ZERO, ArrayVec::new());
-        Self { site, object, matter, frame, back: frame.to_local(back), straight, disperses: false, lobes, albedo: 0.0 }
+        let back = frame.to_local(back);
+        match slot {
+            Some(vertex) => {
+                (vertex.site, vertex.object, vertex.matter, vertex.frame, vertex.back) =
+                    (site, object, matter, frame, back);
+                (vertex.straight, vertex.disperses, vertex.albedo) = (Spectrum::ZERO, false, 0.0);
+                vertex.lobes.clear();
+                vertex
+            }
+            None => {
+                let (straight, lobes, albedos) = (Spectrum::ZERO, ArrayVec::new(), [0.0; MOST_LOBES]);
+                slot.insert(Self {
+                    site,
+                    object,
+                    matter,
+                    frame,
+                    back,
+                    straight,
+                    disperses: false,
+                    lobes,
+                    albedos,
+                    albedo: 0.0,
+                })
+            }
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, lobe: Lobe, allowed: Allowed) {
         let wanted =
             (allowed.broad || lobe.kind.is_sharp()) && (allowed.opaque_reflection || !lobe.kind.is_opaque_reflection());
         // A path that comes from under the shading normal's horizon ends here.
         let albedo = if wanted && self.back.z > 0.0 { lobe.albedo(self.back) } else { 0.0 };
         if albedo > 0.0 {
-            self.lobes.push((lobe, albedo));
+            self.albedos[self.lobes.len()] = albedo;
+            self.lobes.push(lobe);
             self.albedo += albedo;
         }
     }
 
     #[inline]
     pub fn has(&self, test: impl Fn(&Kind) -> bool) -> bool {
-        self.lobes.iter().any(|(lobe, _)| test(&lobe.kind))
+        self.lobes.iter().any(|lobe| test(&lobe.kind))
     }
 
     /// The sum over the lobes of value × cosine × `share(kind, pdf)`, toward `onward`.
@@ -84,7 +119,7 @@ impl Vertex {
         let local = self.frame.to_local(onward);
         let Some(correction) = self.normal_correction(local, onward, transport) else { return Spectrum::ZERO };
         let mut sum = Spectrum::ZERO;
-        for (lobe, albedo) in &self.lobes {
+        for (lobe, albedo) in self.lobes.iter().zip(self.albedos) {
             if let Some(Scatter { weight, pdf, .. }) = lobe.evaluate(self.back, local, transport) {
                 sum += weight * (pdf * correction * share(&lobe.kind, pdf * albedo / self.albedo));
             }
@@ -95,14 +130,13 @@ impl Vertex {
     /// Picks a lobe and a direction of it, in scene space.
     #[inline]
     pub fn scatter(&self, leg: &mut Leg, transport: Transport, random: &mut Random) -> Option<(Kind, Scatter)> {
-        let (last, others) = self.lobes.split_last()?;
-        let mut left = self.albedo;
-        let picked = others.iter().find(|(_, albedo)| {
-            let chance = albedo / left;
-            left = (left - albedo).max(last.1);
+        let (last, mut left) = (self.lobes.len().checked_sub(1)?, self.albedo);
+        let picked = (0..last).find(|&index| {
+            let chance = self.albedos[index] / left;
+            left = (left - self.albedos[index]).max(self.albedos[last]);
             leg.choice.take(chance, random)
         });
-        let (lobe, albedo) = picked.unwrap_or(last);
+        let (lobe, albedo) = (&self.lobes[picked.unwrap_or(last)], self.albedos[picked.unwrap_or(last)]);
         let Scatter { onward: local, weight, pdf } = lobe.sample(self.back, leg.direction, transport)?;
         let (onward, chance) = (self.frame.to_world(local).normalize(), albedo / self.albedo);
         let correction = self.normal_correction(local, onward, transport)?;

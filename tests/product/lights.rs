@@ -35,7 +35,9 @@ fn suns_and_bulbs_give_their_stated_intensity() {
 fn a_rect_shines_one_way_even_when_flush_with_the_ceiling() {
     let ceiling = "[material.black]\ncolor = 0\n[[object]]\nshape = \"quad\"\nmaterial = \"black\"\nscale = 9\nposition = [0, 0.7, 0]\n";
     for (way, expected) in [(-1, square_overhead()), (1, 0.0)] {
-        let light = format!("[[light]]\ntype = \"rect\"\nposition = [0, 0.7, 0]\nsize = [1.4, 1.4]\ndirection = [0, {way}, 0]\n");
+        let light = format!(
+            "[[light]]\ntype = \"rect\"\nposition = [0, 0.7, 0]\nsize = [1.4, 1.4]\ndirection = [0, {way}, 0]\n"
+        );
         assert_floor(&Sandbox::new(), &(light + ceiling), expected);
     }
 }
@@ -53,7 +55,8 @@ fn a_sky_map_lights_by_its_cosine_weighted_mean() {
     let sandbox = Sandbox::new();
     // Bright within 30° of the zenith, over half the compass.
     let texel = |x: usize, y: usize| if y < 16 && x < 96 { 6.0f32 } else { 0.25 };
-    exr::prelude::write_rgb_file(sandbox.path("sky.exr"), 192, 96, |x, y| (texel(x, y), texel(x, y), texel(x, y))).unwrap();
+    exr::prelude::write_rgb_file(sandbox.path("sky.exr"), 192, 96, |x, y| (texel(x, y), texel(x, y), texel(x, y)))
+        .unwrap();
     assert_floor(&sandbox, "[sky]\nmap = \"sky.exr\"\nrotate = 70", 0.25 + 5.75 * 0.25 / 2.0);
 }
 

@@ -4,7 +4,12 @@ use crate::sandbox::{FLOOR, NOON, Sandbox, assert_near};
 
 /// `count` sheets of `material` over the whole view, a millimetre apart, under a hard sun.
 fn sheets(material: &str, count: usize) -> String {
-    let sheet = |i| format!("[[object]]\nshape = \"quad\"\nmaterial = \"m\"\nscale = 6\nposition = [0, {}, 0]\n", 1.0 + 0.001 * i as f32);
+    let sheet = |i| {
+        format!(
+            "[[object]]\nshape = \"quad\"\nmaterial = \"m\"\nscale = 6\nposition = [0, {}, 0]\n",
+            1.0 + 0.001 * i as f32
+        )
+    };
     format!("{FLOOR}{NOON}[material.m]\n{material}\n{}", (0..count).map(sheet).collect::<String>())
 }
 
@@ -20,14 +25,19 @@ fn a_filter_passes_its_colour_times_its_transmission() {
 #[test]
 fn faint_sheets_are_not_rounded_away_and_every_layer_counts_once() {
     for (alpha, count) in [(0.099f32, 1), (0.1, 1), (0.01, 200), (0.1, 26), (0.0, 500)] {
-        assert_near(shadow(&sheets(&format!("color = 0\nalpha = {alpha}"), count)), [(1.0 - alpha).powi(count as i32); 3], 1e-5);
+        assert_near(
+            shadow(&sheets(&format!("color = 0\nalpha = {alpha}"), count)),
+            [(1.0 - alpha).powi(count as i32); 3],
+            1e-5,
+        );
     }
 }
 
 #[test]
 fn sheets_without_coverage_leave_the_beauty_pass_as_it_was() {
     let sandbox = Sandbox::new();
-    let [bare, covered] = [0, 500].map(|count| sandbox.render(&format!("{}[sky]\nintensity = 0.5", sheets("alpha = 0", count)), "--spp 32"));
+    let [bare, covered] = [0, 500]
+        .map(|count| sandbox.render(&format!("{}[sky]\nintensity = 0.5", sheets("alpha = 0", count)), "--spp 32"));
     assert_near(covered.middle(), bare.middle(), 1e-5);
     assert_near(covered.middle(), [1.5; 3], 0.01);
 }
@@ -35,7 +45,9 @@ fn sheets_without_coverage_leave_the_beauty_pass_as_it_was() {
 #[test]
 fn a_masked_card_casts_only_where_it_is_covered() {
     let sandbox = Sandbox::new();
-    image::RgbaImage::from_fn(8, 8, |x, _| image::Rgba([0, 0, 0, if x < 4 { 0 } else { 255 }])).save(sandbox.path("card.png")).unwrap();
+    image::RgbaImage::from_fn(8, 8, |x, _| image::Rgba([0, 0, 0, if x < 4 { 0 } else { 255 }]))
+        .save(sandbox.path("card.png"))
+        .unwrap();
     let picture = sandbox.render(&sheets("texture = \"card.png\"\nalpha_cutoff = 0.5", 1), "--pass shadow --spp 16");
     assert_eq!((picture.mean(1..7, 0..16), picture.mean(9..15, 0..16)), ([1.0; 3], [0.0; 3]));
 }
@@ -52,18 +64,34 @@ fn a_floor_under_a_sun_of_pi_shows_its_albedo() {
 fn a_pane_loses_light_at_both_faces_and_a_solid_along_its_chord() {
     assert_near(shadow(&sheets("transmission = 1", 1)), [0.96 / 1.04; 3], 1e-4);
     let ink = "transmission = 1\nthin = false\nior = 1\nattenuation_color = 0.5\nattenuation_distance = 2";
-    assert_near(shadow(&sheets(ink, 1).replace("\"quad\"\nmaterial = \"m\"\nscale = 6", "\"box\"\nmaterial = \"m\"\nscale = [6, 1, 6]")), [0.5f32.sqrt(); 3], 1e-4);
+    assert_near(
+        shadow(
+            &sheets(ink, 1)
+                .replace("\"quad\"\nmaterial = \"m\"\nscale = 6", "\"box\"\nmaterial = \"m\"\nscale = [6, 1, 6]"),
+        ),
+        [0.5f32.sqrt(); 3],
+        1e-4,
+    );
 }
 
 #[test]
 fn filters_multiply_as_spectra_unless_told_not_to() {
     // Two combs whose teeth alternate: each looks grey, and together they pass nothing.
-    let comb = |phase: usize| (0..48).map(|i| format!("[{}, {v}], [{}.99, {v}]", 360 + 10 * i, 369 + 10 * i, v = (i + phase) % 2)).collect::<Vec<_>>().join(", ");
+    let comb = |phase: usize| {
+        (0..48)
+            .map(|i| format!("[{}, {v}], [{}.99, {v}]", 360 + 10 * i, 369 + 10 * i, v = (i + phase) % 2))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
     let filter = |phase| format!("transmission = 1\nior = 1\ncolor = {{ spectrum = [{}] }}", comb(phase));
     let second = "[[object]]\nshape = \"quad\"\nmaterial = \"other\"\nscale = 6\nposition = [0, 2, 0]\n";
     let scene = format!("{}{second}[material.other]\n{}", sheets(&filter(0), 1), filter(1));
     assert_near(shadow(&scene), [0.0; 3], 0.01);
-    assert_near(Sandbox::new().render(&scene, "--pass shadow --spp 16 --method reference:spectral=false").middle(), [0.25; 3], 0.01);
+    assert_near(
+        Sandbox::new().render(&scene, "--pass shadow --spp 16 --method reference:spectral=false").middle(),
+        [0.25; 3],
+        0.01,
+    );
 }
 
 #[test]
@@ -86,7 +114,11 @@ fn an_object_can_hide_from_the_lights_or_from_the_camera() {
 #[test]
 fn many_lights_are_weighed_by_what_they_give() {
     // Six suns from above are blocked; one as strong as them all comes in under the sheet at 10°.
-    let low = format!("[[light]]\ntype = \"sun\"\nangle = 0\ndirection = [1, {}, 0]\nintensity = {}\n", -10f32.to_radians().tan(), 6.0 * std::f32::consts::PI / 10f32.to_radians().sin());
+    let low = format!(
+        "[[light]]\ntype = \"sun\"\nangle = 0\ndirection = [1, {}, 0]\nintensity = {}\n",
+        -10f32.to_radians().tan(),
+        6.0 * std::f32::consts::PI / 10f32.to_radians().sin()
+    );
     let scene = format!("{}{}{low}", sheets("color = 0", 1), NOON.repeat(5));
     Sandbox::new().render(&scene, "--pass shadow --spp 512").assert_middle([0.5; 3]);
 }

@@ -26,7 +26,11 @@ fn a_clear_slab_passes_all_but_its_fresnel_loss() {
     assert_shadow(&format!("{FLOOR}{NOON}{}", slab("glass", GLASS, 1.0, 1.5)), SLAB);
     let matched = slab("glass", &format!("{GLASS}\nior = 1"), 1.0, 1.5);
     for light in [NOON, "[[light]]\ntype = \"point\"\nposition = [0, 3, 0]\n"] {
-        assert_near(Sandbox::new().render(&format!("{FLOOR}{light}{matched}"), "--pass shadow --spp 8").middle(), [1.0; 3], 0.0);
+        assert_near(
+            Sandbox::new().render(&format!("{FLOOR}{light}{matched}"), "--pass shadow --spp 8").middle(),
+            [1.0; 3],
+            0.0,
+        );
     }
 }
 
@@ -34,7 +38,9 @@ fn a_clear_slab_passes_all_but_its_fresnel_loss() {
 fn a_slab_brings_a_bulb_nearer() {
     // Near the axis, glass of thickness t shortens the way by t (1 − 1/n).
     let scene = format!("{FLOOR}[[light]]\ntype = \"point\"\nposition = [0, 9, 0]\n{}", slab("glass", GLASS, 1.0, 4.0));
-    let echoes: f32 = (0..3).map(|bounces| 0.96f32.powi(2) * 0.0016f32.powi(bounces) * (9.0 / (8.0 + 4.0 * bounces as f32)).powi(2)).sum();
+    let echoes: f32 = (0..3)
+        .map(|bounces| 0.96f32.powi(2) * 0.0016f32.powi(bounces) * (9.0 / (8.0 + 4.0 * bounces as f32)).powi(2))
+        .sum();
     assert_shadow(&scene.replace("ortho_height = 4", "ortho_height = 1"), echoes);
 }
 
@@ -52,7 +58,12 @@ fn size_place_and_handedness_change_nothing() {
             solid(
                 "ink",
                 &format!("{GLASS}\nattenuation_color = 0.5\nattenuation_distance = {unit}"),
-                &format!("scale = [{}, {unit}, {}]\nrotate = [0, 30, 0]\nposition = {}", 3.0 * unit * mirror, 3.0 * unit, at(0.5))
+                &format!(
+                    "scale = [{}, {unit}, {}]\nrotate = [0, 30, 0]\nposition = {}",
+                    3.0 * unit * mirror,
+                    3.0 * unit,
+                    at(0.5)
+                )
             )
         );
         // The box stands on the floor, so light crosses one face only.
@@ -69,7 +80,8 @@ fn touching_solids_have_no_air_between_them() {
 fn the_higher_priority_fills_an_overlap() {
     let ink = slab("ink", &format!("{GLASS}\nattenuation_color = 0.25"), 1.0, 2.0);
     for (priority, depth) in [(1, 0.5), (-1, 1.0)] {
-        let clear = solid("clear", GLASS, &format!("scale = [5, 0.5, 5]\nposition = [0, 1.5, 0]\npriority = {priority}"));
+        let clear =
+            solid("clear", GLASS, &format!("scale = [5, 0.5, 5]\nposition = [0, 1.5, 0]\npriority = {priority}"));
         let left = 0.25f32.powf(depth);
         assert_shadow(&format!("{FLOOR}{NOON}{clear}{ink}"), 0.96 * 0.96 * left / (1.0 - (0.04 * left).powi(2)));
     }
@@ -81,7 +93,9 @@ fn a_floor_under_glass_is_as_bright_as_theory_says_from_within_and_from_above() 
     let scene = format!("{floor}{NOON}{}", slab("glass", GLASS, 0.0, 0.05));
     let within = 0.5 * 0.96 / (1.0 - 0.5 * TRAPPED);
     Sandbox::new().render(&scene, "--spp 4096").assert_middle([within; 3]);
-    Sandbox::new().render(&scene.replace("[0, 0.01, 0]", "[0, 1, 0]"), "--spp 4096").assert_middle([within * 0.96 / 2.25; 3]);
+    Sandbox::new()
+        .render(&scene.replace("[0, 0.01, 0]", "[0, 1, 0]"), "--spp 4096")
+        .assert_middle([within * 0.96 / 2.25; 3]);
 }
 
 #[test]
@@ -100,7 +114,8 @@ fn paper_passes_light_diffusely() {
 #[test]
 fn without_refraction_glass_casts_a_flat_straight_shadow() {
     let ball = slab("glass", GLASS, 1.0, 7.0).replace("\"box\"", "\"sphere\"");
-    let picture = Sandbox::new().render(&format!("{FLOOR}{NOON}{ball}"), "--pass shadow --spp 16 --method reference:refraction=false");
+    let picture = Sandbox::new()
+        .render(&format!("{FLOOR}{NOON}{ball}"), "--pass shadow --spp 16 --method reference:refraction=false");
     assert_near(picture.middle(), [SLAB; 3], 1e-3);
 }
 
@@ -110,7 +125,12 @@ fn uneven_smoke_dims_by_its_optical_depth() {
     let header = format!("{:<117}\n", "{'descr': '<f4', 'fortran_order': False, 'shape': (1, 4, 1), }");
     let values = [0.0f32, 2.0, 0.5, 1.5].map(f32::to_le_bytes);
     sandbox.write("grid.npy", [b"\x93NUMPY\x01\x00\x76\x00", header.as_bytes(), values.as_flattened()].concat());
-    let smoke = slab("smoke", &format!("{GLASS}\nior = 1\nattenuation_color = 0.4\ndensity = {{ file = \"grid.npy\" }}"), 1.0, 2.0);
+    let smoke = slab(
+        "smoke",
+        &format!("{GLASS}\nior = 1\nattenuation_color = 0.4\ndensity = {{ file = \"grid.npy\" }}"),
+        1.0,
+        2.0,
+    );
     sandbox.render(&format!("{FLOOR}{NOON}{smoke}"), "--pass shadow --spp 1024").assert_middle([0.4; 3]);
 }
 
@@ -128,7 +148,9 @@ fn whatever_absorbs_nothing_vanishes_in_a_white_furnace() {
     ];
     for material in materials {
         let ball = solid("m", &material, "scale = 1.5").replace("\"box\"", "\"sphere\"");
-        let scene = format!("format = 1\ncamera = {{ position = [0, 0, 5], look_at = [0, 0, 0], size = [16, 16] }}\nsky = {{}}\n{ball}");
+        let scene = format!(
+            "format = 1\ncamera = {{ position = [0, 0, 5], look_at = [0, 0, 0], size = [16, 16] }}\nsky = {{}}\n{ball}"
+        );
         Sandbox::new().render(&scene, "--spp 1024").assert_middle([1.0; 3]);
     }
 }
@@ -137,7 +159,8 @@ fn whatever_absorbs_nothing_vanishes_in_a_white_furnace() {
 fn a_prism_turns_blue_further_than_red_as_snell_and_cauchy_say() {
     let sandbox = Sandbox::new();
     // A wedge 0.2 wide with a level top and a base at 20°, thickest toward −X.
-    let corners = [-1.5, 1.5].map(|z| format!("v -0.1 0 {z}\nv 0.1 0 {z}\nv -0.1 {} {z}\n", -0.2 * 20f32.to_radians().tan()));
+    let corners =
+        [-1.5, 1.5].map(|z| format!("v -0.1 0 {z}\nv 0.1 0 {z}\nv -0.1 {} {z}\n", -0.2 * 20f32.to_radians().tan()));
     sandbox.write("wedge.obj", corners.concat() + "f 1 3 2\nf 4 5 6\nf 1 2 5 4\nf 2 3 6 5\nf 3 1 4 6\n");
     let objects = format!(
         "[material.flint]\n{GLASS}\nior = 1.6\nabbe = 5\n[[object]]\nmesh = \"wedge.obj\"\nmaterial = \"flint\"\nposition = [1.5, 6, 0]\n"
@@ -147,7 +170,10 @@ fn a_prism_turns_blue_further_than_red_as_snell_and_cauchy_say() {
         let line = format!("color = {{ spectrum = [[{}, 0], [{nm}, 1], [{}, 0]] }}\n", nm - 4.0, nm + 4.0);
         let strip = FLOOR.replace("ortho_height = 4", "ortho_height = 0.1").replace("[16, 16]", "[20, 2]");
         let picture = sandbox.render(&format!("{strip}{NOON}{line}{objects}"), "--pass shadow --spp 16384");
-        let excess = picture.channels[channel].iter().enumerate().map(|(pixel, value)| ((pixel % 20) as f32 * 0.05 - 0.475, value - 1.0));
+        let excess = picture.channels[channel]
+            .iter()
+            .enumerate()
+            .map(|(pixel, value)| ((pixel % 20) as f32 * 0.05 - 0.475, value - 1.0));
         let (moment, total) = excess.fold((0.0, 0.0), |sum, (x, excess)| (sum.0 + x * excess, sum.1 + excess));
         let turn = (index * 20f32.to_radians().sin()).asin() - 20f32.to_radians();
         let expected = 1.5 - (6.0 - 0.1 * 20f32.to_radians().tan()) * turn.tan();
