@@ -16,6 +16,9 @@
 //!
 //! The library never prints or exits. Results have the same bits on any number of threads.
 
+// That feature exposes private types to the benchmarks.
+#![cfg_attr(feature = "internals", allow(missing_docs))]
+
 // Layer 0
 mod error;
 mod files;

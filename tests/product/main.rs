@@ -19,7 +19,6 @@ mod pipeline;
 mod render;
 mod sandbox;
 mod scene_files;
-mod scene_files;
 mod straight_light;
 mod turning_light;
 mod scene_files;
