@@ -20,8 +20,6 @@ mod render;
 mod sandbox;
 mod scene_files;
 mod straight_light;
-mod turning_light;
-mod scene_files;
 mod tune;
 mod turning_light;
 mod variants;
