@@ -65,11 +65,16 @@ impl Hasher {
     }
 
     /// Adding zero makes −0 and 0 one number.
-    fn singles(&mut self, values: impl IntoIterator<Item = f32>) {
+    fn exact(&mut self, values: impl IntoIterator<Item = f32>) {
         self.words(values.into_iter().map(|value| (value + 0.0).to_bits()));
     }
 
-    /// The last 20 bits are rounded off, since sines and cosines differ there between platforms.
+    /// The last bits are rounded off, since powers and sines differ there between platforms.
+    fn singles(&mut self, values: impl IntoIterator<Item = f32>) {
+        self.words(values.into_iter().map(|value| (value + 0.0).to_bits().wrapping_add(1 << 7) >> 8));
+    }
+
+    /// Rounded likewise.
     fn doubles(&mut self, values: impl IntoIterator<Item = f64>) {
         for value in values {
             self.state.update(((value + 0.0).to_bits().wrapping_add(1 << 19) >> 20).to_le_bytes());
@@ -142,8 +147,9 @@ impl Hasher {
 
     fn mesh(&mut self, Mesh { positions, triangles, normals, uvs, colors }: &Mesh) {
         self.words(triangles.as_flattened().iter().copied());
-        [positions, normals].into_iter().for_each(|list| self.singles(list.iter().flat_map(|v| v.to_array())));
-        uvs.iter().for_each(|set| self.singles(set.iter().flat_map(|uv| uv.to_array())));
+        self.exact(positions.iter().flat_map(|position| position.to_array()));
+        self.singles(normals.iter().flat_map(|normal| normal.to_array()));
+        uvs.iter().for_each(|set| self.exact(set.iter().flat_map(|uv| uv.to_array())));
         self.singles(colors.iter().flat_map(|color| color.to_array()));
     }
 

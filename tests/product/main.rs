@@ -20,6 +20,7 @@ mod render;
 mod sandbox;
 mod scene_files;
 mod straight_light;
+mod stored_formats;
 mod tune;
 mod turning_light;
 mod variants;

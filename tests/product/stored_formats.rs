@@ -1,0 +1,100 @@
+//! Files that an earlier release wrote still open. See `tests/fixtures/stored/README.md`.
+
+use crate::render::attribute;
+use crate::sandbox::{Exr, Run, Sandbox, assert_near};
+
+const FOLDER: &str = "tests/fixtures/stored";
+const TINT: [f32; 3] = [0.8, 0.4, 0.2];
+
+fn samples() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.copy_shipped(FOLDER);
+    sandbox
+}
+
+/// `@` stands for the folder of samples.
+#[track_caller]
+fn run(sandbox: &Sandbox, command: &str) -> Run {
+    sandbox.ok(&command.replace('@', FOLDER).split(' ').collect::<Vec<_>>())
+}
+
+fn mean(sandbox: &Sandbox, name: &str) -> [f32; 3] {
+    Exr::read(&sandbox.path(&name.replace('@', FOLDER))).mean(0..4, 0..4)
+}
+
+#[test]
+fn a_blessed_suite_passes() {
+    assert!(run(&samples(), "check @/suite.toml").stdout.contains("3 passed"));
+}
+
+#[test]
+fn shards_merge() {
+    let sandbox = samples();
+    run(&sandbox, "merge @/part2.exr @/part1.exr -o merged.exr");
+    assert_eq!(Exr::read(&sandbox.path("merged.exr")), Exr::read(&sandbox.path(&format!("{FOLDER}/finished.exr"))));
+}
+
+#[test]
+fn a_checkpoint_resumes() {
+    let sandbox = samples();
+    let done: u32 = attribute(&sandbox, &format!("{FOLDER}/stopped.exr.checkpoint"), "spp").parse().unwrap();
+    let resumed = run(&sandbox, &format!("render @/pane.toml -o @/stopped.exr --resume --spp {}", done + 64));
+    assert!(resumed.stderr.contains(&format!("from the {done} spp")));
+    assert_near(mean(&sandbox, "@/stopped.exr"), TINT, 0.01);
+}
+
+#[test]
+fn a_finished_picture_takes_more_samples() {
+    let sandbox = samples();
+    let resumed = run(&sandbox, "render @/pane.toml -o @/finished.exr --pass shadow --resume --spp 64");
+    assert!(resumed.stderr.contains("from the 16 spp"));
+    assert_near(mean(&sandbox, "@/finished.exr"), TINT, 0.01);
+}
+
+#[test]
+fn a_scene_keeps_its_hash_and_each_of_its_values_counts() {
+    let sandbox = samples();
+    let hash = |scene: &str| {
+        sandbox.write(&format!("{FOLDER}/edited.toml"), scene);
+        run(&sandbox, "render @/edited.toml -o out.exr --method none --spp 1");
+        attribute(&sandbox, "out.exr", "scene_hash")
+    };
+    let stored = attribute(&sandbox, &format!("{FOLDER}/varied.exr"), "scene_hash");
+    let scene = sandbox.text(&format!("{FOLDER}/varied.toml"));
+    assert_eq!(hash(&scene), stored);
+    let edits = [
+        ("#80a0ff", "#80a1ff"),
+        ("5000", "5001"),
+        ("radius = 0.1", "radius = 0.2"),
+        ("outer_angle = 30", "outer_angle = 31"),
+        ("size = [1, 2]", "size = [2, 1]"),
+        ("alpha_cutoff = 0.5", "alpha_cutoff = 0.4"),
+        ("[700, 0.8]", "[700, 0.801]"),
+        ("abbe = 30", "abbe = 31"),
+        ("noise = 2", "noise = 2, seed = 1"),
+        ("camera_visible", "cast_shadows"),
+        ("priority = 1", "priority = 2"),
+        ("leaf.png", "other.png"),
+        ("sheet.obj", "other.obj"),
+    ];
+    let mut leaf = image::open(sandbox.path(&format!("{FOLDER}/leaf.png"))).unwrap().to_rgba8();
+    leaf.get_pixel_mut(1, 1)[3] -= 1;
+    leaf.save(sandbox.path(&format!("{FOLDER}/other.png"))).unwrap();
+    let sheet = sandbox.text(&format!("{FOLDER}/sheet.obj"));
+    sandbox.write(&format!("{FOLDER}/other.obj"), sheet.replace("v 1 0 0", "v 1.000001 0 0"));
+    for (from, to) in edits {
+        assert_ne!(hash(&scene.replace(from, to)), stored, "{to}");
+    }
+}
+
+#[test]
+fn a_later_format_is_refused() {
+    let sandbox = samples();
+    let name = format!("{FOLDER}/part1.exr");
+    let mut bytes = std::fs::read(sandbox.path(&name)).unwrap();
+    let attribute = b"shadowref.format\0string\0\x01\0\0\0";
+    let at = bytes.windows(attribute.len()).position(|window| window == attribute).unwrap();
+    bytes[at + attribute.len()] = b'9';
+    sandbox.write(&name, bytes);
+    sandbox.refuses(&["merge", &name, "-o", "out.exr"], &["format 9", "update"]);
+}
