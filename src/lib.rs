@@ -32,6 +32,10 @@ mod geometry;
 mod sampling;
 mod spectrum;
 
+// Layer 1, apart from the renderer
+mod variants;
+mod varyings;
+
 // Layer 2
 mod accel;
 mod bsdf;
@@ -63,6 +67,7 @@ mod render;
 mod compare;
 
 // Layer 9
+mod report;
 
 // Layer 10
 mod figure;
@@ -75,11 +80,6 @@ pub mod cli;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
-mod report;
-
-// Standalone: these use only layer 0
-mod variants;
-mod varyings;
 
 pub use api::{Method, Reference, Rendering, Settings};
 pub use error::{Error, Result};

@@ -81,10 +81,8 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     } else {
         console.print(format_args!("{}\nreport: {}", summary(&record), folder.page_path().display()));
     }
-    if args.open
-        && let Err(cause) = open::that_detached(folder.page_path())
-    {
-        console.warn(format_args!("cannot open a browser: {cause}"));
+    if args.open {
+        console.open(&folder.page_path());
     }
     Ok(Outcome::Passed)
 }

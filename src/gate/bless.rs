@@ -6,13 +6,14 @@ use super::suite::Case;
 use super::verdict::Verdict;
 use crate::compare::Judge;
 use crate::error::{Error, Result};
+use crate::picture::Exr;
 use crate::render;
 use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 use tempfile::TempDir;
 
-/// New files wait in a folder of their own until [`Self::commit`]. Dropping this leaves the suite as it was.
+/// New files wait in the system's temporary folder until [`Self::commit`]. Dropping this leaves the suite as it was.
 pub struct Blessing<'a> {
     gate: Gate<'a>,
     staging: TempDir,
@@ -21,9 +22,10 @@ pub struct Blessing<'a> {
 }
 
 impl<'a> Blessing<'a> {
+    /// Fails now if the suite's folder cannot be written to.
     pub fn new(gate: Gate<'a>) -> Result<Self> {
-        let staging = tempfile::Builder::new().prefix(".shadowref-").tempdir_in(&gate.store.folder);
-        let staging = staging.map_err(|cause| Error::io("write to", &gate.store.folder, cause))?;
+        drop(draft_folder(&gate.store.folder)?);
+        let staging = tempfile::tempdir().map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))?;
         Ok(Self { gate, staging, staged: Vec::new() })
     }
 
@@ -41,8 +43,11 @@ impl<'a> Blessing<'a> {
         let name = self.gate.store.blessed_name(case);
         let spp = if trial.cost.is_some() { judge.receivers.spp() } else { judge.reference.spp };
         let file = setup.recipe.blessed_file(case, &trial.picture, spp, reference_name.as_deref());
-        file.write_compressed(&self.staging.path().join(&name))?;
-        self.staged.push(name);
+        // Headers are written in no set order, so rewriting an equal picture would show in version control.
+        if !Exr::read(&self.gate.store.folder.join(&name)).is_ok_and(|stored| stored == file) {
+            file.write_compressed(&self.staging.path().join(&name))?;
+            self.staged.push(name);
+        }
 
         let mut warnings = [setup.warnings, judge.reference.warnings, trial.warnings].concat();
         if let Some(most) = case.max_error.filter(|&most| trial.score.error > most) {
@@ -67,14 +72,25 @@ impl<'a> Blessing<'a> {
     pub fn commit(self) -> Result<()> {
         let folder = &self.gate.store.folder;
         let used_before = references_in_use(folder);
+        // Only copying can fill the disk, and it is over before the first file is replaced.
+        let drafts = draft_folder(folder)?;
+        let failed = |name: &str, cause| Error::io("write", &folder.join(name), cause);
         for name in &self.staged {
-            let path = folder.join(name);
-            fs::rename(self.staging.path().join(name), &path).map_err(|cause| Error::io("write", &path, cause))?;
+            fs::copy(self.staging.path().join(name), drafts.path().join(name)).map_err(|cause| failed(name, cause))?;
+        }
+        for name in &self.staged {
+            fs::rename(drafts.path().join(name), folder.join(name)).map_err(|cause| failed(name, cause))?;
         }
         let unused = &used_before - &references_in_use(folder);
         let mut unused = unused.iter().map(|name| folder.join(name)).filter(|path| path.exists());
         unused.try_for_each(|path| fs::remove_file(&path).map_err(|cause| Error::io("remove", &path, cause)))
     }
+}
+
+/// Within `folder`, since a rename is atomic only within one file system.
+fn draft_folder(folder: &Path) -> Result<TempDir> {
+    let made = tempfile::Builder::new().prefix(".shadowref-").tempdir_in(folder);
+    made.map_err(|cause| Error::io("write to", folder, cause))
 }
 
 /// By the blessed pictures of every suite in `folder`.

@@ -32,9 +32,10 @@ impl Drift {
         let area =
             [scored().filter(|(rgb, _)| in_shadow(rgb)).count(), scored().count()].into_iter().find(|&n| n > 0)?;
         let overall = sums.change([0, 0], size) / area as f64;
-        let worst = PATCH_SIDES.map(|side| (sums.worst_patch(size.map(|whole| side.min(whole))), side as f64));
-        let (patch, side) = worst.into_iter().max_by(|(a, m), (b, n)| (a.flip * m).total_cmp(&(b.flip * n)))?;
-        let patch_limit = limit * SIDE_OF_OVERALL_LIMIT / side;
+        let side = |patch: &Patch| ((patch.width * patch.height) as f64).sqrt();
+        let worst = PATCH_SIDES.map(|side| sums.worst_patch(size.map(|whole| side.min(whole))));
+        let patch = worst.into_iter().max_by(|a, b| (a.flip * side(a)).total_cmp(&(b.flip * side(b))))?;
+        let patch_limit = limit * SIDE_OF_OVERALL_LIMIT / side(&patch);
         (overall > limit || patch.flip > patch_limit).then_some(Self { overall, patch, patch_limit })
     }
 }

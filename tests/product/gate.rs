@@ -105,6 +105,7 @@ fn a_blessed_suite_passes_on_any_thread_count_and_in_any_spelling() {
     let suite = Suite::blessed(&pane(), &cases);
     assert_eq!(suite.references().len(), 1, "cases share a reference");
     let stored = suite.files();
+    suite.passes("--bless");
     suite.0.write("gate/moved.toml", format!("\u{feff}# Saved on Windows\n{}", pane()).replace('\n', "\r\n"));
     suite.set(&cases.replace("scene.toml", "moved.toml").replace('\n', "\r\n"));
     assert!(suite.passes("--threads 1").stdout.contains("2 passed"));
@@ -131,8 +132,7 @@ fn blessing_does_not_excuse_a_case_over_its_max_error() {
 fn a_changed_method_fails_and_leaves_a_report_until_it_is_mended() {
     let suite = Suite::blessed(&pane(), &case("glass", "method = 'colored'"));
     suite.set(&case("glass", "method = 'opaque'"));
-    // All of the shadow's red goes from 0.8 to 0.
-    suite.fails("drifted", &["glass", "by 0.80", "with `colored`", "failures.html"]);
+    suite.fails("drifted", &["glass", "6x6 pixels", "with `colored`", "failures.html"]);
     let report = suite.0.text("shadowref-out/failures.html");
     assert!(["Blessed", "Present", "Error"].iter().all(|caption| report.contains(&format!("<img alt=\"{caption}"))));
     suite.set(&case("glass", "method = 'colored'"));

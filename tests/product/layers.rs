@@ -4,12 +4,9 @@ use crate::sandbox::{files_under, shipped};
 use std::collections::HashMap;
 use std::fs::read_to_string;
 
-/// Tools that have nothing to do with rendering.
-const STANDALONE: [&str; 2] = ["varyings", "variants"];
-
 /// The layer of each module: the number in the `// Layer N` comment above it.
 fn layers() -> HashMap<String, u32> {
-    let (mut layers, mut layer) = (HashMap::new(), 0);
+    let (mut layers, mut layer) = (HashMap::from(["Error", "Result"].map(|name| (name.to_owned(), 0))), 0);
     for line in read_to_string(shipped("src/lib.rs")).unwrap().lines() {
         if let Some(heading) = line.strip_prefix("// Layer ") {
             layer = first_word(heading).parse().unwrap();
@@ -70,7 +67,7 @@ fn every_module_imports_only_from_lower_layers() {
             continue;
         }
         // Within layer 0, modules may use each other.
-        let ceiling = if STANDALONE.contains(&module) { 1 } else { layers[module].max(1) };
+        let ceiling = layers[module].max(1);
         for import in imports(&product_code(&read_to_string(path).unwrap())) {
             if import != module && layers.get(import).is_none_or(|&layer| layer >= ceiling) {
                 faults.push(format!("{name} uses {import}"));

@@ -2,6 +2,7 @@
 
 use crate::render::{attribute, penumbra};
 use crate::sandbox::{Exr, Run, Sandbox};
+use std::collections::BTreeMap;
 use std::process::{Child, Stdio};
 
 fn sandbox() -> Sandbox {
@@ -21,6 +22,13 @@ fn render(sandbox: &Sandbox, output: &str, flags: &str) -> Run {
 
 fn bytes(sandbox: &Sandbox, name: &str) -> Vec<u8> {
     std::fs::read(sandbox.path(name)).unwrap()
+}
+
+/// Every bit of every channel, and the samples that the header claims.
+fn bits(sandbox: &Sandbox, name: &str) -> (BTreeMap<String, Vec<u32>>, String) {
+    let channels = Exr::read(&sandbox.path(name)).channels.into_iter();
+    let channels = channels.map(|(name, samples)| (name, samples.into_iter().map(f32::to_bits).collect()));
+    (channels.collect(), attribute(sandbox, name, "spp"))
 }
 
 /// A render that would take hours, once it has saved its first checkpoint.
@@ -56,7 +64,7 @@ fn assert_resumes_as_if_unbroken(sandbox: &Sandbox, flags: &str) {
     let flags = format!("{flags} --spp {}", done + 515);
     assert!(render(sandbox, "out.exr", &format!("{flags} --resume")).stderr.contains(&format!("the {done} spp")));
     render(sandbox, "unbroken.exr", &flags);
-    assert!(bytes(sandbox, "out.exr") == bytes(sandbox, "unbroken.exr"));
+    assert!(bits(sandbox, "out.exr") == bits(sandbox, "unbroken.exr"));
     assert!(!sandbox.path("out.exr.checkpoint").exists());
 }
 
@@ -102,7 +110,7 @@ fn a_finished_render_takes_more_samples() {
 }
 
 #[test]
-fn shards_in_any_order_give_the_file_of_one_render() {
+fn shards_in_any_order_give_the_pixels_of_one_render() {
     let sandbox = sandbox();
     for (flags, count) in [("--spp 37", 3), ("--spp 37 --pass shadow", 4), ("--spp 3 --pass shadow", 5)] {
         let mut parts: Vec<_> = (1..=count).map(|number| format!("{number}.exr")).collect();
@@ -112,7 +120,7 @@ fn shards_in_any_order_give_the_file_of_one_render() {
         render(&sandbox, "whole.exr", flags);
         parts.rotate_right(1);
         sandbox.ok(&words(&format!("merge {} -o merged.exr", parts.join(" "))));
-        assert!(bytes(&sandbox, "merged.exr") == bytes(&sandbox, "whole.exr"), "{flags}");
+        assert!(bits(&sandbox, "merged.exr") == bits(&sandbox, "whole.exr"), "{flags}");
     }
 }
 
@@ -158,8 +166,8 @@ fn an_interrupted_shard_is_refused() {
 fn resuming_a_finished_shard_changes_nothing() {
     let sandbox = sandbox();
     render(&sandbox, "a.exr", "--spp 20 --shard 2/3 --resume");
-    let before = bytes(&sandbox, "a.exr");
+    let before = bits(&sandbox, "a.exr");
     assert!(render(&sandbox, "a.exr", "--spp 20 --shard 2/3 --resume").stderr.contains("from the 6 spp"));
-    assert!(bytes(&sandbox, "a.exr") == before);
+    assert!(bits(&sandbox, "a.exr") == before);
     sandbox.refuses(&words("render scene.toml -o a.exr --spp 20 --shard 1/3 --resume"), &["shard 2/3"]);
 }
