@@ -44,7 +44,7 @@ impl Substance {
                 .diffuse_transmission_color
                 .as_ref()
                 .map(|paint| Curve::reflectance(&paint.color)),
-            specular_color: Curve::reflectance(&material.specular_color.color),
+            specular_color: Curve::coefficient(&material.specular_color.color),
             is_plain_glass: material.is_all_glass() && emission.is_zero(),
             emission: Some(emission).filter(|curve| !curve.is_zero()),
             scatters: medium.as_ref().is_some_and(|medium| !medium.scattering.is_zero()),

@@ -76,7 +76,7 @@ impl Curve {
         if is_grey(texel) { self.at(wavelengths) * texel.x } else { self.times(texel, |_| 1.0, wavelengths) }
     }
 
-    /// This emission times a texel.
+    /// This emission or coefficient times a texel.
     pub fn lit(&self, texel: Vec3, wavelengths: &Wavelengths) -> Spectrum {
         if is_grey(texel) { self.at(wavelengths) * texel.x } else { self.times(texel, headroom, wavelengths) }
     }

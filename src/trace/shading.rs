@@ -105,7 +105,7 @@ impl Path<'_> {
         let (color, specular) = (world.color(vertex.object, at, wavelengths), material.specular.at(at));
         let mut coat = None;
         if metal > 0.0 || specular > 0.0 {
-            let tint = substance.specular_color.tinted(material.specular_color.texel(at), wavelengths);
+            let tint = substance.specular_color.lit(material.specular_color.texel(at), wavelengths);
             let (face_on, roughness) =
                 ((tint * fresnel::face_on(material.ior)).at_most(1.0) * specular, material.roughness.at(at));
             let reflectance = Reflectance::Schlick { grazing: metal + matte * specular };
