@@ -5,7 +5,8 @@ use super::capture::Captured;
 use super::judge::Judge;
 use crate::math::luminance;
 use crate::picture::{Picture, Range};
-use glam::Vec3;
+use crate::scene::Scene;
+use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
 /// Fewer pixels than this are no evidence.
@@ -42,7 +43,7 @@ impl<'a> Evidence<'a> {
         if let Some(unshadowed) = &captured.unshadowed {
             let flat = |level| Picture::opaque(pass.width, pass.height, vec![level; pass.rgb.len()]);
             let [lit, unlit] = [Vec3::ONE, Vec3::ZERO].map(|level| judge.beauty(&flat(level)).rgb);
-            for &pixel in &scored {
+            for &pixel in scored.iter().filter(|&&pixel| is_in_plain_view(&judge.scene, pixel)) {
                 let (expected, found) = (lit[pixel] - unlit[pixel], captured.direct(unshadowed, pixel));
                 let usable = |(expected, found): &(f32, f32)| *expected > 0.0 && *found > 0.0;
                 lights.extend(expected.to_array().into_iter().zip(found.to_array()).filter(usable));
@@ -127,6 +128,20 @@ impl<'a> Evidence<'a> {
             )
         })
     }
+}
+
+/// Engines draw glass and veils in their own ways or not at all, so what lies behind them tells nothing of tone.
+fn is_in_plain_view(scene: &Scene, pixel: usize) -> bool {
+    let (view, description) = (scene.view(), scene.description());
+    let ray = view.ray(Vec2::new((pixel % view.width) as f32, (pixel / view.width) as f32) + 0.5);
+    let Some(receiver) = scene.receiver(&ray) else { return false };
+    let mut plain = true;
+    scene.each_crossing(&ray, receiver.distance * (1.0 - 1e-4), &mut |object, point, _| {
+        let object = &description.objects[object];
+        plain = !object.camera_visible || description.materials[object.material].coverage(point) == 0.0;
+        plain
+    });
+    plain
 }
 
 fn is_near_one(ratio: f32, factor: f32) -> bool {
