@@ -27,7 +27,7 @@ function findChromium() {
   return found;
 }
 
-/** Captures `glb` under each of `runs`, an ambient intensity by name. Returns each run's three files. */
+/** Captures `glb` under each of `runs`, settings by name. Returns each run's three files. */
 export async function captureAll(glb, runs, folder) {
   // Chromium's sandbox cannot start as root.
   const chromiumSandbox = process.getuid?.() !== 0;
@@ -42,10 +42,10 @@ export async function captureAll(glb, runs, folder) {
     });
     await page.goto(`${ORIGIN}/index.html`);
     const files = {};
-    for (const [run, ambient] of Object.entries(runs)) {
-      const inPage = async (ambient) => (await import("/engine.js")).capture("/scene.glb", ambient);
+    for (const [run, settings] of Object.entries(runs)) {
+      const inPage = async (settings) => (await import("/engine.js")).capture("/scene.glb", settings);
       files[run] = [];
-      for (const [shot, url] of Object.entries(await page.evaluate(inPage, ambient))) {
+      for (const [shot, url] of Object.entries(await page.evaluate(inPage, settings))) {
         const file = path.join(folder, `${run}-${shot}.exr`);
         await writeFile(file, Buffer.from(url.split(",")[1], "base64"));
         files[run].push(file);

@@ -5,7 +5,7 @@ import { EXRExporter } from "three/addons/exporters/EXRExporter.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
 /** EXR files, as data URLs, of the exported scene with shadows on, with shadows off and with the lights off. */
-export async function capture(url, ambient) {
+export async function capture(url, { ambient, bias }) {
   const { scene, cameras } = await new GLTFLoader().loadAsync(url);
   const [camera] = cameras;
   const lights = [];
@@ -13,7 +13,10 @@ export async function capture(url, ambient) {
     if (node.isMesh) prepare(node);
     if (node.isLight) lights.push(node);
   });
-  lights.forEach((light) => (light.castShadow = true));
+  for (const light of lights) {
+    light.castShadow = true;
+    light.shadow.bias = bias;
+  }
   scene.add(new THREE.AmbientLight(0xffffff, ambient));
 
   const renderer = new THREE.WebGLRenderer();

@@ -9,10 +9,20 @@ import validator from "gltf-validator";
 import { captureAll } from "./browser.js";
 
 const USAGE = "usage: node score.js [SCENE] [--shadowref PROGRAM] [--out DIR] [--check] [-- COMPARE FLAGS]";
-/** The intensity of the ambient light in each run. */
-const RUNS = { engine: 0, "engine-ambient": 1 };
-/** With --check, how far each of these may be from the engine's error, as a share of it. */
-const TOLERANCES = { "engine-ambient": 0.001, threejs: 0.1 };
+/** The size that three.js's manual suggests. With its default of 0, every two-sided surface shadows itself. */
+const bias = -0.0001;
+const RUNS = {
+  engine: { ambient: 0, bias },
+  "engine-ambient": { ambient: 1, bias },
+  "engine-unbiased": { ambient: 0, bias: 0 },
+};
+const PRESETS = ["threejs", "threejs:depth_bias=0"];
+/** With --check, the first of each pair must score within this share of the second's error. */
+const PAIRS = [
+  ["engine-ambient", "engine", 0.001],
+  [PRESETS[0], "engine", 0.1],
+  [PRESETS[1], "engine-unbiased", 0.1],
+];
 
 function readArguments() {
   const all = process.argv.slice(2);
@@ -37,9 +47,8 @@ async function validate(glb) {
 async function faults(out) {
   const { methods } = JSON.parse(await readFile(path.join(out, "metrics.json"), "utf8"));
   const error = (wanted) => methods.find(({ name }) => name === wanted).error;
-  return Object.entries(TOLERANCES)
-    .filter(([name, share]) => !(Math.abs(error(name) / error("engine") - 1) <= share))
-    .map(([name]) => `${name} scores ${error(name)}, and the engine ${error("engine")}`);
+  const apart = PAIRS.filter(([one, other, share]) => !(Math.abs(error(one) / error(other) - 1) <= share));
+  return apart.map(([one, other]) => `${one} scores ${error(one)}, and ${other} ${error(other)}`);
 }
 
 async function main({ scene, shadowref, out, check, help, compareFlags }) {
@@ -53,7 +62,8 @@ async function main({ scene, shadowref, out, check, help, compareFlags }) {
 
   const files = await captureAll(glb, RUNS, captures);
   const images = Object.entries(files).flatMap(([name, shots]) => ["--image", `${name}=${shots.join(",")}`]);
-  run("compare", scene, "--method", "threejs", ...images, "--out", out, ...compareFlags);
+  const methods = PRESETS.flatMap((preset) => ["--method", preset]);
+  run("compare", scene, ...methods, ...images, "--out", out, ...compareFlags);
   for (const fault of check ? await faults(out) : []) {
     console.error(`failed: ${fault}`);
     process.exitCode = 1;

@@ -160,7 +160,9 @@ pub const PRESETS: &[Preset] = &[
     preset(
         "threejs",
         "three.js",
-        "blended=opaque,glass=opaque,resolution=512,extent=10,filter=pcf,kernel=3,cull=material-front,snap=false",
+        // The bias is the 5 cm of `shadow.bias = -0.0001`. At the default of 0, two-sided surfaces are all acne.
+        "blended=opaque,glass=opaque,resolution=512,extent=10,filter=pcf,kernel=3,cull=material-front,snap=false,\
+         depth_format=d24,depth_bias=1.7,normal_bias=0,slope_bias=0",
         &[SIZES, ("extent", ANY), NO_PCSS, ("kernel", ANY), ("cull", ANY)],
     ),
     preset(
