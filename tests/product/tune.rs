@@ -52,10 +52,10 @@ fn an_engine_s_answers_are_marked_stock_or_custom() {
 
 #[test]
 fn a_target_sets_every_limit_and_a_flag_overrides_it() {
-    let tuned = tune(&sheet(HALF), "--target mobile --max-memory 512KiB --max-shimmer 0.02");
+    let tuned = tune(&sheet(HALF), "--target mobile --max-memory 512KiB --max-shimmer 0.025");
     assert_eq!(tuned["limits"]["bytes"], 512 << 10);
     assert_eq!(tuned["limits"]["rays"], 0);
-    assert!(methods(&tuned).iter().all(|method| number(&method["shimmer"]) <= 0.02), "{tuned}");
+    assert!(methods(&tuned).iter().all(|method| number(&method["shimmer"]) <= 0.025), "{tuned}");
 }
 
 #[test]

@@ -18,9 +18,9 @@ pub struct Allowance {
 /// A kind of device, as a starting point for an [`Allowance`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Target {
-    /// 8 MiB, 10 taps, no rays, 4 passes, shimmer 0.05
+    /// 8 MiB, 10 taps, no rays, 4 passes, shimmer 0.02
     Mobile,
-    /// 128 MiB, 64 taps, 4 rays, 16 passes, shimmer 0.025
+    /// 128 MiB, 64 taps, 4 rays, 16 passes, shimmer 0.01
     Desktop,
 }
 
@@ -35,8 +35,8 @@ impl Allowance {
             shimmer: Some(shimmer),
         };
         match target {
-            Some(Target::Mobile) => limited(8, 10, 0, 4, 0.05),
-            Some(Target::Desktop) => limited(128, 64, 4, 16, 0.025),
+            Some(Target::Mobile) => limited(8, 10, 0, 4, 0.02),
+            Some(Target::Desktop) => limited(128, 64, 4, 16, 0.01),
             None => Self { bytes: 256 * MIB, taps: None, rays: None, passes: None, shimmer: None },
         }
     }
