@@ -185,6 +185,7 @@ fn sentence(parts: [f64; 5], has_map: bool, noise_floor: f64) -> String {
     let advice = match has_map {
         false => String::new(),
         true if gain > telling => format!("; a bigger or better fitted map would help, bringing it to {fine:.3}"),
+        true if gain > error * SLIGHT => "; a bigger map would help by less than the noise floor".to_owned(),
         true if gain < -telling => "; a bigger map would not help, since this one's blur hides other faults".to_owned(),
         true => "; a bigger map would not help".to_owned(),
     };
