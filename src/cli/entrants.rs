@@ -14,7 +14,7 @@ const DEFAULT_METHODS: [&str; 10] = [
     "alpha-test",
     "transmittance",
     "colored",
-    "colored:depth=true,filter=pcss,resolution=1024",
+    "colored:depth=true,filter=pcf,resolution=1024",
     "dither:filter=pcf",
     "stochastic:resolution=1024",
     "moments:resolution=512",
