@@ -134,8 +134,8 @@ impl Planner<'_> {
         mesh: &schema::Mesh,
         morphs: usize,
     ) -> Result<BTreeMap<Option<usize>, Vec<schema::Primitive>>> {
-        // About what the copy of one list of attributes takes.
-        const LIST_BYTES: usize = 512;
+        // About what the copies of one list of attributes take.
+        const LIST_BYTES: usize = 2048;
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for primitive in &mesh.primitives {
             let lists = primitive.targets.iter().chain([&primitive.attributes]);

@@ -1,7 +1,7 @@
 //! What each material passes of a hard sun straight down.
 
 use super::model::{CUBE, Model, SHEET_UVS, cube_corners, picture};
-use crate::sandbox::{Exr, assert_near};
+use crate::sandbox::{Exr, FLOOR, assert_near};
 use serde_json::{Value, json};
 use std::f64::consts::FRAC_PI_2;
 
@@ -159,6 +159,14 @@ fn webp_is_preferred_and_an_image_that_nothing_uses_is_not_decoded() {
 fn specular_glossiness_replaces_the_core_material() {
     let retired = json!({"KHR_materials_pbrSpecularGlossiness": {"diffuseFactor": [1, 1, 1, 0.25]}});
     assert_quarters(&Model::sheet(json!({"alphaMode": "BLEND", "extensions": retired})).shadow(), [0.75; 4]);
+}
+
+#[test]
+fn a_specular_colour_is_the_face_on_reflectance_in_the_retired_model() {
+    let mirror = json!({"diffuseFactor": [0, 0, 0, 1], "specularFactor": [0.5, 0.5, 0.5], "glossinessFactor": 1});
+    let model = Model::sheet(json!({"extensions": {"KHR_materials_pbrSpecularGlossiness": mirror}}));
+    let scene = FLOOR.replace("0.01", "3") + "[sky]\nintensity = 1\n[[object]]\nmesh = \"model.glb\"\n";
+    assert_near(model.saved().render(&scene, "--spp 64").middle(), [0.5; 3], 0.02);
 }
 
 #[test]
