@@ -41,10 +41,6 @@ impl Reader<'_> {
     fn sky_map(&mut self, name: &At<String>) -> Result<Picture> {
         let path = self.file(name, name)?;
         let mut map = picture::read(&path)?;
-        if !map.rgb.iter().all(|rgb| rgb.is_finite()) {
-            let error = Error::new("the sky map has NaN or infinite pixels").in_file(&path);
-            return Err(error.with_fix("save it with 32-bit floats, or clamp its brightest pixels"));
-        }
         if map.width.abs_diff(2 * map.height) > 1 {
             let (width, height) = (map.width, map.height);
             let warning = format!("{} is {width}×{height}, but a whole sky is twice as wide as high", **name);
