@@ -155,7 +155,7 @@ impl<'a> Canvas<'a> {
         let (height, family, marks) = (self.height.ceil(), font::FAMILY, self.marks.join("\n"));
         format!(
             r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{PAGE_WIDTH}" height="{height}" viewBox="0 0 {PAGE_WIDTH} {height}">
-{beneath}<g font-family="'{family}', Verdana, sans-serif" fill="none">
+{beneath}<g font-family="'{family}', Verdana, sans-serif" fill="none" stroke-linejoin="round">
 {marks}
 </g>
 </svg>

@@ -13,9 +13,12 @@ use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
 const STEPS: usize = 400;
-/// Pixels tried along each side of the picture, and steps along each one's ray, in search of a telling one.
+/// Uneven smoke is sampled at random, and needs this many for a smooth curve.
+const SAMPLES: usize = 1024;
+/// Pixels tried along each side of the picture, and the steps and samples of each one's ray, in search of a telling one.
 const CANDIDATES: usize = 32;
 const ROUGH_STEPS: usize = 12;
+const ROUGH_SAMPLES: usize = 32;
 
 /// The part of a light's ray that matters: from a little before the first surface in its way, to the receiver.
 struct Stretch {
@@ -49,8 +52,8 @@ impl Stretch {
     }
 }
 
-fn true_curve(scene: &Scene, light: usize, points: &[Vec3]) -> Vec<Vec3> {
-    points.par_iter().map(|&point| trace::straight_transmittance(scene, light, point)).collect()
+fn true_curve(scene: &Scene, light: usize, points: &[Vec3], samples: usize) -> Vec<Vec3> {
+    points.par_iter().map(|&point| trace::straight_transmittance(scene, light, point, samples)).collect()
 }
 
 /// The reference and each real-time one of `entrants`, on the way from `light` to what `pixel` shows.
@@ -61,7 +64,7 @@ pub fn profile(judge: &Judge, entrants: &[Entrant], light: usize, pixel: Vec2) -
             .with_fix("give --depth a pixel in the shadow")
     })?;
     let points = stretch.points(STEPS);
-    let mut curves = vec![true_curve(scene, light, &points)];
+    let mut curves = vec![true_curve(scene, light, &points, SAMPLES)];
     for spec in entrants.iter().map(Entrant::real_time) {
         let curve = spec.map(|spec| raster::probe(scene, spec, receivers, terms.seed, light, &points));
         curves.push(curve.transpose()?.unwrap_or_default());
@@ -88,7 +91,7 @@ pub fn telling_pixel(judge: &Judge, light: usize) -> Vec2 {
         let shade = |x: usize, y: usize| reference.picture.rgb[y.min(height - 1) * width + x.min(width - 1)];
         let counts = weights[y * width + x] > 0.0 && in_shadow(&shade(x, y));
         let stretch = counts.then(|| Stretch::new(scene, light, centre([x, y])))??;
-        let curve = true_curve(scene, light, &stretch.points(ROUGH_STEPS));
+        let curve = true_curve(scene, light, &stretch.points(ROUGH_STEPS), ROUGH_SAMPLES);
         let steps: f32 = curve.windows(2).map(|pair| luminance((pair[0] - pair[1]).abs()).sqrt()).sum();
         // At the edge of a shadow, a method's texel and the ray would see different things.
         let change = (shade(x + 3, y) - shade(x.saturating_sub(3), y)).length()

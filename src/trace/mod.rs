@@ -117,14 +117,13 @@ impl<'a> Tracer<'a> {
 }
 
 /// The share of the light from the centre of source `light` that reaches the scene-space `point`
-/// if nothing turns it, as the shadow pass would show it.
-pub fn straight_transmittance(scene: &Scene, light: usize, point: Vec3) -> Vec3 {
-    const SETS: usize = 64;
+/// if nothing turns it, as the shadow pass would show it. It is the mean over `sets` of wavelengths.
+pub fn straight_transmittance(scene: &Scene, light: usize, point: Vec3, sets: usize) -> Vec3 {
     let (world, source, mut random) = (scene.world(), &scene.sources()[light], Random::new(0));
     let Some(incident) = source.sample(point, Vec2::splat(0.5)) else { return Vec3::ONE };
     let (ray, solids) = (Ray { origin: point, direction: incident.to_light }, world.solids_at(point));
     let (mut received, mut unshadowed) = (Vec3::ZERO, Vec3::ZERO);
-    for wavelengths in (0..SETS).map(|set| Wavelengths::sample(set as f32 / SETS as f32)) {
+    for wavelengths in (0..sets).map(|set| Wavelengths::sample(set as f32 / sets as f32)) {
         let optics = Optics { world, wavelengths, refraction: false, faint: 1e-20 };
         let through = optics.transmittance(&ray, incident.distance, &solids, Viewer::Light, &mut random);
         received += wavelengths.to_rgb(source.spectrum.at(wavelengths) * through);
