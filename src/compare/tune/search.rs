@@ -13,6 +13,8 @@ use crate::render::Method;
 const MOST_ACCURATE: usize = 2;
 /// An option that lowers the error by less than this share is not worth its place in the answer.
 const WORTHWHILE: f64 = 0.02;
+/// No preset offers a smaller map, and one is not worth custom code.
+const SMALLEST_IN_AN_ENGINE: usize = 256;
 
 #[derive(Clone)]
 pub struct Candidate {
@@ -142,7 +144,8 @@ impl Search<'_> {
     /// Tries `tuned` at each resolution that memory allows, until more no longer helps, and returns the best.
     fn sweep(&mut self, tuned: &Candidate) -> Result<Option<Candidate>> {
         let mut best: Option<Candidate> = None;
-        for side in RESOLUTIONS {
+        let smallest = if tuned.spec.preset().is_some() { SMALLEST_IN_AN_ENGINE } else { 0 };
+        for side in RESOLUTIONS.into_iter().filter(|&side| side >= smallest) {
             let spec = space::apply(&tuned.spec, &space::resolution(side)).unwrap_or_else(|| tuned.spec.clone());
             if is_stock(&tuned.spec) && !is_stock(&spec) {
                 continue;
