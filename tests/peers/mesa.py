@@ -68,7 +68,13 @@ def make_parts() -> list[Part]:
     # Whole 8-bit codes, since a driver may round a fragment before it blends it.
     tints = [(r / 255, g / 255, b / 255) for r, g, b in [(230, 77, 51), (77, 204, 102), (64, 115, 242)]]
     panes = [Part(scatter(40, 0.45), tint) for tint in tints]
-    return [Part(floor), Part(scatter(150, 0.4)), Part(scatter(3000, 0.03)), Part(scatter(60, 0.45), masked=True), *panes]
+    return [
+        Part(floor),
+        Part(scatter(150, 0.4)),
+        Part(scatter(3000, 0.03)),
+        Part(scatter(60, 0.45), masked=True),
+        *panes,
+    ]
 
 
 def make_leaf() -> NDArray[np.uint8]:
@@ -162,12 +168,13 @@ def read_exr(path: Path, steps: int) -> Floats:
 
 
 def main() -> int:
+    binary = str(Path(sys.argv[1]).resolve())
     mesa, parts, worst = Mesa(), make_parts(), 0.0
     print(mesa.name())
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         write_scene(folder, parts)
-        command = [Path(sys.argv[1]).resolve(), "maps", "scene.toml", "--method", METHOD, "--format", "exr", "--json"]
+        command = [binary, "maps", "scene.toml", "--method", METHOD, "--format", "exr", "--json"]
         shown = json.loads(subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE).stdout)
         for info in shown["maps"]:
             depth, color = mesa.draw(parts, info)
