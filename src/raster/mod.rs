@@ -31,8 +31,8 @@ mod surface;
 mod triangle;
 
 pub use beauty::shade;
-pub use catalog::{METHODS, PRESETS, Preset, names};
-pub use cost::{Cost, Fragments};
+pub use catalog::{METHODS, PRESETS, names};
+pub use cost::Cost;
 pub use debug::{Shown, show_maps};
 pub use listing::Listing;
 pub use lookup::Lookup;
