@@ -78,3 +78,5 @@ pub const SHADER_NESTING: usize = 64;
 pub const VARYING_SLOTS: usize = 4096;
 /// Bytes in a shader variant collection, or in a file of requests.
 pub const COLLECTION_BYTES: u64 = 64 << 20;
+/// Mean free paths across uneven smoke, at its densest.
+pub const SMOKE_DEPTH: f32 = 1e5;

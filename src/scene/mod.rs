@@ -10,7 +10,7 @@ mod substance;
 mod surface;
 mod world;
 
-pub use body::{Body, Placement, Role, Viewer};
+pub use body::{Placement, Role, Viewer};
 pub use contact::{Contact, Site};
 pub use description::{Description, Object, Shape};
 pub use ratio::{shadow_ratio, weak_channels};

@@ -1,5 +1,7 @@
 //! A material's colours, made ready to be read at a path's wavelengths.
 
+use crate::error::{Error, Result};
+use crate::limits;
 use crate::material::Material;
 use crate::medium::Medium;
 use crate::spectrum::{Curve, Spectrum, Wavelengths};
@@ -54,6 +56,21 @@ impl Substance {
             dispersion: material.abbe.map_or(0.0, |abbe| (material.ior - 1.0) / abbe / spread),
             is_textured: material.is_textured(),
         }
+    }
+
+    /// Refuses uneven smoke too thick to track across `size` metres: a ray takes a step for each free path.
+    pub fn check_depth(&self, material: &Material, size: f32) -> Result<()> {
+        let Some(medium) = self.medium.as_ref().filter(|_| material.density.is_some()) else { return Ok(()) };
+        let depth = (medium.absorption.peak() + medium.scattering.peak()) * self.peak_density * size;
+        if depth <= limits::SMOKE_DEPTH {
+            return Ok(());
+        }
+        let message = format!(
+            "the smoke `{}` is {depth:.0} free paths across, and the limit is {}",
+            material.name,
+            limits::SMOKE_DEPTH
+        );
+        Err(Error::new(message).with_fix("lower its `scattering`, or raise its `attenuation_distance`"))
     }
 
     #[inline]

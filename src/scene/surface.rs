@@ -11,7 +11,6 @@ use glam::{Vec2, Vec3};
 /// A point of a surface. Its normals face the side from which the ray came.
 #[derive(Debug, Clone, Copy)]
 pub struct Surface {
-    pub object: u32,
     pub attributes: Attributes,
     pub geometric_normal: Vec3,
     pub shading_normal: Vec3,
@@ -58,7 +57,7 @@ impl World {
             Some(normal) => normal,
             None => geometric_normal,
         };
-        Surface { object: hit.object, attributes, geometric_normal, shading_normal }
+        Surface { attributes, geometric_normal, shading_normal }
     }
 
     /// The material's colour there: its albedo, and the tint of what it transmits.

@@ -54,8 +54,12 @@ impl World {
             let chosen = bodies.iter().zip(&placements).filter(|(body, _)| wanted(body));
             chosen.fold(Bounds::EMPTY, |all, (_, at)| all.union(at.bounds))
         };
+        let substances: Vec<_> = description.materials.par_iter().map(Substance::new).collect();
+        for (body, at) in bodies.iter().zip(&placements) {
+            substances[body.material].check_depth(&description.materials[body.material], at.bounds.size().length())?;
+        }
         Ok(Self {
-            substances: description.materials.par_iter().map(Substance::new).collect(),
+            substances,
             dome: description.sky.as_ref().map(Dome::new),
             bounds: bounds_of(|_| true),
             solid_bounds: bounds_of(|body| body.role == Role::Solid),

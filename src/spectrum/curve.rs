@@ -52,12 +52,16 @@ impl Curve {
         )
     }
 
-    pub fn is_zero(&self) -> bool {
+    /// Its greatest value.
+    pub fn peak(&self) -> f32 {
         match self {
-            Self::Flat(value) => *value == 0.0,
-            Self::Smooth(..) => false,
-            Self::Table(sets) => sets.iter().all(|values| values.is_zero()),
+            Self::Flat(value) => *value,
+            _ => Wavelengths::all().iter().map(|at| self.at(at).peak()).fold(0.0, f32::max),
         }
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.peak() == 0.0
     }
 
     #[inline(always)]

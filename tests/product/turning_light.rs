@@ -135,6 +135,14 @@ fn uneven_smoke_dims_by_its_optical_depth() {
 }
 
 #[test]
+fn smoke_too_thick_to_track_is_refused() {
+    let sandbox = Sandbox::new();
+    let smoke = slab("tar", &format!("{GLASS}\nscattering = 1e5\ndensity = {{ noise = 2, resolution = 8 }}"), 1.0, 2.0);
+    sandbox.write("scene.toml", format!("{FLOOR}{NOON}{smoke}"));
+    sandbox.refuses(&["render", "scene.toml", "-o", "out.exr"], &["`tar`", "free paths"]);
+}
+
+#[test]
 fn whatever_absorbs_nothing_vanishes_in_a_white_furnace() {
     let cloud = "scattering = { spectrum = [[400, 3], [700, 0.3]] }\nanisotropy = 0.4";
     let materials = [
