@@ -103,6 +103,12 @@ impl Film {
         Picture { rgb, alpha, stderr: Some(stderr), ..picture }
     }
 
+    /// In proportion to the luminance of each pixel's E₀; none in beauty, or before the first batch.
+    pub fn weights(&self) -> Vec<f64> {
+        let pixels = self.sums.chunks(self.stride()).filter(|_| self.pass == Pass::Shadow && self.batches > 0);
+        pixels.map(|sums| sums.as_chunks::<{ SHADOW_SUMS.len() }>().0[3][1]).collect()
+    }
+
     fn stride(&self) -> usize {
         self.sums.len() / (self.size[0] * self.size[1])
     }

@@ -14,10 +14,10 @@ pub struct Throughput {
 }
 
 impl Throughput {
-    /// `random`, in [0, 1), picks the hero.
+    /// Any lane must be as likely to be the `hero`.
     #[inline]
-    pub fn new(random: f32) -> Self {
-        Self { weight: Spectrum::ONE, shares: Spectrum::ONE, hero: (random * LANES as f32) as usize % LANES }
+    pub fn new(hero: usize) -> Self {
+        Self { weight: Spectrum::ONE, shares: Spectrum::ONE, hero }
     }
 
     /// Adds an event that has this `value`, and this density had each lane been the hero.

@@ -5,13 +5,15 @@ use crate::picture::Picture;
 use crate::scene::Pass;
 
 /// The RMS standard error: over the true shadow in the shadow pass, over every pixel in beauty.
-pub fn noise(picture: &Picture, pass: Pass) -> Option<f32> {
+/// Pixels count by `weights`, if any: where E₀ is nearly 0 a little stray light makes a huge ratio that nobody sees.
+pub fn noise(picture: &Picture, pass: Pass, weights: &[f64]) -> Option<f32> {
     let stderr = picture.stderr.as_ref()?;
     let over = |counts: &dyn Fn(usize) -> bool| {
-        let variances = (0..stderr.len()).filter(|&pixel| counts(pixel)).map(|pixel| stderr[pixel].length_squared());
-        let (sum, count) =
-            variances.fold((0.0, 0.0), |(sum, count), variance| (sum + f64::from(variance), count + 3.0));
-        (count > 0.0).then(|| (sum / count).sqrt() as f32)
+        let (sum, total) = (0..stderr.len()).filter(|&pixel| counts(pixel)).fold((0.0, 0.0), |(sum, total), pixel| {
+            let weight = weights.get(pixel).map_or(1.0, |weight| weight * weight);
+            (sum + weight * f64::from(stderr[pixel].length_squared()), total + 3.0 * weight)
+        });
+        (total > 0.0).then(|| (sum / total).sqrt() as f32)
     };
     let shaded = |pixel: usize| pass == Pass::Shadow && in_shadow(&picture.rgb[pixel]);
     Some(over(&shaded).or_else(|| over(&|pixel| picture.alpha[pixel] > 0.0)).unwrap_or(0.0))

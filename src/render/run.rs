@@ -96,7 +96,7 @@ impl Run {
     /// The picture so far, and how it stands against `budget`.
     pub fn develop(&self, budget: Budget) -> Reference {
         let picture = self.picture();
-        let (spp, noise) = (self.spp(), noise(&picture, self.film.pass));
+        let (spp, noise) = (self.spp(), noise(&picture, self.film.pass, &self.film.weights()));
         let mut warnings = Vec::new();
         if self.discarded > 0 {
             warnings.push(format!("{} samples were not finite and were left out", self.discarded));
@@ -125,7 +125,7 @@ impl Run {
             None => f32::INFINITY,
             Some(target) => {
                 let trusted = self.film.batches >= FEWEST_BATCHES || (self.earlier.is_some() && self.film.spp == 0);
-                match noise(&self.picture(), self.film.pass) {
+                match noise(&self.picture(), self.film.pass, &self.film.weights()) {
                     Some(noise) if noise <= target && trusted => return None,
                     noise => {
                         (spp * (noise.unwrap_or(0.0) / target).powi(2)).max((FEWEST_BATCHES * self.batch_spp) as f32)

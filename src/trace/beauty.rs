@@ -33,7 +33,7 @@ pub fn trace<'a>(stage: &Stage<'a>, rays: &[Ray], samples: &mut [Sample], tally:
     for ((ray, sample), contact) in rays.iter().zip(samples).zip(&mut contacts) {
         world.settle(contact, ray);
         let (optics, solids) = (stage.optics(sample.wavelengths), stage.solids_at_camera(ray));
-        let path = Path::new(optics, Transport::FromCamera, *ray, solids, &mut sample.draws.random);
+        let path = Path::new(optics, Transport::FromCamera, *ray, solids, sample.hero);
         Walk { stage, path, sample, tally, part: Part::Direct, pdf: f32::INFINITY }.run(contact, &mut slot);
     }
 }

@@ -1,6 +1,6 @@
 //! Renders the camera's samples, tile by tile and sixteen at a time.
 
-use super::draws::Draws;
+use super::draws::{Draws, Palette};
 use super::sample::Sample;
 use super::stage::Stage;
 use super::tally::{HIT_COST, Part, Pixel, Tally};
@@ -17,7 +17,7 @@ const TILE: usize = 8;
 /// One pass over the picture.
 pub struct Sweep<'a> {
     pub seed: u64,
-    pub spectral: bool,
+    pub palette: Palette,
     /// A pixel's samples, and how many of them bounce; both above 0.
     pub counts: &'a (dyn Fn(usize) -> [u32; 2] + Sync),
     /// Told how many more pixels are done; returns false to give up.
@@ -54,14 +54,16 @@ fn render_tile(stage: &Stage, sweep: &Sweep, left: usize, top: usize) -> (Vec<Pi
         let pixel = (top + y) * view.width + left + x;
         let ([count, bouncing], seed) = ((sweep.counts)(pixel), hash([sweep.seed, pixel as u64]));
         for index in 0..count {
-            let draws = Draws::new(seed, index);
+            let mut draws = Draws::new(seed, index);
             let (within, light_point) = draws.start();
             rays.push(view.ray(Vec2::new((left + x) as f32, (top + y) as f32) + within));
-            let (wavelengths, bouncing_share) = (draws.wavelengths(sweep.spectral), bouncing as f32 / count as f32);
+            let ((wavelengths, hero), bouncing_share) =
+                (draws.wavelengths(sweep.palette), bouncing as f32 / count as f32);
             samples.push(Sample {
                 pixel: y * TILE + x,
                 draws,
                 wavelengths,
+                hero,
                 light_point,
                 bounces: index < bouncing,
                 bouncing_share,

@@ -2,7 +2,7 @@
 
 use crate::math::{BELOW_ONE, mix};
 use crate::sampling::{Random, Sobol};
-use crate::spectrum::Wavelengths;
+use crate::spectrum::{LANES, Wavelengths};
 use glam::{Vec2, Vec4, Vec4Swizzles};
 
 /// Past this many turns a path gains nothing from evenly spread numbers, and takes cheaper ones.
@@ -16,6 +16,16 @@ pub struct Draws {
     sobol: Sobol,
     /// For whatever a path needs an unknown number of.
     pub random: Random,
+}
+
+/// How paths choose their wavelengths.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Palette {
+    Rgb,
+    /// Sets are spread evenly.
+    Spectral,
+    /// Heroes are spread evenly, since they alone survive dispersion.
+    Dispersive,
 }
 
 /// The numbers for one flight and the turn that ends it.
@@ -52,9 +62,23 @@ impl Draws {
         (four.xy(), four.zw())
     }
 
+    /// The path's wavelengths, and its hero among them.
     #[inline]
-    pub fn wavelengths(&self, spectral: bool) -> &'static Wavelengths {
-        if spectral { Wavelengths::sample(self.sobol.evenly_spaced(WAVELENGTH_GROUP)) } else { Wavelengths::rgb() }
+    pub fn wavelengths(&mut self, palette: Palette) -> (&'static Wavelengths, usize) {
+        let spread = self.sobol.evenly_spaced(WAVELENGTH_GROUP);
+        match palette {
+            Palette::Rgb => (Wavelengths::rgb(), self.hero()),
+            Palette::Spectral => (Wavelengths::sample(spread), self.hero()),
+            Palette::Dispersive => {
+                let hero = (spread * LANES as f32) as usize;
+                (Wavelengths::sample(spread * LANES as f32 - hero as f32), hero)
+            }
+        }
+    }
+
+    #[inline]
+    pub fn hero(&mut self) -> usize {
+        (self.random.one() * LANES as f32) as usize
     }
 
     #[inline]

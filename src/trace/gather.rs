@@ -120,7 +120,7 @@ fn follow(stage: &Stage, round: &Round, pixel: u32, points: &mut Vec<Point>) {
     let ray = view
         .ray(Vec2::new((pixel as usize % view.width) as f32, (pixel as usize / view.width) as f32) + draws.start().0);
     let (optics, solids) = (stage.optics(round.wavelengths), stage.solids_at_camera(&ray));
-    let mut path = Path::new(optics, Transport::FromCamera, ray, solids, &mut draws.random);
+    let mut path = Path::new(optics, Transport::FromCamera, ray, solids, draws.hero());
     let (mut contact, mut slot, mut travelled) = (Contact::new(), None, 0.0);
     loop {
         let mut leg = draws.leg(path.turns);

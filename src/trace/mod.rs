@@ -99,7 +99,7 @@ impl<'a> Tracer<'a> {
         };
         let sweep = Sweep {
             seed: seed(Purpose::Camera),
-            spectral: options.spectral,
+            palette: self.stage.palette,
             counts: &|pixel| self.plan.counts(pixel, spp),
             report: &|pixels| report((1.0 - self.plan.photon_share) * pixels as f64 / pixel_count as f64),
         };

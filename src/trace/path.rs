@@ -36,9 +36,9 @@ pub enum End {
 
 impl<'a> Path<'a> {
     #[inline]
-    pub fn new(optics: Optics<'a>, transport: Transport, ray: Ray, solids: SolidStack, random: &mut Random) -> Self {
+    pub fn new(optics: Optics<'a>, transport: Transport, ray: Ray, solids: SolidStack, hero: usize) -> Self {
         let viewer = if transport == Transport::FromCamera { Viewer::Camera } else { Viewer::Light };
-        let throughput = Throughput::new(random.one());
+        let throughput = Throughput::new(hero);
         Self { optics, transport, viewer, allowed: Allowed::ALL, ray, solids, throughput, turns: 0, excused: 1.0 }
     }
 

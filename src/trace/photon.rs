@@ -78,14 +78,10 @@ impl Volley<'_> {
         if aims[..cell.aim].iter().any(|smaller| smaller.covers(source, &ray)) {
             return None;
         }
-        let wavelengths = self.gathers.map_or_else(|| draws.wavelengths(stage.options.spectral), |shared| shared.1);
-        let mut path = Path::new(
-            stage.optics(wavelengths),
-            Transport::FromLight,
-            ray,
-            world.solids_at(ray.origin),
-            &mut draws.random,
-        );
+        let (own, hero) = draws.wavelengths(stage.palette);
+        let wavelengths = self.gathers.map_or(own, |(_, shared)| shared);
+        let mut path =
+            Path::new(stage.optics(wavelengths), Transport::FromLight, ray, world.solids_at(ray.origin), hero);
         let beauty = stage.options.pass == Pass::Beauty;
         path.allowed = Allowed { broad: !beauty, opaque_reflection: beauty };
         Some((path, source.spectrum.at(wavelengths) * (flux * cell.weight)))

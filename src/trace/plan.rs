@@ -6,6 +6,7 @@
 
 use super::camera::{self, Sweep};
 use super::caustics::Caustics;
+use super::draws::Palette;
 use super::stage::Stage;
 use super::tally::Pixel;
 use crate::math::{hash, luminance};
@@ -47,8 +48,9 @@ impl Plan {
             let photons = caustics.map_or(0, |_| u64::from(spp) * pixels as u64);
             return Self { spp, counts: Vec::new(), photons, photon_share: caustics.map_or(0.0, |_| 0.7) };
         }
-        let (findings, unit) = pilot(stage, seed, (spp / 4).clamp(2, 12));
-        let findings = smooth(&findings, stage.scene.view().width);
+        let samples = (spp / 4).clamp(2, 12);
+        let (findings, unit) = pilot(stage, seed, samples);
+        let findings = smooth(findings, stage.scene.view().width, samples);
         // What each pixel should get when a unit of work is worth a unit of variance.
         let wishes = |finding: &Finding| {
             let gain = CONVERGENCE * finding.variance / finding.cost.max(Vec2::splat(0.1));
@@ -119,7 +121,7 @@ fn pilot(stage: &Stage, seed: u64, samples: u32) -> (Vec<Finding>, f32) {
     let mut sums = vec![(Pixel::default(), Vec2::ZERO); stage.scene.view().pixel_count()];
     for sample in 0..samples {
         let sweep =
-            Sweep { seed: hash([seed, sample.into()]), spectral: false, counts: &|_| [1, 1], report: &|_| true };
+            Sweep { seed: hash([seed, sample.into()]), palette: Palette::Rgb, counts: &|_| [1, 1], report: &|_| true };
         let (pixels, _) = camera::render(stage, &sweep).unwrap_or_default();
         sums.par_iter_mut().zip(pixels).for_each(|((sum, squares), pixel)| {
             let light = if shadow { [shadow_ratio(pixel.light[0], pixel.unshadowed), Vec3::ZERO] } else { pixel.light };
@@ -152,18 +154,31 @@ fn pilot(stage: &Stage, seed: u64, samples: u32) -> (Vec<Finding>, f32) {
     (findings.collect(), unit)
 }
 
-/// A few samples say little of one pixel, so each borrows from its neighbours.
-fn smooth(findings: &[Finding], width: usize) -> Vec<Finding> {
-    const WEIGHTS: [f32; 5] = [0.06, 0.2, 0.48, 0.2, 0.06];
-    let along = |findings: &[Finding], step: usize, length: usize| -> Vec<Finding> {
-        let blurred = (0..findings.len()).into_par_iter().map(|index| {
-            let place = index / step % length;
-            WEIGHTS.iter().enumerate().fold(Finding::default(), |sum, (tap, weight)| {
-                let other = findings[index - place * step + (place + tap).saturating_sub(2).min(length - 1) * step];
-                Finding { variance: sum.variance + other.variance * weight, cost: sum.cost + other.cost * weight }
-            })
-        });
-        blurred.collect()
-    };
-    along(&along(findings, 1, width), width, findings.len() / width)
+/// A few samples say little of one pixel, so each borrows from its neighbours: from further off when
+/// there were fewer, and for bounced light, which changes slowly and is found rarely.
+fn smooth(findings: Vec<Finding>, width: usize, samples: u32) -> Vec<Finding> {
+    let height = findings.len() / width;
+    let blur = |findings: &[Finding], gap| blur_along(&blur_along(findings, 1, width, gap), width, height, gap);
+    let near = blur(&findings, 1);
+    let far = blur(&blur(&near, 2), 4);
+    let trust = Vec2::new(samples as f32 / (samples as f32 + 1.0), samples as f32 / (samples as f32 + 24.0));
+    let mixed = near
+        .par_iter()
+        .zip(far)
+        .map(|(near, far)| Finding { variance: far.variance + (near.variance - far.variance) * trust, ..*near });
+    mixed.collect()
+}
+
+/// Five taps `gap` apart, along the axis that has `length` pixels `step` apart.
+fn blur_along(findings: &[Finding], step: usize, length: usize, gap: usize) -> Vec<Finding> {
+    const WEIGHTS: [f32; 5] = [0.0625, 0.25, 0.375, 0.25, 0.0625];
+    let blurred = (0..findings.len()).into_par_iter().map(|index| {
+        let place = index / step % length;
+        WEIGHTS.iter().enumerate().fold(Finding::default(), |sum, (tap, weight)| {
+            let other =
+                findings[index - place * step + (place + tap * gap).saturating_sub(2 * gap).min(length - 1) * step];
+            Finding { variance: sum.variance + other.variance * weight, cost: sum.cost + other.cost * weight }
+        })
+    });
+    blurred.collect()
 }

@@ -1,6 +1,7 @@
 //! What every path of one render shares.
 
 use super::Options;
+use super::draws::Palette;
 use super::glow::Glow;
 use super::targets::Targets;
 use crate::geometry::Ray;
@@ -15,6 +16,7 @@ const LARGE_LIGHT: f32 = 0.1;
 pub struct Stage<'a> {
     pub scene: &'a Scene,
     pub options: Options,
+    pub palette: Palette,
     pub glow: Glow,
     pub targets: Targets,
     /// For each light, whether photons carry what is bent on its way from it, and camera paths drop that.
@@ -28,7 +30,14 @@ impl<'a> Stage<'a> {
         let targets = Targets::new(scene, options);
         let is_small = |source: &Source| targets.aims.iter().any(|aim| source.solid_angle(aim.centre) < LARGE_LIGHT);
         let by_photons = |source| options.pass == Pass::Shadow || !options.refraction || is_small(source);
+        let palette =
+            match (options.spectral, scene.world().substances.iter().any(|substance| substance.dispersion != 0.0)) {
+                (false, _) => Palette::Rgb,
+                (true, false) => Palette::Spectral,
+                (true, true) => Palette::Dispersive,
+            };
         Self {
+            palette,
             scene,
             options,
             glow: if options.pass == Pass::Beauty { Glow::new(scene.world()) } else { Glow::default() },

@@ -156,6 +156,18 @@ impl Exr {
         assert_near(self.middle(), expected, tolerance);
     }
 
+    /// Checks the mean of a reference whose pixels are independent, to within four standard errors.
+    #[track_caller]
+    pub fn assert_mean(&self, expected: [f32; 3]) {
+        let error = |name| {
+            self.channels[name].iter().map(|stderr| stderr * stderr).sum::<f32>().sqrt()
+                / (self.width * self.height) as f32
+        };
+        let tolerance = 4.0 * ["stderr.R", "stderr.G", "stderr.B"].map(error).into_iter().fold(0.0, f32::max) + 1e-3;
+        assert!(tolerance < 0.03, "too noisy to judge: {tolerance}");
+        assert_near(self.mean(0..self.width, 0..self.height), expected, tolerance);
+    }
+
     /// The mean colour of the middle quarter of each side.
     pub fn middle(&self) -> [f32; 3] {
         self.mean(self.width * 3 / 8..self.width * 5 / 8, self.height * 3 / 8..self.height * 5 / 8)

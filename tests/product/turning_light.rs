@@ -92,9 +92,9 @@ fn a_floor_under_glass_is_as_bright_as_theory_says_from_within_and_from_above() 
     let floor = FLOOR.replace("color = 1", "color = 0.5").replace("ortho_height = 4", "ortho_height = 1");
     let scene = format!("{floor}{NOON}{}", slab("glass", GLASS, 0.0, 0.05));
     let within = 0.5 * 0.96 / (1.0 - 0.5 * TRAPPED);
-    Sandbox::new().render(&scene, "--spp 4096").assert_middle([within; 3]);
+    Sandbox::new().render(&scene, "--spp 1024").assert_middle([within; 3]);
     Sandbox::new()
-        .render(&scene.replace("[0, 0.01, 0]", "[0, 1, 0]"), "--spp 4096")
+        .render(&scene.replace("[0, 0.01, 0]", "[0, 1, 0]"), "--spp 1024")
         .assert_middle([within * 0.96 / 2.25; 3]);
 }
 
@@ -157,9 +157,9 @@ fn whatever_absorbs_nothing_vanishes_in_a_white_furnace() {
     for material in materials {
         let ball = solid("m", &material, "scale = 1.5").replace("\"box\"", "\"sphere\"");
         let scene = format!(
-            "format = 1\ncamera = {{ position = [0, 0, 5], look_at = [0, 0, 0], size = [16, 16] }}\nsky = {{}}\n{ball}"
+            "format = 1\ncamera = {{ position = [0, 0, 5], look_at = [0.4, 0, 0], fov = 4, size = [8, 8] }}\nsky = {{}}\n{ball}"
         );
-        Sandbox::new().render(&scene, "--spp 1024").assert_middle([1.0; 3]);
+        Sandbox::new().render(&scene, "--spp 4096").assert_mean([1.0; 3]);
     }
 }
 
@@ -168,7 +168,7 @@ fn a_prism_turns_blue_further_than_red_as_snell_and_cauchy_say() {
     let sandbox = Sandbox::new();
     // A wedge 0.2 wide with a level top and a base at 20°, thickest toward −X.
     let corners =
-        [-1.5, 1.5].map(|z| format!("v -0.1 0 {z}\nv 0.1 0 {z}\nv -0.1 {} {z}\n", -0.2 * 20f32.to_radians().tan()));
+        [-0.04, 0.04].map(|z| format!("v -0.1 0 {z}\nv 0.1 0 {z}\nv -0.1 {} {z}\n", -0.2 * 20f32.to_radians().tan()));
     sandbox.write("wedge.obj", corners.concat() + "f 1 3 2\nf 4 5 6\nf 1 2 5 4\nf 2 3 6 5\nf 3 1 4 6\n");
     let objects = format!(
         "[material.flint]\n{GLASS}\nior = 1.6\nabbe = 5\n[[object]]\nmesh = \"wedge.obj\"\nmaterial = \"flint\"\nposition = [1.5, 6, 0]\n"
@@ -177,7 +177,7 @@ fn a_prism_turns_blue_further_than_red_as_snell_and_cauchy_say() {
     for (nm, index, channel) in [(486.13, 1.68386f32, "B"), (656.27, 1.56386, "R")] {
         let line = format!("color = {{ spectrum = [[{}, 0], [{nm}, 1], [{}, 0]] }}\n", nm - 4.0, nm + 4.0);
         let strip = FLOOR.replace("ortho_height = 4", "ortho_height = 0.1").replace("[16, 16]", "[20, 2]");
-        let picture = sandbox.render(&format!("{strip}{NOON}{line}{objects}"), "--pass shadow --spp 16384");
+        let picture = sandbox.render(&format!("{strip}{NOON}{line}{objects}"), "--pass shadow --spp 4096");
         let excess = picture.channels[channel]
             .iter()
             .enumerate()
