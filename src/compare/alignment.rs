@@ -14,7 +14,7 @@ const LEAST_GAIN: f64 = 1.3;
 /// A warning, if `found` seems out of place against `truth` in the pixels whose weight is above 0.
 pub fn misalignment(truth: &Picture, found: &Picture, weights: &[f32]) -> Option<String> {
     let pair = Pair::new(truth, found, weights);
-    let to_beat = (pair.edge_agreement(Fit::IDENTITY) * LEAST_GAIN).max(LEAST_AGREEMENT);
+    let to_beat = (pair.edge_agreement(Fit::IDENTITY) * LEAST_GAIN).max(LEAST_AGREEMENT).max(pair.swollen_agreement());
     let flips = [(1.0, -1.0, "top to bottom"), (-1.0, 1.0, "left to right"), (-1.0, -1.0, "both ways")];
     let flips = flips.map(|(x, y, way)| {
         (Fit { scale: Vec2::new(x, y), ..Fit::IDENTITY }, format!("it looks flipped {way}; row 0 must be the top"))
@@ -56,6 +56,7 @@ impl Fit {
 }
 
 /// The darkness of both passes, and the pixels at which they are compared.
+#[derive(Clone)]
 struct Pair {
     size: Vec2,
     truth: Vec<f32>,
@@ -97,6 +98,27 @@ impl Pair {
             [ahead[0] - behind[0], ahead[1] - behind[1]]
         };
         correlation(self.samples.iter().flat_map(|&at| [slopes(at, Vec2::X), slopes(at, Vec2::Y)]))
+    }
+
+    /// How well the edges agree with a true shadow that a bias has grown or shrunk by a few pixels.
+    fn swollen_agreement(&self) -> f64 {
+        const MOST_PIXELS: usize = 3;
+        let (width, height) = (self.size.x as usize, self.size.y as usize);
+        let best = [f32::max, f32::min].into_par_iter().map(|pick| {
+            let mut pair = self.clone();
+            let mut swell = |_| {
+                let around = |at: usize, end: usize| at.saturating_sub(1)..end.min(at + 2);
+                let swollen = (0..pair.truth.len()).into_par_iter().map(|pixel| {
+                    let rows =
+                        around(pixel / width, height).map(|y| &pair.truth[y * width..][around(pixel % width, width)]);
+                    rows.flatten().copied().fold(pair.truth[pixel], pick)
+                });
+                pair.truth = swollen.collect();
+                pair.edge_agreement(Fit::IDENTITY)
+            };
+            (0..MOST_PIXELS).map(&mut swell).fold(0.0, f64::max)
+        });
+        best.reduce(|| 0.0, f64::max)
     }
 
     /// The better of a plain shift and a zoom, each found by a pattern search from coarse to fine.

@@ -1,7 +1,7 @@
 //! RGB to a smooth spectrum: a sigmoid of a parabola (Jakob and Hanika 2019).
 
 use super::lanes::Spectrum;
-use super::observer::OBSERVER;
+use super::observer::{Band, OBSERVER};
 use glam::{DMat3, DVec3, Vec3};
 use std::sync::{LazyLock, OnceLock};
 
@@ -23,15 +23,16 @@ pub struct Sigmoid {
     pub scale: f32,
 }
 
-/// The parabola's variable and the colour of each run of eight bands.
+/// The parabola's variable and the colour of each run of bands, about 3 nm wide.
 static QUADRATURE: LazyLock<Vec<(f64, DVec3)>> = LazyLock::new(|| {
-    let run = |bands: &[super::observer::Band]| {
+    let run = |bands: &[Band]| {
         let weight: f64 = bands.iter().map(|band| band.rgb.length()).sum();
         let moment: f64 =
             bands.iter().map(|band| f64::from(band.mean(|nm, _| (nm - MIDDLE) / SPAN)) * band.rgb.length()).sum();
         (moment / weight, bands.iter().map(|band| band.rgb).sum())
     };
-    OBSERVER.chunks(8).map(run).collect()
+    let place = |band: &Band| (band.mean(|nm, _| nm) / 3.0) as u32;
+    OBSERVER.chunk_by(|a, b| place(a) == place(b)).map(run).collect()
 });
 
 /// By strongest channel, its value, and the other two's ratios to it. A node is fitted when first read.

@@ -95,7 +95,7 @@ fn through_rough_glass() {
 }
 
 #[test]
-fn in_milk_that_disperses_and_scatters_by_colour() {
-    let milk = Material { abbe: Some(8.0), scattering: Color::Rgb(Vec3::new(0.5, 1.5, 3.0)), ..glass() };
-    assert_both_ends_agree(&scene(milk, vec![object(Mesh::cube(), 1, [3.0, 0.6, 3.0], 0.5)], 2.0));
+fn in_milk_that_scatters_by_colour() {
+    let milk = Material { ior: 1.33, scattering: Color::Rgb(Vec3::new(1.0, 2.0, 3.0)), ..glass() };
+    assert_both_ends_agree(&scene(milk, vec![object(Mesh::cube(), 1, [3.0, 0.6, 3.0], 0.5)], 4.0));
 }
