@@ -18,13 +18,16 @@ pub struct Overrides {
     pub seed: u64,
 }
 
+/// A scene's file, and the size asked of it.
+type SceneKey = (PathBuf, Option<[usize; 2]>);
+
 /// Runs the cases of one suite.
 pub struct Gate<'a> {
     pub(super) store: Store,
     pub(super) progress: &'a dyn Progress,
     overrides: Overrides,
     /// Neighbouring cases mostly share a scene.
-    last_scene: Option<((PathBuf, Option<[usize; 2]>), Scene)>,
+    last_scene: Option<(SceneKey, Scene)>,
 }
 
 /// A case, ready to render.

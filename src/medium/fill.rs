@@ -58,15 +58,19 @@ impl Stretch<'_> {
         first: f32,
         random: &mut Random,
     ) -> Option<(f32, Spectrum)> {
-        let scattering = self.medium.scattering.at(wavelengths);
-        let extinction = scattering + self.medium.absorption.at(wavelengths);
+        let (scattering, absorption) = (self.medium.scattering.at(wavelengths), self.medium.absorption.at(wavelengths));
+        let extinction = scattering + absorption;
         if let Some(field) = &self.density {
             return self.track(field, (scattering, extinction), throughput, first, random);
         }
         let free = free_path(scattering.lane(throughput.hero), first);
         let (distance, event) = if free < self.length { (free, scattering) } else { (self.length, Spectrum::ONE) };
-        let unscattered = if scattering.is_zero() { Spectrum::ONE } else { (scattering * -distance).exp() };
-        throughput.add_event((extinction * -distance).exp() * event, unscattered * event);
+        if let Curve::Flat(_) = self.medium.scattering {
+            // Every lane would have scattered alike, so all but the absorption cancels.
+            throughput.weight *= (absorption * -distance).exp();
+        } else {
+            throughput.add_event((extinction * -distance).exp() * event, (scattering * -distance).exp() * event);
+        }
         (free < self.length).then_some((distance, scattering))
     }
 

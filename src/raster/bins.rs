@@ -134,7 +134,7 @@ impl<'a> DrawList<'a> {
     #[inline]
     fn biased(&self, point: Vec3, normal: impl FnOnce() -> Vec3) -> Vec3 {
         let Face { projection, depth_bias, normal_bias, .. } = self.face;
-        let to_light = projection.to_light(point).0;
+        let to_light = projection.way_to_light(point).0;
         let normal = if *normal_bias == 0.0 { Vec3::ZERO } else { normal() };
         point - to_light * *depth_bias - normal * (normal_bias * (1.0 - normal.dot(to_light).clamp(0.0, 1.0)))
     }

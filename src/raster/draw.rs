@@ -106,7 +106,7 @@ impl<M: ShadowMethod> Painter<'_, M> {
         let weights = primitive.triangle.weights_at(texel[0], texel[1]);
         let [a, b, c] = primitive.draw.body.triangle(primitive.index);
         let origin = a + (b - a) * weights.x + (c - a) * weights.y;
-        let (direction, reach) = projection.to_light(origin);
+        let (direction, reach) = projection.way_to_light(origin);
         let back = projection.local(origin).z + self.face.depth_bias;
         let climb = (projection.axes * direction).z;
         let slices = smoke.slices(Ray { origin, direction }, reach, self.job.settings.slices);

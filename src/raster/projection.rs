@@ -86,7 +86,7 @@ impl Projection {
 
     /// The unit vector from a point to the light, and how far the light is.
     #[inline]
-    pub fn to_light(&self, point: Vec3) -> (Vec3, f32) {
+    pub fn way_to_light(&self, point: Vec3) -> (Vec3, f32) {
         if self.perspective {
             (self.origin - point).normalize_and_length()
         } else {

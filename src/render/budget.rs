@@ -61,7 +61,9 @@ impl Budget {
 
 /// Samples are stratified within a batch, so large batches converge sooner; the error bar needs several.
 fn batch_for(spp: u32) -> u32 {
-    1 << (spp / FEWEST_BATCHES).clamp(1, LARGEST_BATCH).ilog2()
+    // A short render makes do with half as many: it has the most to gain from stratification.
+    let short = (2 * spp.min(32)) / FEWEST_BATCHES;
+    1 << (spp / FEWEST_BATCHES).max(short).clamp(1, LARGEST_BATCH).ilog2()
 }
 
 #[cfg(test)]
@@ -69,8 +71,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn batches_are_powers_of_two_and_at_least_eight_where_possible() {
-        assert_eq!([1, 2, 15, 16, 100, 256, 511, 512, 100_000].map(batch_for), [1, 1, 1, 2, 8, 32, 32, 64, 64]);
+    fn batches_are_powers_of_two_and_at_least_eight_from_64_spp() {
+        assert_eq!([1, 2, 15, 16, 64, 256, 511, 512, 100_000].map(batch_for), [1, 1, 2, 4, 8, 32, 32, 64, 64]);
     }
 
     #[test]

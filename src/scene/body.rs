@@ -52,6 +52,8 @@ pub struct Body {
     pub material: usize,
     pub role: Role,
     pub priority: i32,
+    /// Whether rays mostly pass straight through it, so that a search may as well look beyond.
+    pub is_clear: bool,
     /// Whether it is shaded by its geometric normal.
     pub is_flat: bool,
     cast_shadows: bool,
@@ -100,6 +102,7 @@ impl Body {
         let [x, y, z] = cofactors.map(|column| (column / size).as_vec3a());
         Self {
             is_flat: mesh.as_ref().is_none_or(|mesh| mesh.normals.is_empty() && material.normal_map.is_none()),
+            is_clear: material.is_all_glass() && (role == Role::Sheet || material.ior == 1.0),
             mesh,
             material: object.material,
             role,

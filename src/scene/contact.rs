@@ -8,37 +8,43 @@ use crate::medium::SolidStack;
 use glam::Vec3;
 use smallvec::SmallVec;
 
-/// The hits at the next place where a ray meets anything: sheets, then walls, then solids.
-pub type Contact = SmallVec<[Hit; 2]>;
+/// The hits along a ray, up to and around the first that is likely to stop it.
+/// Those in one place are a *contact*.
+pub type Hits = SmallVec<[Hit; 4]>;
 
 /// Sorts by distance, with ties in an order that does not depend on the search.
-pub(super) fn sort_along(hits: &mut [Hit]) {
+#[inline]
+pub fn sort_along(hits: &mut [Hit]) {
     hits.sort_unstable_by(|a, b| {
         a.distance.total_cmp(&b.distance).then((a.object, a.triangle).cmp(&(b.object, b.triangle)))
     });
 }
 
 impl World {
-    /// Makes `contact` the next one on `ray` past `start`; empty if there is none.
+    /// Makes `found` the hits on `ray` past `start`, in no order.
     #[inline]
-    pub fn find_contact(&self, contact: &mut Contact, ray: &Ray, start: f64, viewer: Viewer) {
-        contact.clear();
-        self.accel.nearest(ray, start, f32::INFINITY, &mut |hit| self.gather(contact, viewer, hit));
-        self.settle(contact, ray);
+    pub fn find_hits(&self, found: &mut Hits, ray: &Ray, start: f64, viewer: Viewer) {
+        found.clear();
+        self.accel.nearest(ray, start, f32::INFINITY, &mut |hit| self.gather(found, viewer, hit));
     }
 
-    /// Takes a hit of a search for a contact, and returns its new reach. Solids count even if
-    /// `viewer` cannot see them, since the rest of its path can.
+    /// Takes a hit of such a search, and returns its new reach. Solids count even if `viewer`
+    /// cannot see them, since the rest of its path can.
     #[inline]
-    pub fn gather(&self, found: &mut Contact, viewer: Viewer, hit: &Hit) -> f32 {
+    pub fn gather(&self, found: &mut Hits, viewer: Viewer, hit: &Hit) -> f32 {
         let body = self.body(hit.object);
-        if body.role != Role::Solid && (!body.is_seen_by(viewer) || self.coverage(hit) == 0.0) {
+        if body.role != Role::Solid && !body.is_seen_by(viewer) {
+            return GO_ON;
+        }
+        if body.is_clear {
+            found.push(*hit);
+            return GO_ON;
+        }
+        if self.coverage(hit) == 0.0 {
             return GO_ON;
         }
         let reach = self.reach_past(hit);
-        while found.last().is_some_and(|last| last.distance > f64::from(reach)) {
-            found.pop();
-        }
+        found.retain(|other| other.distance <= f64::from(reach));
         found.push(*hit);
         reach
     }
@@ -49,22 +55,26 @@ impl World {
         hit.distance as f32 * (1.0 + 2.0 * f32::EPSILON) + self.touching_reach
     }
 
-    /// Ends that search: keeps the nearest hit and those that touch it.
+    /// Splits the first contact off the sorted `hits`, and orders it: sheets, then walls, then solids.
     #[inline]
-    pub fn settle(&self, found: &mut Contact, ray: &Ray) {
-        if found.len() > 1 {
-            sort_along(found);
-            found.truncate(self.touching(found, ray));
-            found.sort_by_key(|hit| match self.body(hit.object).role {
+    pub fn split_contact<'h>(&self, hits: &'h mut [Hit], ray: &Ray) -> (&'h [Hit], &'h mut [Hit]) {
+        let (contact, rest) = hits.split_at_mut(self.touching(hits, ray));
+        if contact.len() > 1 {
+            contact.sort_by_key(|hit| match self.body(hit.object).role {
                 Role::Sheet => 0,
                 Role::Wall => 1,
                 Role::Solid => 2,
             });
         }
+        (contact, rest)
     }
 
     /// How many of `hits`, which are sorted and not none, lie in the same place as the first.
+    #[inline]
     pub(super) fn touching(&self, hits: &[Hit], ray: &Ray) -> usize {
+        if hits.get(1).is_none_or(|next| next.distance > hits[0].distance + f64::from(self.touching_reach)) {
+            return 1;
+        }
         let within_reach =
             hits.partition_point(|hit| hit.distance <= hits[0].distance + f64::from(self.touching_reach));
         let last = (1..within_reach).rev().find(|&index| self.touch(&hits[0], &hits[index], ray)).unwrap_or(0);

@@ -11,7 +11,7 @@ mod surface;
 mod world;
 
 pub use body::{Placement, Role, Viewer};
-pub use contact::{Contact, Site};
+pub use contact::{Hits, Site, sort_along};
 pub use description::{Description, Object, Shape};
 pub use ratio::{shadow_ratio, weak_channels};
 pub use receiver::{Receiver, ReceiverSearch};

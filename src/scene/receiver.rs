@@ -1,7 +1,7 @@
 //! Finding the surface on which the shadow pass is measured.
 
 use super::body::{Role, Viewer};
-use super::contact::{Contact, Site};
+use super::contact::{Hits, Site};
 use super::world::World;
 use crate::accel::{GO_ON, Hit};
 use crate::geometry::{Attributes, Ray};
@@ -51,7 +51,7 @@ impl ReceiverSearch {
     #[inline]
     pub fn finish(&self, world: &World, ray: &Ray, solids: &SolidStack) -> Option<(Receiver, Site)> {
         let hit = self.nearest?;
-        let (mut solids, mut contact) = (solids.clone(), Contact::new());
+        let (mut solids, mut contact) = (solids.clone(), Hits::new());
         for other in &self.passed {
             if world.touch(&hit, other, ray) {
                 contact.push(*other);

@@ -58,6 +58,12 @@ impl Substance {
         }
     }
 
+    /// Whether a sheet of it only tints.
+    #[inline]
+    pub fn is_filter(&self) -> bool {
+        self.is_plain_glass && self.ior == 1.0
+    }
+
     /// Refuses uneven smoke too thick to track across `size` metres: a ray takes a step for each free path.
     pub fn check_depth(&self, material: &Material, size: f32) -> Result<()> {
         let Some(medium) = self.medium.as_ref().filter(|_| material.density.is_some()) else { return Ok(()) };

@@ -10,12 +10,12 @@ use super::sample::Sample;
 use super::stage::Stage;
 use super::tally::{FLIGHT_COST, HIT_COST, Part, SHADOW_RAY_COST, Tally};
 use super::vertex::{Matter, Vertex};
-use crate::accel::PACKET;
+use crate::accel::{Hit, PACKET};
 use crate::bsdf::{Kind, Transport};
 use crate::geometry::Ray;
 use crate::light::Incident;
 use crate::sampling::warp::mis_weight;
-use crate::scene::{Contact, Role, Viewer};
+use crate::scene::{Hits, Role, Viewer};
 use crate::spectrum::Spectrum;
 
 /// The brightness under which roulette begins: for a path that the camera sees sharply, and for the rest.
@@ -24,17 +24,16 @@ const BOUNCED_WORTH: f32 = 0.7;
 
 pub fn trace<'a>(stage: &Stage<'a>, rays: &[Ray], samples: &mut [Sample], tally: &mut Tally<'a>) {
     let world = stage.scene.world();
-    let mut contacts: [Contact; PACKET] = std::array::from_fn(|_| Contact::new());
+    let mut found: [Hits; PACKET] = std::array::from_fn(|_| Hits::new());
     world.accel.together(rays, [f32::INFINITY; PACKET], &mut |lane, hit| {
         tally.pixels[samples[lane].pixel].work[Part::Direct as usize] += HIT_COST;
-        world.gather(&mut contacts[lane], Viewer::Camera, hit)
+        world.gather(&mut found[lane], Viewer::Camera, hit)
     });
     let mut slot = None;
-    for ((ray, sample), contact) in rays.iter().zip(samples).zip(&mut contacts) {
-        world.settle(contact, ray);
+    for ((ray, sample), hits) in rays.iter().zip(samples).zip(&mut found) {
         let (optics, solids) = (stage.optics(sample.wavelengths), stage.solids_at_camera(ray));
         let path = Path::new(optics, Transport::FromCamera, *ray, solids, sample.hero);
-        Walk { stage, path, sample, tally, part: Part::Direct, pdf: f32::INFINITY }.run(contact, &mut slot);
+        Walk { stage, path, sample, tally, part: Part::Direct, pdf: f32::INFINITY }.run(hits, &mut slot);
     }
 }
 
@@ -50,16 +49,16 @@ struct Walk<'w, 'a> {
 
 impl Walk<'_, '_> {
     #[inline]
-    fn run(&mut self, contact: &mut Contact, slot: &mut Option<Vertex>) {
+    fn run(&mut self, hits: &mut Hits, slot: &mut Option<Vertex>) {
         loop {
-            let mut leg = if self.has_nothing_to_choose(contact) {
+            let mut leg = if self.has_nothing_to_choose(hits) {
                 self.sample.draws.idle_leg()
             } else {
                 self.sample.draws.leg(self.path.turns)
             };
             let mut emitted = Spectrum::ZERO;
             let (glow, pdf) = (&self.stage.glow, self.pdf);
-            let end = self.path.fly(contact, (&mut leg, &mut self.sample.draws.random), slot, |path, vertex, _| {
+            let end = self.path.fly(hits, (&mut leg, &mut self.sample.draws.random), slot, |path, vertex, _| {
                 if let Matter::Surface { hit, surface, coverage } = &vertex.matter
                     && let Some((radiance, own_pdf)) = glow.seen(&path.optics, hit, surface, path.ray.direction)
                 {
@@ -82,19 +81,21 @@ impl Walk<'_, '_> {
                 return;
             }
             self.spend(FLIGHT_COST);
-            self.path.find(contact, 0.0);
+            self.path.find(hits, 0.0);
         }
     }
 
     /// Whether the path is bound to escape, or to end at a wall, so that evenly spread numbers would be wasted.
     #[inline]
-    fn has_nothing_to_choose(&self, contact: &Contact) -> bool {
+    fn has_nothing_to_choose(&self, hits: &Hits) -> bool {
         let (world, ends) = (self.path.optics.world, self.part == Part::Direct && !self.sample.bounces);
         let is_matte_wall = |object| {
             let material = world.material(object);
             world.body(object).role == Role::Wall && material.specular.value == 0.0 && material.metallic.value == 0.0
         };
-        contact.first().is_none_or(|hit| ends && self.path.solids.is_empty() && is_matte_wall(hit.object))
+        let is_filter = |object| world.body(object).role == Role::Sheet && world.substance(object).is_filter();
+        let is_idle = |hit: &Hit| is_filter(hit.object) || (ends && is_matte_wall(hit.object));
+        self.path.solids.is_empty() && hits.iter().all(is_idle)
     }
 
     /// Leaves `vertex`, and takes any light that lies straight ahead. False if the path ends.

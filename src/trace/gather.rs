@@ -9,7 +9,7 @@ use super::vertex::{Matter, Vertex};
 use crate::bsdf::Transport;
 use crate::geometry::Bounds;
 use crate::math::{hash, mix};
-use crate::scene::Contact;
+use crate::scene::Hits;
 use crate::spectrum::{Spectrum, Wavelengths};
 use glam::{IVec3, Vec2, Vec3};
 use rayon::prelude::*;
@@ -121,11 +121,11 @@ fn follow(stage: &Stage, round: &Round, pixel: u32, points: &mut Vec<Point>) {
         .ray(Vec2::new((pixel as usize % view.width) as f32, (pixel as usize / view.width) as f32) + draws.start().0);
     let (optics, solids) = (stage.optics(round.wavelengths), stage.solids_at_camera(&ray));
     let mut path = Path::new(optics, Transport::FromCamera, ray, solids, draws.hero());
-    let (mut contact, mut slot, mut travelled) = (Contact::new(), None, 0.0);
+    let (mut hits, mut slot, mut travelled) = (Hits::new(), None, 0.0);
     loop {
         let mut leg = draws.leg(path.turns);
-        path.find(&mut contact, 0.0);
-        let end = path.fly(&mut contact, (&mut leg, &mut draws.random), &mut slot, |path, vertex, _| {
+        path.find(&mut hits, 0.0);
+        let end = path.fly(&mut hits, (&mut leg, &mut draws.random), &mut slot, |path, vertex, _| {
             if path.turns > 0 && vertex.has(|kind| !kind.is_sharp()) {
                 let mut weight = path.throughput.weight * round.stride as f32;
                 if let Matter::Medium(scattering) = vertex.matter {

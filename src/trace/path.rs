@@ -2,11 +2,12 @@
 
 use super::draws::Leg;
 use super::vertex::{Allowed, Matter, Vertex};
+use crate::accel::Hit;
 use crate::bsdf::{Kind, Lobe, Scatter, Transport};
 use crate::geometry::Ray;
 use crate::medium::{SolidStack, Throughput};
 use crate::sampling::Random;
-use crate::scene::{Contact, Optics, Role, Site, Viewer};
+use crate::scene::{Hits, Optics, Role, Site, Viewer, sort_along};
 use crate::spectrum::Spectrum;
 
 /// A path that has turned more often than this faces roulette however bright it is, so that one
@@ -42,71 +43,91 @@ impl<'a> Path<'a> {
         Self { optics, transport, viewer, allowed: Allowed::ALL, ray, solids, throughput, turns: 0, excused: 1.0 }
     }
 
-    /// Finds the first contact on the path's ray past `start`. Photons also meet what casts no shadow, to light it.
+    /// Finds the hits on the path's ray past `start`. Photons also meet what casts no shadow, to light it.
     #[inline]
-    pub fn find(&self, contact: &mut Contact, start: f64) {
+    pub fn find(&self, found: &mut Hits, start: f64) {
         let viewer = if self.viewer == Viewer::Light { Viewer::Any } else { self.viewer };
-        self.optics.world.find_contact(contact, &self.ray, start, viewer);
+        self.optics.world.find_hits(found, &self.ray, start, viewer);
     }
 
-    /// Follows the ray, whose first `contact` is known, through everything that lets it pass straight.
+    /// Follows the ray, whose first hits have been `found`, through everything that lets it pass straight.
     /// `observe` sees each vertex as the path arrives, whether or not it turns there.
     #[inline]
     pub fn fly(
         &mut self,
-        contact: &mut Contact,
+        found: &mut Hits,
         (leg, random): (&mut Leg, &mut Random),
         vertex: &mut Option<Vertex>,
         mut observe: impl FnMut(&Self, &Vertex, &mut Random),
     ) -> End {
         let (world, mut start) = (self.optics.world, 0.0);
-        while !contact.is_empty() {
-            let distances = contact.iter().map(|hit| hit.distance);
-            let (nearest, farthest) = (distances.clone().fold(f64::INFINITY, f64::min), distances.fold(0.0, f64::max));
-            if !self.solids.is_empty() && self.cross_medium((start, nearest), (leg, random), vertex) {
-                vertex.iter().for_each(|vertex| observe(self, vertex, random));
-                return End::Turning;
-            }
-            let solid = contact.iter().position(|hit| world.body(hit.object).role == Role::Solid);
-            for (member, hit) in contact[..solid.unwrap_or(contact.len())].iter().enumerate() {
-                let seen = world.body(hit.object).is_seen_by(self.viewer);
-                if world.substance(hit.object).is_plain_glass && world.material(hit.object).ior == 1.0 {
-                    self.throughput.weight *= self.optics.through_sheets(&[*hit], self.ray.direction, self.viewer);
-                    continue;
+        loop {
+            sort_along(found);
+            let (mut ahead, mut searched_on) = (&mut found[..], true);
+            while searched_on {
+                let Some(nearest) = ahead.first().map(|hit| hit.distance) else { return End::Escaped };
+                if !self.solids.is_empty() && self.cross_medium((start, nearest), (leg, random), vertex) {
+                    vertex.iter().for_each(|vertex| observe(self, vertex, random));
+                    return End::Turning;
                 }
-                let here = self.sheet_vertex(vertex, contact, member);
-                observe(self, here, random);
-                if seen && let Some(end) = self.turn_or_pass(here, leg, random) {
+                let contact;
+                (contact, ahead) = world.split_contact(ahead, &self.ray);
+                if let Some(end) = self.cross_contact(contact, (leg, random), vertex, &mut observe) {
                     return end;
                 }
+                start = contact.iter().map(|hit| hit.distance).fold(nearest, f64::max);
+                searched_on = contact.iter().all(|hit| world.body(hit.object).is_clear);
             }
-            if solid.is_some() {
-                let mut after = self.solids.clone();
-                contact.iter().for_each(|hit| world.cross(&mut after, hit, self.ray.direction));
-                match self.optics.boundary(contact, &self.solids, &after, self.viewer) {
-                    Some(boundary)
-                        if !boundary.bends() && world.substance(contact[boundary.member].object).is_plain_glass =>
-                    {
-                        self.throughput.weight *= self.optics.boundary_tint(contact, &boundary);
-                    }
-                    Some(boundary) => {
-                        let here = self.boundary_vertex(vertex, contact, &boundary);
-                        observe(self, here, random);
-                        if let Some(end) = self.turn_or_pass(here, leg, random) {
-                            return end;
-                        }
-                    }
-                    None => {}
-                }
-                self.solids = after;
-            }
-            if self.throughput.weight.is_zero() {
-                return End::Absorbed;
-            }
-            start = farthest;
-            self.find(contact, start);
+            self.find(found, start);
         }
-        End::Escaped
+    }
+
+    /// Meets the sheets and walls of `contact` one by one, and then its solids as one. `None` if the path passes them all.
+    #[inline]
+    fn cross_contact(
+        &mut self,
+        contact: &[Hit],
+        (leg, random): (&mut Leg, &mut Random),
+        vertex: &mut Option<Vertex>,
+        observe: &mut impl FnMut(&Self, &Vertex, &mut Random),
+    ) -> Option<End> {
+        let world = self.optics.world;
+        let solid = contact.iter().position(|hit| world.body(hit.object).role == Role::Solid);
+        for (member, hit) in contact[..solid.unwrap_or(contact.len())].iter().enumerate() {
+            if world.substance(hit.object).is_filter() {
+                self.throughput.weight *=
+                    self.optics.through_sheets(&contact[member..=member], self.ray.direction, self.viewer);
+                continue;
+            }
+            let here = self.sheet_vertex(vertex, contact, member);
+            observe(self, here, random);
+            if world.body(hit.object).is_seen_by(self.viewer)
+                && let Some(end) = self.turn_or_pass(here, leg, random)
+            {
+                return Some(end);
+            }
+        }
+        if solid.is_some() {
+            let mut after = self.solids.clone();
+            contact.iter().for_each(|hit| world.cross(&mut after, hit, self.ray.direction));
+            match self.optics.boundary(contact, &self.solids, &after, self.viewer) {
+                Some(boundary)
+                    if !boundary.bends() && world.substance(contact[boundary.member].object).is_plain_glass =>
+                {
+                    self.throughput.weight *= self.optics.boundary_tint(contact, &boundary);
+                }
+                Some(boundary) => {
+                    let here = self.boundary_vertex(vertex, contact, &boundary);
+                    observe(self, here, random);
+                    if let Some(end) = self.turn_or_pass(here, leg, random) {
+                        return Some(end);
+                    }
+                }
+                None => {}
+            }
+            self.solids = after;
+        }
+        self.throughput.weight.is_zero().then_some(End::Absorbed)
     }
 
     /// Goes through whatever fills the ray from `start` to `end`. True if the path scatters, at `vertex`.

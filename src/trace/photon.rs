@@ -12,7 +12,7 @@ use crate::accel::{GO_ON, Hit, STOP};
 use crate::bsdf::Transport;
 use crate::math::mix;
 use crate::sampling::Random;
-use crate::scene::{Contact, Pass, Viewer};
+use crate::scene::{Hits, Pass, Viewer};
 use crate::spectrum::{Spectrum, Wavelengths};
 use glam::Vec3;
 
@@ -39,12 +39,12 @@ impl Volley<'_> {
         let cell = self.guide.pick((f64::from(index) + shift) / f64::from(self.count));
         let mut draws = Draws::new(self.seed, index);
         let Some((mut path, flux)) = self.emit(&cell, &mut draws) else { return (cell.index, 0.3) };
-        let (mut contact, mut slot, mut work, mut worth) = (Contact::new(), None, 0.0, WORTH);
+        let (mut hits, mut slot, mut work, mut worth) = (Hits::new(), None, 0.0, WORTH);
         loop {
             let mut leg = draws.leg(path.turns);
-            path.find(&mut contact, 0.0);
+            path.find(&mut hits, 0.0);
             work += FLIGHT_COST;
-            let end = path.fly(&mut contact, (&mut leg, &mut draws.random), &mut slot, |path, vertex, random| {
+            let end = path.fly(&mut hits, (&mut leg, &mut draws.random), &mut slot, |path, vertex, random| {
                 if path.turns > 0 {
                     let carried = flux * path.throughput.weight;
                     let add = |pixel, share: Spectrum| splat(pixel, path.optics.wavelengths.to_rgb(carried * share));

@@ -72,7 +72,7 @@ impl Voxels {
 
     /// The transmittance from `point` to the light, and the steps that it takes if none is skipped.
     fn march(&self, layout: &Layout, point: Vec3) -> (Vec3, u64) {
-        let (direction, distance) = layout.faces[0].projection.to_light(point);
+        let (direction, distance) = layout.faces[0].projection.way_to_light(point);
         let ray = Ray { origin: (point - self.corner) / self.side, direction };
         let tangent = if distance.is_finite() { layout.light_size / distance } else { layout.light_size };
         let (size, widest) = (self.levels[0].size.as_vec3(), (1 << (self.levels.len() - 1)) as f32);
