@@ -27,3 +27,19 @@ artefact pipeline-filters $posts --method deep:resolution=160 --method deep:reso
 artefact pipeline-mips scenes/tree.toml --size 240x135 --method alpha-test:resolution=256 \
   --method alpha-test:resolution=256,mips=box --method alpha-test:resolution=256,mips=coverage \
   --label mips=off --label mips=box --label mips=coverage
+
+# The figures that show what `figure` can do; their commands are in figures.md.
+show() {
+  name=$1 scene=$2
+  shift 2
+  "$shadowref" figure "scenes/$scene.toml" -o "docs/figures/$name.png" --quiet "$@"
+}
+show figure-panels window --size 480x270 --spp 64
+show figure-plots smoke --size 320x180 --spp 96 --show shadow,scores,section,depth \
+  --method colored:depth=true,resolution=512 --method fourier:resolution=512 --method deep:resolution=512
+show figure-sweep tree --size 480x270 --spp 32 --show beauty,insets,scores \
+  --method alpha-test --sweep resolution=64,128,256,1024
+
+# The README's.
+show readme window --size 800x450 --spp 48 --width 1200 --show scene,shadow,error,scores \
+  --method alpha-test --method transmittance --method colored

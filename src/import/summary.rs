@@ -118,7 +118,7 @@ fn describe(material: &Material, users: &[&Object], meshes: &[&Mesh]) -> Materia
     MaterialSummary {
         name: material.name.clone(),
         kind,
-        transmittance: transmittance(material, meshes, depth).to_array(),
+        transmittance: transmittance(material, meshes, depth).max(Vec3::ZERO).to_array(),
         ior: material.has_glass().then_some(material.ior),
         objects: users.len(),
         triangles: users.iter().filter_map(|object| mesh_of(object)).map(|mesh| mesh.triangles.len() as u64).sum(),
