@@ -50,7 +50,9 @@ impl Aim {
             }
             Shape::Bulb { position, radius, cone } => {
                 let (direction, solid_angle) = self.direction_from(position, radius, target);
-                let origin = position + Frame::around(direction).to_world(warp::cosine_hemisphere(random)) * radius;
+                let on_surface = position + Frame::around(direction).to_world(warp::cosine_hemisphere(random)) * radius;
+                // Starting a little way out, it is not trapped behind a ceiling on which the bulb rests.
+                let origin = on_surface + direction * (1e-5 * (position.length() + position.distance(self.centre)));
                 (Ray { origin, direction }, solid_angle * cone.map_or(1.0, |cone| cone.falloff(direction)))
             }
             Shape::Rect { position, direction: normal, edges } => {

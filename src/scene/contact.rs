@@ -146,10 +146,15 @@ impl Site {
         direction.dot(self.normal) < 0.0
     }
 
-    /// The ray along `direction` from the near side, or from the far one if `through`.
+    /// Where rays start on the near side, or on the far one if `through`.
+    #[inline]
+    pub fn origin(&self, through: bool) -> Vec3 {
+        self.position + self.normal * if through { -self.clearance } else { self.clearance }
+    }
+
     #[inline]
     pub fn ray(&self, direction: Vec3, through: bool) -> Ray {
-        Ray { origin: self.position + self.normal * if through { -self.clearance } else { self.clearance }, direction }
+        Ray { origin: self.origin(through), direction }
     }
 
     /// The solids on one side.

@@ -64,7 +64,7 @@ impl ReceiverSearch {
         let site = Site::on(world, &contact, contact.len() - 1, ray, surface.geometric_normal, &solids);
         let receiver = Receiver {
             object: hit.object as usize,
-            position: site.ray(site.normal, false).origin,
+            position: site.origin(false),
             geometric_normal: surface.geometric_normal,
             shading_normal: surface.shading_normal,
             attributes: surface.attributes,

@@ -127,7 +127,7 @@ impl Walk<'_, '_> {
                 self.add_if_unblocked(
                     vertex,
                     &incident,
-                    Viewer::Light,
+                    self.viewer_from(vertex),
                     self.path.throughput.weight * radiance * mis_weight(self.pdf, own_pdf),
                 );
             }
@@ -142,9 +142,22 @@ impl Walk<'_, '_> {
     /// light is not turned at all by what casts no shadow.
     #[inline]
     fn owns(&self, part: Part, vertex: &Vertex, kind: &Kind, index: usize) -> bool {
-        let absent =
-            || !kind.is_opaque_reflection() && !self.path.optics.world.body(vertex.object).is_seen_by(Viewer::Light);
+        let absent = || {
+            (kind.is_sharp() || !kind.is_opaque_reflection())
+                && !self.path.optics.world.body(vertex.object).is_seen_by(Viewer::Light)
+        };
         part == Part::Direct || !((kind.is_sharp() && self.stage.has_photons[index]) || absent())
+    }
+
+    /// Whose shadow rays leave `vertex`. On glass that casts no shadow they must still stop at its
+    /// other faces, or a light would be seen once through each.
+    #[inline]
+    fn viewer_from(&self, vertex: &Vertex) -> Viewer {
+        let body = self.path.optics.world.body(vertex.object);
+        let on_absent_glass = body.role == Role::Solid
+            && !body.is_seen_by(Viewer::Light)
+            && matches!(vertex.matter, Matter::Surface { .. });
+        if on_absent_glass { Viewer::Any } else { Viewer::Light }
     }
 
     /// The share of the pixel's samples that would go on from here through a lobe of `kind`.
@@ -182,12 +195,17 @@ impl Walk<'_, '_> {
             vertex.site.position,
             || pick,
             |index, chance| {
-                let Some(drawn) = sources[index].sample(vertex.site.position, point) else { return };
+                // From where the shadow ray will start, or it would overshoot into whatever the light rests on.
+                let from = |through| sources[index].sample(vertex.site.origin(through), point);
+                let drawn = from(false)
+                    .and_then(|near| if vertex.site.goes_through(near.to_light) { from(true) } else { Some(near) });
+                let Some(drawn) = drawn else { return };
                 let incident = Incident { weight: drawn.weight / chance, pdf: drawn.pdf * chance, ..drawn };
                 let light = sources[index].spectrum.at(self.sample.wavelengths);
                 let light = self.reflected(vertex, &incident, light, |kind| self.owns(self.part, vertex, kind, index));
-                if turns > 0 {
-                    self.add_if_unblocked(vertex, &incident, Viewer::Light, light);
+                let viewer = self.viewer_from(vertex);
+                if turns > 0 || viewer != Viewer::Light {
+                    self.add_if_unblocked(vertex, &incident, viewer, light);
                 } else if !light.is_zero() {
                     let side = (&vertex.site, vertex.site.goes_through(incident.to_light));
                     self.tally.add_direct(self.sample.pixel, self.path.optics, side, (index, &incident), light);

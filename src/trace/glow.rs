@@ -95,7 +95,7 @@ impl Glow {
         let normal = (transform.matrix3.inverse().transpose() * normal).try_normalize()?;
         let target = transform.transform_point3(point) - world.origin;
         let through = site.goes_through(target.as_vec3() - site.position);
-        let offset: DVec3 = target - site.ray(Vec3::ZERO, through).origin.as_dvec3();
+        let offset: DVec3 = target - site.origin(through).as_dvec3();
         let (to_light, hit) = (
             offset.try_normalize()?.as_vec3(),
             Hit { distance: offset.length(), normal, object: *object, triangle, weights },

@@ -93,15 +93,20 @@ impl<'a> Path<'a> {
     ) -> Option<End> {
         let world = self.optics.world;
         let solid = contact.iter().position(|hit| world.body(hit.object).role == Role::Solid);
+        // A photon passes a wall that casts no shadow, but lights nothing that lies hidden in the same place.
+        let mut hidden = false;
         for (member, hit) in contact[..solid.unwrap_or(contact.len())].iter().enumerate() {
             if world.substance(hit.object).is_filter() {
                 self.throughput.weight *=
                     self.optics.through_sheets(&contact[member..=member], self.ray.direction, self.viewer);
                 continue;
             }
-            let here = self.sheet_vertex(vertex, contact, member);
-            observe(self, here, random);
-            if world.body(hit.object).is_seen_by(self.viewer)
+            let (body, here) = (world.body(hit.object), self.sheet_vertex(vertex, contact, member));
+            if !hidden {
+                observe(self, here, random);
+            }
+            hidden |= body.role == Role::Wall && body.is_seen_by(Viewer::Camera);
+            if body.is_seen_by(self.viewer)
                 && let Some(end) = self.turn_or_pass(here, leg, random)
             {
                 return Some(end);
@@ -121,6 +126,12 @@ impl<'a> Path<'a> {
                     observe(self, here, random);
                     if let Some(end) = self.turn_or_pass(here, leg, random) {
                         return Some(end);
+                    }
+                }
+                None if self.viewer == Viewer::Light && !hidden => {
+                    if let Some(absent) = self.optics.boundary(contact, &self.solids, &after, Viewer::Any) {
+                        let here = self.boundary_vertex(vertex, contact, &absent);
+                        observe(self, here, random);
                     }
                 }
                 None => {}

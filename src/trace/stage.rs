@@ -9,6 +9,7 @@ use crate::light::Source;
 use crate::medium::SolidStack;
 use crate::scene::{Optics, Pass, Scene};
 use crate::spectrum::Wavelengths;
+use glam::Vec3;
 
 /// A light that looks larger than this from the glass, in steradians, is easily found by the camera's own paths.
 const LARGE_LIGHT: f32 = 0.1;
@@ -28,7 +29,13 @@ pub struct Stage<'a> {
 impl<'a> Stage<'a> {
     pub fn new(scene: &'a Scene, options: Options) -> Self {
         let targets = Targets::new(scene, options);
-        let is_small = |source: &Source| targets.aims.iter().any(|aim| source.solid_angle(aim.centre) < LARGE_LIGHT);
+        // Judged from each ball's rim, since a bulb may stand at the centre of a globe.
+        let rims = || {
+            targets.aims.iter().flat_map(|aim| {
+                Vec3::AXES.into_iter().flat_map(|axis| [aim.centre + axis * aim.radius, aim.centre - axis * aim.radius])
+            })
+        };
+        let is_small = |source: &Source| rims().any(|point| source.solid_angle(point) < LARGE_LIGHT);
         let by_photons = |source| options.pass == Pass::Shadow || !options.refraction || is_small(source);
         let palette =
             match (options.spectral, scene.world().substances.iter().any(|substance| substance.dispersion != 0.0)) {

@@ -43,6 +43,20 @@ fn a_rect_shines_one_way_even_when_flush_with_the_ceiling() {
 }
 
 #[test]
+fn a_bulb_on_the_ceiling_lights_a_ball_far_from_the_middle_of_the_scene() {
+    let scene = r#"format = 1
+        camera = { position = [10, 2, 0], look_at = [10, 0, 0], up = [0, 0, -1], ortho_height = 0.01, size = [16, 16] }
+        light = [{ type = "point", position = [10, 2.5, 0], intensity = 9 }]
+        material.black.color = 0
+        object = [
+            { shape = "quad", material = "black", scale = 40 },
+            { shape = "quad", material = "black", scale = 40, position = [0, 2.5, 0] },
+            { shape = "sphere", position = [10, 0.5, 0] },
+        ]"#;
+    Sandbox::new().render(scene, "--spp 64").assert_middle([0.8 * 4.0 / PI; 3]);
+}
+
+#[test]
 fn glowing_surfaces_light_by_their_form_factor() {
     let glow = "[material.glow]\ncolor = 0\nemission = 1\n[[object]]\nmaterial = \"glow\"\nposition = [0, 2, 0]\n";
     assert_floor(&Sandbox::new(), &format!("{glow}shape = \"quad\"\nscale = [4, 7, 4]"), square_overhead());

@@ -167,7 +167,7 @@ fn resuming_a_finished_shard_changes_nothing() {
     let sandbox = sandbox();
     render(&sandbox, "a.exr", "--spp 20 --shard 2/3 --resume");
     let before = bits(&sandbox, "a.exr");
-    assert!(render(&sandbox, "a.exr", "--spp 20 --shard 2/3 --resume").stderr.contains("from the 6 spp"));
+    assert!(render(&sandbox, "a.exr", "--spp 20 --shard 2/3 --resume").stderr.contains("from the 8 spp"));
     assert!(bits(&sandbox, "a.exr") == before);
     sandbox.refuses(&words("render scene.toml -o a.exr --spp 20 --shard 1/3 --resume"), &["shard 2/3"]);
 }

@@ -35,13 +35,48 @@ fn a_clear_slab_passes_all_but_its_fresnel_loss() {
 }
 
 #[test]
-fn a_slab_brings_a_bulb_nearer() {
+fn a_slab_brings_a_bulb_nearer_even_one_that_rests_on_a_ceiling() {
     // Near the axis, glass of thickness t shortens the way by t (1 − 1/n).
     let scene = format!("{FLOOR}[[light]]\ntype = \"point\"\nposition = [0, 9, 0]\n{}", slab("glass", GLASS, 1.0, 4.0));
     let echoes: f32 = (0..3)
         .map(|bounces| 0.96f32.powi(2) * 0.0016f32.powi(bounces) * (9.0 / (8.0 + 4.0 * bounces as f32)).powi(2))
         .sum();
-    assert_shadow(&scene.replace("ortho_height = 4", "ortho_height = 1"), echoes);
+    for tilt in [0, 10, 20, 30] {
+        let ceiling = format!("[[object]]\nshape = \"quad\"\nrotate = [{tilt}, 7, {tilt}]\nposition = [0, 9, 0]\n");
+        assert_shadow(&(scene.replace("ortho_height = 4", "ortho_height = 1") + &ceiling), echoes);
+    }
+}
+
+#[test]
+fn all_of_a_small_bulb_gets_out_of_the_middle_of_a_globe() {
+    let floor = FLOOR.replace("color = 1", "color = 0.01").replace("ortho_height = 4", "ortho_height = 0.1");
+    let bulb = "[[light]]\ntype = \"point\"\nposition = [0, 2, 0]\nradius = 0.005\nintensity = 1256.637\n";
+    let globe = solid("globe", GLASS, "position = [0, 2, 0]").replace("\"box\"", "\"sphere\"");
+    Sandbox::new().render(&format!("{floor}{bulb}{globe}"), "--spp 2048").assert_middle([1.0; 3]);
+}
+
+#[test]
+fn what_casts_no_shadow_takes_a_caustic_once_and_makes_none() {
+    let (glass, absent) = (slab("glass", GLASS, 1.0, 1.5), "cast_shadows = false\n");
+    let rug = format!("[[object]]\nshape = \"quad\"\nscale = 5\n{absent}[[object]]");
+    assert_shadow(&format!("{}{NOON}{glass}", FLOOR.replace("[[object]]", &rug)), SLAB);
+
+    let half_glass = slab("half", "transmission = 0.5\nthin = false\ncolor = 0.01\nior = 1", 0.001, 0.005);
+    let bright = NOON.replace("3.14159265", "314.159265");
+    let scene = format!("{}{bright}{glass}{half_glass}{absent}", FLOOR.replace("color = 1", "color = 0"));
+    Sandbox::new().render(&scene, "--spp 1024").assert_middle([0.5 * SLAB; 3]);
+
+    let mirror = solid("mirror", "metallic = 1", "scale = [0.1, 6, 6]\nposition = [2, 3, 0]");
+    let scene = format!("{FLOOR}{}{mirror}{absent}", NOON.replace("[0, -1, 0]\nangle = 0", "[1, -1, 0]\nangle = 10"));
+    Sandbox::new().render(&scene, "--spp 256").assert_middle([0.5f32.sqrt(); 3]);
+}
+
+#[test]
+fn a_lamp_is_seen_once_through_glass_that_casts_no_shadow() {
+    let upward = FLOOR.replace("look_at = [0, 0, 0]", "look_at = [0, 1, 0]").replace("color = 1", "color = 0");
+    let lamp = "[[light]]\ntype = \"rect\"\nposition = [0, 3, 0]\ndirection = [0, -1, 0]\nsize = [9, 9]\n";
+    let scene = format!("{upward}{lamp}{}cast_shadows = false\n", slab("glass", GLASS, 1.0, 1.5));
+    Sandbox::new().render(&scene, "--spp 1024").assert_middle([SLAB; 3]);
 }
 
 #[test]
