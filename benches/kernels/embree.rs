@@ -83,7 +83,8 @@ impl<const N: usize> Rays<N> {
 }
 
 pub struct Embree {
-    library: Library,
+    /// Never unloaded, because its threads outlive us.
+    library: &'static Library,
     device: Handle,
 }
 
@@ -106,14 +107,14 @@ impl Embree {
     pub fn load(path: &OsStr) -> Self {
         // SAFETY: the user names Embree's library.
         unsafe {
-            let library = Library::new(path).expect("EMBREE names libembree4");
+            let library = &*Box::leak(Box::new(Library::new(path).expect("EMBREE names libembree4")));
             Self { device: call!(library, rtcNewDevice(null() => Handle) -> Handle), library }
         }
     }
 
     /// The scene with Embree's default settings, which are its quickest but not watertight.
     pub fn build(&self, scene: &Scene) -> EmbreeScene<'_> {
-        let (library, mesh) = (&self.library, &scene.mesh);
+        let (library, mesh) = (self.library, &scene.mesh);
         // SAFETY: the signatures are the headers', and each buffer is filled with as many items as it was made for.
         unsafe {
             let geometry = call!(library, rtcNewGeometry(self.device => Handle, 0 => u32) -> Handle);
