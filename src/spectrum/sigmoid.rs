@@ -23,17 +23,22 @@ pub struct Sigmoid {
     pub scale: f32,
 }
 
-/// The parabola's variable and the colour of each run of bands, about 3 nm wide.
-static QUADRATURE: LazyLock<Vec<(f64, DVec3)>> = LazyLock::new(|| {
-    let run = |bands: &[Band]| {
-        let weight: f64 = bands.iter().map(|band| band.rgb.length()).sum();
-        let moment: f64 =
-            bands.iter().map(|band| f64::from(band.mean(|nm, _| (nm - MIDDLE) / SPAN)) * band.rgb.length()).sum();
-        (moment / weight, bands.iter().map(|band| band.rgb).sum())
-    };
+/// The parabola's variable and the colour at each point of a quadrature.
+type Quadrature = LazyLock<Vec<(f64, DVec3)>>;
+
+static EVERY_BAND: Quadrature = LazyLock::new(|| OBSERVER.chunks(1).map(joined).collect());
+/// Runs of bands about 3 nm wide, which are enough to come close.
+static COARSE: Quadrature = LazyLock::new(|| {
     let place = |band: &Band| (band.mean(|nm, _| nm) / 3.0) as u32;
-    OBSERVER.chunk_by(|a, b| place(a) == place(b)).map(run).collect()
+    OBSERVER.chunk_by(|a, b| place(a) == place(b)).map(joined).collect()
 });
+
+fn joined(bands: &[Band]) -> (f64, DVec3) {
+    let variable = |band: &Band| f64::from(band.mean(|nm, _| (nm - MIDDLE) / SPAN));
+    let weight: f64 = bands.iter().map(|band| band.rgb.length()).sum();
+    let moment: f64 = bands.iter().map(|band| variable(band) * band.rgb.length()).sum();
+    (moment / weight, bands.iter().map(|band| band.rgb).sum())
+}
 
 /// By strongest channel, its value, and the other two's ratios to it. A node is fitted when first read.
 static TABLE: LazyLock<Vec<OnceLock<Vec3>>> = LazyLock::new(|| vec![OnceLock::new(); 3 * NODES * NODES * NODES]);
@@ -90,9 +95,9 @@ fn node(strongest: usize, at: [usize; 3]) -> Vec3 {
 }
 
 /// The colour of a parabola's sigmoid, and its derivatives by the terms.
-fn colour_of(terms: DVec3) -> (DVec3, DMat3) {
+fn colour_of(terms: DVec3, quadrature: &Quadrature) -> (DVec3, DMat3) {
     let (mut rgb, mut slopes) = (DVec3::ZERO, DMat3::ZERO);
-    for &(x, band) in QUADRATURE.iter() {
+    for &(x, band) in quadrature.iter() {
         let parabola = (terms.z * x + terms.y) * x + terms.x;
         let inverse_root = 1.0 / (1.0 + parabola * parabola).sqrt();
         rgb += band * (0.5 + 0.5 * parabola * inverse_root);
@@ -106,9 +111,11 @@ fn colour_of(terms: DVec3) -> (DVec3, DMat3) {
 fn solve(target: DVec3) -> DVec3 {
     let grey = target.element_sum() / 3.0;
     let mut terms = DVec3::X * (grey - 0.5) / (grey * (1.0 - grey)).sqrt();
-    for (share, tolerance) in [(0.5, 1e-2), (0.8, 1e-2), (0.95, 1e-3), (1.0, 1e-6)] {
+    let approach =
+        [(0.5, 1e-2), (0.8, 1e-2), (0.95, 1e-3), (1.0, 1e-4)].map(|(share, tolerance)| (share, tolerance, &COARSE));
+    for (share, tolerance, quadrature) in approach.into_iter().chain([(1.0, 1e-4, &EVERY_BAND)]) {
         let goal = DVec3::splat(grey).lerp(target, share);
-        let (mut rgb, mut slopes) = colour_of(terms);
+        let (mut rgb, mut slopes) = colour_of(terms, quadrature);
         for _ in 0..60 {
             let miss = rgb.distance(goal);
             if miss < tolerance * grey.min(1.0 - grey) {
@@ -116,7 +123,9 @@ fn solve(target: DVec3) -> DVec3 {
             }
             let step = slopes.inverse() * (goal - rgb);
             let tries = (0..12).map(|halvings| terms + step / f64::from(1 << halvings));
-            let better = tries.map(|terms| (terms, colour_of(terms))).find(|(_, (rgb, _))| rgb.distance(goal) < miss);
+            let better = tries
+                .map(|terms| (terms, colour_of(terms, quadrature)))
+                .find(|(_, (rgb, _))| rgb.distance(goal) < miss);
             let Some(better) = better else { break };
             (terms, (rgb, slopes)) = better;
         }

@@ -49,10 +49,12 @@ fn a_slab_brings_a_bulb_nearer_even_one_that_rests_on_a_ceiling() {
 
 #[test]
 fn all_of_a_small_bulb_gets_out_of_the_middle_of_a_globe() {
-    let floor = FLOOR.replace("color = 1", "color = 0.01").replace("ortho_height = 4", "ortho_height = 0.1");
+    let floor = FLOOR.replace("color = 1", "color = 0.01").replace("ortho_height = 4", "ortho_height = 1");
     let bulb = "[[light]]\ntype = \"point\"\nposition = [0, 2, 0]\nradius = 0.005\nintensity = 1256.637\n";
     let globe = solid("globe", GLASS, "position = [0, 2, 0]").replace("\"box\"", "\"sphere\"");
-    Sandbox::new().render(&format!("{floor}{bulb}{globe}"), "--spp 2048").assert_middle([1.0; 3]);
+    // The solid angle of the square metre in view, over what it would be without any slant.
+    let falloff = 4.0 * (0.25f32 / 4.25).asin() / 0.25;
+    Sandbox::new().render(&format!("{floor}{bulb}{globe}"), "--spp 4096").assert_mean([falloff; 3]);
 }
 
 #[test]
