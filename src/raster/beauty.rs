@@ -1,9 +1,10 @@
 //! Simple shading under any shadow pass, so that all shadows can be seen on the same terms.
 
 use super::body::Body;
+use super::job::Job;
+use super::noise::lattice;
 use super::options::Options;
-use super::pipeline::Job;
-use super::receivers::{Receivers, lattice};
+use super::receivers::Receivers;
 use super::settings::{Mips, Settings};
 use super::straight::Straight;
 use super::surface::Reading;
@@ -39,7 +40,7 @@ pub fn shade(scene: &Scene, shadow: &Picture, receivers: &Receivers) -> Picture 
 
 fn terms(scene: &Scene, receivers: &Receivers) -> Vec<Terms> {
     let bodies = Body::all(scene, Reading { cache: &receivers.mips, mips: Mips::Off, always_tints: false });
-    let job = Job { scene, bodies: &bodies, settings: &Settings::new(&Options::default()), seed: 0 };
+    let job = Job { scene, bodies: &bodies, settings: &Settings::new(&Options::default(), false), seed: 0 };
     let shader = Shader::new(&job);
     let (spp, indices) = (receivers.spp() as usize, (0..receivers.samples.len()).into_par_iter());
     let (gains, rests): (Vec<_>, Vec<_>) =

@@ -2,9 +2,8 @@
 
 use super::Rendered;
 use super::layout::{Face, Layout};
-use super::lookup::{Footprint, Lookup, Tap};
-use super::map::Map;
-use super::method::ShadowMethod;
+use super::projection::Projection;
+use super::readback::Sink;
 use super::receivers::{Receivers, Sample};
 use super::renderer::{Renderer, Technique};
 use super::spec::Spec;
@@ -13,15 +12,10 @@ use crate::math::luminance;
 use crate::picture::Picture;
 use crate::progress::Silent;
 use crate::scene::Scene;
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use rayon::prelude::*;
 use serde::Serialize;
 
-/// Takes a picture and its name.
-pub type Sink<'a> = &'a mut dyn FnMut(&str, Picture) -> Result<()>;
-
-/// A larger map is shown by every second or fourth texel.
-const LARGEST_SHOWN: usize = 4096;
 /// For cascades or cube faces, in order.
 const TINTS: [[f32; 3]; 6] =
     [[1.0, 0.3, 0.25], [0.3, 1.0, 0.3], [0.25, 0.45, 1.0], [1.0, 0.9, 0.2], [1.0, 0.3, 1.0], [0.2, 0.95, 1.0]];
@@ -71,7 +65,7 @@ pub fn show_maps(scene: &Scene, spec: &Spec, receivers: &Receivers, seed: u64, s
 
 impl MapInfo {
     fn new(name: String, face: &Face, scene: &Scene) -> Self {
-        let super::projection::Projection { origin, axes, perspective, side, scale, near, far } = face.projection;
+        let Projection { origin, axes, perspective, side, scale, near, far } = face.projection;
         let (origin, axes) = ((scene.origin() + origin.as_dvec3()).into(), axes.transpose().to_cols_array_2d());
         Self { name, resolution: side, perspective, origin, axes, width: side as f32 / scale, near, far }
     }
@@ -89,25 +83,4 @@ fn tinted_view(layout: &Layout, receivers: &Receivers, shadow: &Picture) -> Pict
     };
     let pixels = receivers.samples.par_chunks(receivers.spp() as usize).zip(shadow.rgb.par_iter().zip(&shadow.alpha));
     Picture::opaque(shadow.width, shadow.height, pixels.map(pixel).collect())
-}
-
-/// The stored depths, and what the method's own texels pass to a receiver behind everything.
-pub fn show_map<M: ShadowMethod>(method: &M, map: &Map<M::Value>, sink: Sink) -> Result<()> {
-    let (projection, step) = (&map.projection, map.projection.side.div_ceil(LARGEST_SHOWN));
-    let picture = |texel: &(dyn Fn(usize, usize) -> Vec3 + Sync)| {
-        let side = projection.side / step;
-        let rgb = (0..side * side).into_par_iter().map(|index| texel(index % side * step, index / side * step));
-        Picture::opaque(side, side, rgb.collect())
-    };
-    sink("depth", picture(&|column, row| Vec3::splat(map.depths_from(column, row)[0] / map.format.steps)))?;
-    if method.clear().is_empty() {
-        return Ok(());
-    }
-    let passed = |column: usize, row: usize| {
-        let tap = [Tap::new(Vec2::new(column as f32, row as f32) + 0.5, 0.0, projection.side)];
-        method.visibility(&Lookup::behind_all(map, Footprint::Taps(&tap))).into()
-    };
-    sink("transmittance", picture(&passed))?;
-    let blockers = picture(&|column, row| Vec3::splat(map.blocker_depth(method, column, row)));
-    if blockers.rgb.iter().any(|depth| depth.x > 0.0) { sink("translucent-depth", blockers) } else { Ok(()) }
 }

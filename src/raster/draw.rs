@@ -3,10 +3,10 @@
 use super::bins::{DrawList, Primitive};
 use super::body::Body;
 use super::cost::Fragments;
+use super::job::Job;
 use super::layout::Face;
 use super::map::{Band, Demand, Map, TILE};
 use super::method::{Casting, Fragment, ShadowMethod, Translucency};
-use super::pipeline::Job;
 use super::projection::LayerRange;
 use super::settings::Mips;
 use super::surface::{Levels, Sheet};

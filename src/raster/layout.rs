@@ -1,9 +1,9 @@
 //! The maps of one light, fitted to the view as Unity's URP fits them: cascades, a spot's map or a cube.
 
 use super::body::Body;
-use super::pipeline::Job;
+use super::job::Job;
 use super::projection::{Projection, light_axes};
-use super::receivers::Reach;
+use super::reach::Reach;
 use super::settings::{Filter, Settings};
 use crate::camera::View;
 use crate::geometry::Bounds;

@@ -1,7 +1,7 @@
 //! The real-time methods: a rasteriser, the shadow-map pipeline, and engine presets.
 //!
 //! A `Spec` names a method. For each light the `renderer` fits maps (`layout`), draws each (`bins`,
-//! `triangle`, `draw`) and reads it at the camera's `receivers` (`pipeline`, `lookup`).
+//! `triangle`, `draw`) and reads it at the camera's `receivers` (`routes`, `pipeline`, `lookup`).
 
 mod beauty;
 mod bins;
@@ -10,6 +10,7 @@ mod catalog;
 mod cost;
 mod debug;
 mod draw;
+mod job;
 mod layout;
 mod listing;
 mod lookup;
@@ -17,12 +18,17 @@ mod map;
 mod method;
 mod methods;
 mod mips;
+mod noise;
 mod options;
+mod pattern;
 mod pcss;
 mod pipeline;
 mod projection;
+mod reach;
+mod readback;
 mod receivers;
 mod renderer;
+mod routes;
 mod settings;
 mod smoke;
 mod spec;
@@ -45,9 +51,9 @@ use crate::picture::Picture;
 use crate::progress::Progress;
 use crate::scene::{Scene, shadow_ratio};
 use glam::Vec3;
-use pipeline::Points;
 use rayon::prelude::*;
-use receivers::{Reach, Sample};
+use reach::Reach;
+use receivers::{Points, Sample};
 use renderer::Renderer;
 
 /// A method's shadow pass.

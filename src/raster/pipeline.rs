@@ -1,102 +1,21 @@
-//! One light through one method: find which maps the receivers read, draw each in turn, and filter it.
+//! One light through one method: draw each of its maps in turn, and filter it at the receivers.
 
-use super::body::Body;
 use super::cost::{Cost, Fragments};
-use super::debug::{self, Sink};
 use super::draw::{casting_of, draw};
+use super::job::Job;
 use super::layout::{Face, Layout};
 use super::lookup::{Footprint, Kernel, Lookup, Tap};
 use super::map::{Demand, Map};
 use super::method::{Casting, ShadowMethod};
-use super::methods::gradient_noise;
+use super::noise::gradient_noise;
 use super::pcss::Pcss;
-use super::receivers::Sample;
-use super::settings::{Filter, Settings};
+use super::readback::{Sink, show_map};
+use super::receivers::{Points, Sample};
+use super::routes::Routes;
+use super::settings::Filter;
 use crate::error::Result;
-use crate::scene::Scene;
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
-
-/// What is the same for every light.
-#[derive(Clone, Copy)]
-pub struct Job<'a> {
-    pub scene: &'a Scene,
-    pub bodies: &'a [Body<'a>],
-    pub settings: &'a Settings,
-    pub seed: u64,
-}
-
-/// Where one light's visibility is wanted.
-#[derive(Clone, Copy)]
-pub struct Points<'a> {
-    pub samples: &'a [Sample],
-    /// What each sample counts for. Those with none are skipped.
-    pub weights: &'a [f32],
-    pub per_pixel: usize,
-}
-
-impl<'a> Points<'a> {
-    pub fn pixels(&self) -> impl IndexedParallelIterator<Item = (&'a [Sample], &'a [f32])> + use<'a> {
-        self.samples.par_chunks(self.per_pixel).zip(self.weights.par_chunks(self.per_pixel))
-    }
-}
-
-/// Which map of a layout each point reads.
-pub struct Routes {
-    faces: Vec<Option<u8>>,
-    demands: Vec<Demand>,
-    pub tally: Tally,
-}
-
-/// Counts over lit points.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Tally {
-    /// Those that read a map.
-    pub mapped: u64,
-    /// Those that no map reaches.
-    pub unmapped: u64,
-    /// The sum of the sides of the texels that are read, in metres.
-    pub texel_sum: f64,
-}
-
-impl Tally {
-    pub fn plus(self, other: Self) -> Self {
-        let texel_sum = self.texel_sum + other.texel_sum;
-        Self { mapped: self.mapped + other.mapped, unmapped: self.unmapped + other.unmapped, texel_sum }
-    }
-}
-
-impl Routes {
-    pub fn new(layout: &Layout, points: Points, filter: Filter) -> Self {
-        const CHUNK: usize = 8192;
-        // A penumbra may be any width.
-        let reads_anywhere = filter == Filter::Pcss && layout.light_size > 0.0;
-        let demands: Vec<_> = layout.faces.iter().map(|face| Demand::new(face.projection.side)).collect();
-        let mut faces = vec![None; points.samples.len()];
-        let chunks = (faces.par_chunks_mut(CHUNK), points.samples.par_chunks(CHUNK), points.weights.par_chunks(CHUNK));
-        let route = |(faces, samples, weights): (&mut [Option<u8>], &[Sample], &[f32])| {
-            let mut tally = Tally::default();
-            for ((route, sample), _) in faces.iter_mut().zip(samples).zip(weights).filter(|(_, weight)| **weight > 0.0)
-            {
-                let Some(face) = layout.face_of(sample.position).filter(|_| layout.strength(sample.position) > 0.0)
-                else {
-                    tally.unmapped += 1;
-                    continue;
-                };
-                let projection = &layout.faces[face].projection;
-                let local = projection.local(sample.position);
-                demands[face].want_around(projection.place(local));
-                *route = Some(face as u8);
-                tally.mapped += 1;
-                tally.texel_sum += f64::from(projection.texel_at(local.z));
-            }
-            tally
-        };
-        let tallies: Vec<Tally> = chunks.into_par_iter().map(route).collect();
-        demands.iter().filter(|demand| reads_anywhere && !demand.is_empty()).for_each(Demand::want_all);
-        Self { faces, demands, tally: tallies.into_iter().fold(Tally::default(), Tally::plus) }
-    }
-}
 
 /// One light's share of a render.
 #[derive(Clone, Copy)]
@@ -145,7 +64,7 @@ impl<M: ShadowMethod> Pipeline for M {
     fn show(&self, job: &Job, face: &Face, sink: Sink) -> Result<()> {
         let demand = Demand::new(face.projection.side);
         demand.want_all();
-        debug::show_map(self, &draw(self, job, face, &demand).0, sink)
+        show_map(self, &draw(self, job, face, &demand).0, sink)
     }
 }
 

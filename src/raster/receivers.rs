@@ -2,13 +2,15 @@
 
 use super::beauty::Terms;
 use super::mips::MipCache;
-use super::projection::light_axes;
+use super::noise::lattice;
+use super::pattern::Pattern;
+use super::reach::Reach;
 use crate::camera::View;
-use crate::geometry::{Bounds, Ray};
-use crate::light::{Source, SourceShape};
-use crate::math::{hash, luminance, unit_float};
+use crate::geometry::Ray;
+use crate::light::SourceShape;
+use crate::math::luminance;
 use crate::scene::Scene;
-use glam::{I16Vec3, Mat3A, Vec2, Vec3};
+use glam::{I16Vec3, Vec2, Vec3};
 use rayon::prelude::*;
 use std::borrow::Cow;
 use std::sync::OnceLock;
@@ -61,36 +63,18 @@ fn pack(normal: Vec3) -> I16Vec3 {
     (normal * f32::from(i16::MAX)).as_i16vec3()
 }
 
-/// How far the receivers that one light shines on extend.
-#[derive(Debug, Clone, Copy)]
-pub struct Reach {
-    /// In a sun's axes.
-    pub bounds: Bounds,
-    /// The greatest distance from a lamp.
-    pub range: f32,
-    /// The greatest depth from the camera.
-    pub view_depth: f32,
+/// Where one light's visibility is wanted.
+#[derive(Clone, Copy)]
+pub struct Points<'a> {
+    pub samples: &'a [Sample],
+    /// What each sample counts for. Those with none are skipped.
+    pub weights: &'a [f32],
+    pub per_pixel: usize,
 }
 
-impl Reach {
-    const EMPTY: Self = Self { bounds: Bounds::EMPTY, range: 0.0, view_depth: 0.0 };
-
-    pub fn of(points: impl ParallelIterator<Item = Vec3>, source: &Source, view: &View) -> Self {
-        let (axes, lamp) = match source.shape {
-            SourceShape::Sun { direction, .. } => (light_axes(direction), Vec3::ZERO),
-            SourceShape::Bulb { position, .. } | SourceShape::Rect { position, .. } => (Mat3A::IDENTITY, position),
-        };
-        let reach = |point: Vec3| Self {
-            bounds: Bounds::of([axes * point]),
-            range: point.distance(lamp),
-            view_depth: (point - view.position).dot(view.forward),
-        };
-        points.map(reach).reduce(|| Self::EMPTY, Self::union)
-    }
-
-    pub fn union(self, other: Self) -> Self {
-        let (range, view_depth) = (self.range.max(other.range), self.view_depth.max(other.view_depth));
-        Self { bounds: self.bounds.union(other.bounds), range, view_depth }
+impl<'a> Points<'a> {
+    pub fn pixels(&self) -> impl IndexedParallelIterator<Item = (&'a [Sample], &'a [f32])> + use<'a> {
+        self.samples.par_chunks(self.per_pixel).zip(self.weights.par_chunks(self.per_pixel))
     }
 }
 
@@ -132,8 +116,8 @@ impl Receivers {
     /// Finds what the camera sees. `spp` is rounded down to a power of two, and capped to bound memory.
     pub fn new(scene: &Scene, spp: u32, seed: u64) -> Self {
         let (view, pixels) = (scene.view(), scene.view().pixel_count());
-        let count = 1 << (spp as usize).min(MOST_SPP).min(MOST_SAMPLES / pixels).max(1).ilog2();
-        let pattern = Pattern { count, shift: random_pair(hash([seed])) };
+        let pattern = Pattern::new((spp as usize).min(MOST_SPP).min(MOST_SAMPLES / pixels), seed);
+        let count = pattern.count;
         let sample = |index: usize| {
             scene.receiver(&pattern.ray(view, index)).map_or(Sample::MISS, |met| {
                 Sample::new(met.position, pack(met.shading_normal), pack(met.geometric_normal), met.object as u32)
@@ -199,43 +183,5 @@ impl Receivers {
         let lit = self.samples.par_iter().zip(&weights).filter(|(_, weight)| **weight > 0.0);
         let reach = Reach::of(lit.map(|(sample, _)| sample.position), source, scene.view());
         Cow::Owned(Lighting { weights, reach })
-    }
-}
-
-/// Point `index` of `count` in the unit square: a golden-ratio lattice, moved by `shift`.
-#[inline]
-pub fn lattice(index: usize, count: usize, shift: Vec2) -> Vec2 {
-    let turn = (index as u32).wrapping_mul(0x9e37_79b9).wrapping_add((shift.y * u32::MAX as f32) as u32);
-    Vec2::new(((index as f32 + shift.x) / count as f32).min(crate::math::BELOW_ONE), unit_float(turn))
-}
-
-#[inline]
-pub fn random_pair(bits: u64) -> Vec2 {
-    Vec2::new(unit_float(bits as u32), unit_float((bits >> 32) as u32))
-}
-
-/// Where in its pixel each sample lies: a Hammersley set, which for four samples is the rotated grid.
-#[derive(Debug, Clone, Copy)]
-struct Pattern {
-    /// A power of two.
-    count: usize,
-    shift: Vec2,
-}
-
-impl Pattern {
-    /// Each pixel slides the set within its strata, by Roberts's R2 sequence, so that the errors of
-    /// neighbours along an edge cancel.
-    #[inline]
-    fn ray(&self, view: &View, index: usize) -> Ray {
-        const R2: [u32; 2] = [0xc13f_a9a9, 0x91e1_0da5];
-        let (pixel, column) = (index / self.count, (index % self.count) as u32);
-        let (x, y) = ((pixel % view.width) as u32, (pixel / view.width) as u32);
-        let row = (u64::from(column.reverse_bits() ^ 0x5555_5555) * self.count as u64) >> 32;
-        let slide = |a: u32, b: u32, shift: f32| {
-            let turn = a.wrapping_mul(R2[0]).wrapping_add(b.wrapping_mul(R2[1]));
-            unit_float(turn.wrapping_add((shift * u32::MAX as f32) as u32))
-        };
-        let within = Vec2::new(column as f32 + slide(x, y, self.shift.x), row as f32 + slide(y, x, self.shift.y));
-        view.ray(Vec2::new(x as f32, y as f32) + within / self.count as f32)
     }
 }

@@ -2,18 +2,19 @@
 
 use super::body::Body;
 use super::cost::Cost;
+use super::job::Job;
 use super::layout::Layout;
 use super::methods::voxel::Voxels;
 use super::methods::{self, ray_traced};
 use super::options as keys;
-use super::pipeline::{Job, Pipeline, Points, Routes, Tally, Task};
-use super::receivers::{Reach, Receivers};
+use super::pipeline::{Pipeline, Task};
+use super::reach::Reach;
+use super::receivers::{Points, Receivers};
+use super::routes::{Routes, Tally};
 use super::settings::Settings;
 use super::spec::Spec;
 use super::surface::Reading;
-use crate::error::{Error, Result};
 use crate::light::SourceShape;
-use crate::limits;
 use crate::scene::Scene;
 use glam::Vec3;
 use std::sync::Arc;
@@ -40,24 +41,9 @@ pub enum Technique {
     Rays(usize),
 }
 
-impl Spec {
-    /// Refuses a map that is too large, before anything is rendered.
-    pub(super) fn check_size(&self) -> Result<()> {
-        let settings = Settings::of(self);
-        let texel = settings.format.bytes + methods::pipeline(self, &settings).texel_bytes();
-        let bytes = texel.saturating_mul(settings.resolution.pow(2));
-        if bytes <= limits::MAP_BYTES {
-            return Ok(());
-        }
-        let message = format!("one map would take {} MiB, and the limit is {}", bytes >> 20, limits::MAP_BYTES >> 20);
-        Err(Error::new(message)
-            .with_fix(format!("lower `resolution` to {} or less", (limits::MAP_BYTES / texel).isqrt())))
-    }
-}
-
 impl<'a> Renderer<'a> {
     pub fn new(scene: &'a Scene, spec: &Spec, receivers: &Receivers, seed: u64) -> Self {
-        let settings = Settings::of(spec);
+        let settings = spec.settings();
         let reading = Reading { cache: &receivers.mips, mips: settings.mips, always_tints: spec.is_preset("wicked") };
         let bodies = Body::all(scene, reading);
         let job = Job { scene, bodies: &bodies, settings: &settings, seed };

@@ -1,7 +1,6 @@
 //! The pipeline's shared options, as types.
 
 use super::options::{self as keys, Options};
-use super::spec::Spec;
 use crate::light::{Source, SourceShape};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -106,17 +105,13 @@ pub struct Settings {
 const DEFAULT_SPLITS: [&[f32]; 4] = [&[], &[0.25], &[0.1, 0.3], &[0.067, 0.2, 0.467]];
 
 impl Settings {
-    pub fn of(spec: &Spec) -> Self {
-        Self { atlas: spec.is_preset("urp"), ..Self::new(&spec.options) }
-    }
-
-    pub fn new(options: &Options) -> Self {
+    pub fn new(options: &Options, atlas: bool) -> Self {
         let splits = options.shares(&keys::SPLITS);
         let splits = splits.as_deref().unwrap_or(DEFAULT_SPLITS[options.whole(&keys::CASCADES) - 1]);
         let (cull, shadows) = (options.word(&keys::CULL), options.word(&keys::SHADOWS));
         Self {
             resolution: options.whole(&keys::RESOLUTION),
-            atlas: false,
+            atlas,
             filter: match options.word(&keys::FILTER) {
                 "pcf" => Filter::Pcf(options.whole(&keys::KERNEL)),
                 "pcss" => Filter::Pcss,

@@ -2,9 +2,12 @@
 
 use super::catalog::{self, Entry, PRESETS, Preset};
 use super::method::ShadowMethod;
+use super::methods;
 use super::options::{self as keys, Key, Options};
 use super::pipeline::Pipeline;
+use super::settings::Settings;
 use crate::error::{Error, Result};
+use crate::limits;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -101,6 +104,10 @@ impl Spec {
         self.preset().is_some_and(|preset| preset.name == name)
     }
 
+    pub(super) fn settings(&self) -> Settings {
+        Settings::new(&self.options, self.is_preset("urp"))
+    }
+
     /// The built-in method for masked, blended and glass materials.
     pub(super) fn picks(&self) -> [&str; 3] {
         match self.family {
@@ -163,6 +170,19 @@ impl Spec {
         }
         let error = Error::new(format!("`{}` has no option `{stray}`", self.name));
         Err(error.with_fix(format!("it is an option of {}; `shadowref methods` lists them all", owners.join(", "))))
+    }
+
+    /// Refuses a map that is too large, before anything is rendered.
+    fn check_size(&self) -> Result<()> {
+        let settings = self.settings();
+        let texel = settings.format.bytes + methods::pipeline(self, &settings).texel_bytes();
+        let bytes = texel.saturating_mul(settings.resolution.pow(2));
+        if bytes <= limits::MAP_BYTES {
+            return Ok(());
+        }
+        let message = format!("one map would take {} MiB, and the limit is {}", bytes >> 20, limits::MAP_BYTES >> 20);
+        Err(Error::new(message)
+            .with_fix(format!("lower `resolution` to {} or less", (limits::MAP_BYTES / texel).isqrt())))
     }
 
     /// A typed `kernel` asks for pcf, and typed `splits` for as many cascades as they make.

@@ -1,6 +1,6 @@
 //! What a straight ray keeps of its light, by the real-time methods' transmittances.
 
-use super::pipeline::Job;
+use super::job::Job;
 use super::smoke::Smoke;
 use super::surface::Levels;
 use crate::geometry::Ray;

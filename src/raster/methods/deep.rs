@@ -2,12 +2,13 @@
 //! volumetric shadow maps (Salvi et al. 2010).
 
 use super::channels;
+use crate::limits;
 use crate::raster::lookup::Lookup;
 use crate::raster::method::{Fragment, ShadowMethod};
 use crate::raster::options::{self as keys, Options};
+use arrayvec::ArrayVec;
 use glam::Vec3;
 use half::f16;
-use smallvec::SmallVec;
 
 pub struct Deep {
     nodes: usize,
@@ -21,8 +22,8 @@ pub struct Node {
     behind: [f16; 3],
 }
 
-/// A texel's nodes while a fragment joins them. There is room for the most that can be asked for.
-type Steps = SmallVec<[(f32, Vec3); 96]>;
+/// A texel's nodes while a fragment joins them.
+type Steps = ArrayVec<(f32, Vec3), { limits::DEEP_NODES + 1 }>;
 
 impl Deep {
     pub fn new(options: &Options) -> Self {

@@ -1,6 +1,7 @@
 //! `dither`: a fragment writes depth where its opacity is above a threshold that varies over the map.
 
 use crate::raster::method::{Casting, Fragment, ShadowMethod, Translucency};
+use crate::raster::noise::gradient_noise;
 use crate::raster::options::{self as keys, Options};
 
 #[derive(Clone, Copy)]
@@ -44,13 +45,6 @@ impl ShadowMethod for Dither {
 #[inline]
 fn bayer_rank([x, y]: [usize; 2], bits: u32) -> usize {
     (0..bits).fold(0, |rank, bit| 4 * rank + 2 * ((x ^ y) >> bit & 1) + (y >> bit & 1))
-}
-
-/// Interleaved gradient noise (Jimenez 2014), in [0, 1).
-#[inline]
-pub fn gradient_noise([x, y]: [usize; 2]) -> f32 {
-    let fraction = |positive: f32| positive - positive as i32 as f32;
-    fraction(52.982_918 * fraction(0.067_110_56 * x as f32 + 0.005_837_15 * y as f32))
 }
 
 #[cfg(test)]

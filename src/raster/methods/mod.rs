@@ -16,8 +16,6 @@ mod transmittance;
 pub mod voxel;
 mod wicked;
 
-pub use dither::gradient_noise;
-
 use super::options::{self as keys, Options};
 use super::pipeline::Pipeline;
 use super::settings::Settings;

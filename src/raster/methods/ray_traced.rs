@@ -3,8 +3,9 @@
 use crate::geometry::Ray;
 use crate::light::{Source, SourceShape};
 use crate::math::hash;
-use crate::raster::pipeline::{Job, Points};
-use crate::raster::receivers::{Sample, lattice, random_pair};
+use crate::raster::job::Job;
+use crate::raster::noise::{lattice, random_pair};
+use crate::raster::receivers::{Points, Sample};
 use crate::raster::straight::Straight;
 use glam::Vec3;
 use rayon::prelude::*;

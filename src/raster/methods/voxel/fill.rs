@@ -3,8 +3,8 @@
 use super::grid::Grid;
 use crate::geometry::{Bounds, Ray};
 use crate::raster::body::Body;
+use crate::raster::job::Job;
 use crate::raster::method::absorbance;
-use crate::raster::pipeline::Job;
 use crate::raster::surface::Levels;
 use glam::{IVec3, Vec2, Vec3};
 use rayon::prelude::*;

@@ -4,10 +4,10 @@ mod fill;
 mod grid;
 
 use crate::geometry::{Bounds, Ray};
+use crate::raster::job::Job;
 use crate::raster::layout::Layout;
 use crate::raster::options::{self as keys, Options};
-use crate::raster::pipeline::{Job, Points};
-use crate::raster::receivers::Sample;
+use crate::raster::receivers::{Points, Sample};
 use crate::raster::smoke::box_chord;
 use glam::Vec3;
 use grid::{Grid, Occupancy};

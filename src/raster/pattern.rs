@@ -1,0 +1,38 @@
+//! The camera rays at which maps are read.
+
+use super::noise::random_pair;
+use crate::camera::View;
+use crate::geometry::Ray;
+use crate::math::{hash, unit_float};
+use glam::Vec2;
+
+/// Where in its pixel each sample lies: a Hammersley set, which for four samples is the rotated grid.
+#[derive(Debug, Clone, Copy)]
+pub struct Pattern {
+    /// A power of two.
+    pub count: usize,
+    shift: Vec2,
+}
+
+impl Pattern {
+    /// As many samples a pixel as a power of two can be, up to `most`.
+    pub fn new(most: usize, seed: u64) -> Self {
+        Self { count: 1 << most.max(1).ilog2(), shift: random_pair(hash([seed])) }
+    }
+
+    /// Each pixel slides the set within its strata, by Roberts's R2 sequence, so that the errors of
+    /// neighbours along an edge cancel.
+    #[inline]
+    pub fn ray(&self, view: &View, index: usize) -> Ray {
+        const R2: [u32; 2] = [0xc13f_a9a9, 0x91e1_0da5];
+        let (pixel, column) = (index / self.count, (index % self.count) as u32);
+        let (x, y) = ((pixel % view.width) as u32, (pixel / view.width) as u32);
+        let row = (u64::from(column.reverse_bits() ^ 0x5555_5555) * self.count as u64) >> 32;
+        let slide = |a: u32, b: u32, shift: f32| {
+            let turn = a.wrapping_mul(R2[0]).wrapping_add(b.wrapping_mul(R2[1]));
+            unit_float(turn.wrapping_add((shift * u32::MAX as f32) as u32))
+        };
+        let within = Vec2::new(column as f32 + slide(x, y, self.shift.x), row as f32 + slide(y, x, self.shift.y));
+        view.ray(Vec2::new(x as f32, y as f32) + within / self.count as f32)
+    }
+}
