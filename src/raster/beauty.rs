@@ -1,20 +1,21 @@
 //! Simple shading under any shadow pass, so that all shadows can be seen on the same terms.
 
 use super::body::Body;
-use super::job::Job;
 use super::noise::lattice;
-use super::options::Options;
-use super::receivers::Receivers;
-use super::settings::{Mips, Settings};
-use super::straight::Straight;
-use super::surface::Reading;
-use crate::geometry::Ray;
+use super::options::{self as keys, Options};
+use super::receivers::{Receivers, find_receivers};
+use super::settings::Mips;
+use super::smoke::Smoke;
+use super::surface::{Levels, Reading};
+use crate::accel::{Hit, PACKET};
+use crate::geometry::{Attributes, Ray};
 use crate::light::Dome;
 use crate::picture::Picture;
 use crate::sampling::warp::{Frame, cosine_hemisphere};
-use crate::scene::Scene;
+use crate::scene::{Hits, Receiver, Scene};
 use glam::{DVec3, Vec2, Vec3};
 use rayon::prelude::*;
+use smallvec::SmallVec;
 use std::f32::consts::PI;
 
 /// The radiance of one pixel.
@@ -34,17 +35,17 @@ pub fn shade(scene: &Scene, shadow: &Picture, receivers: &Receivers) -> Picture 
         let terms = terms(scene, receivers);
         receivers.terms.get_or_init(|| terms)
     });
-    let rgb = terms.par_iter().zip(&shadow.rgb).map(|(terms, shadow)| terms.direct * shadow + terms.rest).collect();
+    // Where a pass met nothing that a light faces it is 1, which must not light what our own samples met there.
+    let pixel = |(terms, share, alpha): (&Terms, &Vec3, &f32)| terms.direct * share * alpha + terms.rest;
+    let rgb = (terms, &shadow.rgb, &shadow.alpha).into_par_iter().map(pixel).collect();
     Picture::opaque(shadow.width, shadow.height, rgb)
 }
 
 fn terms(scene: &Scene, receivers: &Receivers) -> Vec<Terms> {
     let bodies = Body::all(scene, Reading { cache: &receivers.mips, mips: Mips::Off, always_tints: false });
-    let job = Job { scene, bodies: &bodies, settings: &Settings::new(&Options::default(), false), seed: 0 };
-    let shader = Shader::new(&job);
-    let (spp, indices) = (receivers.spp() as usize, (0..receivers.samples.len()).into_par_iter());
+    let (shader, spp) = (Shader::new(scene, &bodies), receivers.spp() as usize);
     let (gains, rests): (Vec<_>, Vec<_>) =
-        indices.map(|index| shader.along(receivers.ray(scene.view(), index))).unzip();
+        receivers.pattern.map_rays(scene.view(), |rays| shader.along(rays)).into_par_iter().unzip();
     let unlit = |rests: &[Vec3]| Terms { direct: Vec3::ZERO, rest: rests.iter().sum::<Vec3>() / spp as f32 };
     let mut terms: Vec<Terms> = rests.par_chunks(spp).map(unlit).collect();
     for (light, source) in scene.sources().iter().enumerate() {
@@ -61,34 +62,80 @@ fn terms(scene: &Scene, receivers: &Receivers) -> Vec<Terms> {
 
 struct Shader<'a> {
     scene: &'a Scene,
-    straight: Straight<'a>,
+    bodies: &'a [Body<'a>],
+    /// Those that the camera sees, and the layers that each is cut into.
+    smokes: Vec<&'a Smoke<'a>>,
+    slices: usize,
     /// Each material's colour and emitted radiance, before textures.
     paints: Vec<(Vec3, Vec3)>,
     ambient: Ambient<'a>,
 }
 
+/// Glass, a veil or a slice of smoke, in front of a receiver.
+struct Layer {
+    distance: f32,
+    passed: Vec3,
+    emitted: Vec3,
+}
+
 impl<'a> Shader<'a> {
-    fn new(job: &'a Job) -> Self {
-        let paints = (job.scene.description().materials.iter()).map(|material| {
+    fn new(scene: &'a Scene, bodies: &'a [Body<'a>]) -> Self {
+        let paints = (scene.description().materials.iter()).map(|material| {
             (material.color.color.rgb(), material.emission.color.emission_rgb() * material.emission_strength)
         });
-        let straight = Straight::new(job, |object| object.camera_visible);
-        Self { scene: job.scene, straight, paints: paints.collect(), ambient: Ambient::new(job.scene) }
+        let visible = bodies.iter().filter(|body| body.object.camera_visible);
+        let smokes = visible.filter_map(|body| body.smoke.as_deref()).collect();
+        let slices = Options::default().whole(&keys::SLICES);
+        Self { scene, bodies, smokes, slices, paints: paints.collect(), ambient: Ambient::new(scene) }
     }
 
-    /// The radiance that reaches the camera for a unit of irradiance from the lights, and without any.
-    fn along(&self, ray: Ray) -> (Vec3, Vec3) {
-        let Some(receiver) = self.scene.receiver(&ray) else {
-            return (Vec3::ZERO, self.ambient.sky(ray.direction) * self.straight.transmittance(ray, f32::INFINITY));
-        };
-        let seen = self.straight.transmittance(ray, receiver.distance * (1.0 - 1e-4));
-        let (description, point) = (self.scene.description(), &receiver.attributes);
-        let number = description.objects[receiver.object].material;
-        let (material, (color, emission)) = (&description.materials[number], self.paints[number]);
+    /// For each ray, the radiance that reaches the camera for a unit of irradiance from the lights, and without any.
+    fn along(&self, rays: &[Ray; PACKET]) -> [(Vec3, Vec3); PACKET] {
+        let mut crossed: [Hits; PACKET] = Default::default();
+        let receivers = find_receivers(self.scene, rays, |lane, hit| {
+            let body = &self.bodies[hit.object as usize];
+            if body.kind.is_some() && body.object.camera_visible {
+                crossed[lane].push(*hit);
+            }
+        });
+        std::array::from_fn(|lane| {
+            let (ray, receiver) = (rays[lane], receivers[lane].as_ref());
+            let (gain, rest) =
+                receiver.map_or_else(|| (Vec3::ZERO, self.ambient.sky(ray.direction)), |receiver| self.matte(receiver));
+            let reach = receiver.map_or(f32::INFINITY, |receiver| receiver.distance * (1.0 - 1e-4));
+            let (passed, emitted) = self.in_front(ray, reach, &crossed[lane]);
+            (passed * gain, passed * rest + emitted)
+        })
+    }
+
+    /// The same two radiances, as they leave `receiver`.
+    fn matte(&self, receiver: &Receiver) -> (Vec3, Vec3) {
+        let (body, point) = (&self.bodies[receiver.object], &receiver.attributes);
+        let (material, color) = (body.surface.material, self.paints[body.object.material].0);
         let reflected = 1.0 - material.diffuse_transmission.at(point);
         let albedo = color * material.color.texel(point) * point.color.truncate() * reflected;
-        let rest = albedo * self.ambient.around(receiver.shading_normal) + emission * material.emission.texel(point);
-        (seen * albedo / PI, seen * rest)
+        (albedo / PI, albedo * self.ambient.around(receiver.shading_normal) + self.emission(body, point))
+    }
+
+    /// What the layers on `ray` within `reach` pass between them, and what they send to the camera.
+    fn in_front(&self, ray: Ray, reach: f32, crossed: &[Hit]) -> (Vec3, Vec3) {
+        let surfaces = crossed.iter().filter(|hit| hit.distance < f64::from(reach)).map(|hit| {
+            let (body, point) = (&self.bodies[hit.object as usize], self.scene.world().attributes(hit));
+            let sheet = body.face(&point, &Levels::default());
+            let emitted = self.emission(body, &point) * sheet.coverage;
+            Layer { distance: hit.distance as f32, passed: sheet.transmittance(), emitted }
+        });
+        let slices = self.smokes.iter().flat_map(|smoke| smoke.slices(ray, reach, self.slices));
+        let slices = slices.map(|(distance, passed)| Layer { distance, passed, emitted: Vec3::ZERO });
+        let mut layers: SmallVec<[Layer; 4]> = surfaces.chain(slices).collect();
+        layers.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        layers.iter().fold((Vec3::ONE, Vec3::ZERO), |(passed, emitted), layer| {
+            (passed * layer.passed, emitted + passed * layer.emitted)
+        })
+    }
+
+    fn emission(&self, body: &Body, point: &Attributes) -> Vec3 {
+        self.paints[body.object.material].1 * body.surface.material.emission.texel(point)
     }
 }
 

@@ -32,7 +32,6 @@ mod routes;
 mod settings;
 mod smoke;
 mod spec;
-mod straight;
 mod surface;
 mod triangle;
 

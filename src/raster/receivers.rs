@@ -5,11 +5,12 @@ use super::mips::MipCache;
 use super::noise::lattice;
 use super::pattern::Pattern;
 use super::reach::Reach;
-use crate::camera::View;
+use crate::accel::{Hit, PACKET};
 use crate::geometry::Ray;
 use crate::light::SourceShape;
 use crate::math::luminance;
-use crate::scene::Scene;
+use crate::medium::SolidStack;
+use crate::scene::{Receiver, ReceiverSearch, Scene};
 use glam::{I16Vec3, Vec2, Vec3};
 use rayon::prelude::*;
 use std::borrow::Cow;
@@ -33,15 +34,18 @@ pub struct Sample {
 }
 
 impl Sample {
-    const MISS: Self = Self::new(Vec3::ZERO, I16Vec3::ZERO, I16Vec3::ZERO, u32::MAX);
+    const MISS: Self =
+        Self { position: Vec3::ZERO, shading_normal: I16Vec3::ZERO, geometric_normal: I16Vec3::ZERO, object: u32::MAX };
 
-    const fn new(position: Vec3, shading_normal: I16Vec3, geometric_normal: I16Vec3, object: u32) -> Self {
-        Self { position, shading_normal, geometric_normal, object }
+    #[inline]
+    fn on(receiver: Receiver) -> Self {
+        let (shading_normal, geometric_normal) = (pack(receiver.shading_normal), pack(receiver.geometric_normal));
+        Self { position: receiver.position, shading_normal, geometric_normal, object: receiver.object as u32 }
     }
 
     /// A point in the air that faces `normal`.
     pub fn facing(position: Vec3, normal: Vec3) -> Self {
-        Self::new(position, pack(normal), pack(normal), 0)
+        Self { position, shading_normal: pack(normal), geometric_normal: pack(normal), object: 0 }
     }
 
     #[inline]
@@ -98,7 +102,7 @@ pub struct Lighting {
 
 /// What the camera sees, at a few points of each pixel.
 pub struct Receivers {
-    pattern: Pattern,
+    pub(super) pattern: Pattern,
     /// Pixel by pixel.
     pub(super) samples: Vec<Sample>,
     kept: Vec<Lighting>,
@@ -117,20 +121,15 @@ impl Receivers {
     pub fn new(scene: &Scene, spp: u32, seed: u64) -> Self {
         let (view, pixels) = (scene.view(), scene.view().pixel_count());
         let pattern = Pattern::new((spp as usize).min(MOST_SPP).min(MOST_SAMPLES / pixels), seed);
-        let count = pattern.count;
-        let sample = |index: usize| {
-            scene.receiver(&pattern.ray(view, index)).map_or(Sample::MISS, |met| {
-                Sample::new(met.position, pack(met.shading_normal), pack(met.geometric_normal), met.object as u32)
-            })
-        };
-        let samples = (0..pixels * count).into_par_iter().map(sample).collect();
+        let sample = |receiver: Option<Receiver>| receiver.map_or(Sample::MISS, Sample::on);
+        let samples = pattern.map_rays(view, |rays| find_receivers(scene, rays, |_, _| {}).map(sample));
         let (kept, unshadowed, weights) = (Vec::new(), Vec::new(), Vec::new());
         let (mips, terms) = Default::default();
         let mut receivers = Self { pattern, samples, kept, unshadowed, weights, mips, terms };
         let mut unshadowed = vec![Vec3::ZERO; pixels];
         for (light, source) in scene.sources().iter().enumerate() {
             let lighting = receivers.lighting(scene, light).into_owned();
-            let sums = unshadowed.par_iter_mut().zip(lighting.weights.par_chunks(count));
+            let sums = unshadowed.par_iter_mut().zip(lighting.weights.par_chunks(pattern.count));
             sums.for_each(|(sum, weights)| *sum += source.rgb * weights.iter().sum::<f32>());
             receivers.kept.extend((light < KEPT_LIGHTS).then_some(lighting));
         }
@@ -157,11 +156,6 @@ impl Receivers {
             .collect()
     }
 
-    /// The camera ray of sample number `index`.
-    pub(super) fn ray(&self, view: &View, index: usize) -> Ray {
-        self.pattern.ray(view, index)
-    }
-
     pub(super) fn lighting(&self, scene: &Scene, light: usize) -> Cow<'_, Lighting> {
         if let Some(kept) = self.kept.get(light) {
             return Cow::Borrowed(kept);
@@ -173,7 +167,11 @@ impl Receivers {
             _ => LIGHT_POINTS,
         };
         let weight = |(index, sample): (usize, &Sample)| {
-            let random = |point| lattice(point * count + index % count, points * count, Vec2::splat(0.5));
+            if sample.object().is_none() {
+                return 0.0;
+            }
+            let place = self.pattern.place_in_pixel(index);
+            let random = |point| lattice(point * count + place, points * count, Vec2::splat(0.5));
             let arrivals = (0..points).filter_map(|point| source.sample(sample.position, random(point)));
             let cosine = |to_light: Vec3| to_light.dot(sample.shading_normal()).max(0.0);
             let sum: f32 = arrivals.map(|arrival| arrival.weight * cosine(arrival.to_light)).sum();
@@ -184,4 +182,19 @@ impl Receivers {
         let reach = Reach::of(lit.map(|(sample, _)| sample.position), source, scene.view());
         Cow::Owned(Lighting { weights, reach })
     }
+}
+
+/// The receiver of each ray. `crossed(lane, hit)` is told of every surface up to it, and of some beyond.
+pub fn find_receivers(
+    scene: &Scene,
+    rays: &[Ray; PACKET],
+    mut crossed: impl FnMut(usize, &Hit),
+) -> [Option<Receiver>; PACKET] {
+    let (world, air) = (scene.world(), SolidStack::default());
+    let mut searches: [ReceiverSearch; PACKET] = Default::default();
+    world.accel.together(rays, [f32::INFINITY; PACKET], &mut |lane, hit| {
+        crossed(lane, hit);
+        searches[lane].add(world, hit)
+    });
+    std::array::from_fn(|lane| searches[lane].finish(world, &rays[lane], &air).map(|(receiver, _)| receiver))
 }

@@ -312,6 +312,33 @@ fn beauty_is_direct_light_under_the_shadow_with_sky_and_layers() {
 }
 
 #[test]
+fn glowing_layers_add_their_light_through_what_is_in_front_of_them() {
+    // From the camera down: a quarter veil that glows with 2, amber glass that glows with 1, a floor that gives 1.
+    let layer = |material: &str, height: u8| {
+        thing(material, &format!("shape = \"quad\"\nscale = 2\nposition = [0, {height}, 0]\ncast_shadows = false"))
+    };
+    let veil = layer("color = 0\nalpha = 0.25\nemission = 1\nemission_strength = 2", 2);
+    let glass = layer(&format!("{AMBER}\nemission = 1"), 1);
+    for layers in [[veil.clone(), glass.clone()], [glass, veil]] {
+        let picture = Sandbox::new().render(&from_above(&at_noon(&layers)), "--method none:resolution=64");
+        assert_near(picture.middle(), AMBER_RGB.map(|t| 0.25 * 2.0 + 0.75 * (1.0 + t)), 1e-4);
+    }
+}
+
+#[test]
+fn the_references_beauty_has_no_specks_where_its_samples_miss_a_receiver() {
+    // A turned floor, all under a roof, against a black sky.
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "scene.toml",
+        at_noon(&[sheet(BLACK, 1.0)]).replacen("scale = 12", "scale = 1.2\nrotate = [0, 20, 0]", 1),
+    );
+    sandbox.ok(&["compare", "scene.toml", "--size", "64x64", "--spp", "2", "--method", "none", "--out", "out"]);
+    let beauty = image::open(sandbox.path("out/reference.beauty.png")).unwrap().into_rgb8();
+    assert_eq!(beauty.iter().max(), Some(&0));
+}
+
+#[test]
 fn the_thread_count_changes_no_bit() {
     let ball = thing(AMBER, "shape = \"sphere\"\nscale = 2\nposition = [0.3, 1.2, 0]");
     let scene = format!("{FLOOR}{SLANTED}{BULB}radius = 0.1\n{ball}{}", sheet(VEIL, 0.7));

@@ -6,7 +6,8 @@ use crate::math::hash;
 use crate::raster::job::Job;
 use crate::raster::noise::{lattice, random_pair};
 use crate::raster::receivers::{Points, Sample};
-use crate::raster::straight::Straight;
+use crate::raster::smoke::Smoke;
+use crate::raster::surface::Levels;
 use glam::Vec3;
 use rayon::prelude::*;
 
@@ -15,7 +16,8 @@ use rayon::prelude::*;
 /// A pixel has `samples` points of the light whatever its sub-pixel samples, which share them out, so
 /// that antialiasing cannot hide the noise.
 pub fn lost_light(job: &Job, light: usize, points: Points, samples: usize) -> Vec<Vec3> {
-    let (source, straight) = (&job.scene.sources()[light], Straight::new(job, |object| object.cast_shadows));
+    let (source, casters) = (&job.scene.sources()[light], job.bodies.iter().filter(|body| body.object.cast_shadows));
+    let smokes: Vec<_> = casters.filter_map(|body| body.smoke.as_deref()).collect();
     let samples = if is_hard(source) { 1 } else { samples };
     let rays_each = samples >> samples.trailing_zeros().min(points.per_pixel.trailing_zeros());
     let lost = |(pixel, (receivers, weights)): (usize, (&[Sample], &[f32]))| {
@@ -27,7 +29,7 @@ pub fn lost_light(job: &Job, light: usize, points: Points, samples: usize) -> Ve
                 let weight = arrival.weight * arrival.to_light.dot(receiver.shading_normal());
                 if weight > 0.0 {
                     let ray = Ray { origin: receiver.position, direction: arrival.to_light };
-                    blocked += (1.0 - straight.transmittance(ray, arrival.distance)) * weight;
+                    blocked += (1.0 - transmittance(job, &smokes, ray, arrival.distance)) * weight;
                     all += weight;
                 }
             }
@@ -35,6 +37,20 @@ pub fn lost_light(job: &Job, light: usize, points: Points, samples: usize) -> Ve
         if all > 0.0 { blocked / all * weights.iter().sum::<f32>() } else { Vec3::ZERO }
     };
     points.pixels().enumerate().map(lost).collect()
+}
+
+/// What `ray` keeps of its light within `reach`, through the casters' faces and the slices of `smokes`.
+fn transmittance(job: &Job, smokes: &[&Smoke], ray: Ray, reach: f32) -> Vec3 {
+    let mut passed = Vec3::ONE;
+    job.scene.each_crossing(&ray, reach, &mut |object, point, _| {
+        let body = &job.bodies[object];
+        if body.object.cast_shadows {
+            passed *= body.kind.map_or(Vec3::ZERO, |_| body.face(point, &Levels::default()).transmittance());
+        }
+        passed != Vec3::ZERO
+    });
+    let slices = smokes.iter().flat_map(|smoke| smoke.slices(ray, reach, job.settings.slices));
+    slices.fold(passed, |passed, (_, slice)| passed * slice)
 }
 
 /// Whether every point of it gives the same ray.
