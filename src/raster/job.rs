@@ -11,4 +11,6 @@ pub struct Job<'a> {
     pub bodies: &'a [Body<'a>],
     pub settings: &'a Settings,
     pub seed: u64,
+    /// Of all lamps together, which under `urp` share an atlas.
+    pub lamp_maps: usize,
 }

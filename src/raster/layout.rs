@@ -8,6 +8,7 @@ use super::settings::{Filter, Settings};
 use crate::camera::View;
 use crate::geometry::Bounds;
 use crate::light::{Source, SourceShape};
+use crate::scene::Scene;
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
@@ -94,7 +95,7 @@ impl Job<'_> {
         let casting = self.scene.sources().iter().filter(|source| self.settings.casts(source));
         let suns = casting.filter(|source| matches!(source.shape, SourceShape::Sun { .. })).count();
         let (cascades, map) = (self.cascades(), (resolution * resolution) as u64);
-        match (atlas, self.lamp_faces()) {
+        match (atlas, self.lamp_maps) {
             (true, lamps) => suns as u64 * if cascades == 2 { map / 2 } else { map } + map * u64::from(lamps > 0),
             (false, lamps) => (suns * cascades + lamps) as u64 * map,
         }
@@ -107,14 +108,6 @@ impl Job<'_> {
     /// A fixed square is one map, so asking for cascades sets it aside.
     fn fixed_extent(&self) -> Option<f32> {
         self.settings.extent.filter(|_| self.settings.cascade_ends.len() == 1)
-    }
-
-    fn lamp_faces(&self) -> usize {
-        let faces = |source: &Source| match source.shape {
-            SourceShape::Sun { .. } => 0,
-            _ => spot_beam(source).map_or(CUBE_FACES.len(), |_| 1),
-        };
-        self.scene.sources().iter().filter(|source| self.settings.casts(source)).map(faces).sum()
     }
 
     fn casters(&self) -> impl Iterator<Item = &Body<'_>> {
@@ -208,7 +201,7 @@ impl Job<'_> {
         if !self.settings.atlas {
             return self.settings.resolution;
         }
-        let across = ((self.lamp_faces() as f32).sqrt().ceil() as usize).next_power_of_two().max(2);
+        let across = ((self.lamp_maps as f32).sqrt().ceil() as usize).next_power_of_two().max(2);
         (self.settings.resolution / across).max(8)
     }
 
@@ -226,6 +219,15 @@ impl Job<'_> {
             triangles.map(|index| to_triangle(body.triangle(index))).reduce(|| nearest, f32::min)
         })
     }
+}
+
+/// The maps that all the scene's lamps take between them.
+pub fn lamp_maps(scene: &Scene, settings: &Settings) -> usize {
+    let maps = |source: &Source| match source.shape {
+        SourceShape::Sun { .. } => 0,
+        _ => spot_beam(source).map_or(CUBE_FACES.len(), |_| 1),
+    };
+    scene.sources().iter().filter(|source| settings.casts(source)).map(maps).sum()
 }
 
 /// The axis and half angle in degrees of a spot that one map can hold.

@@ -3,7 +3,7 @@
 use super::body::Body;
 use super::cost::Cost;
 use super::job::Job;
-use super::layout::Layout;
+use super::layout::{self, Layout};
 use super::methods::voxel::Voxels;
 use super::methods::{self, ray_traced};
 use super::options as keys;
@@ -25,6 +25,7 @@ const BYTES_PER_READ: usize = 16;
 pub struct Renderer<'a> {
     scene: &'a Scene,
     seed: u64,
+    lamp_maps: usize,
     pub settings: Settings,
     bodies: Vec<Body<'a>>,
     pub technique: Technique,
@@ -45,19 +46,20 @@ impl<'a> Renderer<'a> {
     pub fn new(scene: &'a Scene, spec: &Spec, receivers: &Receivers, seed: u64) -> Self {
         let settings = spec.settings();
         let reading = Reading { cache: &receivers.mips, mips: settings.mips, always_tints: spec.is_preset("wicked") };
-        let bodies = Body::all(scene, reading);
-        let job = Job { scene, bodies: &bodies, settings: &settings, seed };
+        let (bodies, lamp_maps) = (Body::all(scene, reading), layout::lamp_maps(scene, &settings));
+        let job = Job { scene, bodies: &bodies, settings: &settings, seed, lamp_maps };
         let technique = match spec.picks()[0] {
             "ray-traced" => Technique::Rays(spec.options.whole(&keys::SAMPLES)),
             "voxel" => Technique::Maps(methods::pipeline(spec, &settings), Voxels::new(&job, &spec.options)),
             _ => Technique::Maps(methods::pipeline(spec, &settings), None),
         };
         let (cost, tally, sun_tally) = Default::default();
-        Self { scene, seed, settings, bodies, technique, cost, tally, sun_tally }
+        Self { scene, seed, lamp_maps, settings, bodies, technique, cost, tally, sun_tally }
     }
 
     pub fn job(&self) -> Job<'_> {
-        Job { scene: self.scene, bodies: &self.bodies, settings: &self.settings, seed: self.seed }
+        let Self { scene, seed, lamp_maps, .. } = *self;
+        Job { scene, bodies: &self.bodies, settings: &self.settings, seed, lamp_maps }
     }
 
     /// The maps of light number `light`, unless it casts nothing or shines on nothing within `reach`.

@@ -9,6 +9,7 @@ use crate::raster::surface::Levels;
 use glam::{IVec3, Vec2, Vec3};
 use rayon::prelude::*;
 use smallvec::SmallVec;
+use std::collections::BTreeSet;
 
 /// Layers of voxels that one thread fills.
 const SLAB: usize = 4;
@@ -100,7 +101,7 @@ impl Slab<'_> {
 
     /// Walks a ray along the middle of each row. Where solids overlap, the highest priority fills the space.
     fn add_solids(&mut self, job: &Job) {
-        let (mut crossings, mut inside) = (Vec::new(), Vec::<usize>::new());
+        let (mut crossings, mut inside) = (Vec::new(), BTreeSet::new());
         for (y, z) in (0..self.size.z).flat_map(|z| (0..self.size.y).map(move |y| (y, z))).collect::<Vec<_>>() {
             let origin = self.corner + Vec3::new(0.0, y as f32 + 0.5, z as f32 + 0.5) * self.side;
             let ray = Ray { origin, direction: Vec3::X };
@@ -114,12 +115,11 @@ impl Slab<'_> {
             crossings.sort_by(|a, b| a.0.total_cmp(&b.0));
             inside.clear();
             for (&(from, object), &(to, _)) in crossings.iter().zip(crossings.iter().skip(1)) {
-                match inside.iter().position(|&entered| entered == object) {
-                    Some(place) => _ = inside.swap_remove(place),
-                    None => inside.push(object),
+                let rank = (job.bodies[object].object.priority, object);
+                if !inside.remove(&rank) {
+                    inside.insert(rank);
                 }
-                if let Some(&winner) = inside.iter().max_by_key(|&&object| (job.bodies[object].object.priority, object))
-                {
+                if let Some(&(_, winner)) = inside.last() {
                     self.add_stretch(&job.bodies[winner], &ray, [y, z], [from, to]);
                 }
             }
