@@ -47,22 +47,30 @@ struct Expander<'a> {
     active: Vec<Rc<str>>,
 }
 
-impl Expander<'_> {
+impl<'a> Expander<'a> {
+    fn definition(&self, name: &Token) -> Option<&'a Macro> {
+        self.macros.get(&name.text).filter(|_| !self.active.contains(&name.text)).map(|found| &**found)
+    }
+
     fn expand(&mut self, tokens: &[Token], depth: usize) -> Result<Vec<Token>> {
         let Some(first) = tokens.first() else { return Ok(Vec::new()) };
         check_depth(depth, "macros", first)?;
         self.work.add(tokens.len(), first)?;
         let (mut cursor, mut expanded) = (Cursor::new(tokens, first), Vec::new());
-        while cursor.peek().is_some() {
-            let token = cursor.take("a token")?;
-            let definition = self.macros.get(&token.text).filter(|_| !self.active.contains(&token.text));
-            let Some(definition) = definition.filter(|found| found.parameters.is_none() || cursor.skip("(")) else {
-                expanded.push(token.clone());
+        while let Some(next) = cursor.peek() {
+            // What a macro yields may end in the name of one whose arguments follow.
+            let is_called = |last: &mut Token| {
+                next.is("(") && self.definition(last).is_some_and(|found| found.parameters.is_some())
+            };
+            let token = expanded.pop_if(is_called).map_or_else(|| cursor.take("a token").cloned(), Ok)?;
+            let definition = self.definition(&token).filter(|found| found.parameters.is_none() || cursor.skip("("));
+            let Some(definition) = definition else {
+                expanded.push(token);
                 continue;
             };
             let inside = if definition.parameters.is_some() { cursor.enclosed("(", ")")? } else { &[] };
-            let replaced = self.substitute(token, definition, &arguments(inside), depth)?;
-            self.active.push(token.text.clone());
+            let replaced = self.substitute(&token, definition, &arguments(inside), depth)?;
+            self.active.push(token.text);
             expanded.extend(self.expand(&replaced, depth + 1)?);
             self.active.pop();
         }
@@ -77,13 +85,17 @@ impl Expander<'_> {
         }
         let pastes = |index: Option<usize>| index.and_then(|index| called.body.get(index)).is_some_and(|t| t.is("##"));
         let mut replaced: Vec<Token> = Vec::new();
+        // An empty argument leaves `##` nothing to join on to.
+        let mut has_left = false;
         for (index, token) in called.body.iter().enumerate().filter(|(_, token)| !token.is("##")) {
-            let joins_last = pastes(index.checked_sub(1));
+            let follows_paste = pastes(index.checked_sub(1));
             let mut piece = match parameters.iter().position(|name| *name == token.text) {
-                Some(which) if joins_last || pastes(Some(index + 1)) => arguments[which].to_vec(),
+                Some(which) if follows_paste || pastes(Some(index + 1)) => arguments[which].to_vec(),
                 Some(which) => self.expand(arguments[which], depth + 1)?,
                 None => vec![call.reading(token.text.clone())],
             };
+            let joins_last = follows_paste && has_left;
+            has_left = joins_last || !piece.is_empty();
             if joins_last && let (Some(last), Some(first)) = (replaced.pop_if(|_| !piece.is_empty()), piece.first_mut())
             {
                 *first = call.reading(format!("{}{}", last.text, first.text));

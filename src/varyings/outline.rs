@@ -223,7 +223,12 @@ impl Builder {
         match (&*word.text, values) {
             ("vertex", [function, ..]) => self.vertex_function = Some(function.text.clone()),
             ("target", [model, keywords @ ..]) => {
-                let limit = Limit::of_model(&model.text).map_err(|error| model.blame(error))?;
+                // `es3.1` comes as three tokens.
+                let name = match keywords {
+                    [dot, minor, ..] if dot.is(".") => format!("{}.{}", model.text, minor.text),
+                    _ => model.text.to_string(),
+                };
+                let limit = Limit::of_model(&name).map_err(|error| model.blame(error))?;
                 let keywords: Vec<Token> = keywords.iter().filter(|token| token.is_name()).cloned().collect();
                 if keywords.is_empty() {
                     let number = Macro::plain(vec![model.reading(limit.shader_target().to_string())]);

@@ -156,6 +156,7 @@ impl Declarations {
     }
 
     fn kind(&self, cursor: &mut Cursor) -> Result<Type> {
+        let sign = if cursor.skip("unsigned") { "u" } else { "" };
         let is_struct = cursor.skip("struct");
         let anonymous = cursor.peek().filter(|brace| is_struct && brace.is("{"));
         let name = anonymous.map_or_else(|| cursor.name("a type"), Ok)?;
@@ -171,7 +172,7 @@ impl Declarations {
             }
             "vector" => "float4".to_owned(),
             "matrix" => "float4x4".to_owned(),
-            other => other.to_owned(),
+            other => format!("{sign}{other}"),
         };
         let declared = || self.structs.get(&name.text).cloned().map(Type::Struct);
         numeric(&spelled).or_else(declared).ok_or_else(|| unknown_type(name))

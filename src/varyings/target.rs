@@ -40,10 +40,7 @@ impl Default for Limit {
 
 impl Limit {
     pub(super) fn of_model(name: &str) -> Result<Self> {
-        // `es3.0` comes as three tokens, of which the first says enough for slots.
-        let is_named = |model: &str| {
-            model == name || model.strip_suffix(".0") == Some(name) || (name == "gl4" && model == "gl4.1")
-        };
+        let is_named = |model: &str| model == name || model.strip_suffix(".0") == Some(name);
         let found = MODELS.into_iter().find(|(model, ..)| is_named(model));
         let (model, slots, shader_target) =
             found.ok_or_else(|| Error::unknown("target", name, MODELS.map(|(model, ..)| model)))?;

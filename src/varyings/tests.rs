@@ -48,6 +48,11 @@ fn every_form_of_field_is_counted() {
             [1, 1, 2],
         ),
         ("#define ON defined(A) || defined(B)\n#define B 1", "#if ON\nfloat a;\n#endif", [1, 1, 1]),
+        ("", "unsigned int2 a : A; float b : B;", [2, 2, 3]),
+        ("", "SV_POSITION_QUALIFIERS float4 q : SV_POSITION;", [0, 0, 0]),
+        ("#define FOG_EXP\n#define FOG UNITY_FOG_COORDS", "FOG(1)", [1, 1, 1]),
+        ("#define UV(prefix, name) float2 prefix##name : A;", "UV(, uv) UV(detail, ) UV(a, b)", [3, 2, 6]),
+        ("#pragma target es3.1", "#if SHADER_TARGET == 45\nfloat a;\n#endif", [1, 1, 1]),
         ("#define LIGHTMAP_ON", "DECLARE_LIGHTMAP_OR_SH(uv, sh, 1);", [1, 1, 2]),
     ] {
         assert_eq!(counts(before, fields, &[]), expected, "{fields}");

@@ -10,6 +10,7 @@
 #define UNITY_VERSION 60000000
 #define FRONT_FACE_TYPE bool
 #define FRONT_FACE_SEMANTIC SV_IsFrontFace
+#define SV_POSITION_QUALIFIERS
 #define UNITY_POSITION(name) float4 name : SV_POSITION
 
 #if defined(INSTANCING_ON) || defined(STEREO_INSTANCING_ON)
