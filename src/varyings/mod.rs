@@ -1,8 +1,8 @@
 //! Counts the interpolator slots of a Unity shader's varyings, and packs them into the fewest.
 //!
-//! `token` and `program` read the files; `outline` keeps what can bear on a struct; `variant`
-//! preprocesses that for one set of keywords, and `keywords` for all; `syntax` and `layout` turn the
-//! struct into vectors; `pack`, `hlsl` and `report` give the answer.
+//! `token` and `program` read the files; `outliner` keeps what can bear on a struct, as an `outline`;
+//! `variant` preprocesses that for one set of keywords, and `keywords` for all; `syntax` and `layout`
+//! turn the struct into vectors; `pack`, `hlsl` and `report` give the answer.
 
 mod expression;
 mod hlsl;
@@ -10,6 +10,7 @@ mod keywords;
 mod layout;
 mod macros;
 mod outline;
+mod outliner;
 mod pack;
 mod program;
 mod report;
@@ -92,7 +93,7 @@ fn analyse(source: Source, options: &Options) -> Result<Findings> {
     let preamble = preamble(options)?;
     let mut outlines = Vec::new();
     for program in &programs {
-        outlines.push(Outline::new(&with_preamble(&preamble, program, &mut work)?)?);
+        outlines.push(outliner::outline(&with_preamble(&preamble, program, &mut work)?)?);
     }
     let mut subjects = Vec::new();
     for (program, outline) in programs.iter().zip(&outlines) {
