@@ -129,7 +129,8 @@ fn warnings(shader: &Shader, verdict: Verdict, requested: &Keywords) -> Vec<Stri
             Some("the collection lists no variant of this shader".to_owned())
         }
         Verdict::NoPass => Some(format!("this shader's variants are all of other pass types: {}", listed())),
-        Verdict::Exact | Verdict::Fallback => None,
+        Verdict::Fallback => None,
+        Verdict::Exact => return Vec::new(),
     };
     let known = shader.variants.iter().flat_map(|variant| variant.keywords.iter());
     let known: HashMap<String, &str> = known.map(|keyword| (keyword.to_lowercase(), keyword)).collect();

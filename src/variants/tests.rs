@@ -46,6 +46,12 @@ fn drawing_nothing_is_not_the_variant_without_keywords() {
 }
 
 #[test]
+fn letter_case_is_blamed_only_when_the_request_has_no_variant() {
+    let text = excerpt(13, &["FOG", "Fog", ""]);
+    assert_eq!(["FOG", "Fog", "fog"].map(|request| predict(&text, request).warnings.len()), [0, 0, 1]);
+}
+
+#[test]
 fn lost_keywords_become_words_and_options() {
     let (sun, cascades, soft) = ("_MAIN_LIGHT_SHADOWS", "_MAIN_LIGHT_SHADOWS_CASCADE", "_SHADOWS_SOFT");
     for (pass_type, held, lost, words, options) in [
