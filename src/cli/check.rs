@@ -1,8 +1,8 @@
 //! `shadowref check`: the regression gate.
 
-use super::Outcome;
 use super::console::Console;
 use super::flags::RenderFlags;
+use super::{Outcome, outputs};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::gate::{self, Blessing, Case, Gate, Kind, Overrides, Suite, Verdict};
@@ -42,7 +42,10 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     args.flags.start_threads();
     let suite = Suite::read(&args.suite)?;
     let cases = suite.select(&args.cases)?;
-    args.junit.as_deref().map_or(Ok(()), files::check_writable)?;
+    if let Some(path) = &args.junit {
+        files::check_writable(path)?;
+        outputs::spare(path, cases.iter().map(|case| &case.scene).chain([&suite.path]))?;
+    }
     let overrides = Overrides { budget: args.flags.budget(), size: args.flags.size, seed: args.flags.seed };
     let mut gate = Gate::new(&suite, overrides, console);
     let column = cases.iter().map(|case| case.name.chars().count()).max().unwrap_or(0).min(40);

@@ -1,7 +1,7 @@
 //! `shadowref diff`: how far one picture is from another.
 
-use super::Outcome;
 use super::console::Console;
+use super::{Outcome, outputs};
 use crate::error::Result;
 use crate::metrics::{self, Difference, Patch};
 use crate::picture::{self, Display, Range, Stored};
@@ -50,7 +50,10 @@ struct Summary {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
-    args.heatmap.as_deref().map(picture::check_writable).transpose()?;
+    if let Some(path) = &args.heatmap {
+        picture::check_writable(path)?;
+        outputs::spare(path, [&args.reference, &args.test])?;
+    }
     let [reference, test] = read_pair(&args, console)?;
     let range = if reference.range == test.range { test.range } else { Range::Low };
     let difference = metrics::diff(&reference.picture, &test.picture, range).map_err(|e| e.in_file(&args.test))?;

@@ -42,7 +42,7 @@ impl FromStr for Methods {
 #[derive(Clone)]
 pub struct Image {
     name: String,
-    capture: Capture,
+    pub capture: Capture,
 }
 
 impl FromStr for Image {

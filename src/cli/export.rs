@@ -2,7 +2,7 @@
 
 use super::Outcome;
 use super::console::Console;
-use super::flags;
+use super::{flags, outputs};
 use crate::error::{Error, Result};
 use crate::{export, files};
 use std::path::PathBuf;
@@ -23,16 +23,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
-    let refused = |why: &str, fix: &str| Err(Error::new(why).with_fix(fix).in_file(&args.output));
     if files::extension(&args.output) != "glb" {
-        return refused("only GLB can be exported", "end the name in .glb");
+        return Err(Error::new("only GLB can be exported").with_fix("end the name in .glb").in_file(&args.output));
     }
     files::check_writable(&args.output)?;
     let scene = flags::load(&args.scene, args.size, console)?;
-    let existing = args.output.canonicalize().ok();
-    if existing.is_some() && scene.description().sources.iter().any(|source| source.canonicalize().ok() == existing) {
-        return refused("the scene is read from it, so it is not replaced", "choose another name");
-    }
+    outputs::spare(&args.output, &scene.description().sources)?;
     export::write(&scene, &args.output)?.iter().for_each(|loss| console.warn(loss));
     let [width, height] = scene.camera().size;
     console.print(format_args!("wrote {}; capture it at {width}x{height}", args.output.display()));

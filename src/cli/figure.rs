@@ -1,10 +1,10 @@
 //! `shadowref figure`: a figure for documentation, and a table of its scores.
 
-use super::Outcome;
 use super::console::Console;
 use super::entrants::{Image, Methods, entrants};
 use super::flags::DisplayFlags;
 use super::judging::{JudgingFlags, Setup};
+use super::{Outcome, outputs};
 use crate::compare::{Judge, Length, Region};
 use crate::error::{Error, Result};
 use crate::figure::{self, Format, Look, Part, Plan, Study, Sweep};
@@ -118,7 +118,11 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
         return Err(Error::new("a figure shows one view").with_fix("give at most one --camera and one --sun"));
     };
     let plan = args.plan(&view.scene)?;
-    args.out.iter().try_for_each(|path| files::check_writable(path))?;
+    for path in &args.out {
+        files::check_writable(path)?;
+        let captures = args.image.iter().flat_map(|image| image.capture.paths());
+        outputs::spare(path, view.scene.description().sources.iter().chain(captures))?;
+    }
     let judge = match &args.reference {
         Some(path) => Judge::new(&view.scene, &terms, render::read_reference(path, &view.scene)?)?,
         None => Judge::render(&view.scene, &terms, console)?,

@@ -15,6 +15,7 @@ mod maps;
 mod merge;
 mod methods;
 mod new;
+mod outputs;
 mod render;
 mod schema;
 mod tune;

@@ -1,8 +1,8 @@
 //! `shadowref render`: one picture of a scene, by the reference or by a real-time method.
 
-use super::Outcome;
 use super::console::Console;
 use super::flags::{DisplayFlags, RenderFlags, parse_time};
+use super::{Outcome, outputs};
 use crate::error::{Error, Result};
 use crate::picture;
 use crate::raster::Spec;
@@ -57,6 +57,7 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     }
     picture::check_writable(&args.output)?;
     let scene = args.flags.load(&args.scene, console)?;
+    outputs::spare(&args.output, &scene.description().sources)?;
     match &args.method {
         Method::Reference(spec) => reference(&args, &scene, spec, console),
         Method::RealTime(spec) => real_time(&args, &scene, spec, console),

@@ -1,6 +1,6 @@
 //! `shadowref varyings`: count and pack a shader's interpolators.
 
-use super::{Console, Outcome};
+use super::{Console, Outcome, outputs};
 use crate::error::Result;
 use crate::files;
 use crate::varyings::{self, Findings, Options, Report};
@@ -61,11 +61,7 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     notes.iter().for_each(|note| console.note(note));
     warnings.iter().for_each(|warning| console.warn(warning));
     if let Some(path) = &output {
-        if path.canonicalize().is_ok_and(|path| file.canonicalize().is_ok_and(|file| file == path)) {
-            return Err(crate::Error::new("the output would replace the shader")
-                .in_file(path)
-                .with_fix("name a new file"));
-        }
+        outputs::spare(path, [&file])?;
         files::write(path, &tightest.hlsl)?;
     }
     if json {

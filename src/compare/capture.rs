@@ -34,6 +34,10 @@ const DIMMEST_LOW_RANGE: f32 = 6e-4;
 const TOLERATED_BLACK: f32 = 0.02;
 
 impl Capture {
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.image].into_iter().chain(&self.unshadowed).chain(&self.unlit)
+    }
+
     /// Reads the files, each of which must have the camera's `size`.
     pub fn read(&self, size: [usize; 2]) -> Result<Captured> {
         if let (Some(unlit), None) = (&self.unlit, &self.unshadowed) {
@@ -52,11 +56,8 @@ impl Capture {
 }
 
 impl Captured {
-    fn pictures(&self) -> impl Iterator<Item = (&Path, &Stored)> {
-        let Capture { image, unshadowed, unlit } = &self.files;
-        let optional = [(unshadowed, &self.unshadowed), (unlit, &self.unlit)].into_iter();
-        let optional = optional.filter_map(|(path, stored)| path.as_deref().zip(stored.as_ref()));
-        [(image.as_path(), &self.image)].into_iter().chain(optional)
+    fn pictures(&self) -> impl Iterator<Item = (&PathBuf, &Stored)> {
+        self.files.paths().zip([&self.image].into_iter().chain(&self.unshadowed).chain(&self.unlit))
     }
 
     pub(super) fn check_size(&self, wanted @ [width, height]: [usize; 2]) -> Result<()> {

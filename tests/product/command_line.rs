@@ -1,6 +1,7 @@
 //! What all commands share, and `new` and `completions`.
 
-use crate::sandbox::{FLOOR, Sandbox, files_under, shipped};
+use crate::compare::sheet;
+use crate::sandbox::{FLOOR, NOON, Sandbox, files_under, shipped};
 
 fn commands(sandbox: &Sandbox) -> Vec<String> {
     let help = sandbox.ok(&["--help"]).stdout;
@@ -77,4 +78,27 @@ fn new_writes_a_starter_that_renders_and_never_overwrites() {
     sandbox.refuses(&["new", "mine", "--example", "startr"], &["starter"]);
     sandbox.refuses(&["new", "art/"], &["folder"]);
     assert_eq!(sandbox.text("mine.toml"), "precious");
+}
+
+#[test]
+fn no_output_replaces_an_input() {
+    let sandbox = Sandbox::new();
+    for name in ["leaf.png", "shot.png"] {
+        image::RgbImage::from_pixel(16, 16, image::Rgb([200; 3])).save(sandbox.path(name)).unwrap();
+    }
+    sandbox.write("gel.csv", "400,0.2\n700,0.8\n");
+    sandbox.write("scene.toml", sheet("texture = 'leaf.png'\ncolor = { spectrum = 'gel.csv' }"));
+    sandbox.write("suite.toml", "format = 1\n");
+    let contents = || files_under(&sandbox.path("")).into_iter().map(|path| std::fs::read(path).unwrap());
+    let before: Vec<_> = contents().collect();
+    for command in [
+        "render scene.toml -o leaf.png",
+        "figure scene.toml -o new.png -o ./gel.csv",
+        "figure scene.toml --image game=shot.png -o shot.png",
+        "diff leaf.png shot.png --heatmap shot.png",
+        "check suite.toml --junit suite.toml",
+    ] {
+        sandbox.refuses(&command.split(' ').collect::<Vec<_>>(), &["not replaced"]);
+    }
+    assert!(contents().eq(before));
 }
