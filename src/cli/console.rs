@@ -1,22 +1,24 @@
 //! Results to stdout; progress, warnings and errors to stderr.
 
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::progress::Progress;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::fmt::Display;
-use std::io::{Write, stderr, stdout};
+use std::io::{self, ErrorKind, Write, stderr, stdout};
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 /// The exit status that shells give a process which Ctrl-C stopped.
 pub const INTERRUPTED: u8 = 130;
 
-/// The terminal. A closed pipe is no fault, so failed writes are ignored.
+/// The terminal.
 pub struct Console {
     quiet: bool,
     bar: ProgressBar,
     interrupted: Arc<AtomicBool>,
+    /// Why a result was first lost.
+    lost: OnceLock<io::Error>,
 }
 
 impl Console {
@@ -26,7 +28,7 @@ impl Console {
         if let Ok(style) = ProgressStyle::with_template("{msg:24!} {wide_bar} {percent:>3}%  {eta:>4} left") {
             bar.set_style(style);
         }
-        Self { quiet, bar, interrupted: Arc::default() }
+        Self { quiet, bar, interrupted: Arc::default(), lost: OnceLock::new() }
     }
 
     /// From now on Ctrl-C cancels the job, and only a second one ends the process.
@@ -46,7 +48,15 @@ impl Console {
     /// Prints a result and a newline.
     pub fn print(&self, result: impl Display) {
         self.bar.finish_and_clear();
-        let _ = writeln!(stdout(), "{result}");
+        if let Err(cause) = writeln!(stdout(), "{result}") {
+            self.lost.get_or_init(|| cause);
+        }
+    }
+
+    /// Fails if a result was lost, as on a full disk. A closed pipe is no fault: its reader had enough.
+    pub fn check_printed(&self) -> Result<()> {
+        let lost = self.lost.get().filter(|cause| cause.kind() != ErrorKind::BrokenPipe);
+        lost.map_or(Ok(()), |cause| Err(Error::new(format!("cannot print the result: {cause}"))))
     }
 
     pub fn print_json(&self, result: &impl serde::Serialize) {

@@ -99,7 +99,7 @@ fn run(command: Command, console: &Console) -> Result<Outcome> {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let console = Console::new(cli.quiet);
-    match run(cli.command, &console) {
+    match run(cli.command, &console).and_then(|outcome| console.check_printed().map(|()| outcome)) {
         Ok(Outcome::Passed) => ExitCode::SUCCESS,
         Ok(Outcome::Failed) => ExitCode::from(1),
         Ok(Outcome::Interrupted) => ExitCode::from(console::INTERRUPTED),

@@ -37,6 +37,15 @@ fn a_closed_pipe_ends_calmly() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_result_that_is_lost_on_a_full_disk_is_an_error() {
+    let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+    let output = Sandbox::new().command(&["schema", "scene"]).stdout(full).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("cannot print the result"));
+}
+
+#[test]
 fn no_color_wins_over_forced_colour() {
     let coloured = |variables: &[(&str, &str)]| {
         let output = Sandbox::new().command(&["--help"]).env_clear().envs(variables.iter().copied()).output().unwrap();
