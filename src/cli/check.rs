@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
     /// The folder for failures.html, which is written if a case fails
-    #[arg(long, value_name = "DIR", default_value = "shadowref-out")]
+    #[arg(short, long, alias = "output", value_name = "DIR", default_value = "shadowref-out")]
     out: PathBuf,
     /// Open failures.html in a browser if a case fails
     #[arg(long)]

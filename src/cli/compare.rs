@@ -7,7 +7,7 @@ use super::judging::{self, JudgingFlags, Setup};
 use crate::compare::{Contest, Entrant, Judge, Plate, Record};
 use crate::error::{Error, Result};
 use crate::picture::Exr;
-use crate::render::{self};
+use crate::render;
 use crate::report::{self, Folder};
 use std::path::PathBuf;
 
@@ -17,7 +17,7 @@ use std::path::PathBuf;
     after_help = "With no --spp, --noise or --time, the reference is rendered to a noise of 0.01, for at most 30 s.
 
 Examples:
-  shadowref compare scenes/window.toml --open
+  shadowref compare window.toml --open
   shadowref compare tree.glb --method urp --method alpha-test:filter=pcss --why
   shadowref compare scene.toml --image game=on.png,off.png,unlit.png"
 )]
@@ -25,13 +25,13 @@ pub struct Args {
     /// A scene (.toml) or a model (.obj, .gltf, .glb)
     scene: PathBuf,
     /// NAME[:key=value,…], `default` or `all`; may be repeated. `shadowref methods` lists them
-    #[arg(long, default_value = "default")]
+    #[arg(short, long, default_value = "default")]
     method: Vec<Methods>,
     /// Another renderer's shadow pass, or its view with shadows on, with shadows off, and with the lights off
     #[arg(long, value_name = "NAME=FILE[,UNSHADOWED[,UNLIT]]", conflicts_with_all = ["camera", "sun"])]
     image: Vec<Image>,
     /// The folder for report.html, metrics.json and the pictures
-    #[arg(short, long, value_name = "DIR", default_value = "shadowref-out")]
+    #[arg(short, long, alias = "output", value_name = "DIR", default_value = "shadowref-out")]
     out: PathBuf,
     /// Use this shadow pass, from `render`, `merge` or an earlier `compare`, as the reference
     #[arg(long, value_name = "FILE.exr")]

@@ -10,12 +10,12 @@ use std::path::PathBuf;
 /// Write a scene as a GLB, with its materials, lights and camera, to load in your own engine
 #[derive(clap::Args)]
 #[command(after_help = "Example:
-  shadowref export scenes/window.toml -o window.glb")]
+  shadowref export window.toml -o window.glb")]
 pub struct Args {
     /// A scene (.toml) or a bare model (.obj, .gltf, .glb), which is staged as `compare` stages it
     scene: PathBuf,
     /// The .glb file to write
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, alias = "out", value_name = "FILE")]
     output: PathBuf,
     /// Picture size in pixels, in place of the camera's; it sets the camera's aspect ratio
     #[arg(long, value_name = "WxH", value_parser = flags::parse_size)]

@@ -27,17 +27,17 @@ const LAYOUT: &str = "Layout";
 #[command(after_help = "Places are in pixels of the camera's picture, or in percent of it, from the top left.
 
 Examples:
-  shadowref figure scenes/window.toml -o window.png -o window.svg -o scores.md
-  shadowref figure scenes/smoke.toml -o depth.svg --method fourier --method deep --show shadow,depth
+  shadowref figure window.toml -o window.png -o window.svg -o scores.md
+  shadowref figure smoke.toml -o depth.svg --method fourier --method deep --show shadow,depth
   shadowref figure tree.glb -o sizes.png --method alpha-test --sweep resolution=128,512,2048")]
 pub struct Args {
     /// A scene (.toml) or a model (.obj, .gltf, .glb)
     scene: PathBuf,
     /// The figure (.png, .svg) or its scores (.md, .csv, .tex); may be repeated
-    #[arg(short, long, value_name = "FILE", required = true)]
+    #[arg(short, long, alias = "output", value_name = "FILE", required = true)]
     out: Vec<PathBuf>,
     /// NAME[:key=value,…]; may be repeated [default: opaque, alpha-test, transmittance and colored]
-    #[arg(long)]
+    #[arg(short, long)]
     method: Vec<Methods>,
     /// Another renderer's shadow pass, or its view with shadows on, with shadows off, and with the lights off
     #[arg(long, value_name = "NAME=FILE[,UNSHADOWED[,UNLIT]]")]

@@ -98,18 +98,22 @@ pub fn parse_positive(text: &str) -> Result<f32> {
     number.ok_or_else(|| Error::new("expected a number above 0, such as 0.01"))
 }
 
-/// Seconds, or a number with `s`, `m` or `h`.
-pub fn parse_time(text: &str) -> Result<Duration> {
+/// A number times what `worth` makes of the unit after it, which it gets in lower case.
+pub fn quantity(text: &str, worth: fn(&str) -> Option<f64>) -> Option<f64> {
     let text = text.trim().to_lowercase();
     let number = text.trim_end_matches(char::is_alphabetic);
-    let unit = match &text[number.len()..] {
+    Some(number.trim().parse::<f64>().ok()? * worth(&text[number.len()..])?)
+}
+
+/// Seconds, or a number with `s`, `m` or `h`.
+pub fn parse_time(text: &str) -> Result<Duration> {
+    let seconds = quantity(text, |unit| match unit {
         "" | "s" | "sec" => Some(1.0),
         "ms" => Some(1e-3),
         "m" | "min" => Some(60.0),
         "h" => Some(3600.0),
         _ => None,
-    };
-    let seconds = number.trim().parse::<f64>().ok().zip(unit).map(|(number, unit)| number * unit);
+    });
     let time = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     time.ok_or_else(|| Error::new("expected a time such as 90, 90s, 5m or 2h"))
 }

@@ -15,7 +15,7 @@ const MOST_ROWS: usize = 60;
   shadowref info window.toml
   shadowref info lamp.glb --json")]
 pub struct Args {
-    /// A .toml scene, or an .obj, .gltf or .glb model
+    /// A scene (.toml) or a model (.obj, .gltf, .glb)
     scene: PathBuf,
     /// Print JSON
     #[arg(long)]

@@ -10,15 +10,17 @@ use std::path::PathBuf;
 
 /// Draw a method's shadow maps as pictures, as a frame debugger shows them
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  shadowref maps scenes/window.toml --method colored:cascades=4 --out maps")]
+#[command(mut_arg("noise", |noise| noise.hide(true)), mut_arg("time", |time| time.hide(true)))]
+#[command(mut_arg("spp", |spp| spp.help("Sub-pixel samples of the view that the maps are fitted to")))]
+#[command(after_help = "Example:\n  shadowref maps window.toml --method colored:cascades=4 --out maps")]
 pub struct Args {
-    /// A .toml scene, or an .obj, .gltf or .glb model
+    /// A scene (.toml) or a model (.obj, .gltf, .glb)
     scene: PathBuf,
     /// The method or preset whose maps are drawn; see `shadowref methods`
     #[arg(short, long, value_name = "METHOD", default_value = "colored")]
     method: Spec,
     /// The folder for the pictures
-    #[arg(short, long, value_name = "DIR", default_value = "maps")]
+    #[arg(short, long, alias = "output", value_name = "DIR", default_value = "maps")]
     out: PathBuf,
     /// The pictures' format; an EXR holds the stored values exactly
     #[arg(long, default_value = "png", value_parser = ["png", "exr"], ignore_case = true)]

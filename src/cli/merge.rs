@@ -11,16 +11,16 @@ use std::path::PathBuf;
 
 /// Join the shards of `render --shard` into the picture of one render
 #[derive(clap::Args)]
-#[command(after_help = "Example:
-  shadowref render scenes/window.toml --shard 1/2 -o part1.exr
-  shadowref render scenes/window.toml --shard 2/2 -o part2.exr
+#[command(after_help = "Examples:
+  shadowref render window.toml --shard 1/2 -o part1.exr
+  shadowref render window.toml --shard 2/2 -o part2.exr
   shadowref merge part1.exr part2.exr -o window.exr")]
 pub struct Args {
     /// Every shard, in any order
     #[arg(required = true, value_name = "PART.exr")]
     parts: Vec<PathBuf>,
     /// The picture to write: .exr, .png, .jpg or .hdr
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, alias = "out", value_name = "FILE")]
     output: PathBuf,
     #[command(flatten)]
     display: DisplayFlags,

@@ -51,7 +51,9 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
         files::write(&path, contents)?;
         console.print(path.display());
     }
-    console.note(format_args!("next: shadowref compare {} --open", scene.display()));
+    if let Ok(word) = shlex::try_quote(&scene.to_string_lossy()) {
+        console.note(format_args!("next: shadowref compare {word} --open"));
+    }
     Ok(Outcome::Passed)
 }
 

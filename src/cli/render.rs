@@ -15,17 +15,17 @@ use std::time::Duration;
 /// Render one picture of a scene, by the reference or by a real-time method
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  shadowref render scenes/window.toml -o window.png
-  shadowref render scenes/window.toml -o truth.exr --pass shadow --noise 0.005
+  shadowref render window.toml -o window.png
+  shadowref render window.toml -o truth.exr --pass shadow --noise 0.005
   shadowref render tree.glb -o fake.png --method alpha-test:cutoff=0.3")]
 pub struct Args {
     /// A scene (.toml) or a model (.obj, .gltf, .glb)
     scene: PathBuf,
     /// The picture to write: .exr, .png, .jpg or .hdr
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, alias = "out", value_name = "FILE")]
     output: PathBuf,
     /// NAME[:key=value,…]; `shadowref methods` lists them
-    #[arg(long, default_value = "reference")]
+    #[arg(short, long, default_value = "reference")]
     method: Method,
     /// `beauty` is all light; `shadow` is the share of the lights' light that arrives
     #[arg(long, default_value_t = Pass::Beauty)]

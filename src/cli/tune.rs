@@ -2,6 +2,7 @@
 
 use super::Outcome;
 use super::console::Console;
+use super::flags::{parse_positive, quantity};
 use super::judging::{self, JudgingFlags, Setup};
 use crate::compare::{Allowance, Target, Tuned, Tuning};
 use crate::error::{Error, Result};
@@ -12,7 +13,7 @@ use std::path::PathBuf;
 /// Search methods and options for the least error within a budget
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  shadowref tune scenes/tree.toml --max-memory 8MiB
+  shadowref tune tree.toml --max-memory 8MiB
   shadowref tune tree.glb --target mobile --engine urp --sun scene --sun turn:90")]
 pub struct Args {
     /// A scene (.toml) or a model (.obj, .gltf, .glb)
@@ -39,7 +40,7 @@ pub struct Args {
     #[arg(long, help_heading = HEADING, value_name = "N")]
     max_passes: Option<u32>,
     /// The most shimmer, as `compare --shimmer` scores it
-    #[arg(long, help_heading = HEADING, value_name = "X", value_parser = super::flags::parse_positive)]
+    #[arg(long, help_heading = HEADING, value_name = "X", value_parser = parse_positive)]
     max_shimmer: Option<f32>,
     #[command(flatten)]
     judging: JudgingFlags,
@@ -56,19 +57,16 @@ fn parse_engine(text: &str) -> Result<Spec> {
 }
 
 fn parse_bytes(text: &str) -> Result<u64> {
-    let text = text.trim().to_lowercase();
-    let number = text.trim_end_matches(char::is_alphabetic);
-    let unit = match &text[number.len()..] {
-        "b" => Some(1),
-        "k" | "kib" => Some(1 << 10),
-        "m" | "mib" => Some(1 << 20),
-        "g" | "gib" => Some(1 << 30),
-        "kb" => Some(1_000),
-        "mb" => Some(1_000_000),
-        "gb" => Some(1_000_000_000),
+    let bytes = quantity(text, |unit| match unit {
+        "b" => Some(1.0),
+        "k" | "kib" => Some(1024.0),
+        "m" | "mib" => Some(1024f64.powi(2)),
+        "g" | "gib" => Some(1024f64.powi(3)),
+        "kb" => Some(1e3),
+        "mb" => Some(1e6),
+        "gb" => Some(1e9),
         _ => None,
-    };
-    let bytes = number.trim().parse::<f64>().ok().zip(unit).map(|(number, unit)| number * f64::from(unit));
+    });
     let bytes = bytes.filter(|bytes| bytes.is_finite() && *bytes >= 1.0);
     bytes.map(|bytes| bytes as u64).ok_or_else(|| Error::new("expected a size with its unit, such as 16MiB or 512KiB"))
 }

@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long, requires = "keywords")]
     scene: Option<PathBuf>,
     /// The folder for the report and pictures of --scene
-    #[arg(short, long, value_name = "DIR", default_value = "shadowref-out", requires = "scene")]
+    #[arg(short, long, alias = "output", value_name = "DIR", default_value = "shadowref-out", requires = "scene")]
     out: PathBuf,
     #[command(flatten)]
     judging: JudgingFlags,

@@ -37,7 +37,7 @@ pub struct Args {
     #[arg(long)]
     worst: bool,
     /// Write the packed struct and its functions here instead of printing them
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, alias = "out", value_name = "FILE")]
     output: Option<PathBuf>,
     /// Print the result as JSON
     #[arg(long)]

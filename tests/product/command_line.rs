@@ -111,3 +111,23 @@ fn no_output_replaces_an_input() {
     }
     assert!(contents().eq(before));
 }
+
+#[test]
+fn the_output_and_the_method_are_named_alike_in_every_command() {
+    let sandbox = Sandbox::new();
+    sandbox.write("scene.toml", format!("{FLOOR}{NOON}"));
+    for (command, end) in [("render", ".png"), ("figure", ".md"), ("compare", ""), ("maps", "")] {
+        for flag in ["-o", "--out", "--output"] {
+            let name = format!("{command}{flag}{end}");
+            sandbox.ok(&[command, "scene.toml", "-m", "opaque:resolution=16", "--spp", "2", flag, &name]);
+            assert!(sandbox.path(&name).exists(), "{name}");
+        }
+    }
+}
+
+#[test]
+fn the_command_that_new_suggests_keeps_the_name_one_word() {
+    let note = Sandbox::new().ok(&["new", "a b&c"]).stderr;
+    let words = shlex::split(note.split_once("next: ").unwrap().1).unwrap();
+    assert_eq!(words, ["shadowref", "compare", "a b&c.toml", "--open"]);
+}
