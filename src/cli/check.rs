@@ -14,6 +14,14 @@ use std::path::{Path, PathBuf};
   shadowref check shadows/suite.toml --bless          store the references and today's pictures
   shadowref check shadows/suite.toml --junit out.xml  exit 1 if a case has changed
 
+A suite; `shadowref schema suite` has all its keys:
+  format = 1
+  [[case]]
+  name = 'stained glass'
+  scene = 'window.toml'
+  method = 'colored'
+  max_error = 0.2
+
 The rendering flags replace the settings of every case, so give the same ones when you bless and when you check.")]
 pub struct Args {
     /// A file of [[case]] tables
@@ -40,7 +48,9 @@ pub struct Args {
 
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     args.flags.start_threads();
-    let suite = Suite::read(&args.suite)?;
+    let suite = Suite::read(&args.suite).map_err(|error| {
+        if args.suite.exists() { error } else { error.with_fix("name a suite; `shadowref check --help` shows one") }
+    })?;
     let cases = suite.select(&args.cases)?;
     if let Some(path) = &args.junit {
         files::check_writable(path)?;
@@ -52,7 +62,7 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     let show = |verdict: &Verdict| show(verdict, args.bless, column, console);
     let verdicts: Vec<_> = match cases[..] {
         [] => [Verdict::of_empty_suite()].into_iter().inspect(show).collect(),
-        _ if args.bless => bless(gate, &cases, show)?,
+        _ if args.bless => bless(gate, &cases, show, console)?,
         _ => cases.iter().map(|case| gate::check(&mut gate, case)).inspect(show).collect(),
     };
     if let Some(path) = &args.junit {
@@ -61,13 +71,15 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     conclude(&args, &verdicts, console)
 }
 
-fn bless(gate: Gate, cases: &[&Case], show: impl Fn(&Verdict)) -> Result<Vec<Verdict>> {
+fn bless(gate: Gate, cases: &[&Case], show: impl Fn(&Verdict), console: &Console) -> Result<Vec<Verdict>> {
     let mut blessing = Blessing::new(gate)?;
     let verdicts = cases.iter().map(|case| {
         let verdict = blessing.add(case).inspect(&show);
         verdict.map_err(|error| Error::new(format!("nothing was blessed, because of case `{}`: {error}", case.name)))
     });
     let verdicts = verdicts.collect::<Result<_>>()?;
+    // Ctrl-C must not fall between one file and the next.
+    console.catch_interrupts();
     blessing.commit().map(|()| verdicts)
 }
 
@@ -101,7 +113,7 @@ fn conclude(args: &Args, verdicts: &[Verdict], console: &Console) -> Result<Outc
         return Err(Error::new(&fault.message));
     }
     if verdicts.iter().any(|verdict| [Kind::NeverBlessed, Kind::Stale, Kind::Drifted].iter().any(|&k| verdict.has(k))) {
-        console.note(format_args!("to accept the present pictures: shadowref check {} --bless", args.suite.display()));
+        console.note("to accept the present pictures, repeat this command with --bless");
     }
     Ok(Outcome::Failed)
 }

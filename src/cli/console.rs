@@ -41,7 +41,7 @@ impl Console {
             bar.set_message("stopping (again to quit)");
         });
         if let Err(cause) = handled {
-            self.warn(format_args!("Ctrl-C will not save the picture: {cause}"));
+            self.warn(format_args!("Ctrl-C will stop it without saving: {cause}"));
         }
     }
 

@@ -108,6 +108,13 @@ impl Judge {
         raster::shade(&self.scene, shadow, &self.receivers)
     }
 
+    /// `shadow`, dimmed where it is not scored, so that the eye goes to what counts.
+    pub fn masked(&self, shadow: &Picture) -> Picture {
+        const DIMMED: f32 = 0.3;
+        let shown = |(rgb, &weight): (&Vec3, &f32)| rgb * if weight > 0.0 { 1.0 } else { DIMMED };
+        Picture::opaque(shadow.width, shadow.height, shadow.rgb.par_iter().zip(&self.weights).map(shown).collect())
+    }
+
     /// What the reference's noise alone would score: itself, moved by one draw of its standard error.
     /// `None` if it has too few samples to tell.
     pub fn noise_floor(&self) -> Result<Option<Score>> {

@@ -7,7 +7,7 @@ use super::verdict::Verdict;
 use crate::compare::Judge;
 use crate::error::{Error, Result};
 use crate::picture::Exr;
-use crate::render;
+use crate::{files, render};
 use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
@@ -69,6 +69,7 @@ impl<'a> Blessing<'a> {
     }
 
     /// Moves the new files into place, and removes the references that this leaves unused.
+    /// Killed midway, it leaves each case wholly old or wholly new.
     pub fn commit(self) -> Result<()> {
         let folder = &self.gate.store.folder;
         let used_before = references_in_use(folder);
@@ -76,6 +77,7 @@ impl<'a> Blessing<'a> {
         let drafts = draft_folder(folder)?;
         let failed = |name: &str, cause| Error::io("write", &folder.join(name), cause);
         for name in &self.staged {
+            files::check_writable(&folder.join(name))?;
             fs::copy(self.staging.path().join(name), drafts.path().join(name)).map_err(|cause| failed(name, cause))?;
         }
         for name in &self.staged {

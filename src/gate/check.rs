@@ -118,13 +118,13 @@ fn place(Patch { x, y, width, height, .. }: &Patch) -> String {
 
 fn exhibits(judge: &Judge, blessed: &Picture, present: &Picture, score: &Score) -> Result<Vec<Exhibit>> {
     let pictures = [
-        ("Blessed", blessed, Display::SHADOW),
-        ("Present", present, Display::SHADOW),
-        ("Change from blessed", &change_map(blessed, present, &judge.weights).heat_map(), Display::default()),
-        ("Reference", &judge.reference.picture, Display::SHADOW),
-        ("Error against the reference (FLIP)", &score.map.heat_map(), Display::default()),
+        ("Blessed", judge.masked(blessed), Display::SHADOW),
+        ("Present", judge.masked(present), Display::SHADOW),
+        ("Change from blessed", change_map(blessed, present, &judge.weights).heat_map(), Display::default()),
+        ("Reference", judge.masked(&judge.reference.picture), Display::SHADOW),
+        ("Error against the reference (FLIP)", score.map.heat_map(), Display::default()),
     ];
-    let exhibit = |(caption, picture, display): (_, &Picture, _)| {
+    let exhibit = |(caption, picture, display): (_, Picture, _)| {
         let png = BASE64_STANDARD.encode(picture.to_png(&display)?);
         Ok(Exhibit { caption, size: [picture.width, picture.height], png })
     };

@@ -149,6 +149,33 @@ fn is_portable(c: char) -> bool {
 fn file_safe(name: &str) -> String {
     const LONGEST: usize = 80;
     let keeps = |(index, c): (usize, char)| if is_portable(c) && (index, c) != (0, '.') { c } else { '_' };
-    let safe: String = name.chars().enumerate().take(LONGEST).map(keeps).collect();
+    let mut safe: String = name.chars().enumerate().take(LONGEST).map(keeps).collect();
+    if is_windows_device(&safe) {
+        safe.insert(0, '_');
+    }
     if safe == name { safe } else { format!("{safe}-{}", &text_hash(name)[..8]) }
+}
+
+/// Windows keeps these names whatever follows the dot, so a repository that held one could not be checked out there.
+fn is_windows_device(name: &str) -> bool {
+    let base = name.split('.').next().unwrap_or_default().to_ascii_lowercase();
+    match base.strip_suffix(|c: char| c.is_ascii_digit()) {
+        Some(port) => matches!(port, "com" | "lpt"),
+        None => matches!(&*base, "con" | "prn" | "aux" | "nul"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_names_of_windows_devices_are_changed() {
+        for name in ["aux", "NUL", "com1", "con.old"] {
+            assert!(file_safe(name).starts_with(&format!("_{name}-")), "{name}");
+        }
+        for name in ["cone", "aux2", "com", "old.con"] {
+            assert_eq!(file_safe(name), name);
+        }
+    }
 }

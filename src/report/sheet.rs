@@ -24,7 +24,7 @@ impl Sheet {
         let none = || ErrorMap { width, height, values: vec![0.0; width * height] };
         let errors = plate.errors.cloned().unwrap_or_else(none);
         let camera = Display { exposure: plate.judge.scene.camera().exposure, ..Display::default() };
-        let shown = |shadow: &Picture| masked(shadow, &plate.judge.weights).to_png(&Display::SHADOW);
+        let shown = |shadow: &Picture| plate.judge.masked(shadow).to_png(&Display::SHADOW);
         let (((shadow, beauty), (heat, values)), frames) = rayon::join(
             || {
                 rayon::join(
@@ -49,13 +49,6 @@ impl Sheet {
 /// Base64 has no character that is special in a quoted attribute, so it needs no escaping.
 pub fn base64(bytes: &[u8]) -> Value {
     Value::from_safe_string(BASE64_STANDARD.encode(bytes))
-}
-
-/// The pass, dimmed where it is not scored, so that the eye goes to what counts.
-fn masked(shadow: &Picture, weights: &[f32]) -> Picture {
-    const DIMMED: f32 = 0.3;
-    let rgb = shadow.rgb.par_iter().zip(weights).map(|(rgb, &weight)| rgb * if weight > 0.0 { 1.0 } else { DIMMED });
-    Picture::opaque(shadow.width, shadow.height, rgb.collect())
 }
 
 /// R, G, B and FLIP for each pixel, as `probe.js` reads them, in a zlib stream.

@@ -185,6 +185,14 @@ fn a_bless_that_fails_changes_nothing() {
 }
 
 #[test]
+fn a_file_that_cannot_be_replaced_stops_a_bless_before_the_first_is() {
+    let suite = Suite::new(&pane(), &(case("one", "method = 'none'") + &case("two", "method = 'opaque'")));
+    suite.0.write("gate/two.blessed.exr/in-the-way.toml", "");
+    suite.0.refuses(&["check", "gate/suite.toml", "--bless"], &["two.blessed.exr"]);
+    assert!(files_under(&suite.0.path("gate")).iter().all(|path| path.extension().unwrap() == "toml"));
+}
+
+#[test]
 fn a_capture_fails_on_nan_a_hue_shift_or_a_small_patch() {
     let suite = Suite::of_capture("max_error = 0.2");
     suite.passes("");
