@@ -4,7 +4,7 @@ use super::Outcome;
 use super::console::Console;
 use super::entrants::{Image, Methods, entrants};
 use super::judging::{self, JudgingFlags, Setup};
-use crate::compare::{Contest, Entrant, Judge, Plate, Record};
+use crate::compare::{Contest, Entrant, Plate, Record};
 use crate::error::{Error, Result};
 use crate::picture::Exr;
 use crate::render;
@@ -61,18 +61,13 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
         (Some(path), [view]) => Some(render::read_reference(path, &view.scene)?),
         (Some(_), _) => return Err(Error::new("one --reference cannot serve several views").with_fix("give one view")),
     };
-    let mut given_exr = args.reference.as_deref().map(Exr::read).transpose()?;
     let mut folder = Folder::new(&args.out, views.len(), entrants.iter().map(Entrant::name))?;
+    if let Some(path) = &args.reference {
+        folder.keep_exr(Exr::read(path)?);
+    }
 
-    let mut keep = |plate: Plate| {
-        if plate.entrant.is_none() {
-            let Judge { scene, terms, reference, .. } = plate.judge;
-            folder.keep_exr(given_exr.take().unwrap_or_else(|| render::reference_exr(scene, terms.seed, reference)));
-        }
-        folder.keep(&plate)
-    };
     let contest = Contest { views, entrants, terms, reference, why: args.why, shimmer: args.shimmer };
-    contest.run(&mut record, &mut keep, console)?;
+    contest.run(&mut record, &mut |plate: Plate| folder.keep(&plate), console)?;
     folder.write(&mut record)?;
 
     judging::warn(&record, printed, console);

@@ -124,7 +124,7 @@ fn real_time(args: &Args, scene: &Scene, spec: &Spec, console: &Console) -> Resu
 }
 
 /// Prints the warnings of a reference that was written to `path`, and a line about it.
-pub fn announce(path: &Path, Reference { picture, spp, noise, warnings }: &Reference, console: &Console) {
+pub fn announce(path: &Path, Reference { picture, spp, noise, warnings, .. }: &Reference, console: &Console) {
     warnings.iter().for_each(|warning| console.warn(warning));
     let noise = noise.map(|noise| format!(", noise {noise:.4}")).unwrap_or_default();
     console.print(format_args!("{}: {}x{}, {spp} spp{noise}", path.display(), picture.width, picture.height));

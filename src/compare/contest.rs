@@ -27,12 +27,17 @@ impl Entrant {
         }
     }
 
-    /// Its shadow pass in the view of `judge`, and its score.
+    /// Its shadow pass in the view of `judge`, and its score. Each warning begins with its name.
     pub fn trial(&self, judge: &Judge, progress: &dyn Progress) -> Result<Trial> {
-        match self {
-            Self::Method(method) => judge.try_method(method, progress),
-            Self::Capture { captured, .. } => judge.try_capture(captured),
+        let mut trial = match self {
+            Self::Method(method) => judge.try_method(method, progress)?,
+            Self::Capture { captured, .. } => judge.try_capture(captured)?,
+        };
+        // A real-time method's do already.
+        if self.real_time().is_none() {
+            trial.warnings.iter_mut().for_each(|warning| *warning = format!("{}: {warning}", self.name()));
         }
+        Ok(trial)
     }
 
     pub fn real_time(&self) -> Option<&Spec> {
@@ -122,10 +127,7 @@ impl Tally {
         motion: Option<&Motion>,
         progress: &dyn Progress,
     ) -> Result<Vec<Picture>> {
-        // A real-time method's warnings begin with its name already.
-        let subject = if entrant.real_time().is_some() { String::new() } else { format!("{}: ", entrant.name()) };
-        let warnings = trial.warnings.iter().map(|warning| format!("{subject}{warning}")).collect();
-        self.standing.add_view(&trial.score, trial.cost, warnings);
+        self.standing.add_view(&trial.score, trial.cost, trial.warnings.clone());
         let Some(spec) = entrant.real_time() else { return Ok(Vec::new()) };
         self.splits.extend(ladder.map(|ladder| ladder.split(spec, trial, progress)).transpose()?);
         let Some(motion) = motion else { return Ok(Vec::new()) };

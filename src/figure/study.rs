@@ -129,7 +129,7 @@ fn panels(judge: &Judge, plan: &Plan, warnings: &mut Vec<String>, progress: &dyn
     let mut panels = vec![panel("reference".into(), truth, None, None)];
     for (index, entrant) in plan.entrants.iter().enumerate() {
         let Trial { picture, score, cost, warnings: own } = entrant.trial(judge, progress)?;
-        warnings.extend(own.iter().map(|warning| format!("{}: {warning}", entrant.name())));
+        warnings.extend(own);
         let name = plan.labels.get(index).cloned().unwrap_or_else(|| entrant.name()).replace(char::is_control, " ");
         panels.push(panel(name, &picture, Some(score), cost.map(|cost| cost.bytes)));
     }

@@ -5,8 +5,8 @@ use crate::compare::Terms;
 use crate::error::{Error, Result};
 use crate::picture::{Exr, Picture};
 use crate::render::provenance::{self, Provenance, agree};
-use crate::render::{Budget, Reference, ReferenceSpec, text_hash};
-use crate::scene::{Pass, Scene};
+use crate::render::{Budget, Reference, text_hash};
+use crate::scene::Scene;
 use std::path::{Path, PathBuf};
 
 pub const BLESSED_SUFFIX: &str = ".blessed.exr";
@@ -33,7 +33,7 @@ impl Recipe {
             given_reference.then(|| "a given reference".to_owned()),
         ];
         let settings = settings.into_iter().flatten().collect::<Vec<_>>().join(", ");
-        let provenance = Provenance::new(scene, ReferenceSpec::default().canonical(), Pass::Shadow, terms.seed);
+        let provenance = Provenance::of_true_shadow(scene, terms.seed);
         Self { hash: text_hash(&format!("{} {settings}", provenance.scene_hash)), provenance, settings }
     }
 
@@ -72,7 +72,7 @@ impl Recipe {
         let agreement =
             agree("recipe", &recipe_hash, &self.hash).and(agree("method", &method, &self.provenance.method));
         agreement.map_err(|error| error.in_file(path))?;
-        Ok(Reference { picture, spp, noise: None, warnings: Vec::new() })
+        Ok(Reference { picture, spp, noise: None, discarded: 0, warnings: Vec::new() })
     }
 }
 

@@ -55,11 +55,8 @@ pub fn real_time(
 
 /// The true shadow pass of `scene` as an EXR that [`read_reference`] takes back.
 pub fn reference_exr(scene: &Scene, seed: u64, reference: &Reference) -> Exr {
-    let provenance = Provenance::new(scene, ReferenceSpec::default().canonical(), Pass::Shadow, seed);
-    let mut exr = provenance.stamp(&reference.picture, reference.spp);
-    // No batch is empty, so every batch that was used has a lower number than this.
-    provenance::set(&mut exr, "next_batch", reference.spp);
-    provenance::set(&mut exr, "discarded", 0);
+    let mut exr = Provenance::of_true_shadow(scene, seed).stamp(&reference.picture, reference.spp);
+    provenance::set(&mut exr, "discarded", reference.discarded);
     exr
 }
 
@@ -70,7 +67,7 @@ pub fn read_reference(path: &Path, scene: &Scene) -> Result<Reference> {
         let message = format!("it is only shard {}", share.shard);
         return Err(Error::new(message).with_fix("merge the shards first").in_file(path));
     }
-    let wanted = Provenance::new(scene, ReferenceSpec::default().canonical(), Pass::Shadow, saved.provenance.seed);
+    let wanted = Provenance::of_true_shadow(scene, saved.provenance.seed);
     let fix = "render this scene at this size with --pass shadow";
     saved.check_subject(&wanted, scene.camera().size).map_err(|error| error.with_fix(fix).in_file(path))?;
     Ok(saved.run.develop(Budget::default()))

@@ -1,6 +1,7 @@
 //! What a rendered EXR says of itself, as text attributes in its header.
 
 use super::fingerprint::scene_hash;
+use super::method::ReferenceSpec;
 use crate::error::{Error, Result};
 use crate::picture::{Exr, Picture};
 use crate::scene::{Pass, Scene};
@@ -27,6 +28,11 @@ impl Provenance {
     pub fn new(scene: &Scene, method: String, pass: Pass, seed: u64) -> Self {
         let version = env!("CARGO_PKG_VERSION").to_owned();
         Self { version, scene_hash: scene_hash(scene), method, pass, seed, exposure: scene.camera().exposure }
+    }
+
+    /// Of the shadow pass by the reference, with nothing switched off.
+    pub fn of_true_shadow(scene: &Scene, seed: u64) -> Self {
+        Self::new(scene, ReferenceSpec::default().canonical(), Pass::Shadow, seed)
     }
 
     pub fn read(exr: &Exr) -> Result<Self> {

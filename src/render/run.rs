@@ -18,6 +18,8 @@ pub struct Reference {
     pub spp: u32,
     /// As [`Budget::noise`] has it; `None` after a single batch.
     pub noise: Option<f32>,
+    /// Samples that were not finite.
+    pub discarded: u64,
     pub warnings: Vec<String>,
 }
 
@@ -104,7 +106,7 @@ impl Run {
         if let Some(target) = budget.noise.filter(|&target| noise.is_none_or(|noise| noise > target)) {
             warnings.push(format!("the reference stopped at {spp} spp, before its noise was under {target}"));
         }
-        Reference { picture, spp, noise, warnings }
+        Reference { picture, spp, noise, discarded: self.discarded, warnings }
     }
 
     pub fn picture(&self) -> Picture {

@@ -2,10 +2,10 @@
 
 use super::page::page;
 use super::sheet::Sheet;
-use crate::compare::{Plate, Record};
+use crate::compare::{Judge, Plate, Record};
 use crate::error::{Error, Result};
-use crate::files;
 use crate::picture::Exr;
+use crate::{files, render};
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 
@@ -58,10 +58,14 @@ impl Folder {
     pub fn keep(&mut self, plate: &Plate) -> Result<()> {
         let album = plate.entrant.map_or(&mut self.references, |index| &mut self.entrants[index]);
         album.sheets.push(Sheet::new(plate)?);
+        if self.exrs.len() < self.references.sheets.len() {
+            let Judge { scene, terms, reference, .. } = plate.judge;
+            self.exrs.push(render::reference_exr(scene, terms.seed, reference));
+        }
         Ok(())
     }
 
-    /// Keeps the next view's reference.
+    /// Takes `exr` as the next view's reference, in place of one that is made from its plate.
     pub fn keep_exr(&mut self, exr: Exr) {
         self.exrs.push(exr);
     }

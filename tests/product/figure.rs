@@ -187,3 +187,11 @@ fn a_bad_request_is_refused_and_writes_nothing() {
     }
     assert!(!sandbox.path("a.png").exists());
 }
+
+#[test]
+fn a_warning_names_its_method_once() {
+    let sandbox = sandbox_with(NOON, &[pane("amber", "[0.8, 0.4, 0.1]", 1.0)]);
+    let warnings = sandbox.ok(&command("--method urp:distance=0.005 -o a.md")).stderr;
+    let warning = warnings.lines().find(|line| line.contains("shadow distance")).unwrap();
+    assert_eq!(warning.matches("urp:distance=0.005").count(), 1, "{warning}");
+}

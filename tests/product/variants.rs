@@ -85,5 +85,6 @@ fn a_lost_keyword_becomes_a_picture_and_a_score() {
         let [requested, selected] = ["requested_error", "selected_error"].map(|key| damage[key].as_f64().unwrap());
         assert!(selected > 0.7 && requested < selected / 2.0, "{request}: {damage}");
         assert!(sandbox.text("shadowref-out/report.html").contains("urp:shadows="));
+        assert!(sandbox.path("shadowref-out/reference.exr").is_file());
     }
 }
