@@ -8,7 +8,7 @@ use serde::Serialize;
 pub struct Column {
     pub title: &'static str,
     pub help: &'static str,
-    /// Whether it is left out of the terminal, which is narrow.
+    /// Whether it is left out of the ranking in the terminal, which is narrow.
     #[serde(skip)]
     page_only: bool,
     #[serde(skip)]
@@ -32,6 +32,7 @@ const fn page_only(column: Column) -> Column {
 
 const RANK: &str = "rank";
 const METHOD: &str = "method";
+const NEEDS: &str = "needs";
 
 const COLUMNS: &[Column] = &[
     column(RANK, "Methods that the reference's noise cannot tell apart share a rank.", |method| {
@@ -78,7 +79,14 @@ const COLUMNS: &[Column] = &[
         let side = method.cost?.texel_cm?;
         Some(Cell { text: format!("{} cm", three_figures(side.into())), value: Some(side.into()) })
     }),
+    page_only(column(NEEDS, "Whether the engine has a setting for each option, or which need custom code.", needs)),
 ];
+
+fn needs(method: &Standing) -> Option<Cell> {
+    let keys: Vec<_> = method.custom_code.as_ref()?.iter().filter_map(|option| option.split('=').next()).collect();
+    let text = if keys.is_empty() { "stock settings".to_owned() } else { format!("code for {}", keys.join(", ")) };
+    Some(Cell { text, value: Some(keys.len() as f64) })
+}
 
 fn score(value: f64) -> Option<Cell> {
     Some(Cell { text: format!("{value:.3}"), value: Some(value) })
@@ -125,20 +133,13 @@ pub fn ranking(record: &Record) -> String {
     aligned(&columns.map(texts).collect::<Vec<_>>(), |index| index < 2)
 }
 
-/// The best trade-offs that a search found, as flags to paste, for the terminal.
+/// The best trade-offs that a search found, for the terminal. Each line ends in a flag to paste, which may be long.
 pub fn trade_offs(record: &Record) -> String {
-    let shown = ["error", "worst", "shimmer", "memory", "passes", "taps", "rays"];
-    let columns = columns(record).into_iter().filter(|column| shown.contains(&column.title));
-    let mut table: Vec<_> = columns.map(|it| texts(it.title, record, |method| it.cell(method).text)).collect();
-    let numbers = table.len();
+    let shown = ["error", "worst", "shimmer", "memory", "passes", "taps", "rays", NEEDS];
+    let columns: Vec<_> = columns(record).into_iter().filter(|column| shown.contains(&column.title)).collect();
+    let mut table: Vec<_> = columns.iter().map(|it| texts(it.title, record, |method| it.cell(method).text)).collect();
     table.push(texts(METHOD, record, |method| format!("--method {}", method.name)));
-    if record.methods.iter().any(|method| method.custom_code.is_some()) {
-        table.push(texts("needs", record, |method| match method.custom_code.as_deref() {
-            Some([]) | None => "stock settings".to_owned(),
-            Some(custom) => format!("custom code: {}", custom.join(", ")),
-        }));
-    }
-    aligned(&table, |index| index >= numbers)
+    aligned(&table, |index| columns.get(index).is_none_or(|column| column.title == NEEDS))
 }
 
 fn texts(title: &str, record: &Record, text: impl Fn(&Standing) -> String) -> Vec<String> {

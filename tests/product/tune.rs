@@ -67,3 +67,15 @@ fn an_impossible_budget_fails_and_a_malformed_one_is_refused() {
     sandbox.refuses(&command("tune", "--max-memory 16"), &["16MiB"]);
     sandbox.refuses(&command("tune", "--engine godto"), &["godot"]);
 }
+
+#[test]
+fn the_table_and_the_report_say_what_needs_custom_code() {
+    let sandbox = Sandbox::new();
+    compare(&sandbox, &sheet(AMBER), "--spp 2 --method urp --method urp:glass=colored");
+    let page = sandbox.text("shadowref-out/report.html");
+    assert!(page.contains("stock settings") && page.contains("code for glass"));
+    let table = sandbox.ok(&command("tune", "--spp 4 --engine urp --max-memory 512KiB")).stdout;
+    let rows: Vec<_> = table.lines().filter_map(|line| line.split_once("--method ")).collect();
+    assert!(rows.iter().any(|(cells, _)| cells.contains("stock settings")), "{table}");
+    assert!(rows.iter().all(|(_, method)| !method.contains(' ')), "a line ends in its flag: {table}");
+}
