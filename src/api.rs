@@ -24,7 +24,7 @@ impl Scene {
     /// Builds the scene whose TOML is `text`. The paths in it are relative to `folder`.
     ///
     /// ```
-    /// let error = shadowref::Scene::from_toml("format = 1\n[camra]", ".").err().unwrap();
+    /// let error = shadowref::Scene::from_toml("format = 1\n[camra]", ".").unwrap_err();
     /// assert_eq!(error.line(), Some(2));
     /// assert!(error.to_string().contains("did you mean `camera`?"));
     /// ```
@@ -65,6 +65,16 @@ impl Scene {
                 Rendering { picture: drawn.picture, warnings: drawn.warnings }
             }
         })
+    }
+}
+
+impl fmt::Debug for Scene {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Scene")
+            .field("size", &self.camera().size)
+            .field("objects", &self.description().objects.len())
+            .field("lights", &self.lights().len())
+            .finish_non_exhaustive()
     }
 }
 
@@ -169,6 +179,13 @@ impl Settings {
 
 /// The true shadow pass of a scene, against which others are scored.
 pub struct Reference(Judge);
+
+impl fmt::Debug for Reference {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Judge { scene, reference, .. } = &self.0;
+        out.debug_struct("Reference").field("scene", scene).field("spp", &reference.spp).finish_non_exhaustive()
+    }
+}
 
 impl Reference {
     /// Path-traces the shadow pass. Fails if no lit receiver is in view.

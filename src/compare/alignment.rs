@@ -1,5 +1,6 @@
 //! Finds whether a capture's shadows would match the truth better flipped, shifted or zoomed.
 
+use super::views::pixel_centre;
 use crate::math::luminance;
 use crate::picture::Picture;
 use glam::{Vec2, Vec3};
@@ -70,7 +71,7 @@ impl Pair {
             picture.rgb.iter().map(|rgb: &Vec3| 1.0 - luminance(*rgb).clamp(0.0, 1.0)).collect::<Vec<_>>()
         };
         let scored: Vec<_> = (0..weights.len()).filter(|&pixel| weights[pixel] > 0.0).collect();
-        let centre = |pixel: &usize| Vec2::new((pixel % truth.width) as f32, (pixel / truth.width) as f32) + 0.5;
+        let centre = |&pixel: &usize| pixel_centre(pixel, truth.width);
         // An odd stride does not stay in the same columns of a picture of even width.
         let samples = scored.iter().step_by((scored.len() / MOST_SAMPLES) | 1).map(centre).collect();
         let size = Vec2::new(truth.width as f32, truth.height as f32);

@@ -3,10 +3,11 @@
 use super::alignment::misalignment;
 use super::capture::Captured;
 use super::judge::Judge;
+use super::views::pixel_centre;
 use crate::math::luminance;
 use crate::picture::{Picture, Range};
 use crate::scene::Scene;
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use rayon::prelude::*;
 
 /// Fewer pixels than this are no evidence.
@@ -133,7 +134,7 @@ impl<'a> Evidence<'a> {
 /// Engines draw glass and veils in their own ways or not at all, so what lies behind them tells nothing of tone.
 fn is_in_plain_view(scene: &Scene, pixel: usize) -> bool {
     let (view, description) = (scene.view(), scene.description());
-    let ray = view.ray(Vec2::new((pixel % view.width) as f32, (pixel / view.width) as f32) + 0.5);
+    let ray = view.ray(pixel_centre(pixel, view.width));
     let Some(receiver) = scene.receiver(&ray) else { return false };
     let mut plain = true;
     scene.each_crossing(&ray, receiver.distance * (1.0 - 1e-4), &mut |object, point, _| {

@@ -4,7 +4,7 @@
 //! the picture. So an error that sticks to the ground does not count, and one that crawls over it does.
 
 use super::judge::Judge;
-use super::views::{has_sun, with_suns};
+use super::views::{has_sun, pixel_centre, with_suns};
 use crate::camera::{Camera, View};
 use crate::error::Result;
 use crate::picture::Picture;
@@ -97,7 +97,7 @@ impl<'a> Motion<'a> {
 fn seen_by_both(scene: &Scene, other: &View) -> Vec<bool> {
     let view = scene.view();
     let seen = |pixel: usize| {
-        let centre = Vec2::new((pixel % view.width) as f32, (pixel / view.width) as f32) + 0.5;
+        let centre = pixel_centre(pixel, view.width);
         // The camera moves right and onward, so the lower left corner is the first to leave.
         let corner = scene.receiver(&view.ray(centre + Vec2::new(-0.49, 0.49)));
         corner.is_none_or(|receiver| other.sight(receiver.position).is_some())

@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::light::{Light, LightKind};
 use crate::limits;
 use crate::scene::Scene;
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec3, Vec2};
 use std::str::FromStr;
 
 /// A scene from one camera under one sun.
@@ -41,6 +41,11 @@ pub fn views(scene: &Scene, cameras: &[Choice<Pose>], suns: &[Choice<Direction>]
 
 fn or_none<T>(choices: &[T]) -> impl Iterator<Item = Option<&T>> {
     (0..choices.len().max(1)).map(|index| choices.get(index))
+}
+
+/// The middle of `pixel`, which is counted row by row in a picture of `width`.
+pub fn pixel_centre(pixel: usize, width: usize) -> Vec2 {
+    Vec2::new((pixel % width) as f32, (pixel / width) as f32) + 0.5
 }
 
 pub fn has_sun(scene: &Scene) -> bool {

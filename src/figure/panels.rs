@@ -5,7 +5,6 @@ use super::font::Weight;
 use super::study::{Panel, Study};
 use super::style::{BODY, HEADING, INK, INSET_COLORS, MARGIN, PAGE_WIDTH, Pen, RULE, SMALL, Type, WHITE};
 use super::{Look, Part};
-use crate::metrics::ErrorMap;
 use crate::picture::{Crop, Display, Picture};
 use crate::report;
 use glam::Vec2;
@@ -19,9 +18,7 @@ const WIDTH: f32 = PAGE_WIDTH - MARGIN - LEFT;
 const MOST_COLUMNS: usize = 5;
 const EDGE: Pen = Pen::solid(RULE, 0.5);
 
-static RAMP: LazyLock<Picture> = LazyLock::new(|| {
-    ErrorMap { width: 256, height: 1, values: (0..=255u8).map(|step| f32::from(step) / 255.0).collect() }.heat_map()
-});
+static RAMP: LazyLock<Picture> = LazyLock::new(report::error_scale);
 
 /// Adds the pictures of `study` to the bottom of the page.
 pub fn draw<'a>(canvas: &mut Canvas<'a>, study: &'a Study, look: &Look) {

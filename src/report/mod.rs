@@ -6,6 +6,7 @@ mod sheet;
 mod table;
 
 pub use folder::Folder;
+pub use sheet::error_scale;
 pub use table::{bytes, ranking, trade_offs};
 
 use crate::compare::Record;

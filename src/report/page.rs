@@ -1,10 +1,9 @@
 //! `report.html`: one file, which needs no network.
 
-use super::sheet::{Sheet, base64};
+use super::sheet::{Sheet, base64, error_scale};
 use super::table::{self, bytes};
 use crate::compare::{CAUSES, Record, Standing, shares};
 use crate::error::{Error, Result};
-use crate::metrics::ErrorMap;
 use crate::picture::Display;
 use minijinja::value::Serde;
 use minijinja::{Environment, Value, context};
@@ -35,7 +34,6 @@ pub fn page(record: &Record, references: &[Sheet], methods: &[&[Sheet]]) -> Resu
         }
     };
     let errors = record.methods.iter().map(|method| method.overall.error);
-    let ramp = ErrorMap { width: 256, height: 1, values: (0..=255u8).map(|step| f32::from(step) / 255.0).collect() };
     let context = context! {
         title => Path::new(&record.scene).file_name().unwrap_or_default().to_string_lossy().into_owned(),
         record => Serde(record),
@@ -46,7 +44,7 @@ pub fn page(record: &Record, references: &[Sheet], methods: &[&[Sheet]]) -> Resu
         causes => Serde(record.methods.iter().any(|method| method.why.is_some()).then_some(CAUSES)),
         noise_floor => noise_floor(record),
         largest_error => errors.fold(record.noise_floor.max(1e-3), f64::max),
-        scale => base64(&ramp.heat_map().to_png(&Display::default())?),
+        scale => base64(&error_scale().to_png(&Display::default())?),
         style => Value::from_safe_string(STYLE.to_owned()),
         script => Value::from_safe_string(SCRIPT.to_owned()),
     };

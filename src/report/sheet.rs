@@ -46,6 +46,11 @@ impl Sheet {
     }
 }
 
+/// The colours of the error maps, from 0 to 1, in one row.
+pub fn error_scale() -> Picture {
+    ErrorMap { width: 256, height: 1, values: (0..=255u8).map(|step| f32::from(step) / 255.0).collect() }.heat_map()
+}
+
 /// Base64 has no character that is special in a quoted attribute, so it needs no escaping.
 pub fn base64(bytes: &[u8]) -> Value {
     Value::from_safe_string(BASE64_STANDARD.encode(bytes))

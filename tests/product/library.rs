@@ -49,3 +49,10 @@ fn bad_arguments_are_errors() {
     assert!(truth.score(&Picture::from_rgb(16, 16, [[f32::NAN; 3]; 256]).unwrap()).is_err());
     assert!(truth.score(&Picture::from_rgb(1, 1, [[1.0; 3]]).unwrap()).is_err());
 }
+
+#[test]
+fn a_scene_and_its_reference_debug_in_one_line() {
+    let truth = Reference::render(&scene(), Settings::default().spp(2)).unwrap();
+    let text = format!("{truth:?}");
+    assert!(text.len() < 120 && text.contains("size: [16, 16]") && text.contains("spp: 2"), "{text}");
+}

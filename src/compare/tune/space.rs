@@ -1,11 +1,12 @@
 //! Where the search starts, and the options that it tries.
 
 use crate::compare::judge::Judge;
+use crate::compare::views::pixel_centre;
 use crate::error::Result;
 use crate::material::Material;
 use crate::raster::{METHODS, Spec};
 use crate::scene::Scene;
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 
 pub const RESOLUTIONS: [usize; 8] = [64, 128, 256, 512, 1024, 2048, 4096, 8192];
 const FIRST_RESOLUTION: usize = 512;
@@ -118,7 +119,7 @@ fn shaded_points(judge: &Judge) -> impl Iterator<Item = Vec3> {
     let (view, truth) = (judge.scene.view(), &judge.reference.picture);
     let pixels = (0..view.pixel_count()).step_by((view.pixel_count() / 20_000) | 1);
     pixels.filter(|&pixel| judge.weights[pixel] > 0.0 && truth.rgb[pixel].min_element() < 0.98).filter_map(|pixel| {
-        let at = Vec2::new((pixel % view.width) as f32, (pixel / view.width) as f32) + 0.5;
+        let at = pixel_centre(pixel, view.width);
         judge.scene.receiver(&view.ray(at)).map(|receiver| receiver.position)
     })
 }
