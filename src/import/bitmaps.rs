@@ -1,10 +1,11 @@
 //! The textures of a scene, each read once.
 
+use super::within_limit;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::picture::Bitmap;
 use crate::scene::Description;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,31 +16,39 @@ pub const ALPHA: usize = 3;
 pub struct Bitmaps {
     by_path: HashMap<PathBuf, Arc<Bitmap>>,
     has_alpha: HashMap<*const Bitmap, bool>,
+    claimed: HashSet<PathBuf>,
     texels: usize,
 }
 
 impl Bitmaps {
     /// The image at `path`, which becomes one of the sources of `scene`.
     pub fn read(&mut self, path: &Path, scene: &mut Description) -> Result<Arc<Bitmap>> {
-        let identity = path.canonicalize().map_err(|cause| Error::io("read", path, cause))?;
+        let identity = self.claim(path)?;
         if let Some(bitmap) = self.by_path.get(&identity) {
             return Ok(bitmap.clone());
         }
-        let bitmap = self.keep(Bitmap::read(path)?).map_err(|error| error.in_file(path))?;
+        let bitmap = Arc::new(Bitmap::read(path)?);
         self.has_alpha.insert(Arc::as_ptr(&bitmap), bitmap.texels.iter().any(|texel| texel[ALPHA] < u8::MAX));
         self.by_path.insert(identity, bitmap.clone());
         scene.sources.push(path.to_owned());
         Ok(bitmap)
     }
 
-    /// Counts a bitmap towards the scene's limit.
-    pub fn keep(&mut self, bitmap: Bitmap) -> Result<Arc<Bitmap>> {
-        self.texels += bitmap.texels.len();
-        if self.texels > limits::SCENE_TEXELS {
-            let error = Error::new(format!("the scene's textures pass the limit of {} texels", limits::SCENE_TEXELS));
-            return Err(error.with_fix("make the largest ones smaller"));
+    /// Counts the image in the regular file `path` towards the scene's limit, by its header. Gives its canonical path.
+    pub fn claim(&mut self, path: &Path) -> Result<PathBuf> {
+        let identity = path.canonicalize().map_err(|cause| Error::io("read", path, cause))?;
+        if self.claimed.insert(identity.clone()) {
+            let counted = Bitmap::measure_file(path).and_then(|[width, height]| self.count(width * height));
+            counted.map_err(|error| error.in_file(path))?;
         }
-        Ok(Arc::new(bitmap))
+        Ok(identity)
+    }
+
+    /// Counts `texels` that are about to be made.
+    pub fn count(&mut self, texels: usize) -> Result<()> {
+        self.texels += texels;
+        within_limit(self.texels, limits::SCENE_TEXELS, "texels in the scene's textures")
+            .map_err(|error| error.with_fix("make the largest ones smaller"))
     }
 
     /// Whether any texel of a bitmap from [`Self::read`] is less than opaque.

@@ -25,6 +25,7 @@ pub use summary::Summary;
 
 use crate::error::{Error, Result};
 use crate::material::{Material, Paint};
+use crate::picture::check_size;
 use crate::scene::{Description, Object, Scene};
 use crate::spectrum::Color;
 use crate::{files, limits};
@@ -49,7 +50,7 @@ pub fn read(path: &Path) -> Result<Description> {
         scene.sources.insert(0, path.to_owned());
         return Ok(scene);
     }
-    let mut model = read_model(path, &mut Bitmaps::default())?;
+    let mut model = read_model(path, &mut Bitmaps::default(), &gltf::Budgets::default())?;
     model.objects = parts::Joiner::default().join_solids(std::mem::take(&mut model.objects), &model.materials);
     model.warnings.extend(stained::model_warning(&model, path));
     Ok(model)
@@ -78,10 +79,10 @@ pub fn build(mut description: Description, size: Option<[usize; 2]>) -> Result<S
     Scene::new(description)
 }
 
-fn read_model(path: &Path, bitmaps: &mut Bitmaps) -> Result<Description> {
+fn read_model(path: &Path, bitmaps: &mut Bitmaps, budgets: &gltf::Budgets) -> Result<Description> {
     let mut model = match &*files::extension(path) {
         "obj" => Description { bare: true, ..obj::read(path, bitmaps)? },
-        "gltf" | "glb" => gltf::read(path)?,
+        "gltf" | "glb" => gltf::read(path, budgets)?,
         _ => {
             let error = Error::new("it is not a model that can be read").in_file(path);
             return Err(error.with_fix("a model is an .obj, .gltf or .glb file, and a scene is a .toml file"));
@@ -94,13 +95,9 @@ fn read_model(path: &Path, bitmaps: &mut Bitmaps) -> Result<Description> {
     Ok(model)
 }
 
-fn check_size([width, height]: [usize; 2]) -> Result<()> {
-    let sides = 1..=limits::PICTURE_SIDE;
-    if sides.contains(&width) && sides.contains(&height) && width * height <= limits::PICTURE_PIXELS {
-        return Ok(());
-    }
-    let (side, pixels) = (limits::PICTURE_SIDE, limits::PICTURE_PIXELS);
-    Err(Error::new(format!("{width}×{height} is outside the limit of 1 to {side} pixels a side, and {pixels} in all")))
+/// Refuses a `count` of `what` ("lights") above `limit`.
+fn within_limit<T: PartialOrd + Display>(count: T, limit: T, what: &str) -> Result<()> {
+    if count > limit { Err(Error::new(format!("it makes {count} {what}, and the limit is {limit}"))) } else { Ok(()) }
 }
 
 /// A model and its transform may each be in range, and yet not together.
@@ -118,10 +115,6 @@ fn check_reach(objects: &[Object]) -> Result<()> {
 
 fn plain_material(name: &str) -> Material {
     Material { name: name.to_owned(), color: Paint::constant(Color::flat(PLAIN_GREY)), ..Material::default() }
-}
-
-fn face_on_reflectance(ior: f32) -> f32 {
-    ((ior - 1.0) / (ior + 1.0)).powi(2)
 }
 
 /// The first few of `names` for a message, and how many more there are.

@@ -8,6 +8,7 @@ use crate::material::{Factor, Material};
 use crate::picture::{Bitmap, Texture};
 use crate::scene::Description;
 use std::path::Path;
+use std::sync::Arc;
 
 /// The least (max − min) / max of a colour that counts as coloured.
 const SATURATED: f32 = 0.2;
@@ -83,12 +84,13 @@ pub fn make_glass(material: &mut Material, bitmaps: &mut Bitmaps) -> Result<()> 
     (material.metallic, material.roughness) = (Factor::constant(0.0), Factor::constant(0.0));
     let Some((texture, channel)) = alpha.map else { return Ok(()) };
     let Bitmap { width, height, texels } = &*texture.bitmap;
+    bitmaps.count(texels.len())?;
     let full = |holds: bool| if holds { u8::MAX } else { 0 };
     let sort = |code: u8| [full(f32::from(code) * alpha.value < 254.5), 0, 0, full(code > 0)];
     let texels: Vec<[u8; 4]> = texels.iter().map(|texel| sort(texel[channel])).collect();
     let has_holes = texels.iter().any(|texel| texel[ALPHA] == 0);
     let sorted =
-        Texture { bitmap: bitmaps.keep(Bitmap { width: *width, height: *height, texels })?, srgb: false, ..texture };
+        Texture { bitmap: Arc::new(Bitmap { width: *width, height: *height, texels }), srgb: false, ..texture };
     material.alpha.map = has_holes.then(|| (sorted.clone(), ALPHA));
     material.transmission.map = Some((sorted, 0));
     Ok(())

@@ -2,7 +2,8 @@
 
 use super::extent::Extent;
 use super::parts::mesh_of;
-use super::{face_on_reflectance, survey};
+use super::survey;
+use crate::bsdf::fresnel;
 use crate::camera::Lens;
 use crate::geometry::Mesh;
 use crate::light::{Light, LightKind};
@@ -142,7 +143,7 @@ fn transmittance(material: &Material, meshes: &[&Mesh], depth: f32) -> Vec3 {
 
 /// What untextured glass passes unscattered, face on, if it is a pane or a slab `depth` thick.
 fn glass_color(material: &Material, depth: f32) -> Vec3 {
-    let reflectance = face_on_reflectance(material.ior);
+    let reflectance = fresnel::face_on(material.ior);
     if !material.is_solid() {
         return material.color.color.rgb() * (1.0 - reflectance) / (1.0 + reflectance);
     }

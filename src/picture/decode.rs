@@ -7,7 +7,8 @@ use crate::{files, limits};
 use glam::Vec3;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use rayon::prelude::*;
-use std::io::Cursor;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Cursor, Seek};
 use std::path::Path;
 
 impl Bitmap {
@@ -18,7 +19,14 @@ impl Bitmap {
 
     /// The width and height that [`Self::decode`] would give, from the header alone.
     pub fn measure(bytes: &[u8]) -> Result<[usize; 2]> {
-        let (_, size) = read_header(bytes, None)?;
+        let (_, size) = read_header(Cursor::new(bytes), image::guess_format(bytes).ok())?;
+        check_texture_size(size).map(|()| size)
+    }
+
+    /// As [`Self::measure`], of a regular file.
+    pub fn measure_file(path: &Path) -> Result<[usize; 2]> {
+        let (stream, format) = open(path)?;
+        let (_, size) = read_header(stream, format)?;
         check_texture_size(size).map(|()| size)
     }
 
@@ -71,9 +79,11 @@ fn split<T: Copy + Sync>(
 }
 
 fn decode(bytes: &[u8], named: Option<ImageFormat>, check: fn([usize; 2]) -> Result<()>) -> Result<DynamicImage> {
-    let (decoder, size) = read_header(bytes, named)?;
+    // The content outranks the name, which only TGA needs: it has no signature.
+    let format = image::guess_format(bytes).ok().or(named);
+    let (decoder, size) = read_header(Cursor::new(bytes), format)?;
     check(size)?;
-    if image::guess_format(bytes).is_ok_and(|format| format == ImageFormat::Jpeg) && !jpeg_is_whole(bytes) {
+    if format == Some(ImageFormat::Jpeg) && !jpeg_is_whole(bytes) {
         return Err(Error::new("the JPEG is cut off").with_fix("copy or save it again"));
     }
     DynamicImage::from_decoder(decoder).map_err(broken)
@@ -92,12 +102,22 @@ fn jpeg_is_whole(bytes: &[u8]) -> bool {
     rest.windows(2).any(|pair| pair == [0xff, 0xd9])
 }
 
-/// The content outranks the format that the file is `named` for, which only TGA needs: it has no signature.
-fn read_header(bytes: &[u8], named: Option<ImageFormat>) -> Result<(impl ImageDecoder, [usize; 2])> {
-    let Some(format) = image::guess_format(bytes).ok().or(named).filter(ImageFormat::reading_enabled) else {
+/// A regular file that is yet to be read, and its format.
+pub(super) fn open(path: &Path) -> Result<(BufReader<File>, Option<ImageFormat>)> {
+    let reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format);
+    let reader = reader.map_err(|cause| Error::io("read", path, cause))?;
+    let format = reader.format();
+    Ok((reader.into_inner(), format))
+}
+
+pub(super) fn read_header<'a>(
+    stream: impl BufRead + Seek + 'a,
+    format: Option<ImageFormat>,
+) -> Result<(impl ImageDecoder + 'a, [usize; 2])> {
+    let Some(format) = format.filter(ImageFormat::reading_enabled) else {
         return Err(Error::new("it is not a picture in a known format").with_fix("save it as PNG or JPEG"));
     };
-    let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(broken)?;
+    let decoder = ImageReader::with_format(stream, format).into_decoder().map_err(broken)?;
     let size = <[u32; 2]>::from(decoder.dimensions()).map(|side| side as usize);
     Ok((decoder, size))
 }

@@ -13,7 +13,7 @@ use glam::{Mat3, Vec3};
 use half::f16;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, HashSet};
-use std::io::Cursor;
+use std::io::{Cursor, Read};
 use std::path::Path;
 
 const COLOR: [&str; 3] = ["R", "G", "B"];
@@ -76,7 +76,7 @@ impl Exr {
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = files::read(path, limits::PICTURE_BYTES)?;
         let every = |header: &Header| channel_names(header).map(|name| (name.clone(), name)).collect();
-        let exr = headers(&bytes).and_then(|meta| decode(&bytes, &meta, 0, &every(&meta.headers[0])));
+        let exr = headers(&bytes[..]).and_then(|meta| decode(&bytes, &meta, 0, &every(&meta.headers[0])));
         exr.map_err(|error| error.in_file(path))
     }
 
@@ -207,8 +207,8 @@ fn broken(cause: exr::error::Error) -> Error {
 }
 
 /// The headers, of which there is at least one, once all that they claim is within the limits.
-fn headers(bytes: &[u8]) -> Result<MetaData> {
-    let meta = MetaData::read_from_buffered(bytes, false).map_err(broken)?;
+pub(super) fn headers(stream: impl Read) -> Result<MetaData> {
+    let meta = MetaData::read_from_buffered(stream, false).map_err(broken)?;
     if meta.headers.is_empty() {
         return Err(Error::new("the EXR has no parts"));
     }

@@ -35,6 +35,9 @@ pub struct Stored {
 impl Stored {
     /// Reads the file at `path`. An EXR gives its data window.
     pub fn read(path: &Path) -> Result<Self> {
+        if path.is_file() {
+            check_header(path).map_err(|error| error.in_file(path))?;
+        }
         let bytes = files::read(path, limits::PICTURE_BYTES)?;
         Self::decode(&bytes, ImageFormat::from_path(path).ok()).map_err(|error| error.in_file(path))
     }
@@ -89,6 +92,14 @@ impl Stored {
             inner.width, inner.height
         ));
         Ok(Self { picture, windows: Some(Windows { data: display, display }), ..self })
+    }
+}
+
+/// The whole file of a picture past the limits may take seconds to read.
+fn check_header(path: &Path) -> Result<()> {
+    match decode::open(path)? {
+        (stream, Some(ImageFormat::OpenExr)) => exr::headers(stream).map(drop),
+        (stream, format) => check_size(decode::read_header(stream, format)?.1),
     }
 }
 
@@ -173,6 +184,16 @@ mod tests {
             assert_eq!(Exr::read(&path).unwrap(), exr);
             assert_eq!(read(&path).unwrap(), sample());
         }
+    }
+
+    #[test]
+    fn a_jpeg_that_is_cut_off_anywhere_is_refused() {
+        let mut whole = Vec::new();
+        sample().to_bitmap(&Display::default()).encode(JpegEncoder::new(&mut whole)).unwrap();
+        // A comment that holds an end marker, as a thumbnail does.
+        whole.splice(2..2, [0xff, 0xfe, 0, 4, 0xff, 0xd9]);
+        assert!(Stored::decode(&whole, None).is_ok());
+        assert!((0..whole.len()).all(|length| Stored::decode(&whole[..length], None).is_err()));
     }
 
     #[test]

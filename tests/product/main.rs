@@ -13,6 +13,7 @@ mod info;
 mod layers;
 mod library;
 mod lights;
+mod limits;
 mod long_renders;
 mod methods;
 mod pipeline;

@@ -5,6 +5,7 @@ use super::schema::material::{self as schema, AlphaMode, Map, SpecularGlossiness
 use super::textures::Textures;
 use super::values::{color, not_negative, share};
 use crate::error::{Error, Result};
+use crate::import::bitmaps::ALPHA;
 use crate::material::{Factor, Material, Paint};
 use crate::picture::Texture;
 use crate::spectrum::Color;
@@ -13,7 +14,6 @@ use glam::Vec3;
 const RED: usize = 0;
 const GREEN: usize = 1;
 const BLUE: usize = 2;
-const ALPHA: usize = 3;
 
 /// The face-on reflectance at the default ior of 1.5.
 const DEFAULT_F0: f32 = 0.04;

@@ -1,6 +1,7 @@
 //! glTF 2.0 and GLB. `docs/gltf.md` says what is read, assumed, ignored and refused.
 
 mod accessor;
+mod budget;
 mod buffers;
 mod container;
 mod materials;
@@ -16,7 +17,9 @@ mod textures;
 mod uri;
 mod values;
 
-use crate::error::{Error, Result};
+pub use budget::Budgets;
+
+use crate::error::Result;
 use crate::scene::Description;
 use crate::{files, limits};
 use buffers::Buffers;
@@ -25,14 +28,15 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 /// The default scene of the glTF or GLB file at `path`, at rest.
-pub fn read(path: &Path) -> Result<Description> {
+pub fn read(path: &Path, budgets: &Budgets) -> Result<Description> {
     let bytes = files::read(path, limits::GLTF_BYTES)?;
-    let mut description = parse(&bytes, path.parent().unwrap_or(Path::new(""))).map_err(|error| error.in_file(path))?;
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let mut description = parse(&bytes, folder, budgets).map_err(|error| error.in_file(path))?;
     description.sources.insert(0, path.to_owned());
     Ok(description)
 }
 
-fn parse(bytes: &[u8], folder: &Path) -> Result<Description> {
+fn parse(bytes: &[u8], folder: &Path, budgets: &Budgets) -> Result<Description> {
     let mut remarks = Remarks::default();
     let (root, chunk) = container::open(bytes, &mut remarks)?;
     let sky = rig::sky(&root)?;
@@ -43,8 +47,11 @@ fn parse(bytes: &[u8], folder: &Path) -> Result<Description> {
         remarks.note("animations are ignored: every node is at rest");
     }
     let buffers = Buffers::load(&root, chunk, folder)?;
-    let file = File { root: &root, folder, stored_bytes: buffers.stored_bytes().max(bytes.len() as u64), buffers };
-    let built = objects::build(&file, &graph, &mut remarks)?;
+    let stored = buffers.stored_bytes().max(bytes.len() as u64);
+    budgets.geometry.earn(stored);
+    budgets.textures.earn(stored);
+    let file = File { root: &root, folder, buffers };
+    let built = objects::build(&file, &graph, budgets, &mut remarks)?;
     Ok(Description {
         camera,
         sky,
@@ -63,8 +70,6 @@ struct File<'a> {
     root: &'a schema::Root,
     buffers: Buffers<'a>,
     folder: &'a Path,
-    /// The size of the file or of its buffers, whichever is larger.
-    stored_bytes: u64,
 }
 
 /// What the user should know, each thing once.
@@ -87,17 +92,4 @@ impl Remarks {
         self.notes.extend(other.notes);
         self.warnings.extend(other.warnings);
     }
-}
-
-/// Refuses `what` if it takes `claimed` bytes in memory, and that is out of all proportion to the `stored` ones.
-fn check_expansion(what: &str, claimed: u64, stored: u64, allowed_anyway: u64) -> Result<()> {
-    let limit = allowed_anyway + limits::GLTF_EXPANSION * stored;
-    if claimed <= limit {
-        return Ok(());
-    }
-    let [claimed, limit] = [claimed, limit].map(|bytes| bytes >> 20);
-    Err(Error::new(format!(
-        "its {what} would expand to {claimed} MiB, and the limit for {stored} bytes is {limit} MiB"
-    ))
-    .with_fix("if the counts in the file are right, export it without compression"))
 }

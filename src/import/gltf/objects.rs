@@ -4,7 +4,7 @@ use super::nodes::{self, Graph, Visit};
 use super::plan::{Part, Plan};
 use super::skin::{self, Pose};
 use super::textures::Textures;
-use super::{File, Remarks, materials};
+use super::{Budgets, File, Remarks, materials};
 use crate::error::Result;
 use crate::geometry::{Bounds, Mesh};
 use crate::import::plain_material;
@@ -17,11 +17,11 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 /// The materials and objects of the scene, and the image files that were read for them.
-pub fn build(file: &File, graph: &Graph, remarks: &mut Remarks) -> Result<Description> {
-    let plan = Plan::new(file, graph, remarks)?;
+pub fn build(file: &File, graph: &Graph, budgets: &Budgets, remarks: &mut Remarks) -> Result<Description> {
+    let plan = Plan::new(file, graph, &budgets.geometry, remarks)?;
     let mut vertex_alpha: BTreeMap<Option<usize>, f32> = parts(&plan).map(|part| (part.material, 1.0)).collect();
     let used: Vec<_> = vertex_alpha.keys().flatten().map(|&index| &file.root.materials[index]).collect();
-    let textures = Textures::load(file, &used, remarks)?;
+    let textures = Textures::load(file, &used, &budgets.textures, remarks)?;
     let poses = poses(file, &plan, graph, remarks)?;
     let meshes = build_meshes(file, &plan, &poses, remarks)?;
 

@@ -1,13 +1,14 @@
 //! What the scene will draw, worked out from the JSON alone and held against the limits before any decoding.
 
+use super::budget::Budget;
 use super::mesh::Recipe;
 use super::nodes::{self, Graph, Visit};
 use super::primitive::Claim;
 use super::schema::material::AlphaMode;
 use super::schema::{self, Mode, Whole};
-use super::values::within_limit;
 use super::{File, Remarks};
 use crate::error::Result;
+use crate::import::within_limit;
 use crate::limits;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
@@ -36,26 +37,26 @@ struct Planner<'a> {
     plan: Plan,
     parts: HashMap<MeshUse, Rc<[Part]>>,
     recipes: HashMap<Recipe, usize>,
-    bytes: u64,
+    budget: &'a Budget,
     triangles: usize,
     drawn_triangles: u64,
     objects: usize,
 }
 
 impl Plan {
-    pub fn new(file: &File, graph: &Graph, remarks: &mut Remarks) -> Result<Self> {
+    pub fn new(file: &File, graph: &Graph, budget: &Budget, remarks: &mut Remarks) -> Result<Self> {
         let mut planner = Planner {
             file,
             remarks,
             plan: Self::default(),
             parts: HashMap::new(),
             recipes: HashMap::new(),
-            bytes: 0,
+            budget,
             triangles: 0,
             drawn_triangles: 0,
             objects: 0,
         };
-        planner.spend(file.buffers.claimed_bytes())?;
+        budget.spend(file.buffers.claimed_bytes())?;
         for &visit in graph.visits.iter().filter(|visit| visit.visible) {
             planner.add_node(visit).map_err(|error| error.within(format!("node {}", visit.node)))?;
         }
@@ -82,12 +83,12 @@ impl Planner<'_> {
         }
         let copies = nodes::instance_count(root, node)?;
         self.objects = self.objects.saturating_add(copies.saturating_mul(parts.len()));
-        within_limit(self.objects as u64, limits::OBJECTS as u64, "objects and instances")?;
+        within_limit(self.objects, limits::OBJECTS, "objects and instances")?;
         self.drawn_triangles += copies as u64 * parts.iter().map(|part| part.triangles as u64).sum::<u64>();
         within_limit(self.drawn_triangles, limits::DRAWN_TRIANGLES, "triangles with every instance counted")?;
         for accessor in node.extensions.instancing.iter().flat_map(|instancing| instancing.attributes.values()) {
             let sparse = accessor.of(&root.accessors, "accessor")?.sparse.as_ref();
-            self.spend(sparse.map_or(0, |sparse| 4 * sparse.count.0 as u64))?;
+            self.budget.spend(sparse.map_or(0, |sparse| 4 * sparse.count.0 as u64))?;
         }
         self.plan.drawn.push((visit, parts));
         Ok(())
@@ -102,7 +103,7 @@ impl Planner<'_> {
         if !morphs.is_empty() {
             self.remarks.note("morph targets have the weights that the file gives them");
         }
-        self.spend(weights.len() as u64)?;
+        self.budget.spend(weights.len() as u64)?;
         let mut parts = Vec::new();
         for (material, primitives) in self.by_material(mesh, morphs.len())? {
             let source = material.map(|index| Whole(index).of(&root.materials, "material")).transpose()?;
@@ -119,8 +120,8 @@ impl Planner<'_> {
             let number = *self.recipes.entry(recipe.clone()).or_insert(fresh);
             if number == fresh {
                 self.triangles += triangles;
-                within_limit(self.triangles as u64, limits::TRIANGLES as u64, "triangles")?;
-                self.spend(bytes)?;
+                within_limit(self.triangles, limits::TRIANGLES, "triangles")?;
+                self.budget.spend(bytes)?;
                 self.plan.recipes.push((recipe, index.0));
             }
             parts.push(Part { material, recipe: number, triangles });
@@ -140,7 +141,7 @@ impl Planner<'_> {
         for primitive in &mesh.primitives {
             let lists = primitive.targets.iter().chain([&primitive.attributes]);
             let names: usize = lists.clone().flat_map(|list| list.keys()).map(|name| 32 + name.len()).sum();
-            self.spend((LIST_BYTES * lists.count() + names + 32 * morphs) as u64)?;
+            self.budget.spend((LIST_BYTES * lists.count() + names + 32 * morphs) as u64)?;
             match Claim::of(self.file.root, primitive)? {
                 None => self.remarks.note("primitives with no triangles, such as points and lines, are left out"),
                 Some(claim) => {
@@ -156,10 +157,5 @@ impl Planner<'_> {
             }
         }
         Ok(groups)
-    }
-
-    fn spend(&mut self, bytes: u64) -> Result<()> {
-        self.bytes = self.bytes.saturating_add(bytes);
-        super::check_expansion("geometry", self.bytes, self.file.stored_bytes, limits::GLTF_GEOMETRY_BYTES)
     }
 }

@@ -4,12 +4,13 @@ use super::Remarks;
 use super::nodes::Graph;
 use super::schema::Root;
 use super::schema::scene::{self as schema, CameraKind, LightExtras};
-use super::values::{color, not_negative, within_limit};
+use super::values::{color, not_negative};
 use crate::camera::{Camera, Lens};
 use crate::error::{Error, Result};
-use crate::import::{DEFAULT_SIZE, SUN_ANGLE, check_size};
+use crate::import::{DEFAULT_SIZE, SUN_ANGLE, within_limit};
 use crate::light::{Light, LightKind, Sky};
 use crate::limits;
+use crate::picture::check_size;
 use crate::spectrum::Color;
 use glam::{DAffine3, DVec3};
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI};
@@ -46,7 +47,7 @@ fn convert_camera(source: &schema::Camera, world: DAffine3) -> Result<Camera> {
         Some(kept) => (kept.size.map(|side| side.0), kept.exposure, kept.distance),
         None => (size, 0.0, 1.0),
     };
-    check_size(size)?;
+    check_size(size).map_err(|error| error.within("the size in its extras"))?;
     if !exposure.is_finite() || !distance.is_normal() {
         return Err(Error::new("the exposure or distance in its extras is out of range"));
     }
@@ -65,7 +66,7 @@ fn axes(world: DAffine3) -> Result<[DVec3; 2]> {
 pub fn lights(root: &Root, graph: &Graph, remarks: &mut Remarks) -> Result<Vec<Light>> {
     let visible = graph.visits.iter().filter(|visit| visit.visible);
     let lit = visible.filter_map(|visit| Some((root.nodes[visit.node].extensions.light.as_ref()?.light, visit.world)));
-    within_limit(lit.clone().count() as u64, limits::LIGHTS as u64, "lights")?;
+    within_limit(lit.clone().count(), limits::LIGHTS, "lights")?;
     lit.map(|(index, world)| {
         let source = index.of(&root.extensions.punctual.lights, "light")?;
         convert_light(source, world, remarks).map_err(|error| error.within(format!("light {}", index.0)))

@@ -1,5 +1,6 @@
 //! Images, each decoded once and only if a material in the scene uses it, and how they lie on a surface.
 
+use super::budget::Budget;
 use super::schema::material::{Image, Material, Sampler, TextureUse};
 use super::schema::{Root, Whole};
 use super::uri::{self, Resource};
@@ -10,7 +11,7 @@ use crate::{files, limits};
 use glam::{Affine2, Vec2};
 use rayon::prelude::*;
 use std::borrow::Cow;
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -23,9 +24,7 @@ pub struct Textures<'a> {
     bitmaps: HashMap<&'a Image, (Arc<Bitmap>, u8)>,
     /// By the address of a bitmap and the bits of a glossiness factor.
     roughness_maps: RefCell<HashMap<(*const Bitmap, u32), Arc<Bitmap>>>,
-    /// The bytes of all the bitmaps, and of the files that they came from.
-    claimed: Cell<u64>,
-    stored: u64,
+    budget: &'a Budget,
     pub files: Vec<PathBuf>,
 }
 
@@ -38,9 +37,8 @@ struct Encoded<'a> {
 }
 
 impl<'a> Textures<'a> {
-    pub fn load(file: &'a File, materials: &[&Material], remarks: &mut Remarks) -> Result<Self> {
+    pub fn load(file: &'a File, materials: &[&Material], budget: &'a Budget, remarks: &mut Remarks) -> Result<Self> {
         let (mut encoded, mut seen) = (Vec::new(), HashSet::new());
-        let (mut stored, mut claimed) = (file.stored_bytes, 0);
         let mut by_file = HashSet::new();
         for used in materials.iter().flat_map(|material| material.textures()) {
             let Some(number) = used.index.of(&file.root.textures, "texture")?.image() else {
@@ -54,24 +52,16 @@ impl<'a> Textures<'a> {
             let found = Encoded::find(file, image, number.0, remarks);
             let Some(found) = found.map_err(|error| error.within(format!("image {}", number.0)))? else { continue };
             if found.path.as_ref().is_some_and(|path| by_file.insert(path.canonicalize().ok())) {
-                stored += found.bytes.len() as u64;
+                budget.earn(found.bytes.len() as u64);
             }
-            claimed += found.bytes.len() as u64 + 4 * found.texels()?;
-            super::check_expansion("textures", claimed, stored, limits::GLTF_TEXTURE_BYTES)?;
+            budget.spend(found.bytes.len() as u64 + 4 * found.texels()?)?;
             encoded.push(found);
         }
         let decoded: Vec<_> = encoded.par_iter().map(Encoded::decode).collect();
         let bitmaps = encoded.iter().zip(decoded).map(|(source, bitmap)| Ok((source.image, bitmap?)));
         let bitmaps = bitmaps.collect::<Result<_>>()?;
         let files = encoded.into_iter().filter_map(|source| source.path).collect();
-        Ok(Self {
-            root: file.root,
-            bitmaps,
-            roughness_maps: RefCell::default(),
-            claimed: claimed.into(),
-            stored,
-            files,
-        })
+        Ok(Self { root: file.root, bitmaps, roughness_maps: RefCell::default(), budget, files })
     }
 
     /// A grey bitmap of 1 − `factor` × the alpha of `glossiness`.
@@ -80,8 +70,7 @@ impl<'a> Textures<'a> {
         if let Some(made) = self.roughness_maps.borrow().get(&key) {
             return Ok(made.clone());
         }
-        self.claimed.set(self.claimed.get() + 4 * glossiness.texels.len() as u64);
-        super::check_expansion("textures", self.claimed.get(), self.stored, limits::GLTF_TEXTURE_BYTES)?;
+        self.budget.spend(4 * glossiness.texels.len() as u64)?;
         let rough = |texel: &[u8; 4]| [(255.5 - factor * f32::from(texel[3])) as u8; 4];
         let made = Arc::new(Bitmap { texels: glossiness.texels.par_iter().map(rough).collect(), ..**glossiness });
         self.roughness_maps.borrow_mut().insert(key, made.clone());

@@ -1,4 +1,4 @@
-//! The ranges that glTF gives its numbers, and our limits on its counts.
+//! The ranges that glTF gives its numbers.
 
 use crate::error::{Error, Result};
 use glam::Vec3;
@@ -26,9 +26,4 @@ pub fn not_negative(key: &str, value: f32) -> Result<f32> {
 pub fn color(key: &str, value: Option<[f32; 3]>, check: fn(&str, f32) -> Result<f32>) -> Result<Vec3> {
     let [red, green, blue] = value.unwrap_or([1.0; 3]).map(|channel| check(key, channel));
     Ok(Vec3::new(red?, green?, blue?))
-}
-
-/// Refuses a `count` of `what` ("lights") above `limit`.
-pub fn within_limit(count: u64, limit: u64, what: &str) -> Result<()> {
-    if count > limit { Err(Error::new(format!("it makes {count} {what}, and the limit is {limit}"))) } else { Ok(()) }
 }

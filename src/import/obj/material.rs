@@ -12,7 +12,7 @@ use crate::picture::{Texture, Wrap};
 use crate::scene::Description;
 use crate::spectrum::Color;
 use glam::{Affine2, Vec2, Vec3};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const READABLE: [&str; 7] = ["png", "jpg", "jpeg", "tga", "bmp", "gif", "webp"];
 /// A diffuse colour below this leaves the look to reflection and refraction.
@@ -31,6 +31,7 @@ pub struct Interpreter<'a> {
 
 impl Interpreter<'_> {
     pub fn material(mut self) -> Result<Material> {
+        claim_textures(self.entry, self.mesh, self.folders, self.bitmaps)?;
         let mut material = Material { name: self.entry.name.clone(), color: self.color()?, ..Material::default() };
         material.alpha = Factor { value: self.dissolve(), map: self.alpha_map(material.color.map.as_ref())? };
         self.set_gloss(&mut material);
@@ -184,23 +185,20 @@ impl Interpreter<'_> {
 
     fn texture(&mut self, map: Option<&Map>, srgb: bool) -> Result<Option<Texture>> {
         let Some(map) = map else { return Ok(None) };
-        let found = self.folders.iter().find_map(|folder| locate(folder, &map.file));
-        let fault = match &found {
-            None => "was not found",
-            Some(path) if !READABLE.contains(&&*files::extension(path)) => "is not a PNG, JPEG, TGA, BMP, GIF or WebP",
-            Some(_) if self.mesh.uvs[0].is_empty() => "needs texture coordinates, and its faces have none",
-            Some(path) => {
-                // An OBJ's v runs up the image, and ours runs down.
-                let shift = Vec2::new(map.offset.x, 1.0 - map.scale.y - map.offset.y);
-                return Ok(Some(Texture {
-                    transform: Affine2::from_scale_angle_translation(map.scale, 0.0, shift),
-                    wrap: [if map.clamp { Wrap::Clamp } else { Wrap::Repeat }; 2],
-                    ..Texture::new(self.bitmaps.read(path, self.scene)?, srgb)
-                }));
+        let path = match find(map, self.mesh, self.folders) {
+            Ok(path) => path,
+            Err(fault) => {
+                self.warn(&format!("goes without its texture `{}`, which {fault}", map.file));
+                return Ok(None);
             }
         };
-        self.warn(&format!("goes without its texture `{}`, which {fault}", map.file));
-        Ok(None)
+        // An OBJ's v runs up the image, and ours runs down.
+        let shift = Vec2::new(map.offset.x, 1.0 - map.scale.y - map.offset.y);
+        Ok(Some(Texture {
+            transform: Affine2::from_scale_angle_translation(map.scale, 0.0, shift),
+            wrap: [if map.clamp { Wrap::Clamp } else { Wrap::Repeat }; 2],
+            ..Texture::new(self.bitmaps.read(&path, self.scene)?, srgb)
+        }))
     }
 
     fn share(&mut self, keyword: &str, value: Vec3) -> Vec3 {
@@ -217,6 +215,25 @@ impl Interpreter<'_> {
 
     fn warn(&mut self, remark: &str) {
         self.scene.warnings.push(format!("material `{}` {remark}", self.entry.name));
+    }
+}
+
+/// Counts the textures of `entry` towards the scene's limit, without decoding them.
+pub fn claim_textures(entry: &Entry, mesh: &Mesh, folders: [&Path; 2], bitmaps: &mut Bitmaps) -> Result<()> {
+    let maps = [&entry.diffuse_map, &entry.dissolve_map, &entry.emission_map, &entry.normal_map];
+    let mut paths = maps.into_iter().flatten().filter_map(|map| find(map, mesh, folders).ok());
+    paths.try_for_each(|path| bitmaps.claim(&path).map(drop))
+}
+
+/// The file of `map`, or why `mesh` cannot have it.
+fn find(map: &Map, mesh: &Mesh, folders: [&Path; 2]) -> Result<PathBuf, &'static str> {
+    match folders.iter().find_map(|folder| locate(folder, &map.file)) {
+        None => Err("was not found"),
+        Some(path) if !READABLE.contains(&&*files::extension(&path)) => {
+            Err("is not a PNG, JPEG, TGA, BMP, GIF or WebP")
+        }
+        Some(_) if mesh.uvs[0].is_empty() => Err("needs texture coordinates, and its faces have none"),
+        Some(path) => Ok(path),
     }
 }
 

@@ -3,8 +3,8 @@
 use super::keys::{FilterKeys, MaterialKeys};
 use super::value::At;
 use super::{Reader, either};
+use crate::bsdf::fresnel;
 use crate::error::{Error, Result};
-use crate::import::face_on_reflectance;
 use crate::import::spectrum::{Role, VISIBLE};
 use crate::material::{Factor, Material, Paint};
 use crate::spectrum::Color;
@@ -48,7 +48,7 @@ impl Reader<'_> {
 
     fn without_fresnel(&mut self, measured: Color, material: &Material) -> Color {
         let Color::Spectrum(points) = &measured else { return measured };
-        let reflectance = face_on_reflectance(material.ior);
+        let reflectance = fresnel::face_on(material.ior);
         let clear = (1.0 - reflectance) / (1.0 + reflectance);
         if points.iter().any(|&(nm, passed)| VISIBLE.contains(&f64::from(nm)) && passed > clear + NOISE) {
             self.scene.warnings.push(format!(

@@ -185,6 +185,12 @@ pub struct DensityKeys {
     pub resolution: Option<Cells>,
 }
 
+impl DensityKeys {
+    pub fn cloud_side(&self) -> usize {
+        self.resolution.map_or(64, |cells| cells.0 as usize)
+    }
+}
+
 /// Makes glass of which a sheet, face on, passes what was measured.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "{ spectrum = …, thickness = … }")]

@@ -4,9 +4,9 @@ use super::keys::{DensityKeys, MaterialKeys, WrapName};
 use super::value::{At, ColorValue, SpectrumValue};
 use super::{Reader, either};
 use crate::error::{Error, Result};
+use crate::import::density::{cloud, npy};
 use crate::import::spectrum::Role;
-use crate::import::{bitmaps, density, stained};
-use crate::limits;
+use crate::import::{bitmaps, stained};
 use crate::material::{Density, Factor, Material, Paint};
 use crate::picture::{Texture, Wrap};
 use std::sync::Arc;
@@ -107,22 +107,17 @@ impl<'a> Reader<'a> {
             DensityKeys { file: Some(ref name), noise: None, seed: None, resolution: None } => {
                 let path = self.file(name, keys)?;
                 self.scene.sources.push(path.clone());
-                density::read(&path)?
+                npy::read(&path)?
             }
-            DensityKeys { file: None, noise: Some(billows), seed, resolution } => {
-                density::cloud(billows.0 as f32, seed.unwrap_or(0), resolution.map_or(64, |cells| cells.0 as usize))
+            DensityKeys { file: None, noise: Some(billows), seed, .. } => {
+                cloud::grid(billows.0 as f32, seed.unwrap_or(0), keys.cloud_side())
             }
             _ => {
                 let error = Error::new("`density` takes either `file`, or `noise` with its `seed` and `resolution`");
                 return Err(self.at(keys, error));
             }
         };
-        let grid = self.densities.entry(keys).or_insert(Arc::new(grid)).clone();
-        if self.densities.values().map(|grid| grid.values.len()).sum::<usize>() > limits::DENSITY_CELLS {
-            let message = format!("the scene's density grids pass the limit of {} cells", limits::DENSITY_CELLS);
-            return Err(self.at(keys, Error::new(message)));
-        }
-        Ok(grid)
+        Ok(self.densities.entry(keys).or_insert(Arc::new(grid)).clone())
     }
 }
 

@@ -1,5 +1,6 @@
 //! The TOML scene format.
 
+mod claims;
 mod color;
 mod filter;
 mod keys;
@@ -17,6 +18,7 @@ use super::spectrum::Role;
 use crate::camera::{Camera, Lens};
 use crate::error::{Error, Result};
 use crate::material::{Density, Material};
+use crate::picture::check_size;
 use crate::scene::Description;
 use crate::spectrum::Color;
 use glam::DVec3;
@@ -65,6 +67,7 @@ impl<'a> Reader<'a> {
     }
 
     fn read(mut self, keys: &'a SceneKeys) -> Result<Description> {
+        self.check_claims(keys)?;
         self.scene.camera = keys.camera.as_ref().map(|camera| self.camera(camera)).transpose()?;
         self.scene.spp = keys.render.as_ref().and_then(|render| render.spp).map(|spp| spp.0 as u32);
         self.scene.sky = keys.sky.as_ref().map(|sky| self.sky(sky)).transpose()?;
@@ -97,7 +100,7 @@ impl<'a> Reader<'a> {
         let mut size = super::DEFAULT_SIZE;
         if let Some(stated) = &keys.size {
             size = stated.numbers().map(|side| side as usize);
-            super::check_size(size).map_err(|error| self.at(stated, error))?;
+            check_size(size).map_err(|error| self.at(stated, error))?;
         }
         let exposure = keys.exposure.map_or(0.0, |stops| stops.0 as f32);
         Ok(Camera { position, look_at, up: self.up(keys.up.as_ref(), forward)?, lens, size, exposure })

@@ -4,7 +4,7 @@ use super::Reader;
 use super::keys::ObjectKeys;
 use super::value::{At, Override};
 use crate::error::{Error, Result};
-use crate::import::{parts, read_model, stained, survey};
+use crate::import::{gltf, parts, read_model, stained, survey, within_limit};
 use crate::light::{Light, LightKind};
 use crate::limits;
 use crate::scene::{Description, Object};
@@ -26,6 +26,7 @@ pub struct Models<'a> {
     materials: HashMap<(usize, usize, Option<&'a Override>), usize>,
     variants: HashMap<Variant<'a>, Arc<[Object]>>,
     triangles: usize,
+    budgets: gltf::Budgets,
     joiner: parts::Joiner,
 }
 
@@ -40,11 +41,8 @@ impl<'a> Reader<'a> {
         let index = self.model(mesh, keys)?;
         let model = self.models.loaded[index].clone();
         if let Some(wanted) = keys.lights.as_ref().filter(|wanted| ***wanted) {
-            if self.scene.lights.len() + model.lights.len() > limits::LIGHTS {
-                return Err(
-                    self.at(wanted, Error::new(format!("the scene passes the limit of {} lights", limits::LIGHTS)))
-                );
-            }
+            let lights = self.scene.lights.len() + model.lights.len();
+            within_limit(lights, limits::LIGHTS, "lights").map_err(|error| self.at(wanted, error))?;
             self.scene.lights.extend(model.lights.iter().map(|light| moved(light, transform)));
         }
         let replacement = keys.material.as_ref().map(|name| self.named_material(name, name)).transpose()?;
@@ -63,15 +61,11 @@ impl<'a> Reader<'a> {
         if let Some(&index) = self.models.by_path.get(&identity) {
             return Ok(index);
         }
-        let mut model = read_model(&path, &mut self.bitmaps)?;
+        let mut model = read_model(&path, &mut self.bitmaps, &self.models.budgets)?;
         let mut seen = HashSet::new();
         let stored = model.objects.iter().filter_map(parts::mesh_of).filter(|mesh| seen.insert(Arc::as_ptr(mesh)));
         self.models.triangles += stored.map(|mesh| mesh.triangles.len()).sum::<usize>();
-        if self.models.triangles > limits::TRIANGLES {
-            return Err(
-                self.at(mesh, Error::new(format!("the scene passes the limit of {} triangles", limits::TRIANGLES)))
-            );
-        }
+        within_limit(self.models.triangles, limits::TRIANGLES, "triangles").map_err(|error| self.at(mesh, error))?;
         let about = |remark: String| format!("{}: {remark}", **mesh);
         if !model.lights.is_empty() && keys.lights.is_none() {
             model.notes.push("its lights are left out; `lights = true` on the object brings them".into());

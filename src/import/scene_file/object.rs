@@ -5,7 +5,7 @@ use super::value::{At, Scale, Vector};
 use super::{Reader, either};
 use crate::error::{Error, Result};
 use crate::geometry::Mesh;
-use crate::import::plain_material;
+use crate::import::{plain_material, within_limit};
 use crate::limits;
 use crate::scene::{Object, Shape};
 use glam::{DAffine3, DMat3, DVec3};
@@ -36,9 +36,8 @@ impl<'a> Reader<'a> {
                 return Err(self.at(keys, error.with_fix("add `shape = \"box\"`, or `mesh = \"model.glb\"`")));
             }
         };
-        if self.scene.objects.len() + parts.len() > limits::OBJECTS {
-            return Err(self.at(keys, Error::new(format!("the scene passes the limit of {} objects", limits::OBJECTS))));
-        }
+        let objects = self.scene.objects.len() + parts.len();
+        within_limit(objects, limits::OBJECTS, "objects and instances").map_err(|error| self.at(keys, error))?;
         let name: Option<Arc<str>> = keys.name.as_deref().map(Arc::from);
         self.scene.objects.extend(parts.iter().map(|part| Object {
             name: name.as_ref().unwrap_or(&part.name).clone(),

@@ -1,5 +1,6 @@
 //! The values of a scene file. Each type checks its own range, so the parser can point at the line.
 
+use super::keys::MaterialKeys;
 use crate::limits;
 use crate::math::srgb_decode;
 use glam::{DVec3, Vec3};
@@ -132,7 +133,7 @@ numbers! {
     Billows("number", 0.1, 64.0): "a number of billows from 0.1 to 64";
     Side("integer", 1.0, limits::PICTURE_SIDE as f64): "a whole number of pixels from 1 to 16384";
     Cells("integer", 2.0, 256.0): "a whole number of cells from 2 to 256";
-    Samples("integer", 1.0, 16_777_216.0): "a whole number from 1 to 16777216";
+    Samples("integer", 1.0, limits::SPP as f64): "a whole number from 1 to 16777216";
 }
 
 /// A list of exactly `N` numbers. serde's own arrays let a TOML list be too long.
@@ -328,7 +329,16 @@ impl<'de> Forms<'de> for Scale {
 #[schemars(untagged)]
 pub enum Override {
     Replace(String),
-    Change(Box<super::keys::MaterialKeys>),
+    Change(Box<MaterialKeys>),
+}
+
+impl Override {
+    pub fn changes(&self) -> Option<&MaterialKeys> {
+        match self {
+            Self::Replace(_) => None,
+            Self::Change(keys) => Some(keys),
+        }
+    }
 }
 
 impl<'de> Forms<'de> for Override {

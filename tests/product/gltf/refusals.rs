@@ -109,6 +109,18 @@ fn a_small_file_may_not_claim_huge_geometry() {
     model.assert_refused(&["would expand"]);
 }
 
+/// Alone, each model claims 154 MiB of the 256 that are allowed.
+#[test]
+fn the_models_of_a_scene_share_what_they_may_expand_to() {
+    let mut model = card();
+    // The indices use little of the array, but each of its entries is charged a quarter of a byte.
+    *model.primitive() = json!({"attributes": {"POSITION": zeros(&mut model, 646_000_000)}, "indices": 1});
+    let sandbox = model.saved();
+    sandbox.write("other.glb", model.glb());
+    sandbox.write("scene.toml", "format = 1\nobject = [{ mesh = 'model.glb' }, { mesh = 'other.glb' }]");
+    sandbox.refuses(&["info", "scene.toml"], &["other.glb", "would expand to 308 MiB"]);
+}
+
 #[test]
 fn a_small_file_may_not_claim_endless_instances() {
     for (copies, squares, words) in [(4_000_000_000, 1, "objects and instances"), (1_000_000, 5000, "every instance")] {

@@ -1,29 +1,36 @@
-//! Density grids: NumPy's .npy files, and a procedural cloud.
+//! NumPy's .npy files.
 
+use super::filled;
 use crate::error::{Error, Result};
 use crate::material::Density;
-use crate::math::{hash, unit_float};
 use crate::{files, limits};
-use glam::{IVec3, Vec3};
-use rayon::prelude::*;
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
+const LONGEST_HEADER: u64 = 1 << 16;
 const MAGIC: &[u8] = b"\x93NUMPY";
 const HOW_TO_SAVE: &str = "save it with numpy.save(path, grid.astype('float32')), indexed [x, y, z]";
 
 pub fn read(path: &Path) -> Result<Density> {
-    let bytes = files::read(path, 8 * limits::DENSITY_CELLS as u64 + 65_536)?;
+    let bytes = files::read(path, 8 * limits::DENSITY_CELLS as u64 + LONGEST_HEADER)?;
     parse(&bytes).map_err(|error| error.with_fix(HOW_TO_SAVE).in_file(path))
+}
+
+/// The cells that the header of the regular file `path` claims.
+pub fn cells(path: &Path) -> Result<usize> {
+    let mut start = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(LONGEST_HEADER).read_to_end(&mut start));
+    read.map_err(|cause| Error::io("read", path, cause))?;
+    let size = split_header(&start).and_then(|(header, _)| size(header));
+    Ok(size.map_err(|error| error.with_fix(HOW_TO_SAVE).in_file(path))?.iter().product())
 }
 
 /// The grid in a .npy file: three dimensions of floats, indexed [x, y, z].
 fn parse(bytes: &[u8]) -> Result<Density> {
-    let (header, data) = split_header(bytes).ok_or_else(|| Error::new("it is not a NumPy .npy file"))?;
-    let size = shape(header).ok_or_else(|| Error::new("the array must have three dimensions, none of them empty"))?;
-    let cells = size.iter().try_fold(1usize, |cells, &side| cells.checked_mul(side));
-    let Some(cells) = cells.filter(|&cells| cells <= limits::DENSITY_CELLS) else {
-        return Err(Error::new(format!("its {size:?} cells pass the limit of {}", limits::DENSITY_CELLS)));
-    };
+    let (header, data) = split_header(bytes)?;
+    let size = size(header)?;
+    let cells = size.iter().product();
     let stored = match entry(header, "descr").and_then(|rest| rest.split('\'').nth(1)) {
         Some("<f2") => decode(data, cells, |bytes| half::f16::from_le_bytes(bytes).to_f32()),
         Some("<f4") => decode(data, cells, f32::from_le_bytes),
@@ -40,14 +47,24 @@ fn parse(bytes: &[u8]) -> Result<Density> {
 }
 
 /// The header's text, and the data after it.
-fn split_header(bytes: &[u8]) -> Option<(&str, &[u8])> {
-    let (length, rest) = match bytes.strip_prefix(MAGIC)? {
-        [1, _, a, b, rest @ ..] => (u32::from_le_bytes([*a, *b, 0, 0]), rest),
-        [2 | 3, _, a, b, c, d, rest @ ..] => (u32::from_le_bytes([*a, *b, *c, *d]), rest),
-        _ => return None,
+fn split_header(bytes: &[u8]) -> Result<(&str, &[u8])> {
+    let foreign = || Error::new("it is not a NumPy .npy file");
+    let (length, rest) = match bytes.strip_prefix(MAGIC) {
+        Some([1, _, a, b, rest @ ..]) => (u32::from_le_bytes([*a, *b, 0, 0]), rest),
+        Some([2 | 3, _, a, b, c, d, rest @ ..]) => (u32::from_le_bytes([*a, *b, *c, *d]), rest),
+        _ => return Err(foreign()),
     };
-    let (header, data) = rest.split_at_checked(length as usize)?;
-    Some((str::from_utf8(header).ok()?, data))
+    let (header, data) = rest.split_at_checked(length as usize).ok_or_else(foreign)?;
+    Ok((str::from_utf8(header).map_err(|_| foreign())?, data))
+}
+
+/// The cells along each side, which are within the limit.
+fn size(header: &str) -> Result<[usize; 3]> {
+    let size = shape(header).ok_or_else(|| Error::new("the array must have three dimensions, none of them empty"))?;
+    if size.into_iter().fold(1, usize::saturating_mul) > limits::DENSITY_CELLS {
+        return Err(Error::new(format!("its {size:?} cells pass the limit of {}", limits::DENSITY_CELLS)));
+    }
+    Ok(size)
 }
 
 /// What follows `key` in the header, which is a Python dictionary.
@@ -68,50 +85,15 @@ fn decode<const N: usize>(data: &[u8], cells: usize, value: impl Fn([u8; N]) -> 
     Ok(whole.iter().copied().map(value).collect())
 }
 
-fn filled(size: [usize; 3], value: impl Fn([usize; 3]) -> f32 + Sync) -> Density {
-    let [across, up, deep] = size;
-    let cell = |index: usize| value([index % across, index / across % up, index / across / up]);
-    Density { size, values: (0..across * up * deep).into_par_iter().map(cell).collect() }
-}
-
-/// A cloud with about `billows` lumps across it. It reaches 1 inside, and is gone at the ball that fits the grid.
-pub fn cloud(billows: f32, seed: u32, side: usize) -> Density {
-    filled([side; 3], |cell| {
-        let point = (Vec3::from(cell.map(|index| index as f32)) + 0.5) / side as f32 - 0.5;
-        let depth = 1.0 - 2.0 * point.length();
-        if depth <= 0.0 {
-            return 0.0;
-        }
-        // Hollows eat into the ball from outside, and thin it a little within.
-        let hollow = hollows(point * billows, seed);
-        let edge = ((depth - 1.1 * (hollow - 0.3).max(0.0)) / 0.12).clamp(0.0, 1.0);
-        edge * edge * (3.0 - 2.0 * edge) * (1.3 - hollow).clamp(0.0, 1.0)
-    })
-}
-
-/// Three octaves of the distance to the nearest of scattered points (Worley 1996): low in a lump, high between lumps.
-fn hollows(point: Vec3, seed: u32) -> f32 {
-    let octave = |(index, (frequency, weight)): (u64, (f32, f32))| {
-        let point = point * frequency;
-        let to_feature = |neighbour: i32| {
-            let cell = point.floor().as_ivec3() + IVec3::new(neighbour % 3, neighbour / 3 % 3, neighbour / 9) - 1;
-            let bits = hash([u64::from(seed) << 2 | index, cell.x as u64, cell.y as u64, cell.z as u64]);
-            let jitter = Vec3::from([0, 16, 32].map(|shift| unit_float((bits >> shift) as u32)));
-            point.distance_squared(cell.as_vec3() + jitter)
-        };
-        weight * (0..27).map(to_feature).fold(1.0, f32::min).sqrt()
-    };
-    (0..).zip([(1.0, 0.6), (2.3, 0.28), (5.1, 0.12)]).map(octave).sum()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use glam::Vec3;
     use proptest::prelude::*;
 
     /// Written by NumPy: `fromfunction(lambda x, y, z: 100 * x + 10 * y + z, (2, 3, 4))`.
-    const C_ORDER: &[u8] = include_bytes!("../../tests/fixtures/density.npy");
-    const FORTRAN_ORDER: &[u8] = include_bytes!("../../tests/fixtures/density-fortran.npy");
+    const C_ORDER: &[u8] = include_bytes!("../../../tests/fixtures/density.npy");
+    const FORTRAN_ORDER: &[u8] = include_bytes!("../../../tests/fixtures/density-fortran.npy");
 
     #[test]
     fn numpy_s_arrays_are_indexed_x_y_z_in_either_order() {
@@ -129,14 +111,6 @@ mod tests {
             let bytes = [MAGIC, &[1, 0, header.len() as u8, 0], header.as_bytes()].concat();
             assert!(parse(&bytes).unwrap_err().to_string().contains(words));
         }
-    }
-
-    #[test]
-    fn a_cloud_is_thick_inside_and_gone_at_the_edge() {
-        let grid = cloud(3.0, 0, 24);
-        assert!(grid.at(Vec3::splat(0.5)) > 0.3 && grid.values.iter().all(|value| (0.0..=1.0).contains(value)));
-        assert!([Vec3::ZERO, Vec3::new(0.9, 0.9, 0.5)].iter().all(|&outside| grid.at(outside) == 0.0));
-        assert_ne!(grid, cloud(3.0, 1, 24));
     }
 
     proptest! {
