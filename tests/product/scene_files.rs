@@ -39,6 +39,14 @@ fn d_outranks_tr_and_a_lone_tr_is_transparency() {
 }
 
 #[test]
+fn transparency_that_is_not_read_is_warned_of() {
+    for form in ["Tf spectral", "Tf xyz", "map_Tr"] {
+        let said = with_sheet(&format!("{form} 0.5")).ok(&["info", "sheet.obj"]).stderr;
+        assert!(said.contains(&format!("has a `{form}`, which is not read")), "{said}");
+    }
+}
+
+#[test]
 fn the_override_that_a_warning_prints_makes_blending_into_glass() {
     let sandbox = with_sheet("Kd 0.8 0.4 0.1\nd 0.5");
     assert_near(under_sheet(&sandbox, ""), [0.5; 3], 1e-4);

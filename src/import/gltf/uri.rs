@@ -46,3 +46,22 @@ fn decode_data(text: &str) -> Result<Vec<u8>> {
     }
     STANDARD_PAD_INDIFFERENT.decode(data).map_err(|cause| Error::new(format!("its data URI is not base64: {cause}")))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(crate::import::tests::seeded())]
+
+        #[test]
+        fn a_data_uri_gives_back_its_bytes(bytes: Vec<u8>, start in "(data|DATA):(image/png)?") {
+            let (base64, escaped) = (STANDARD_PAD_INDIFFERENT.encode(&bytes), percent_encode(&bytes, NON_ALPHANUMERIC));
+            for uri in [format!("{start};base64,{base64}"), format!("{start},{escaped}")] {
+                prop_assert!(matches!(resolve(&uri, Path::new("")), Ok(Resource::Data(found)) if found == bytes), "{}", uri);
+            }
+        }
+    }
+}

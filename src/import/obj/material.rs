@@ -1,6 +1,6 @@
 //! What an MTL entry means. Exporters disagree, so each guess is reported.
 
-use super::mtl::{Entry, Map};
+use super::mtl::{Entry, GREY, Map};
 use crate::error::Result;
 use crate::files;
 use crate::geometry::{Closure, Mesh};
@@ -15,6 +15,8 @@ use glam::{Affine2, Vec2, Vec3};
 use std::path::{Path, PathBuf};
 
 const READABLE: [&str; 7] = ["png", "jpg", "jpeg", "tga", "bmp", "gif", "webp"];
+/// Statements that let light through, in forms that are not read.
+const UNREAD_CLEARNESS: [&str; 7] = ["Tf spectral", "Tf xyz", "Kt spectral", "Kt xyz", "map_Tf", "map_Kt", "map_Tr"];
 /// A diffuse colour below this leaves the look to reflection and refraction.
 const NEARLY_BLACK: f32 = 0.05;
 
@@ -39,6 +41,11 @@ impl Interpreter<'_> {
             self.make_glass(&mut material, filter);
         } else if material.alpha.value == 0.0 {
             self.warn("has `d 0`, so it is invisible and casts no shadow");
+        }
+        for form in UNREAD_CLEARNESS {
+            if self.entry.ignored.iter().any(|ignored| ignored.eq_ignore_ascii_case(form)) {
+                self.warn(&format!("has a `{form}`, which is not read, so its shadow may be too dark; override it"));
+            }
         }
         let glow = self.texture(self.entry.emission_map.as_ref(), true)?;
         let emission = self.entry.emission.unwrap_or(if glow.is_some() { Vec3::ONE } else { Vec3::ZERO });
@@ -88,8 +95,7 @@ impl Interpreter<'_> {
         if let Some(texture) = self.texture(stated, false)? {
             // Blender names the colour texture here even when it has no alpha.
             let is_color = stated.map(|map| &map.file) == self.entry.diffuse_map.as_ref().map(|map| &map.file);
-            // Green stands for the grey, since it carries most of the luminance.
-            let usual = if is_color || self.bitmaps.has_alpha(&texture.bitmap) { ALPHA } else { 1 };
+            let usual = if is_color || self.bitmaps.has_alpha(&texture.bitmap) { ALPHA } else { GREY };
             let channel = stated.and_then(|map| map.channel).unwrap_or(usual);
             let has_holes = texture.bitmap.texels.iter().any(|texel| texel[channel] < u8::MAX);
             return Ok(has_holes.then_some((texture, channel)));

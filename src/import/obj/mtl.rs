@@ -2,6 +2,7 @@
 
 use super::statement::{Statement, statements};
 use crate::error::Result;
+use crate::import::bitmaps::ALPHA;
 use glam::{Vec2, Vec3};
 use std::collections::BTreeSet;
 
@@ -10,6 +11,8 @@ const LARGEST: f64 = 1e9;
 /// Statements that say nothing that a path tracer needs.
 const IRRELEVANT: [&str; 4] = ["ka", "map_ka", "sharpness", "map_aat"];
 const MOST_IGNORED: usize = 16;
+/// Green stands for a texel's grey, since it carries most of the luminance.
+pub const GREY: usize = 1;
 
 /// What follows one `newmtl`.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -44,7 +47,7 @@ pub struct Map {
     pub offset: Vec2,
     pub scale: Vec2,
     pub clamp: bool,
-    /// The channel that `-imfchan` picks; 3 is alpha.
+    /// The channel that `-imfchan` picks.
     pub channel: Option<usize>,
     /// `-bm`.
     pub strength: f32,
@@ -75,7 +78,12 @@ impl Entry {
             "ks" => self.specular = Some(color(statement)?),
             "ke" => self.emission = Some(color(statement)?),
             "tf" | "kt" => self.filter = Some(color(statement)?),
-            "d" => self.dissolve = Some(scalar(statement)?),
+            "d" => {
+                self.dissolve = Some(scalar(statement)?);
+                if form == Some("-halo") {
+                    self.ignore("-halo");
+                }
+            }
             "tr" => self.transparency = Some(scalar(statement)?),
             "ni" => self.ior = Some(scalar(statement)?),
             "ns" => self.shininess = Some(scalar(statement)?),
@@ -122,10 +130,10 @@ impl Entry {
                 }
                 "-clamp" | "-imfchan" | "-blendu" | "-blendv" | "-boost" | "-cc" | "-texres" | "-type"
                 | "-colorspace" => {
-                    let value = words.by_ref().map(str::trim).find(|word| !word.is_empty())?;
+                    let value = words.by_ref().map(str::trim).find(|word| !word.is_empty()).unwrap_or_default();
                     match option {
-                        "-clamp" => map.clamp = value == "on",
-                        "-imfchan" => map.channel = ["r", "g", "b", "m"].iter().position(|name| *name == value),
+                        "-clamp" => map.clamp = value.eq_ignore_ascii_case("on"),
+                        "-imfchan" => map.channel = channel(value),
                         _ => {}
                     }
                 }
@@ -143,6 +151,16 @@ impl Entry {
     }
 }
 
+fn channel(name: &str) -> Option<usize> {
+    match name {
+        "r" => Some(0),
+        "g" | "l" => Some(GREY),
+        "b" => Some(2),
+        "m" => Some(ALPHA),
+        _ => None,
+    }
+}
+
 fn numbers(statement: &Statement) -> Result<Vec<f32>> {
     let words = statement.values().split_ascii_whitespace().filter(|word| *word != "-halo");
     words.take(3).map(|word| Ok(statement.number(word, LARGEST)? as f32)).collect()
@@ -157,5 +175,30 @@ fn color(statement: &Statement) -> Result<Vec3> {
         [grey] => Ok(Vec3::splat(grey)),
         [red, green, blue] => Ok(Vec3::new(red, green, blue)),
         _ => Err(statement.error("a colour is one number or three")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    const OPTIONS: [&str; 6] = ["-o 0.5 0.25", "-s 2 3 1", "-clamp ON", "-imfchan l", "-bm 4", "-blendu off"];
+
+    proptest! {
+        #![proptest_config(crate::import::tests::seeded())]
+
+        #[test]
+        fn a_texture_s_name_and_options_may_come_in_any_order(
+            file in "[a-z]{1,4}( [a-z0-9#]{2,4})?\\.png",
+            options in Just(OPTIONS).prop_shuffle(),
+            place in 0..=OPTIONS.len(),
+            space in "[ \t]{1,2}",
+        ) {
+            let words = [&options[..place], &[file.as_str()], &options[place..]].concat();
+            let found = parse(&format!("newmtl a\nmap_d {}", words.join(&space))).unwrap().remove(0).dissolve_map;
+            let (offset, scale) = (Vec2::new(0.5, 0.25), Vec2::new(2.0, 3.0));
+            prop_assert_eq!(found, Some(Map { file, offset, scale, clamp: true, channel: Some(1), strength: 4.0 }));
+        }
     }
 }

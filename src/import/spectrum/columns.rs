@@ -183,16 +183,21 @@ fn columns(header: &[String], body: &[Row]) -> [usize; 2] {
     [wavelengths, values].map(|named| named.or_else(|| others.next()).unwrap_or(MOST_COLUMNS))
 }
 
-/// The unit that the values' `name` states, or else the row above the table.
+/// The unit that a title or the values' `name` states, or else the row above the table.
 fn unit(name: Option<&str>, titles: &[Row], first_value: &str) -> Unit {
     // A name with spaces does not line up with its column, but it follows the wavelength's.
     let above = titles.last().map(|row| row.cells.join(" ").to_lowercase()).unwrap_or_default();
-    let name = name.unwrap_or(if above.contains("wavel") || above.contains("nm") { &above } else { "" });
+    // JASCO's instruments and JCAMP state it further up.
+    let stated = titles.iter().map(|row| row.cells.join(" ").to_lowercase()).find(|title| title.contains("yunits"));
+    let name =
+        stated.as_deref().or(name).unwrap_or(if above.contains("wavel") || above.contains("nm") { &above } else { "" });
     let has_word = |words: &[&str]| name.split(|c: char| !c.is_alphanumeric()).any(|word| words.contains(&word));
     if name.contains('%') || has_word(&["percent", "pct"]) || first_value.ends_with('%') {
         Unit::Percent
     } else if (has_word(&["absorbance", "abs", "od"]) || name.contains("optical density")) && !name.contains("transm") {
         Unit::Absorbance
+    } else if name == "a" {
+        Unit::PerhapsAbsorbance
     } else {
         Unit::Unstated
     }

@@ -37,6 +37,8 @@ enum Unit {
     Unstated,
     Percent,
     Absorbance,
+    /// A bare `A`, which is PerkinElmer's name for absorbance and anyone's for a first sample.
+    PerhapsAbsorbance,
 }
 
 /// Wavelengths and values as they were written.
@@ -106,6 +108,9 @@ impl Table {
 
     fn settle_shares(&mut self, warnings: &mut Vec<String>) -> Result<()> {
         let peak = self.peak();
+        if self.unit == Unit::PerhapsAbsorbance {
+            warnings.push("its column `A` is read as the share that passes; if it is absorbance, name it `Abs`".into());
+        }
         if self.unit == Unit::Absorbance {
             self.notes.push("its header says absorbance, so each value A is read as 10^-A".into());
             self.map_values(|absorbance| 10f64.powf(-absorbance));

@@ -31,6 +31,7 @@ fn every_way_of_saving_a_table_gives_the_same_points() {
         "nm,reflectance,transmittance\n400,0.1,0.25\n500,0.1,0.5\n600,0.1,0.75\n",
         "400,0.25\n450,NA\n500,0.5\n550,\n600,0.75\n",
         "nm,Abs\n400,0.602059991328\n500,0.301029995664\n600,0.124938736608\n",
+        "YUNITS\tABSORBANCE\nNPOINTS\t3\nXYDATA\n400\t0.602059991328\n500\t0.301029995664\n600\t0.124938736608\n",
     ] {
         assert_eq!(shares(text).unwrap().0, [(400.0, 0.25), (500.0, 0.5), (600.0, 0.75)], "{text}");
     }
@@ -45,6 +46,7 @@ fn assumptions_are_reported() {
         ("400,0.5\n600,1.3\n", "clamped"),
         ("400,0.5,0.1\n600,0.6,0.1\n", "columns 1 and 2"),
         ("nm,Abs\n380,NA\n390,\n400,0.5\n600,0.6\n", "absorbance"),
+        ("nm, A\n400,0.5\n600,0.6\n", "if it is absorbance"),
         ("400,0.5\n500,\n600,0.6\n", "skipped"),
     ] {
         assert!(shares(text).unwrap().1.contains(remark), "{text}");
