@@ -44,6 +44,12 @@ impl Extent {
         (self.min + self.max) / 2.0
     }
 
+    /// Whether it is as low as a floor or a terrain.
+    pub fn is_flat(&self) -> bool {
+        let size = self.size();
+        size.y < 0.1 * size.x.min(size.z)
+    }
+
     /// Whether `point` is straight above or below it, or in it.
     pub fn covers(&self, point: DVec3) -> bool {
         (self.min.x..=self.max.x).contains(&point.x) && (self.min.z..=self.max.z).contains(&point.z)

@@ -1,5 +1,6 @@
 //! Gives a model what it lacks for a picture of its shadow: a floor, a sun, a camera. The model stays as it is.
 
+mod backdrop;
 mod frame;
 #[cfg(test)]
 mod tests;
@@ -23,6 +24,8 @@ const SUN_HEIGHT: f64 = 40.0;
 const CAMERA_HEIGHT: f64 = 50.0;
 /// Degrees from +X towards +Z in which sunlight may travel; the second is for what the first would meet edge on.
 const SUN_HEADINGS: [f64; 2] = [20.0, 65.0];
+/// For glass before a backdrop, the sun shines from the front instead, and the camera stays there.
+const FRONT_HEADING: f64 = -50.0;
 /// The shadow runs to the right of the picture, and this many degrees towards the camera, clear of the model.
 const SHADOW_SLANT: f64 = 30.0;
 /// The floor lies this share of the model's size below it, so that the two share no surface.
@@ -48,13 +51,19 @@ pub fn stage(scene: &mut Description, size: [usize; 2]) -> Result<()> {
     let subject = Subject::of(scene, whole);
     let mut added = Vec::new();
     let has_own_light = !scene.lights.is_empty() || scene.sky.is_some();
+    let mut from_front = false;
     if !has_own_light {
-        add_daylight(scene, subject.best_heading());
+        let [usual, front] =
+            [subject.best_heading(), FRONT_HEADING.to_radians()].map(|heading| downward(heading, SUN_HEIGHT));
+        from_front = backdrop::shades_glass(scene, usual, front);
+        add_daylight(scene, if from_front { front } else { usual });
         added.push("a sun and sky");
     }
     let key =
         scene.lights.iter().max_by(|a, b| subject.lit_by(a).total_cmp(&subject.lit_by(b))).map(|light| light.kind);
-    let heading = key.map_or(SUN_HEADINGS[0].to_radians(), |key| heading_of(travel(&key, subject.extent.centre())));
+    let heading = key
+        .filter(|_| !from_front)
+        .map_or(SUN_HEADINGS[0].to_radians(), |key| heading_of(travel(&key, subject.extent.centre())));
     let floor_level = floor_level(scene, &subject, whole, heading);
     let mut shadow = subject.shadow(key, subject.ground.map_or(floor_level, |ground| ground.max.y));
     let suffices = |ground: Extent| scene.camera.is_some() || shadow.iter().all(|&point| ground.covers(point));
@@ -131,8 +140,8 @@ fn own_ground(scene: &Description) -> Option<(usize, Extent)> {
     let extents = loose_extents(&scene.objects);
     let area = |extent: &Extent| extent.size().x * extent.size().z;
     let could_be = |&(index, extent): &(usize, &Extent)| {
-        let (material, size) = (&scene.materials[scene.objects[index].material], extent.size());
-        !material.has_glass() && !material.has_alpha() && size.y < 0.1 * size.x.min(size.z)
+        let material = &scene.materials[scene.objects[index].material];
+        !material.has_glass() && !material.has_alpha() && extent.is_flat()
     };
     let (index, &ground) =
         extents.iter().enumerate().filter(could_be).max_by(|a, b| area(a.1).total_cmp(&area(b.1)))?;
@@ -208,8 +217,8 @@ fn exposure(lights: &[Light], subject: &Subject, level: f64) -> f32 {
     if total.is_normal() { (PI / total).log2().clamp(-64.0, 64.0) as f32 } else { 0.0 }
 }
 
-fn add_daylight(scene: &mut Description, heading: f64) {
-    let kind = LightKind::Sun { direction: downward(heading, SUN_HEIGHT), angle: SUN_ANGLE };
+fn add_daylight(scene: &mut Description, direction: DVec3) {
+    let kind = LightKind::Sun { direction, angle: SUN_ANGLE };
     // The floor gets 0.85 π from the sun and 0.15 π from the sky, so it shows its own grey.
     let intensity = 0.85 * PI / SUN_HEIGHT.to_radians().sin();
     scene.lights.push(Light { kind, color: Color::WHITE, intensity: intensity as f32 });

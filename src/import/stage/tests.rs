@@ -29,6 +29,19 @@ fn a_scene_s_own_light_is_kept_and_exposed_for() {
     assert!((scene.camera.unwrap().exposure + 10.0).abs() < 0.01);
 }
 
+#[test]
+fn the_sun_comes_round_to_the_front_only_for_glass_before_a_backdrop() {
+    for (wall, from_front) in [("0, 0, -1", true), ("0, 0, 1", false), ("40, 0, -1", false)] {
+        let wall = format!("{{ shape = 'box', scale = [12, 12, 0.1], position = [{wall}] }}");
+        let scene = staged(
+            &format!("material.glass.transmission = 1\nobject = [{wall}, {{ shape = 'box', material = 'glass' }}]"),
+            [64, 64],
+        );
+        assert_eq!(travel(&scene.lights[0].kind, DVec3::ZERO).z < 0.0, from_front, "{wall}");
+        assert!(scene.camera.unwrap().position.z > 0.0);
+    }
+}
+
 proptest! {
     #![proptest_config(seeded())]
 
