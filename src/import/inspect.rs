@@ -1,7 +1,7 @@
 //! Looks over a built scene for what would spoil a reference.
 
-use super::listed;
 use super::parts::mesh_of;
+use super::{listed, survey};
 use crate::geometry::{Closure, Mesh, Ray};
 use crate::light::Incident;
 use crate::scene::{Description, Receiver, Scene};
@@ -19,6 +19,7 @@ const FACES: usize = 256;
 const OPEN: &str = "a solid is not closed, so light may enter it and never leave; close its holes, or make it thin";
 const MIXED: &str = "some faces of a solid have flipped normals; recalculate them to point outwards";
 const INSIDE_OUT: &str = "a solid has flipped normals, which all point inwards; it is taken as what its faces enclose";
+const FADED: &str = "a solid has vertex alpha below 1, so it is taken as thin: it bends and absorbs nothing";
 const OPPOSED: &str = "vertex normals are flipped against the winding of their faces; recalculate them";
 
 /// Warnings of what would spoil a reference, beyond those of the scene's description.
@@ -44,6 +45,9 @@ fn mesh_faults(scene: &Description) -> Vec<String> {
 }
 
 fn solid_fault(mesh: &Mesh) -> Option<&'static str> {
+    if survey::has_vertex_alpha(&[mesh]) {
+        return Some(FADED);
+    }
     match mesh.closure() {
         Closure::Open => Some(OPEN),
         Closure::MixedWinding => Some(MIXED),

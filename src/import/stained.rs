@@ -1,12 +1,14 @@
 //! Stained glass that was exported as alpha blending, whose true shadow is grey: finding it, and making it glass.
 
 use super::bitmaps::{ALPHA, Bitmaps};
+use super::parts::mesh_of;
 use super::survey;
 use crate::error::Result;
 use crate::geometry::Mesh;
 use crate::material::{Factor, Material};
 use crate::picture::{Bitmap, Texture};
-use crate::scene::Description;
+use crate::scene::{Description, Object, Shape};
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -18,7 +20,8 @@ const PANE_SHARE: f32 = 0.25;
 const GREY_SHADOW: &str = "is coloured and alpha-blended with no transmission, so its true shadow is grey";
 
 fn is_blended_color(material: &Material, meshes: &[&Mesh]) -> bool {
-    if !material.has_alpha() || material.alpha_cutoff.is_some() || material.has_glass() {
+    let has_alpha = material.has_alpha() || survey::has_vertex_alpha(meshes);
+    if !has_alpha || material.alpha_cutoff.is_some() || material.has_glass() {
         return false;
     }
     let color = material.color.color.rgb();
@@ -74,6 +77,53 @@ fn override_line(name: &str) -> String {
 /// A one-line TOML string. JSON's escapes are TOML's too, but for the delete character.
 fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string().replace('\u{7f}', "\\u007f")
+}
+
+/// `model`, with the vertex alpha of the materials that are `to_be_glass` moved to where [`make_glass`] can see it.
+/// `None` if they have none.
+///
+/// Each gets two copies, for its opaque and its faded triangles. They are numbered alike whatever is to be glass.
+pub fn without_vertex_alpha(model: &Description, to_be_glass: impl Fn(&str) -> bool) -> Option<Description> {
+    let (mut copies, mut first_copy) = (Vec::new(), HashMap::new());
+    for (index, (own, meshes)) in model.materials.iter().zip(survey::meshes_by_material(model)).enumerate() {
+        if survey::has_vertex_alpha(&meshes) {
+            first_copy.extend(to_be_glass(&own.name).then_some((index, model.materials.len() + copies.len())));
+            // Under another name, the override passes it by.
+            let name = if own.has_alpha() { own.name.clone() } else { format!("{} (leading)", own.name) };
+            let alpha = Factor { value: 0.5 * own.alpha.value, ..own.alpha.clone() };
+            copies.extend([Material { name, ..own.clone() }, Material { alpha, ..own.clone() }]);
+        }
+    }
+    if first_copy.is_empty() {
+        return None;
+    }
+    let (mut objects, mut sorted) = (Vec::new(), HashMap::new());
+    for object in &model.objects {
+        let Some((&first, mesh)) = first_copy.get(&object.material).zip(mesh_of(object)) else {
+            objects.push(object.clone());
+            continue;
+        };
+        let halves = sorted.entry(Arc::as_ptr(mesh)).or_insert_with(|| opaque_and_faded(mesh));
+        for (half, material) in halves.iter().zip(first..).filter(|(half, _)| !half.triangles.is_empty()) {
+            objects.push(Object { shape: Shape::Mesh(half.clone()), material, ..object.clone() });
+        }
+    }
+    Some(Description { materials: [model.materials.clone(), copies].concat(), objects, ..Description::default() })
+}
+
+/// The triangles that vertex alpha leaves whole, and those that it fades, both without it. The clear ones are dropped.
+fn opaque_and_faded(mesh: &Mesh) -> [Arc<Mesh>; 2] {
+    let colors = mesh.colors.iter().map(|color| color.with_w(1.0)).collect();
+    let bare = Mesh { colors, triangles: Vec::new(), ..mesh.clone() };
+    let [mut opaque, mut faded] = [bare.clone(), bare];
+    for &corners in &mesh.triangles {
+        match corners.map(|corner| mesh.colors.get(corner as usize).map_or(1.0, |color| color.w)) {
+            [0.0, 0.0, 0.0] => {}
+            [1.0, 1.0, 1.0] => opaque.triangles.push(corners),
+            _ => faded.triangles.push(corners),
+        }
+    }
+    [opaque, faded].map(Arc::new)
 }
 
 /// Makes a smooth pane of what is partly covered. What is fully covered stays opaque, and what is empty stays a hole.

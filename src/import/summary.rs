@@ -1,6 +1,6 @@
 //! What was understood of a file, before any staging.
 
-use super::extent::Extent;
+use super::extent::{Extent, loose_extents};
 use super::parts::mesh_of;
 use super::survey;
 use crate::bsdf::fresnel;
@@ -24,7 +24,7 @@ pub struct Summary {
     pub lights: usize,
     /// The lowest and the highest corner.
     pub bounds: Option<[[f64; 3]; 2]>,
-    /// The unit in which the bounds would be those of an everyday thing.
+    /// The unit in which the largest object would be of an everyday size.
     pub likely_units: Option<&'static str>,
     pub camera: Option<&'static str>,
     pub sky: bool,
@@ -73,7 +73,7 @@ impl Summary {
             materials: scene.materials.len(),
             lights: scene.lights.len(),
             bounds: extent.map(|extent| [extent.min, extent.max].map(|corner| corner.to_array().map(|x| x + 0.0))),
-            likely_units: extent.map(|extent| likely_units(extent.size().max_element())),
+            likely_units: extent.map(|extent| likely_units(&scene.objects, extent)),
             camera: scene.camera.map(|camera| match camera.lens {
                 Lens::Perspective { .. } => "perspective",
                 Lens::Orthographic { .. } => "orthographic",
@@ -87,8 +87,10 @@ impl Summary {
     }
 }
 
-fn likely_units(longest_side: f64) -> &'static str {
-    match longest_side {
+/// Goes by the largest object but the ground, since a forest is no larger in its units than one of its trees.
+fn likely_units(objects: &[Object], whole: Extent) -> &'static str {
+    let upright = loose_extents(objects).into_iter().filter(|extent| !extent.is_flat());
+    match upright.map(|extent| extent.size().max_element()).reduce(f64::max).unwrap_or(whole.size().max_element()) {
         ..0.002 => "kilometres",
         ..60.0 => "metres",
         ..400.0 => "centimetres",
@@ -107,15 +109,16 @@ fn describe_light(light: &Light) -> LightSummary {
 }
 
 fn describe(material: &Material, users: &[&Object], meshes: &[&Mesh]) -> MaterialSummary {
-    let has_vertex_alpha = || meshes.iter().any(|mesh| mesh.colors.iter().any(|color| color.w < 1.0));
+    let has_vertex_alpha = survey::has_vertex_alpha(meshes);
+    let is_solid = material.is_solid() && !has_vertex_alpha;
     let kind = match material.alpha_cutoff {
-        _ if material.is_solid() => "solid",
+        _ if is_solid => "solid",
         _ if material.has_glass() => "pane",
-        _ if !material.has_alpha() && !has_vertex_alpha() => "opaque",
+        _ if !material.has_alpha() && !has_vertex_alpha => "opaque",
         Some(_) => "masked",
         None => "blended",
     };
-    let depth = users.first().map_or(material.attenuation_distance, |object| shortest_side(object));
+    let depth = is_solid.then(|| users.first().map_or(material.attenuation_distance, |object| shortest_side(object)));
     MaterialSummary {
         name: material.name.clone(),
         kind,
@@ -131,8 +134,8 @@ fn shortest_side(object: &Object) -> f32 {
     (0..3).map(|axis| own[axis] * object.transform.matrix3.col(axis).length()).fold(f64::MAX, f64::min) as f32
 }
 
-fn transmittance(material: &Material, meshes: &[&Mesh], depth: f32) -> Vec3 {
-    let (glass, crossings) = (glass_color(material, depth), if material.is_solid() { 2.0 } else { 1.0 });
+fn transmittance(material: &Material, meshes: &[&Mesh], depth: Option<f32>) -> Vec3 {
+    let (glass, crossings) = (glass_color(material, depth), if depth.is_some() { 2.0 } else { 1.0 });
     let points = survey::points(material, meshes);
     let passed = points.iter().map(|point| {
         let pattern = material.color.texel(point) * point.color.truncate() * material.glass_share(point);
@@ -141,12 +144,10 @@ fn transmittance(material: &Material, meshes: &[&Mesh], depth: f32) -> Vec3 {
     (passed.sum::<glam::DVec3>() / points.len() as f64).as_vec3()
 }
 
-/// What untextured glass passes unscattered, face on, if it is a pane or a slab `depth` thick.
-fn glass_color(material: &Material, depth: f32) -> Vec3 {
+/// What untextured glass passes unscattered, face on, as a slab `depth` thick or else a pane.
+fn glass_color(material: &Material, depth: Option<f32>) -> Vec3 {
     let reflectance = fresnel::face_on(material.ior);
-    if !material.is_solid() {
-        return material.color.color.rgb() * (1.0 - reflectance) / (1.0 + reflectance);
-    }
+    let Some(depth) = depth else { return material.color.color.rgb() * (1.0 - reflectance) / (1.0 + reflectance) };
     let mean_density = |grid: &[f32]| grid.iter().copied().map(f64::from).sum::<f64>() / grid.len() as f64;
     let depth = depth * material.density.as_ref().map_or(1.0, |grid| mean_density(&grid.values) as f32);
     let passed = |nm: f32| {

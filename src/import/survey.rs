@@ -20,6 +20,10 @@ pub fn meshes_by_material(scene: &Description) -> Vec<Vec<&Mesh>> {
     meshes
 }
 
+pub fn has_vertex_alpha(meshes: &[&Mesh]) -> bool {
+    meshes.iter().any(|mesh| mesh.colors.iter().any(|color| color.w < 1.0))
+}
+
 /// Points spread evenly over `meshes`, or over the whole texture if there are none. One, if all are alike.
 pub fn points(material: &Material, meshes: &[&Mesh]) -> Vec<Attributes> {
     let factors = [&material.alpha, &material.transmission, &material.metallic];

@@ -19,7 +19,18 @@ fn instances_are_counted_in_world_space_before_staging() {
     let info = info(&sandbox, &format!("format = 1\n{objects}"));
     assert_eq!(["triangles", "spheres", "objects", "lights"].map(|key| info[key].as_u64().unwrap()), [4, 1, 3, 0]);
     let bounds: [[f32; 3]; 2] = serde_json::from_value(info["bounds"].clone()).unwrap();
-    assert_eq!((bounds, &info["likely_units"]), ([[-2.0, -4.0, -2.0], [902.0, 2.0, 2.0]], &json!("millimetres")));
+    assert_eq!((bounds, &info["likely_units"]), ([[-2.0, -4.0, -2.0], [902.0, 2.0, 2.0]], &json!("metres")));
+}
+
+#[test]
+fn units_go_by_the_largest_object_that_is_not_ground() {
+    for (objects, units) in [
+        ("{ shape = 'quad', scale = 2000 }, { shape = 'box', scale = 8, position = [900, 4, 0] }", "metres"),
+        ("{ shape = 'box', scale = [50, 180, 30] }, { shape = 'sphere', scale = 2 }", "centimetres"),
+        ("{ shape = 'quad', scale = 900 }", "millimetres"),
+    ] {
+        assert_eq!(info(&Sandbox::new(), &format!("format = 1\nobject = [{objects}]"))["likely_units"], units);
+    }
 }
 
 #[test]

@@ -75,6 +75,28 @@ fn a_sky_map_lights_by_its_cosine_weighted_mean() {
 }
 
 #[test]
+fn a_sky_map_has_up_at_its_top_and_minus_z_in_its_middle_and_turns_as_an_object_does() {
+    let sandbox = Sandbox::new();
+    // The quarters round the seam, left of the middle, in the middle and right of it; the top half is brighter.
+    let texel = |x: usize, y: usize| 0.1 * (1 + (x + 4) / 8 % 4) as f32 + if y < 8 { 0.5 } else { 0.0 };
+    exr::prelude::write_rgb_file(sandbox.path("sky.exr"), 32, 16, |x, y| (texel(x, y), texel(x, y), texel(x, y)))
+        .unwrap();
+    // A quarter turn about +Y takes −Z to −X.
+    for (way, rotate, expected) in [
+        ("0, 1, -1", 0, 0.8),
+        ("0, -1, -1", 0, 0.3),
+        ("1, -1, 0", 0, 0.4),
+        ("0, -1, 1", 0, 0.1),
+        ("-1, -1, 0", 90, 0.3),
+        ("1, 1, 0", -90, 0.8),
+    ] {
+        let camera = format!("camera = {{ position = [0, 0, 0], look_at = [{way}], fov = 5, size = [16, 16] }}");
+        let scene = format!("format = 1\n{camera}\nsky = {{ map = 'sky.exr', rotate = {rotate} }}");
+        sandbox.render(&scene, "--spp 256").assert_middle([expected; 3]);
+    }
+}
+
+#[test]
 fn a_light_shows_in_a_mirror_but_not_to_the_camera() {
     let sun = "[[light]]\ntype = \"sun\"\ndirection = [0, -1, 0]\nangle = 60\n";
     let mirror = FLOOR.replace("color = 1", "metallic = 1\ncolor = 0.2");

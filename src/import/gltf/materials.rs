@@ -173,10 +173,22 @@ impl Converter<'_> {
             remarks
                 .warn(format!("material `{name}` has transmission but is metal, so it is opaque: set metallicFactor"));
         }
+        if material.has_glass() && !material.thin && material.has_alpha() {
+            remarks.warn(format!(
+                "material `{name}` is a volume with alpha below 1, so it is taken as thin: it bends and absorbs nothing"
+            ));
+        }
+        if material.has_glass() && extensions.specular.specular_factor.is_some_and(|weight| weight < 1.0) {
+            remarks.note(format!("material `{name}` is glass, so it reflects by its ior whatever its specularFactor"));
+        }
         let tinted = extensions.volume.attenuation_color.is_some_and(|color| color != [1.0; 3]);
         if tinted && material.has_glass() && (material.thin || material.attenuation_color == Color::WHITE) {
             let lacks = if material.thin { "thicknessFactor" } else { "attenuationDistance" };
             remarks.warn(format!("material `{name}` has an attenuationColor but no {lacks}, so it absorbs nothing"));
+        }
+        if tinted && !material.has_glass() && material.diffuse_transmission.value > 0.0 {
+            remarks
+                .warn(format!("material `{name}` transmits only diffusely, as a sheet, so its volume absorbs nothing"));
         }
     }
 

@@ -87,6 +87,11 @@ impl<'a> Reader<'a> {
         if variant.1.is_none() {
             self.warn_of_blending(model, variant, mesh);
         }
+        let to_be_glass = |name: &str| {
+            override_of(name, variant).and_then(Override::changes).is_some_and(|keys| keys.alpha_as_glass == Some(true))
+        };
+        let sorted = stained::without_vertex_alpha(model, to_be_glass);
+        let model = sorted.as_ref().unwrap_or(model);
         let mut objects = Vec::with_capacity(model.objects.len());
         for part in &model.objects {
             let mut part = part.clone();
@@ -105,7 +110,7 @@ impl<'a> Reader<'a> {
     fn warn_of_blending(&mut self, model: &Description, variant: Variant<'a>, mesh: &str) {
         for (index, (own, meshes)) in model.materials.iter().zip(survey::meshes_by_material(model)).enumerate() {
             let is_new = !self.models.materials.contains_key(&(variant.0, index, None));
-            if is_new && !variant.2.keys().any(|name| **name == own.name) {
+            if is_new && override_of(&own.name, variant).is_none() {
                 self.scene.warnings.extend(stained::mesh_warning(own, &meshes, mesh));
             }
         }
@@ -123,7 +128,7 @@ impl<'a> Reader<'a> {
     /// The scene's index of the model's own material `index`, after any changes.
     fn own_material(&mut self, model: &Description, index: usize, variant: Variant<'a>) -> Result<usize> {
         let own = &model.materials[index];
-        let change = variant.2.iter().find(|(key, _)| ***key == own.name).map(|(_, change)| change);
+        let change = override_of(&own.name, variant);
         let key = (variant.0, index, change);
         if let Some(&known) = self.models.materials.get(&key) {
             return Ok(known);
@@ -134,6 +139,10 @@ impl<'a> Reader<'a> {
         self.models.materials.insert(key, added);
         Ok(added)
     }
+}
+
+fn override_of<'a>(name: &str, (_, _, overrides): Variant<'a>) -> Option<&'a Override> {
+    overrides.iter().find(|(key, _)| ***key == name).map(|(_, change)| change)
 }
 
 /// As in glTF, a transform moves and turns a light, but changes neither its size nor its strength.

@@ -1,7 +1,8 @@
 //! What each material passes of a hard sun straight down.
 
-use super::model::{CUBE, Model, SHEET_UVS, cube_corners, picture};
-use crate::sandbox::{Exr, FLOOR, assert_near};
+use super::model::{CUBE, Model, SHEET_UVS, SQUARE, cube_corners, picture};
+use crate::sandbox::{Exr, FLOOR, NOON, assert_near};
+use glam::Vec3;
 use serde_json::{Value, json};
 use std::f64::consts::FRAC_PI_2;
 
@@ -50,6 +51,42 @@ fn vertex_alpha_counts_unless_the_material_is_opaque() {
         let mut model = Model::sheet(json!({"alphaMode": mode}));
         model.attribute("COLOR_0", &[[1.0, 1.0, 1.0, 0.25]; 4]);
         assert_quarters(&model.shadow(), [passed; 4]);
+    }
+}
+
+#[test]
+fn blending_by_vertex_alpha_is_warned_of_and_becomes_glass_leading_and_holes() {
+    let squares = [(-2.0, -2.0, 0.5), (0.0, -2.0, 1.0), (-2.0, 0.0, 0.0), (0.0, 0.0, 0.25)];
+    let corners = squares.map(|(x, z, _)| [[x, 1.0, z], [x, 1.0, z + 2.0], [x + 2.0, 1.0, z + 2.0], [x + 2.0, 1.0, z]]);
+    let indices = [0, 4, 8, 12].map(|first| SQUARE.map(|index| first + index));
+    let mut model = Model::mesh(corners.as_flattened(), indices.as_flattened());
+    model.attribute("COLOR_0", squares.map(|(_, _, alpha)| [[0.8, 0.4, 0.1, alpha]; 4]).as_flattened());
+    let model = model.with_material(json!({"name": "window", "alphaMode": "BLEND"}));
+    let line = "override.\"window\" = { alpha_as_glass = true }";
+    assert!(model.said().contains(line));
+    let scene = format!("{FLOOR}{NOON}[[object]]\nmesh = 'model.glb'\n{line}");
+    let pane = 0.4 * 0.96 / 1.04;
+    assert_quarters(&model.saved().render(&scene, "--pass shadow --spp 64"), [pane, 0.0, 1.0, pane]);
+}
+
+#[test]
+fn a_normal_map_has_red_along_u_and_green_up_the_image() {
+    let texel = [204, 166, 230, 255];
+    let [red, green, blue] = [0, 1, 2].map(|channel| f32::from(texel[channel]) / 127.5 - 1.0);
+    let matte = json!({
+        "pbrMetallicRoughness": {"metallicFactor": 0},
+        "normalTexture": {"index": 0, "scale": 0.5},
+        "extensions": {"KHR_materials_specular": {"specularFactor": 0}},
+    });
+    let to_sun = Vec3::new(2.0, 3.0, -1.0).normalize();
+    let sun = NOON.replace("[0, -1, 0]", &(-to_sun).to_string());
+    let scene = format!("{}{sun}[[object]]\nmesh = 'model.glb'\n", FLOOR.replace("0.01", "3"));
+    // The sheet's u runs along +X, and the top of its image lies at −Z. The node or the coordinates may mirror them.
+    for (node, u, v) in [(1.0, 1.0, 1.0), (-1.0, 1.0, 1.0), (1.0, -1.0, 1.0), (1.0, 1.0, -1.0)] {
+        let mut model = Model::sheet(matte.clone()).textured(1, &[texel]).with("nodes/0/scale", json!([node, 1, 1]));
+        model.attribute("TEXCOORD_0", &SHEET_UVS.map(|uv| [u * uv[0], v * uv[1]]));
+        let normal = Vec3::new(0.5 * red * node * u, blue, -0.5 * green * v).normalize();
+        model.saved().render(&scene, "--spp 256").assert_middle([normal.dot(to_sun); 3]);
     }
 }
 
@@ -103,6 +140,21 @@ fn a_volume_needs_a_thickness_and_a_distance_to_absorb() {
         assert_near(model.shadow().middle(), [1.0; 3], 0.005);
         assert!(model.said().contains(&format!("no {key}")));
     }
+}
+
+#[test]
+fn a_volume_that_is_taken_as_thin_is_warned_of() {
+    let blended = absorbing_cube(2.0).with("materials/0/alphaMode", json!("BLEND"));
+    let mut faded = blended.clone();
+    faded.attribute("COLOR_0", &[[1.0, 1.0, 1.0, 0.5]; 8]);
+    for model in [blended.with("materials/0/pbrMetallicRoughness/baseColorFactor", json!([1, 1, 1, 0.5])), faded] {
+        let said = model.said();
+        assert!(said.contains("taken as thin") && said.contains(" pane "), "{said}");
+    }
+    let wax = absorbing_cube(2.0)
+        .with("materials/0/extensions/KHR_materials_transmission", json!({}))
+        .with("materials/0/extensions/KHR_materials_diffuse_transmission/diffuseTransmissionFactor", json!(1));
+    assert!(wax.said().contains("its volume absorbs nothing"));
 }
 
 #[test]
