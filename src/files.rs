@@ -1,6 +1,7 @@
 //! Reading users' files within a limit, and writing files whole or not at all.
 
 use crate::error::{Error, Result};
+use std::borrow::Cow;
 use std::fs;
 use std::io::{BufWriter, Write};
 use std::path::Path;
@@ -20,9 +21,14 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     fs::read(path).map_err(failed)
 }
 
-/// A file's text: UTF-8, or what its byte order mark says.
+/// The text of a regular file of at most `limit` bytes.
 pub fn read_text(path: &Path, limit: u64) -> Result<String> {
-    Ok(encoding_rs::UTF_8.decode(&read(path, limit)?).0.into_owned())
+    Ok(text_of(&read(path, limit)?).into_owned())
+}
+
+/// UTF-8, or what the byte order mark says.
+pub fn text_of(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
 }
 
 /// The lower-case extension of `path`, or "".

@@ -11,7 +11,8 @@ use crate::material::{Density, Factor, Material, Paint};
 use crate::picture::{Bitmap, Texture, Wrap};
 use crate::scene::{Object, Scene, Shape};
 use crate::spectrum::Color;
-use glam::DVec3;
+use glam::{DVec3, Vec2, Vec3, Vec4};
+use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -56,12 +57,24 @@ impl Hasher {
     }
 
     fn words(&mut self, words: impl IntoIterator<Item = u32>) {
-        let mut count = 0;
-        for word in words {
-            self.state.update(word.to_le_bytes());
-            count += 1;
+        let bytes: Vec<[u8; 4]> = words.into_iter().map(u32::to_le_bytes).collect();
+        self.state.update(bytes.as_flattened());
+        self.count(bytes.len());
+    }
+
+    /// A long list is hashed in blocks, side by side.
+    fn list<T: Sync>(&mut self, items: &[T], add: impl Fn(&mut Self, &[T]) + Sync) {
+        const BLOCK: usize = 1 << 15;
+        if items.len() <= BLOCK {
+            return add(self, items);
         }
-        self.count(count);
+        let digests = items.par_chunks(BLOCK).map(|block| {
+            let mut hasher = Self::default();
+            add(&mut hasher, block);
+            hasher.state.finalize()
+        });
+        digests.collect::<Vec<_>>().iter().for_each(|digest| self.state.update(digest));
+        self.count(items.len());
     }
 
     /// Adding zero makes −0 and 0 one number.
@@ -116,7 +129,7 @@ impl Hasher {
         self.singles([*intensity, *rotate]);
         self.optional(map.as_ref(), |hasher, map| {
             hasher.count(map.width);
-            hasher.singles(map.rgb.iter().flat_map(|rgb| rgb.to_array()));
+            hasher.list(&map.rgb, |hasher, part| hasher.singles(part.iter().flat_map(Vec3::to_array)));
         });
     }
 
@@ -146,11 +159,11 @@ impl Hasher {
     }
 
     fn mesh(&mut self, Mesh { positions, triangles, normals, uvs, colors }: &Mesh) {
-        self.words(triangles.as_flattened().iter().copied());
-        self.exact(positions.iter().flat_map(|position| position.to_array()));
-        self.singles(normals.iter().flat_map(|normal| normal.to_array()));
-        uvs.iter().for_each(|set| self.exact(set.iter().flat_map(|uv| uv.to_array())));
-        self.singles(colors.iter().flat_map(|color| color.to_array()));
+        self.list(triangles, |hasher, part| hasher.words(part.as_flattened().iter().copied()));
+        self.list(positions, |hasher, part| hasher.exact(part.iter().flat_map(Vec3::to_array)));
+        self.list(normals, |hasher, part| hasher.singles(part.iter().flat_map(Vec3::to_array)));
+        uvs.iter().for_each(|set| self.list(set, |hasher, part| hasher.exact(part.iter().flat_map(Vec2::to_array))));
+        self.list(colors, |hasher, part| hasher.singles(part.iter().flat_map(Vec4::to_array)));
     }
 
     fn material(&mut self, material: &Material) {
@@ -180,7 +193,7 @@ impl Hasher {
     fn density(&mut self, density: &Arc<Density>) {
         self.once(&**density, |hasher, Density { size, values }| {
             size.iter().for_each(|&cells| hasher.count(cells));
-            hasher.singles(values.iter().copied());
+            hasher.list(values, |hasher, part| hasher.singles(part.iter().copied()));
         });
     }
 
@@ -209,7 +222,7 @@ impl Hasher {
     fn texture(&mut self, Texture { bitmap, srgb, uv_set, transform, wrap, nearest }: &Texture) {
         self.once(&**bitmap, |hasher, Bitmap { width, height: _, texels }| {
             hasher.count(*width);
-            hasher.state.update(texels.as_flattened());
+            hasher.list(texels, |hasher, part| hasher.state.update(part.as_flattened()));
         });
         self.count(*uv_set);
         self.singles(transform.to_cols_array());

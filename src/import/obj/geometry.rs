@@ -1,7 +1,8 @@
 //! An OBJ's faces as one mesh for each material.
 
 use super::polygon::Cutter;
-use super::tidy::{Style, Tidy, bad_number};
+use super::scan::Style;
+use super::tidy::Tidy;
 use crate::error::{Error, Result};
 use crate::geometry::Mesh;
 use crate::import::extent::Extent;
@@ -10,31 +11,30 @@ use crate::limits;
 use crate::math::srgb_decode;
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
-use std::collections::{BTreeMap, HashMap};
-use std::io::{BufRead, Read};
+use std::collections::HashMap;
+use std::sync::Arc;
 
 /// A model further from the origin than this many of its own sizes would lose digits in single precision.
 const FAR: f64 = 8.0;
 
 pub struct Geometry {
-    /// By the index of the material's name.
-    pub meshes: BTreeMap<Option<usize>, Mesh>,
+    /// Each with its material's name, in the order of their first faces.
+    pub meshes: Vec<(Option<Arc<str>>, Mesh)>,
     /// What has been taken from every position.
     pub origin: DVec3,
     pub notes: Vec<String>,
 }
 
-/// `tidy` was made from `text`, which errors point into.
-pub fn geometry(tidy: &Tidy, text: &str) -> Result<Geometry> {
-    let faces: String = tidy.batches.iter().map(|(_, faces)| faces.as_str()).collect();
-    let batches =
-        load(tidy.vertices.as_bytes().chain(faces.as_bytes())).map_err(|vague| bad_number(text).unwrap_or(vague))?;
-    let extent = Extent::of(batches.iter().flat_map(|batch| vectors(&batch.positions)));
+pub fn geometry(tidy: &Tidy) -> Result<Geometry> {
+    let pieces = tidy.pieces();
+    let batches = pieces.par_iter().map(|piece| load(&tidy.text_of(piece))).collect::<Result<Vec<_>>>()?;
+    let extents: Vec<_> = batches.par_iter().map(|batch| Extent::of(vectors(&batch.positions))).collect();
+    let extent = Extent::of(extents.iter().flat_map(|extent| [extent.min, extent.max]));
     let origin = if extent.centre().length() > FAR * extent.size().length() { extent.centre() } else { DVec3::ZERO };
     let brightest = batches.iter().flat_map(|batch| &batch.vertex_color).copied().fold(0.0, f64::max);
     let white = if brightest > 2.0 { 255.0 } else { 1.0 };
     let meshes = batches.par_iter().map(|batch| mesh(batch, origin, white));
-    let mut styled: Vec<(Style, Mesh)> = tidy.batches.par_iter().map(|batch| batch.0).zip(meshes).collect();
+    let mut styled: Vec<(&Style, Mesh)> = pieces.par_iter().map(|piece| piece.style).zip(meshes).collect();
 
     let mut notes = Vec::new();
     if styled.iter().any(|(style, _)| style.smoothing != 0) {
@@ -44,24 +44,25 @@ pub fn geometry(tidy: &Tidy, text: &str) -> Result<Geometry> {
     if brightest > 0.0 {
         notes.push(format!("vertex colours are read as sRGB-encoded, from 0 to {white}"));
     }
-    if !batches.iter().all(|batch| in_range(&batch.texcoords) && in_range(&batch.normals)) {
+    if !batches.par_iter().all(|batch| in_range(&batch.texcoords) && in_range(&batch.normals)) {
         notes.push("some normals or texture coordinates are not finite, and are left out".to_owned());
     }
-    let mut meshes = BTreeMap::<_, Mesh>::new();
+    let (mut meshes, mut numbers) = (Vec::<(_, Mesh)>::new(), HashMap::new());
     for (style, mesh) in styled {
-        meshes.entry(style.material).and_modify(|whole| parts::append(whole, &mesh)).or_insert(mesh);
+        let number = *numbers.entry(&style.material).or_insert(meshes.len());
+        match meshes.get_mut(number) {
+            Some((_, whole)) => parts::append(whole, &mesh),
+            None => meshes.push((style.material.clone(), mesh)),
+        }
     }
     Ok(Geometry { meshes, origin, notes })
 }
 
-fn load(mut input: impl BufRead) -> Result<Vec<tobj::Mesh>> {
+fn load(text: &str) -> Result<tobj::Mesh> {
     let options = tobj::LoadOptions { single_index: true, ..Default::default() };
-    let loaded = tobj::load_obj_buf(&mut input, &options, |_| Ok(Default::default()));
-    let (models, _) = loaded.map_err(|cause| Error::new(cause.to_string()))?;
-    if !models.iter().all(|model| in_range(&model.mesh.positions)) {
-        return Err(Error::new("a vertex is out of range"));
-    }
-    Ok(models.into_iter().map(|model| model.mesh).collect())
+    let loaded = tobj::load_obj_buf(&mut text.as_bytes(), &options, |_| Ok(Default::default()));
+    let (mut models, _) = loaded.map_err(|cause| Error::new(cause.to_string()))?;
+    Ok(models.pop().map(|model| model.mesh).unwrap_or_default())
 }
 
 fn in_range(values: &[f64]) -> bool {
@@ -103,7 +104,7 @@ fn triangles(batch: &tobj::Mesh) -> Vec<[u32; 3]> {
 }
 
 /// Gives the faces of each smoothing group normals, weighted by their angles (Thürmer and Wüthrich 1998).
-fn smooth(styled: &mut [(Style, Mesh)]) {
+fn smooth(styled: &mut [(&Style, Mesh)]) {
     let key = |style: &Style, point: Vec3| (style.smoothing, (point + 0.0).to_array().map(f32::to_bits));
     let mut sums = HashMap::<_, Vec3>::new();
     for (style, mesh) in styled.iter().filter(|(style, _)| style.smoothing != 0) {

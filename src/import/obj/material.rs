@@ -33,7 +33,6 @@ pub struct Interpreter<'a> {
 
 impl Interpreter<'_> {
     pub fn material(mut self) -> Result<Material> {
-        claim_textures(self.entry, self.mesh, self.folders, self.bitmaps)?;
         let mut material = Material { name: self.entry.name.clone(), color: self.color()?, ..Material::default() };
         material.alpha = Factor { value: self.dissolve(), map: self.alpha_map(material.color.map.as_ref())? };
         self.set_gloss(&mut material);

@@ -1,9 +1,11 @@
 //! Wavefront OBJ and MTL.
 
+mod census;
 mod geometry;
 mod material;
 mod mtl;
 mod polygon;
+mod scan;
 mod statement;
 #[cfg(test)]
 mod tests;
@@ -19,32 +21,41 @@ use crate::scene::{Description, Object, Shape};
 use crate::spectrum::Color;
 use crate::{files, limits};
 use glam::DAffine3;
-use material::Interpreter;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use material::{Interpreter, claim_textures};
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use tidy::Tidy;
 
 pub fn read(path: &Path, bitmaps: &mut Bitmaps) -> Result<Description> {
-    parse(&files::read_text(path, limits::OBJ_FILE)?, path, bitmaps).map_err(|error| error.in_file(path))
+    parse(&files::text_of(&files::read(path, limits::OBJ_FILE)?), path, bitmaps).map_err(|error| error.in_file(path))
 }
 
 /// The model whose text is `text`, as if it were the file at `path`.
 fn parse(text: &str, path: &Path, bitmaps: &mut Bitmaps) -> Result<Description> {
-    let tidy = tidy::tidy(text)?;
-    let geometry = geometry::geometry(&tidy, text)?;
+    let tidy = Tidy::new(text)?;
+    let geometry = geometry::geometry(&tidy)?;
     let mut scene = Description { sources: vec![path.to_owned()], notes: geometry.notes, ..Description::default() };
     let library = Library::read(&tidy, path, &mut scene)?;
     let name: Arc<str> = path.file_stem().unwrap_or_default().to_string_lossy().into();
-    let (mut undefined, mut ignored) = (Vec::new(), BTreeSet::new());
-    for (index, mesh) in geometry.meshes {
-        let wanted = index.map(|index| tidy.materials[index].as_str());
-        let material = if let Some((entry, file)) = wanted.and_then(|wanted| library.find(wanted)) {
+    let entry_of = |wanted: &Option<Arc<str>>| {
+        let (entry, file) = library.find(wanted.as_deref()?)?;
+        Some((entry, [folder_of(file), folder_of(path)]))
+    };
+    for (wanted, mesh) in &geometry.meshes {
+        entry_of(wanted).map(|(entry, folders)| claim_textures(entry, mesh, folders, bitmaps)).transpose()?;
+    }
+    let (mut undefined, mut ignored) = (Vec::new(), tidy.ignored());
+    if ignored.iter().any(|keyword| *keyword == "surf") {
+        scene.warnings.push("its free-form surfaces are left out; export them as polygons".to_owned());
+    }
+    for (wanted, mesh) in geometry.meshes {
+        let material = if let Some((entry, folders)) = entry_of(&wanted) {
             ignored.extend(&entry.ignored);
-            let folders = [folder_of(file), folder_of(path)];
             Interpreter { entry, mesh: &mesh, folders, bitmaps, scene: &mut scene }.material()?
         } else {
-            undefined.extend(wanted);
-            stand_in(wanted, &mesh)
+            undefined.extend(wanted.clone());
+            stand_in(wanted.as_deref(), &mesh)
         };
         let placed = DAffine3::from_translation(geometry.origin);
         let object = Object::new(Shape::Mesh(Arc::new(mesh)), scene.materials.len(), placed);
@@ -55,11 +66,8 @@ fn parse(text: &str, path: &Path, bitmaps: &mut Bitmaps) -> Result<Description> 
     if !undefined.is_empty() {
         scene.warnings.push(format!("no material library defines {}; opaque grey stands in", listed(undefined)));
     }
-    if tidy.ignored.contains("surf") {
-        scene.warnings.push("its free-form surfaces are left out; export them as polygons".to_owned());
-    }
-    if !(tidy.ignored.is_empty() && ignored.is_empty()) {
-        scene.notes.push(format!("these statements are ignored: {}", listed(tidy.ignored.iter().chain(ignored))));
+    if !ignored.is_empty() {
+        scene.notes.push(format!("these statements are ignored: {}", listed(ignored)));
     }
     Ok(scene)
 }
@@ -85,7 +93,7 @@ struct Library {
 }
 
 impl Library {
-    fn read(tidy: &tidy::Tidy, model: &Path, scene: &mut Description) -> Result<Self> {
+    fn read(tidy: &Tidy, model: &Path, scene: &mut Description) -> Result<Self> {
         let mut library = Self::default();
         for path in library_paths(tidy, model, scene) {
             let entries =
@@ -107,10 +115,10 @@ impl Library {
 }
 
 /// The libraries that exist, each once. Failing all, the one named like the model, since files get renamed.
-fn library_paths(tidy: &tidy::Tidy, model: &Path, scene: &mut Description) -> Vec<PathBuf> {
+fn library_paths(tidy: &Tidy, model: &Path, scene: &mut Description) -> Vec<PathBuf> {
     let folder = folder_of(model);
     let (mut paths, mut missing, mut named, mut found) = (Vec::new(), Vec::new(), HashSet::new(), HashSet::new());
-    for name in tidy.libraries.iter().filter(|line| named.insert(*line)).flat_map(|line| library_names(folder, line)) {
+    for name in tidy.libraries().filter(|line| named.insert(*line)).flat_map(|line| library_names(folder, line)) {
         match locate(folder, &name) {
             Some(path) if found.insert(path.canonicalize().ok()) => paths.push(path),
             Some(_) => {}
@@ -120,7 +128,7 @@ fn library_paths(tidy: &tidy::Tidy, model: &Path, scene: &mut Description) -> Ve
     if !missing.is_empty() {
         scene.warnings.push(format!("no material library was found at {}", listed(missing)));
     }
-    if paths.is_empty() && !tidy.materials.is_empty() {
+    if paths.is_empty() && tidy.names_materials() {
         let namesake = format!("{}.mtl", model.file_stem().unwrap_or_default().to_string_lossy());
         paths.extend(locate(folder, &namesake));
         scene

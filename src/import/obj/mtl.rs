@@ -1,6 +1,6 @@
 //! MTL files, as they are written. `material` says what the values mean.
 
-use super::statement::{Statement, statements};
+use super::statement::{Section, Statement};
 use crate::error::Result;
 use crate::import::bitmaps::ALPHA;
 use glam::{Vec2, Vec3};
@@ -55,7 +55,7 @@ pub struct Map {
 
 pub fn parse(text: &str) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
-    for statement in statements(text) {
+    for statement in Section::whole(text).statements() {
         let keyword = statement.keyword().to_ascii_lowercase();
         if keyword == "newmtl" {
             entries.push(Entry { name: statement.name().to_owned(), ..Entry::default() });

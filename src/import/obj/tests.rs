@@ -90,6 +90,32 @@ fn faults_are_refused_on_their_line() {
     assert!(mtl::parse("newmtl a\nd nan\n").unwrap_err().to_string().starts_with("line 2"));
 }
 
+/// Strips of triangles, each in one of two materials, in more sections and pieces than one. Triangle i starts at x = i.
+fn long_model(line_end: &str) -> String {
+    let strip = |x: usize| {
+        let material = if x.is_multiple_of(10_000) { format!("usemtl m{}\n", x / 10_000 % 2) } else { String::new() };
+        format!("{material}v {x} 0 0\nv {x}.5 0 0\nv {x} \\\n1 0\nf -3 {} \\\n-1\n", 3 * x + 2)
+    };
+    (0..30_000).map(strip).collect::<String>().replace('\n', line_end)
+}
+
+#[test]
+fn a_long_file_reads_as_one_whatever_its_line_ends() {
+    let text = long_model("\n");
+    assert!(text.len() > 4 * statement::SECTION_BYTES);
+    let [unix, windows] = [&text, &long_model("\r\n")].map(|text| model(text).unwrap());
+    let starts = [(0..10_000).chain(20_000..30_000), (10_000..20_000).chain(0..0)];
+    for (index, starts) in starts.into_iter().enumerate() {
+        let [mesh, other] = [&unix, &windows].map(|model| mesh_of(&model.objects[index]).unwrap());
+        let expected = starts.map(|x| [Vec3::ZERO, Vec3::X / 2.0, Vec3::Y].map(|corner| corner + Vec3::X * x as f32));
+        assert!((0..mesh.triangles.len()).map(|triangle| mesh.corners(triangle)).eq(expected));
+        assert!(mesh.positions == other.positions && mesh.triangles == other.triangles);
+        assert_eq!(unix.materials[index].name, format!("m{index}"));
+    }
+    let message = model(&format!("{text}v 1 2 x\n{text}f 1 2 y\n")).unwrap_err().to_string();
+    assert!(message.contains(&format!("line {}: `x`", 6 * 30_000 + 3 + 1)), "{message}");
+}
+
 #[test]
 fn exporters_opaque_materials_stay_opaque() {
     for entry in [
