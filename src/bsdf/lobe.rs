@@ -118,7 +118,7 @@ impl Kind {
 
 impl Lobe {
     /// About how much of the light it scatters; above 0 if it can scatter any.
-    #[inline]
+    #[inline(always)]
     pub fn albedo(&self, back: Vec3) -> f32 {
         // Facets can pass and mirror light where the mean surface would not.
         const LEAST: f32 = 0.05;
@@ -132,7 +132,7 @@ impl Lobe {
     }
 
     /// What [`Self::sample`] would have returned had it drawn `onward`; `None` if it cannot.
-    #[inline]
+    #[inline(always)]
     pub fn evaluate(&self, back: Vec3, onward: Vec3, transport: Transport) -> Option<Scatter> {
         let (weight, pdf) = match self.kind {
             Kind::Mirror { .. } | Kind::Refract { .. } => return None,

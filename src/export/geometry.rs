@@ -101,7 +101,7 @@ fn store(document: &mut Document, mesh: &Mesh) -> Stored {
     for (name, accessor) in attributes.into_iter().filter(|(_, accessor)| !accessor.is_null()) {
         primitive["attributes"][name] = document.push("accessors", accessor).into();
     }
-    let vertex_alpha = mesh.colors.iter().any(|color| color.w < 1.0);
+    let vertex_alpha = mesh.has_vertex_alpha();
     Stored { primitive, vertices: mesh.positions.len(), smallest_extent: (max - min).min_element(), vertex_alpha }
 }
 

@@ -52,6 +52,10 @@ impl Mesh {
         Bounds::of(self.triangles.as_flattened().iter().map(|&index| self.positions[index as usize]))
     }
 
+    pub fn has_vertex_alpha(&self) -> bool {
+        self.colors.iter().any(|color| color.w < 1.0)
+    }
+
     /// The attributes at the point whose weights on the second and third corner are `weights`.
     #[inline]
     pub fn attributes(&self, triangle: usize, weights: Vec2) -> Attributes {

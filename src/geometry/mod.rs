@@ -2,9 +2,11 @@
 
 mod bounds;
 mod mesh;
+mod stencils;
 
 pub use bounds::Bounds;
 pub use mesh::{Attributes, Closure, Mesh};
+pub use stencils::Stencils;
 
 use glam::Vec3;
 

@@ -21,7 +21,7 @@ pub fn meshes_by_material(scene: &Description) -> Vec<Vec<&Mesh>> {
 }
 
 pub fn has_vertex_alpha(meshes: &[&Mesh]) -> bool {
-    meshes.iter().any(|mesh| mesh.colors.iter().any(|color| color.w < 1.0))
+    meshes.iter().any(|mesh| mesh.has_vertex_alpha())
 }
 
 /// Points spread evenly over `meshes`, or over the whole texture if there are none. One, if all are alike.

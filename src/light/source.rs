@@ -12,11 +12,22 @@ use std::f32::consts::{PI, TAU};
 #[derive(Debug, Clone, Copy)]
 pub enum Shape {
     /// `sine` is that of the disc's angular radius.
-    Sun { direction: Vec3, sine: f32 },
+    Sun { direction: Vec3, sine: f32, disc: Disc },
     /// A point, or a sphere; with a `cone`, a spot.
     Bulb { position: Vec3, radius: f32, cone: Option<Cone> },
     /// The edges are whole sides, and `position` is the centre.
     Rect { position: Vec3, direction: Vec3, edges: [Vec3; 2] },
+}
+
+/// How a round light looks from one point.
+#[derive(Debug, Clone, Copy)]
+pub struct Disc {
+    frame: Frame,
+    /// Of its angular radius; 0 if it is a hard light.
+    versine: f32,
+    /// Its solid angle over its projected solid angle.
+    weight: f32,
+    pdf: f32,
 }
 
 /// A spot's beam.
@@ -59,6 +70,22 @@ impl Cone {
     }
 }
 
+impl Disc {
+    #[inline(always)]
+    fn new(axis: Vec3, sine_squared: f32) -> Self {
+        let (frame, versine) = (Frame::around(axis), warp::versine(sine_squared));
+        match sine_squared < LEAST_SINE * LEAST_SINE {
+            true => Self { frame, versine: 0.0, weight: 1.0, pdf: f32::INFINITY },
+            false => Self { frame, versine, weight: 2.0 * versine / sine_squared, pdf: 1.0 / (TAU * versine) },
+        }
+    }
+
+    #[inline(always)]
+    fn sample(&self, random: Vec2) -> Vec3 {
+        if self.versine == 0.0 { self.frame.z } else { self.frame.to_world(warp::cone(random, self.versine)) }
+    }
+}
+
 impl Source {
     /// `light` in a scene space whose origin is the world point `origin`.
     pub fn new(light: &Light, origin: DVec3) -> Self {
@@ -66,7 +93,8 @@ impl Source {
         let cosine = |degrees: f64| degrees.to_radians().cos() as f32;
         let shape = match light.kind {
             LightKind::Sun { direction, angle } => {
-                Shape::Sun { direction: unit(direction), sine: (angle / 2.0).to_radians().sin() as f32 }
+                let (direction, sine) = (unit(direction), (angle / 2.0).to_radians().sin() as f32);
+                Shape::Sun { direction, sine, disc: Disc::new(-direction, sine * sine) }
             }
             LightKind::Point { position, radius } => {
                 Shape::Bulb { position: place(position), radius: radius as f32, cone: None }
@@ -92,14 +120,14 @@ impl Source {
     /// Picks the point `random` of the light, as seen from `point`. `None` if it sends nothing there.
     #[inline]
     pub fn sample(&self, point: Vec3, random: Vec2) -> Option<Incident> {
-        let within = |axis: Vec3, sine_squared: f32| match sine_squared < LEAST_SINE * LEAST_SINE {
-            true => axis,
-            false => Frame::around(axis).to_world(warp::cone(random, warp::versine(sine_squared))),
-        };
         let to_light = match self.shape {
-            Shape::Sun { direction, sine } => within(-direction, sine * sine),
+            Shape::Sun { ref disc, .. } => {
+                let (to_light, Disc { weight, pdf, .. }) = (disc.sample(random), *disc);
+                return Some(Incident { to_light, distance: f32::INFINITY, weight, pdf });
+            }
             Shape::Bulb { position, radius, .. } => {
-                within((position - point).try_normalize()?, radius * radius / position.distance_squared(point))
+                let sine_squared = radius * radius / position.distance_squared(point);
+                Disc::new((position - point).try_normalize()?, sine_squared).sample(random)
             }
             Shape::Rect { position, edges, .. } => {
                 (position + edges[0] * (random.x - 0.5) + edges[1] * (random.y - 0.5) - point).try_normalize()?
@@ -116,7 +144,7 @@ impl Source {
             wide && axis.dot(ray.direction) > 0.0 && axis.cross(ray.direction).length_squared() < radius * radius
         };
         let hits = match self.shape {
-            Shape::Sun { direction, sine } => within(-direction, sine),
+            Shape::Sun { direction, sine, .. } => within(-direction, sine),
             Shape::Bulb { position, radius, .. } => within(position - ray.origin, radius),
             Shape::Rect { position, direction, edges } => {
                 let offset = ray.at((position - ray.origin).dot(direction) / ray.direction.dot(direction)) - position;
@@ -157,17 +185,12 @@ impl Source {
     /// The light from the direction `to_light`, which is known to meet it.
     #[inline]
     fn arrival(&self, point: Vec3, to_light: Vec3) -> Option<Incident> {
-        // A disc of even radiance: its weight is its solid angle over its projected solid angle.
-        let disc = |sine_squared: f32| match sine_squared < LEAST_SINE * LEAST_SINE {
-            true => (1.0, f32::INFINITY),
-            false => (2.0 * warp::versine(sine_squared) / sine_squared, 1.0 / (TAU * warp::versine(sine_squared))),
-        };
         let (distance, (weight, pdf)) = match self.shape {
-            Shape::Sun { sine, .. } => (f32::INFINITY, disc(sine * sine)),
+            Shape::Sun { disc, .. } => (f32::INFINITY, (disc.weight, disc.pdf)),
             Shape::Bulb { position, radius, cone } => {
                 let (offset, squared) = (position - point, position.distance_squared(point));
                 let half_chord = (radius * radius - offset.cross(to_light).length_squared()).max(0.0).sqrt();
-                let (weight, pdf) = disc(radius * radius / squared);
+                let Disc { weight, pdf, .. } = Disc::new(to_light, radius * radius / squared);
                 let beam = cone.map_or(1.0, |cone| cone.falloff(-to_light));
                 (offset.dot(to_light) - half_chord, (weight * beam / squared, pdf))
             }

@@ -27,7 +27,7 @@ impl Factor {
         0.999 * self.value * least.map_or(0.0, |texel| texture.decode(*texel)[*channel])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, point: &Attributes) -> f32 {
         match &self.map {
             Some((texture, channel)) => self.value * texture.sample_channel(point.uvs, *channel),
@@ -129,7 +129,7 @@ impl Default for Material {
 
 impl Material {
     /// The share of light that meets the surface at `point`, after any cutoff.
-    #[inline]
+    #[inline(always)]
     pub fn coverage(&self, point: &Attributes) -> f32 {
         let alpha = self.alpha.at(point) * point.color.w;
         self.alpha_cutoff.map_or(alpha, |cutoff| f32::from(alpha >= cutoff))

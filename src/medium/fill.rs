@@ -34,10 +34,16 @@ pub struct Field<'a> {
 impl Stretch<'_> {
     /// The share of light that is neither absorbed nor scattered: exact in an even medium, and by
     /// ratio tracking in an uneven one (Novák, Selle and Jarosz 2014).
-    #[inline]
+    #[inline(always)]
     pub fn transmittance(&self, wavelengths: &Wavelengths, random: &mut Random) -> Spectrum {
         let extinction = self.medium.absorption.at(wavelengths) + self.medium.scattering.at(wavelengths);
-        let Some(field) = &self.density else { return (extinction * -self.length).exp() };
+        match &self.density {
+            Some(field) => self.track_ratio(field, extinction, random),
+            None => (extinction * -self.length).exp(),
+        }
+    }
+
+    fn track_ratio(&self, field: &Field, extinction: Spectrum, random: &mut Random) -> Spectrum {
         let (majorant, mut through) = (field.majorant(extinction), Spectrum::ONE);
         let mut distance = free_path(majorant, random.one());
         while distance < self.length && !through.is_zero() {

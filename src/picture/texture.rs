@@ -34,6 +34,15 @@ impl Wrap {
             Self::Mirror => index.rem_euclid(2 * size).min(2 * size - 1 - index.rem_euclid(2 * size)),
         }) as usize
     }
+
+    /// Those that stand at `index` and after it.
+    #[inline(always)]
+    fn pair(self, index: i32, size: usize) -> [usize; 2] {
+        if (index as usize) < size - 1 {
+            return [index as usize, index as usize + 1];
+        }
+        [self.texel(index, size), self.texel(index.saturating_add(1), size)]
+    }
 }
 
 /// A bitmap laid on a surface. As in glTF, (0, 0) is its top left corner.
@@ -76,7 +85,7 @@ impl Texture {
     }
 
     /// A stored texel as linear RGBA.
-    #[inline]
+    #[inline(always)]
     pub fn decode(&self, texel: [u8; 4]) -> Vec4 {
         if self.srgb {
             let linear = |channel: usize| SRGB_TO_LINEAR[usize::from(texel[channel])];
@@ -93,23 +102,30 @@ impl Texture {
         self.transform.transform_point2(uvs[self.uv_set & 1]) * size
     }
 
-    #[inline]
+    #[inline(always)]
     fn filter<T>(&self, uvs: [Vec2; 2], read: impl Fn([u8; 4]) -> T) -> T
     where
         T: Copy + std::ops::Add<Output = T> + std::ops::Sub<Output = T> + std::ops::Mul<f32, Output = T>,
     {
         let Bitmap { width, height, texels } = &*self.bitmap;
-        let at = |x, y| read(texels[self.wrap[1].texel(y, *height) * width + self.wrap[0].texel(x, *width)]);
         let position = self.position(uvs) - if self.nearest { 0.0 } else { 0.5 };
-        let (x, across) = split(position.x);
-        let (y, down) = split(position.y);
+        let ((x, across), (y, down)) = (split(position.x), split(position.y));
+        let ([left, right], [top, bottom]) = (self.wrap[0].pair(x, *width), self.wrap[1].pair(y, *height));
+        let (upper, lower) = (top * width, bottom * width);
         if self.nearest {
-            return at(x, y);
+            return read(texels[upper + left]);
         }
         // This form of the blend keeps a flat region exactly flat.
         let blend = |a: T, b: T, share: f32| a + (b - a) * share;
-        let row = |y| blend(at(x, y), at(x.saturating_add(1), y), across);
-        blend(row(y), row(y.saturating_add(1)), down)
+        let corners = [texels[upper + left], texels[upper + right], texels[lower + left], texels[lower + right]];
+        if corners[1..].iter().all(|&texel| texel == corners[0]) {
+            return read(corners[0]);
+        }
+        blend(
+            blend(read(corners[0]), read(corners[1]), across),
+            blend(read(corners[2]), read(corners[3]), across),
+            down,
+        )
     }
 }
 

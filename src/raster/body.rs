@@ -38,7 +38,7 @@ impl<'a> Body<'a> {
                 Shape::Mesh(mesh) => &**mesh,
                 Shape::Sphere => &*SPHERE,
             };
-            let fades = || mesh.colors.iter().any(|color| color.w < 1.0);
+            let fades = || mesh.has_vertex_alpha();
             let vertex_alpha = *vertex_alphas.entry(std::ptr::from_ref(mesh)).or_insert_with(fades);
             let smoke = Smoke::of(object, placement, surface).map(Box::new);
             let half_depth = if smoke.is_some() { 0.0 } else { thickness(material, placement) / 2.0 };

@@ -81,7 +81,7 @@ impl Job<'_> {
     /// The maps of `source`, whose lit receivers are within `reach`.
     pub fn layout(&self, source: &Source, reach: &Reach) -> Layout {
         match source.shape {
-            SourceShape::Sun { direction, sine } => self.sun(direction, sine / (1.0 - sine * sine).sqrt(), reach),
+            SourceShape::Sun { direction, sine, .. } => self.sun(direction, sine / (1.0 - sine * sine).sqrt(), reach),
             SourceShape::Bulb { position, radius, .. } => self.lamp(source, position, radius, reach),
             SourceShape::Rect { position, edges: [a, b], .. } => {
                 self.lamp(source, position, (a.cross(b).length() / std::f32::consts::PI).sqrt(), reach)

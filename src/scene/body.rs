@@ -2,7 +2,7 @@
 
 use super::description::Object;
 use crate::accel::Hit;
-use crate::geometry::{Bounds, Closure, Mesh};
+use crate::geometry::{Bounds, Closure, Mesh, Stencils};
 use crate::material::Material;
 use glam::{Affine3A, DAffine3, Mat3A, Vec3};
 use std::sync::Arc;
@@ -37,18 +37,21 @@ pub enum Role {
 }
 
 /// What every object with the same mesh shares.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct MeshFacts {
     pub bounds: Bounds,
     pub has_vertex_alpha: bool,
     /// Only worked out for solids.
     pub closure: Closure,
+    /// Only worked out where a texture cuts holes.
+    pub stencils: Option<Arc<Stencils>>,
 }
 
 #[derive(Debug, Clone)]
 pub struct Body {
     /// `None` is the sphere.
     pub mesh: Option<Arc<Mesh>>,
+    pub stencils: Option<Arc<Stencils>>,
     pub material: usize,
     pub role: Role,
     pub priority: i32,
@@ -104,6 +107,7 @@ impl Body {
             is_flat: mesh.as_ref().is_none_or(|mesh| mesh.normals.is_empty() && material.normal_map.is_none()),
             is_clear: material.is_all_glass() && (role == Role::Sheet || material.ior == 1.0),
             mesh,
+            stencils: facts.stencils.clone(),
             material: object.material,
             role,
             priority: object.priority,

@@ -92,7 +92,7 @@ impl<'a> Optics<'a> {
     }
 
     /// What those of `sheets` that `viewer` sees pass straight.
-    #[inline]
+    #[inline(always)]
     pub fn through_sheets(&self, sheets: &[Hit], direction: Vec3, viewer: Viewer) -> Spectrum {
         let seen = sheets.iter().filter(|hit| self.world.body(hit.object).is_seen_by(viewer));
         seen.fold(Spectrum::ONE, |through, hit| through * self.through_sheet(hit, direction))
@@ -229,16 +229,16 @@ impl Passage {
         let (mut through, mut solids, mut start, mut ahead) = (self.through, solids.clone(), 0.0, &self.faces[..]);
         while !ahead.is_empty() {
             let (contact, rest) = ahead.split_at(world.touching(ahead, ray));
-            let mut after = solids.clone();
-            contact.iter().for_each(|hit| world.cross(&mut after, hit, ray.direction));
-            if let Some(boundary) = optics.boundary(contact, &solids, &after, viewer) {
+            through *= through_medium(&solids, start, contact[0].distance);
+            let before = (!world.solids_are_bare).then(|| solids.clone());
+            contact.iter().for_each(|hit| world.cross(&mut solids, hit, ray.direction));
+            if let Some(boundary) = before.and_then(|before| optics.boundary(contact, &before, &solids, viewer)) {
                 through *= optics.through_boundary(contact, &boundary, ray.direction);
                 if through.is_zero() {
                     return through;
                 }
             }
-            through *= through_medium(&solids, start, contact[0].distance);
-            (solids, start, ahead) = (after, contact[0].distance, rest);
+            (start, ahead) = (contact[0].distance, rest);
         }
         // A ray that is still inside at infinity has left through a hole.
         if reach.is_finite() { through * through_medium(&solids, start, reach.into()) } else { through }

@@ -64,6 +64,11 @@ impl Substance {
         self.is_plain_glass && self.ior == 1.0
     }
 
+    /// Whether its surface neither bends, tints nor gives light.
+    pub fn is_invisible(&self) -> bool {
+        self.is_filter() && self.dispersion == 0.0 && !self.is_textured && matches!(self.color, Curve::Flat(1.0))
+    }
+
     /// Refuses uneven smoke too thick to track across `size` metres: a ray takes a step for each free path.
     pub fn check_depth(&self, material: &Material, size: f32) -> Result<()> {
         let Some(medium) = self.medium.as_ref().filter(|_| material.density.is_some()) else { return Ok(()) };

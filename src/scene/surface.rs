@@ -6,7 +6,7 @@ use crate::accel::Hit;
 use crate::geometry::{Attributes, Mesh};
 use crate::picture::Texture;
 use crate::spectrum::{Spectrum, Wavelengths};
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 
 /// A point of a surface. Its normals face the side from which the ray came.
 #[derive(Debug, Clone, Copy)]
@@ -20,6 +20,9 @@ impl World {
     #[inline(always)]
     pub fn attributes(&self, hit: &Hit) -> Attributes {
         let (body, textured) = (self.body(hit.object), self.substance(hit.object).is_textured);
+        if let Some(stencils) = &body.stencils {
+            return Attributes { uvs: [stencils.uv(hit.triangle as usize, hit.weights), Vec2::ZERO], color: Vec4::ONE };
+        }
         match &body.mesh {
             Some(mesh) if textured || !mesh.colors.is_empty() => mesh.attributes(hit.triangle as usize, hit.weights),
             None if textured => Attributes { uvs: [Mesh::sphere_uv(self.on_sphere(hit)); 2], ..Attributes::default() },
@@ -28,7 +31,7 @@ impl World {
     }
 
     /// The share of light that meets the surface at `hit`.
-    #[inline]
+    #[inline(always)]
     pub fn coverage(&self, hit: &Hit) -> f32 {
         match self.body(hit.object).role {
             Role::Sheet => self.material(hit.object).coverage(&self.attributes(hit)),

@@ -5,10 +5,10 @@ use super::description::{Description, Object, Shape};
 use super::substance::Substance;
 use crate::accel::{Accel, GO_ON, Hit, Placed};
 use crate::error::Result;
-use crate::geometry::{Bounds, Closure, Mesh, Ray};
+use crate::geometry::{Bounds, Closure, Mesh, Ray, Stencils};
 use crate::light::Dome;
 use crate::material::Material;
-use crate::medium::{Field, SolidStack, Stretch};
+use crate::medium::{Density, Field, SolidStack, Stretch};
 use glam::{DAffine3, DVec3, Vec3};
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -26,6 +26,8 @@ pub struct World {
     pub dome: Option<Dome>,
     pub bounds: Bounds,
     solid_bounds: Bounds,
+    /// Whether every solid only holds a medium, so that no surface of one does anything to light.
+    pub solids_are_bare: bool,
     /// How far past a hit another may lie and still touch it, unless the ray grazes them.
     pub(super) touching_reach: f32,
 }
@@ -34,7 +36,7 @@ impl World {
     pub(super) fn new(description: Description) -> Result<Self> {
         let objects = &description.objects;
         let facts = mesh_facts(&description);
-        let facts_of = |object: &Object| facts[&mesh_of(object).map(|mesh| Arc::as_ptr(mesh).addr())];
+        let facts_of = |object: &Object| &facts[&mesh_of(object).map(|mesh| Arc::as_ptr(mesh).addr())];
         let centres = objects.iter().filter(|object| !facts_of(object).0.bounds.is_empty());
         let origin =
             median(centres.map(|object| object.transform.transform_point3(facts_of(object).0.bounds.centre().into())));
@@ -46,8 +48,8 @@ impl World {
         let (bodies, placements): (Vec<_>, Vec<_>) = (objects.par_iter())
             .map(|object| {
                 let ((facts, copies), Placed { mesh, to_scene }) = (facts_of(object), placed(object));
-                let at = Placement::new(&to_scene, mesh, facts.bounds, copies > 1);
-                (Body::new(object, mesh_of(object).cloned(), &facts, &description.materials[object.material], &at), at)
+                let at = Placement::new(&to_scene, mesh, facts.bounds, *copies > 1);
+                (Body::new(object, mesh_of(object).cloned(), facts, &description.materials[object.material], &at), at)
             })
             .unzip();
         let bounds_of = |wanted: fn(&Body) -> bool| {
@@ -58,7 +60,11 @@ impl World {
         for (body, at) in bodies.iter().zip(&placements) {
             substances[body.material].check_depth(&description.materials[body.material], at.bounds.size().length())?;
         }
+        let is_bare = |body: &Body| {
+            substances[body.material].is_invisible() && body.mesh.as_ref().is_none_or(|mesh| mesh.colors.is_empty())
+        };
         Ok(Self {
+            solids_are_bare: bodies.iter().filter(|body| body.role == Role::Solid).all(is_bare),
             substances,
             dome: description.sky.as_ref().map(Dome::new),
             bounds: bounds_of(|_| true),
@@ -88,7 +94,7 @@ impl World {
     }
 
     /// Takes `solids` across `hit`, if that is a solid's surface.
-    #[inline]
+    #[inline(always)]
     pub fn cross(&self, solids: &mut SolidStack, hit: &Hit, direction: Vec3) {
         let body = self.body(hit.object);
         if body.role == Role::Solid {
@@ -119,19 +125,22 @@ impl World {
     }
 
     /// The part of `ray` from `start` to `end`, if it lies in a medium.
-    #[inline]
+    #[inline(always)]
     pub fn stretch(&self, solids: &SolidStack, viewer: Viewer, ray: &Ray, start: f64, end: f64) -> Option<Stretch<'_>> {
         let object = self.filler(solids, viewer)?;
         let substance = self.substance(object);
         let medium = substance.medium.as_ref()?;
-        let density = self.material(object).density.as_deref().map(|grid| {
-            let Placement { to_scene, local_bounds, .. } = &self.placements[object as usize];
-            let (from_scene, size) = (to_scene.inverse(), local_bounds.size());
-            let origin = (from_scene.transform_point3(ray.at(start as f32)) - local_bounds.min) / size;
-            let ray = Ray { origin, direction: from_scene.transform_vector3(ray.direction) / size };
-            Field { grid, peak: substance.peak_density, ray }
-        });
+        let density = self.material(object).density.as_deref().map(|grid| self.field(object, grid, ray, start));
         Some(Stretch { object, medium, length: (end - start) as f32, density })
+    }
+
+    /// The `grid` that fills `object`, along `ray` from `start`.
+    fn field<'a>(&self, object: u32, grid: &'a Density, ray: &Ray, start: f64) -> Field<'a> {
+        let Placement { to_scene, local_bounds, .. } = &self.placements[object as usize];
+        let (from_scene, size) = (to_scene.inverse(), local_bounds.size());
+        let origin = (from_scene.transform_point3(ray.at(start as f32)) - local_bounds.min) / size;
+        let ray = Ray { origin, direction: from_scene.transform_vector3(ray.direction) / size };
+        Field { grid, peak: self.substance(object).peak_density, ray }
     }
 }
 
@@ -147,16 +156,20 @@ fn mesh_facts(description: &Description) -> HashMap<Option<usize>, (MeshFacts, u
     let mut uses = HashMap::new();
     for object in &description.objects {
         let mesh = mesh_of(object);
-        let (_, copies, solid) = uses.entry(mesh.map(|mesh| Arc::as_ptr(mesh).addr())).or_insert((mesh, 0, false));
+        let material = &description.materials[object.material];
+        let (_, copies, solid, cut) =
+            uses.entry(mesh.map(|mesh| Arc::as_ptr(mesh).addr())).or_insert((mesh, 0, false, false));
         *copies += 1;
-        *solid |= description.materials[object.material].is_solid();
+        *solid |= material.is_solid();
+        *cut |= material.alpha.map.is_some();
     }
-    let facts = |mesh: Option<&Arc<Mesh>>, solid: bool| MeshFacts {
+    let facts = |mesh: Option<&Arc<Mesh>>, solid: bool, cut: bool| MeshFacts {
+        stencils: mesh.filter(|_| cut).and_then(|mesh| Stencils::of(mesh)).map(Arc::new),
         bounds: mesh.map_or(Bounds::of_sphere(&DAffine3::IDENTITY), |mesh| mesh.bounds()),
-        has_vertex_alpha: mesh.is_some_and(|mesh| mesh.colors.iter().any(|color| color.w < 1.0)),
+        has_vertex_alpha: mesh.is_some_and(|mesh| mesh.has_vertex_alpha()),
         closure: mesh.filter(|_| solid).map_or(Closure::Closed, |mesh| mesh.closure()),
     };
-    uses.into_par_iter().map(|(key, (mesh, copies, solid))| (key, (facts(mesh, solid), copies))).collect()
+    uses.into_par_iter().map(|(key, (mesh, copies, solid, cut))| (key, (facts(mesh, solid, cut), copies))).collect()
 }
 
 /// The median on each axis, which one huge or stray object cannot pull away from the rest.

@@ -65,7 +65,7 @@ impl Spectrum {
         Self(self.0.sqrt())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn exp(self) -> Self {
         // Past this the result would be denormal, which is slow and of no account.
         const LEAST_EXPONENT: f32 = -80.0;

@@ -20,7 +20,7 @@ use crate::spectrum::Spectrum;
 
 /// The brightness under which roulette begins: for a path that the camera sees sharply, and for the rest.
 const SEEN_WORTH: f32 = 0.05;
-const BOUNCED_WORTH: f32 = 0.7;
+const BOUNCED_WORTH: f32 = 0.3;
 
 pub fn trace<'a>(stage: &Stage<'a>, rays: &[Ray], samples: &mut [Sample], tally: &mut Tally<'a>) {
     let world = stage.scene.world();
@@ -33,7 +33,8 @@ pub fn trace<'a>(stage: &Stage<'a>, rays: &[Ray], samples: &mut [Sample], tally:
     for ((ray, sample), hits) in rays.iter().zip(samples).zip(&mut found) {
         let (optics, solids) = (stage.optics(sample.wavelengths), stage.solids_at_camera(ray));
         let path = Path::new(optics, Transport::FromCamera, *ray, solids, sample.hero);
-        Walk { stage, path, sample, tally, part: Part::Direct, pdf: f32::INFINITY }.run(hits, &mut slot);
+        Walk { stage, path, sample, tally, part: Part::Direct, pdf: f32::INFINITY, found: Spectrum::ZERO }
+            .run(hits, &mut slot);
     }
 }
 
@@ -45,6 +46,8 @@ struct Walk<'w, 'a> {
     part: Part,
     /// The density with which the last turn was drawn.
     pdf: f32,
+    /// The light of this part so far.
+    found: Spectrum,
 }
 
 impl Walk<'_, '_> {
@@ -71,14 +74,14 @@ impl Walk<'_, '_> {
                     * dome.radiance(direction, wavelengths)
                     * mis_weight(pdf, dome.pdf(direction));
             }
-            self.add(emitted);
-            let (End::Turning, Some(vertex)) = (end, &*slot) else { return };
+            self.found += emitted;
+            let (End::Turning, Some(vertex)) = (end, &*slot) else { return self.hand_in() };
             if vertex.has(|kind| !kind.is_smooth()) {
                 self.sample_lights(vertex);
                 self.sample_surroundings(vertex);
             }
             if !self.turn(vertex, &mut leg) {
-                return;
+                return self.hand_in();
             }
             self.spend(FLIGHT_COST);
             self.path.find(hits, 0.0);
@@ -115,6 +118,7 @@ impl Walk<'_, '_> {
         self.pdf = scatter.pdf * share;
         self.path.turn(vertex, kind, &scatter);
         if before == Part::Direct && !kind.is_sharp() {
+            self.hand_in();
             self.part = Part::Indirect;
             self.path.throughput.weight *= 1.0 / share;
             self.path.excused /= share;
@@ -247,13 +251,14 @@ impl Walk<'_, '_> {
             let random = &mut self.sample.draws.random;
             let through =
                 self.path.optics.transmittance_from(&vertex.site, incident.to_light, incident.distance, viewer, random);
-            self.add(light * through);
+            self.found += light * through;
             self.spend(SHADOW_RAY_COST);
         }
     }
 
     #[inline]
-    fn add(&mut self, light: Spectrum) {
+    fn hand_in(&mut self) {
+        let light = std::mem::take(&mut self.found);
         if !light.is_zero() {
             self.tally.add(self.sample.pixel, self.part, self.sample.wavelengths.to_rgb(light));
         }

@@ -14,6 +14,10 @@ use crate::spectrum::Spectrum;
 /// trapped without loss still ends. That leaves the mean as it is.
 const LONG_PATH: u32 = 1024;
 
+/// What lies behind a leaf is mostly another leaf, so light that passes one is taken to be this many times dimmer
+/// than the light that falls on it.
+const DIMMER_BEHIND: f32 = 4.0;
+
 pub struct Path<'a> {
     pub optics: Optics<'a>,
     pub transport: Transport,
@@ -112,7 +116,9 @@ impl<'a> Path<'a> {
                 return Some(end);
             }
         }
-        if solid.is_some() {
+        if world.solids_are_bare && solid.is_some() {
+            contact.iter().for_each(|hit| world.cross(&mut self.solids, hit, self.ray.direction));
+        } else if solid.is_some() {
             let mut after = self.solids.clone();
             contact.iter().for_each(|hit| world.cross(&mut after, hit, self.ray.direction));
             match self.optics.boundary(contact, &self.solids, &after, self.viewer) {
@@ -173,7 +179,8 @@ impl<'a> Path<'a> {
         if passed <= 0.0 {
             return Some(if vertex.albedo > 0.0 { End::Turning } else { End::Absorbed });
         }
-        let chance = vertex.albedo / (vertex.albedo + passed);
+        let turning = (vertex.albedo * DIMMER_BEHIND).min(vertex.opaque).max(vertex.albedo);
+        let chance = turning / (turning + passed);
         if leg.choice.take(chance, random) {
             self.throughput.weight *= 1.0 / chance;
             return Some(End::Turning);

@@ -91,6 +91,7 @@ impl Path<'_> {
         let site = Site::on(world, contact, member, &self.ray, surface.geometric_normal, &self.solids);
         let vertex = Vertex::place(slot, site, hit.object, Matter::Surface { hit, surface, coverage }, normal, back);
         if glass < coverage {
+            vertex.opaque = coverage - glass;
             let metal = coverage * material.metallic.at(&at);
             self.add_opaque_lobes(vertex, &at, metal, (coverage - glass - metal).max(0.0));
         }

@@ -57,7 +57,7 @@ impl<'a> Stage<'a> {
     #[inline]
     pub fn optics(&self, wavelengths: &'static Wavelengths) -> Optics<'a> {
         // The shadow pass is read as numbers, so it follows light much further down.
-        let faint = if self.options.pass == Pass::Beauty { 0.04 } else { 1e-4 };
+        let faint = if self.options.pass == Pass::Beauty { 0.1 } else { 1e-4 };
         Optics { world: self.scene.world(), wavelengths, refraction: self.options.refraction, faint }
     }
 

@@ -46,6 +46,8 @@ pub struct Vertex {
     pub back: Vec3,
     /// What passes without turning.
     pub straight: Spectrum,
+    /// The share of the surface that is neither glass nor a hole.
+    pub opaque: f32,
     /// Whether refraction here parts the wavelengths.
     pub disperses: bool,
     lobes: ArrayVec<Lobe, MOST_LOBES>,
@@ -72,7 +74,7 @@ impl Vertex {
             Some(vertex) => {
                 (vertex.site, vertex.object, vertex.matter, vertex.frame, vertex.back) =
                     (site, object, matter, frame, back);
-                (vertex.straight, vertex.disperses, vertex.albedo) = (Spectrum::ZERO, false, 0.0);
+                (vertex.straight, vertex.opaque, vertex.disperses, vertex.albedo) = (Spectrum::ZERO, 0.0, false, 0.0);
                 vertex.lobes.clear();
                 vertex
             }
@@ -85,6 +87,7 @@ impl Vertex {
                     frame,
                     back,
                     straight,
+                    opaque: 0.0,
                     disperses: false,
                     lobes,
                     albedos,
@@ -114,7 +117,7 @@ impl Vertex {
 
     /// The sum over the lobes of value × cosine × `share(kind, pdf)`, toward `onward`.
     /// The pdf includes the chance of picking the lobe.
-    #[inline]
+    #[inline(always)]
     pub fn evaluate(&self, onward: Vec3, transport: Transport, share: impl Fn(&Kind, f32) -> f32) -> Spectrum {
         let local = self.frame.to_local(onward);
         let Some(correction) = self.normal_correction(local, onward, transport) else { return Spectrum::ZERO };
