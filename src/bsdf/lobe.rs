@@ -2,12 +2,12 @@
 //! `back` is the way the path came, and on a surface it lies above the XY plane.
 
 use super::coat::Coat;
-use super::fresnel;
 use super::ggx::Ggx;
-use crate::sampling::warp::{self, Frame};
+use super::{fresnel, phase};
+use crate::sampling::warp;
 use crate::spectrum::Spectrum;
 use glam::{Vec2, Vec3};
-use std::f32::consts::{FRAC_1_PI, PI, TAU};
+use std::f32::consts::FRAC_1_PI;
 
 /// Glass and gloss narrower than these alphas count as bending light rather than scattering it.
 /// Refraction blurs less than reflection does, so glass may be rougher.
@@ -142,10 +142,7 @@ impl Lobe {
                     coat.map_or(1.0, |coat| coat.passes(back.z) * coat.passes(cosine) / coat.passes_on_average());
                 (self.weight * base, cosine * FRAC_1_PI)
             }
-            Kind::Phase(g) => {
-                let spread = 1.0 + g * g + 2.0 * g * back.dot(onward);
-                (self.weight, (1.0 - g * g) / (4.0 * PI * spread * spread.sqrt()))
-            }
+            Kind::Phase(g) => (self.weight, phase::density(g, -back.dot(onward))),
             Kind::RoughMirror { ggx, reflectance } => {
                 let mirrored = Some(reflectance.turn(onward)).filter(|mirrored| mirrored.z > 0.0)?;
                 let facet = (back + mirrored).try_normalize()?;
@@ -174,7 +171,7 @@ impl Lobe {
             Kind::Mirror { .. } => return smooth(Vec3::new(-back.x, -back.y, back.z), self.weight),
             Kind::Refract { eta } => return smooth(refract(back, Vec3::Z, eta)?, self.weight * transport.squeeze(eta)),
             Kind::Diffuse { through, .. } => warp::cosine_hemisphere(random) * if through { -1.0 } else { 1.0 },
-            Kind::Phase(g) => Frame::around(-back).to_world(henyey_greenstein(g, random)),
+            Kind::Phase(g) => phase::sample(g, -back, random),
             Kind::RoughMirror { ggx, reflectance } => {
                 reflectance.turn((-back).reflect(ggx.sample_visible(back, random)))
             }
@@ -225,15 +222,4 @@ impl Transport {
 #[inline]
 fn refract(back: Vec3, normal: Vec3, eta: f32) -> Option<Vec3> {
     (-back).refract(normal, 1.0 / eta).try_normalize()
-}
-
-/// A direction about +Z, the way that the light was going.
-#[inline]
-fn henyey_greenstein(g: f32, random: Vec2) -> Vec3 {
-    // The inverse of the distribution, arranged so that it holds at g = 0.
-    let even = 2.0 * random.x - 1.0;
-    let scale = 1.0 + g * even;
-    let cosine =
-        ((even + g) / scale + 0.5 * g * (1.0 - g * g) * (1.0 - even * even) / (scale * scale)).clamp(-1.0, 1.0);
-    (Vec2::from_angle(TAU * random.y) * (1.0 - cosine * cosine).sqrt()).extend(cosine)
 }

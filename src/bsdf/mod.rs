@@ -4,6 +4,7 @@ mod coat;
 pub mod fresnel;
 mod ggx;
 mod lobe;
+pub mod phase;
 #[cfg(test)]
 mod tests;
 

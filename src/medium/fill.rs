@@ -56,7 +56,7 @@ impl Stretch<'_> {
 
     /// Follows a path until it scatters, and returns how far that is and the scattering coefficient
     /// there; or to the end. Only scattering is left to chance: absorption lowers the throughput.
-    #[inline]
+    #[inline(always)]
     pub fn fly(
         &self,
         throughput: &mut Throughput,

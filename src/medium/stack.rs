@@ -30,6 +30,12 @@ impl SolidStack {
         self.0.is_empty()
     }
 
+    /// The solid, if there is just one.
+    #[inline]
+    pub fn only(&self) -> Option<u32> {
+        if let [(object, _)] = self.0[..] { Some(object) } else { None }
+    }
+
     #[inline]
     pub fn objects(&self) -> impl Iterator<Item = u32> {
         self.0.iter().map(|entry| entry.0)

@@ -168,6 +168,12 @@ impl<'a, V> Lookup<'a, V> {
     }
 }
 
+impl<V> std::fmt::Debug for Lookup<'_, V> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_struct("Lookup").field("opaque", &self.opaque).finish_non_exhaustive()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

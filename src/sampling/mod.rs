@@ -26,10 +26,21 @@ impl Random {
         self.two().x
     }
 
+    /// Another stream, independent of this one.
+    #[inline]
+    pub fn fork(&mut self) -> Self {
+        Self(self.bits())
+    }
+
+    #[inline]
+    fn bits(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(GOLDEN_STEP);
+        mix(self.0)
+    }
+
     #[inline]
     pub fn two(&mut self) -> Vec2 {
-        self.0 = self.0.wrapping_add(GOLDEN_STEP);
-        let bits = mix(self.0);
+        let bits = self.bits();
         Vec2::new(unit_float((bits >> 32) as u32), unit_float(bits as u32))
     }
 

@@ -60,6 +60,12 @@ impl Sobol {
         Self { seed, reversed_index: index.reverse_bits() }
     }
 
+    /// One of `count` points that follow this one, in another sequence. Those of all points are evenly spread together.
+    #[inline]
+    pub fn branch(&self, number: u32, count: u32) -> Self {
+        Self::new(mix(!self.seed), self.reversed_index.reverse_bits() * count + number)
+    }
+
     /// The four dimensions of `group`. Each group visits its points in an order of its own.
     #[inline]
     pub fn four(&self, group: u32) -> Vec4 {

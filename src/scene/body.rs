@@ -62,7 +62,7 @@ pub struct Body {
     cast_shadows: bool,
     camera_visible: bool,
     /// Whether its normals tell inside from outside.
-    oriented: bool,
+    pub oriented: bool,
     /// From the shape's normals to the scene's, up to length and sign.
     pub normal_matrix: Mat3A,
     /// How far its vertices may be from where they were meant to be, along each axis and along any.

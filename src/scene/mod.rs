@@ -3,6 +3,7 @@
 mod body;
 mod contact;
 mod description;
+mod hollow;
 mod ratio;
 mod receiver;
 mod straight;
@@ -13,6 +14,7 @@ mod world;
 pub use body::{Placement, Role, Viewer};
 pub use contact::{Hits, Site, sort_along};
 pub use description::{Description, Object, Shape};
+pub use hollow::Room;
 pub use ratio::{shadow_ratio, weak_channels};
 pub use receiver::{Receiver, ReceiverSearch};
 pub use straight::{Boundary, Optics, Passage};

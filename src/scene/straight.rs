@@ -154,12 +154,33 @@ impl<'a> Optics<'a> {
         viewer: Viewer,
         random: &mut Random,
     ) -> Spectrum {
+        if let Some(length) = self.world.hollow(solids).and_then(|hollow| hollow.room(ray)?.all_of(reach)) {
+            return self.through_medium(ray, (0.0, length.into()), solids, viewer, random);
+        }
+        self.search(ray, reach, solids, viewer, random)
+    }
+
+    fn search(&self, ray: &Ray, reach: f32, solids: &SolidStack, viewer: Viewer, random: &mut Random) -> Spectrum {
         let mut passage = Passage::new(viewer);
         self.world.accel.within(ray, reach, &mut |hit| passage.add(self, ray, hit, random));
         passage.finish(self, ray, reach, solids, random)
     }
 
-    /// The same from `site`, on whichever side `direction` leaves it.
+    /// What passes whatever fills `solids`, along a `span` of `ray`.
+    #[inline(always)]
+    fn through_medium(
+        &self,
+        ray: &Ray,
+        span: (f64, f64),
+        solids: &SolidStack,
+        viewer: Viewer,
+        random: &mut Random,
+    ) -> Spectrum {
+        let stretch = self.world.stretch(solids, viewer, ray, span.0, span.1);
+        stretch.map_or(Spectrum::ONE, |stretch| stretch.transmittance(self.wavelengths, random))
+    }
+
+    /// The transmittance from `site`, on whichever side `direction` leaves it.
     #[inline]
     pub fn transmittance_from(
         &self,
@@ -221,15 +242,11 @@ impl Passage {
             return self.through;
         }
         let (world, viewer) = (optics.world, self.viewer);
-        let mut through_medium = |solids: &SolidStack, start, end| {
-            let stretch = world.stretch(solids, viewer, ray, start, end);
-            stretch.map_or(Spectrum::ONE, |stretch| stretch.transmittance(optics.wavelengths, random))
-        };
         sort_along(&mut self.faces);
         let (mut through, mut solids, mut start, mut ahead) = (self.through, solids.clone(), 0.0, &self.faces[..]);
         while !ahead.is_empty() {
             let (contact, rest) = ahead.split_at(world.touching(ahead, ray));
-            through *= through_medium(&solids, start, contact[0].distance);
+            through *= optics.through_medium(ray, (start, contact[0].distance), &solids, viewer, random);
             let before = (!world.solids_are_bare).then(|| solids.clone());
             contact.iter().for_each(|hit| world.cross(&mut solids, hit, ray.direction));
             if let Some(boundary) = before.and_then(|before| optics.boundary(contact, &before, &solids, viewer)) {
@@ -241,6 +258,10 @@ impl Passage {
             (start, ahead) = (contact[0].distance, rest);
         }
         // A ray that is still inside at infinity has left through a hole.
-        if reach.is_finite() { through * through_medium(&solids, start, reach.into()) } else { through }
+        if reach.is_finite() {
+            through * optics.through_medium(ray, (start, reach.into()), &solids, viewer, random)
+        } else {
+            through
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::body::{Body, MeshFacts, Placement, Role, Viewer};
 use super::description::{Description, Object, Shape};
+use super::hollow::Hollow;
 use super::substance::Substance;
 use crate::accel::{Accel, GO_ON, Hit, Placed};
 use crate::error::Result;
@@ -13,6 +14,9 @@ use glam::{DAffine3, DVec3, Vec3};
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::sync::Arc;
+
+/// The most volumes of smoke that are checked for being hollow, each against every object.
+const HOLLOWS: usize = 8;
 
 pub struct World {
     pub description: Description,
@@ -26,6 +30,7 @@ pub struct World {
     pub dome: Option<Dome>,
     pub bounds: Bounds,
     solid_bounds: Bounds,
+    hollows: Vec<(u32, Hollow)>,
     /// Whether every solid only holds a medium, so that no surface of one does anything to light.
     pub solids_are_bare: bool,
     /// How far past a hit another may lie and still touch it, unless the ray grazes them.
@@ -63,7 +68,13 @@ impl World {
         let is_bare = |body: &Body| {
             substances[body.material].is_invisible() && body.mesh.as_ref().is_none_or(|mesh| mesh.colors.is_empty())
         };
+        let smoke = (0..).zip(&bodies).filter(|(_, body)| body.oriented && substances[body.material].scatters);
+        let hollows = smoke.take(HOLLOWS).filter_map(|(object, body)| {
+            let others = (0..).zip(&placements).filter(|(other, _)| *other != object).map(|(_, at)| at);
+            Some((object, Hollow::new((body, &placements[object as usize]), is_bare(body), others)?))
+        });
         Ok(Self {
+            hollows: hollows.collect(),
             solids_are_bare: bodies.iter().filter(|body| body.role == Role::Solid).all(is_bare),
             substances,
             dome: description.sky.as_ref().map(Dome::new),
@@ -122,6 +133,13 @@ impl World {
     pub fn filler(&self, solids: &SolidStack, viewer: Viewer) -> Option<u32> {
         let seen = solids.objects().filter(|&object| self.body(object).is_seen_by(viewer));
         seen.max_by_key(|&object| (self.body(object).priority, object))
+    }
+
+    /// The hollow of the one solid in `solids`.
+    #[inline(always)]
+    pub fn hollow(&self, solids: &SolidStack) -> Option<&Hollow> {
+        let object = solids.only()?;
+        self.hollows.iter().find(|(smoke, _)| *smoke == object).map(|(_, hollow)| hollow)
     }
 
     /// The part of `ray` from `start` to `end`, if it lies in a medium.

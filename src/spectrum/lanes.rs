@@ -65,11 +65,22 @@ impl Spectrum {
         Self(self.0.sqrt())
     }
 
+    /// e to the power of each lane, none of which is above 80. The library's is twice as slow without SSE4.
     #[inline(always)]
     pub fn exp(self) -> Self {
         // Past this the result would be denormal, which is slow and of no account.
         const LEAST_EXPONENT: f32 = -80.0;
-        Self(self.at_least(LEAST_EXPONENT).0.exp() & self.0.simd_gt(f32x8::splat(LEAST_EXPONENT)))
+        // ln 2 in two parts, of which the first multiplies exactly (Cody and Waite 1980).
+        const LN_2: [f32; 2] = [355.0 / 512.0, -2.121_944_4e-4];
+        let power = self.at_least(LEAST_EXPONENT).0;
+        let doublings = (power * std::f32::consts::LOG2_E).fast_round_int();
+        let whole = f32x8::from_i32x8(doublings);
+        let rest = power - whole * LN_2[0] - whole * LN_2[1];
+        // Taylor's series, in pairs of terms that do not wait for each other.
+        let (square, pair) = (rest * rest, |low: f32, high: f32| rest * high + low);
+        let tail = pair(1.0 / 2.0, 1.0 / 6.0) + square * (pair(1.0 / 24.0, 1.0 / 120.0) + square * (1.0 / 720.0));
+        let scale: f32x8 = wide::bytemuck::cast((doublings + 127) << 23);
+        Self(((rest + square * tail + 1.0) * scale) & self.0.simd_gt(f32x8::splat(LEAST_EXPONENT)))
     }
 }
 

@@ -52,3 +52,12 @@ fn every_set_sees_white_as_white() {
         assert!(white.abs_diff_eq(Vec3::ONE, 1e-5), "{white}");
     }
 }
+
+#[test]
+fn the_exponential_is_within_three_roundings() {
+    for power in (-7900..7900).map(|step| step as f32 / 100.0) {
+        let ratio = f64::from(Spectrum::flat(power).exp().lane(3)) / f64::from(power).exp();
+        assert!((ratio - 1.0).abs() < 3.0 * f64::from(f32::EPSILON), "{power}: {ratio}");
+    }
+    assert_eq!([0.0, -90.0, f32::NEG_INFINITY].map(|power| Spectrum::flat(power).exp().lane(0)), [1.0, 0.0, 0.0]);
+}

@@ -6,10 +6,11 @@
 use super::draws::Leg;
 use super::lamps;
 use super::path::{End, Path};
-use super::sample::Sample;
+use super::sample::{Follows, Sample};
 use super::stage::Stage;
-use super::tally::{FLIGHT_COST, HIT_COST, Part, SHADOW_RAY_COST, Tally};
+use super::tally::{FLIGHT_COST, HIT_COST, Part, SHADOW_RAY_COST, Tally, WANDER_COST};
 use super::vertex::{Matter, Vertex};
+use super::wander::wander;
 use crate::accel::{Hit, PACKET};
 use crate::bsdf::{Kind, Transport};
 use crate::geometry::Ray;
@@ -20,7 +21,7 @@ use crate::spectrum::Spectrum;
 
 /// The brightness under which roulette begins: for a path that the camera sees sharply, and for the rest.
 const SEEN_WORTH: f32 = 0.05;
-const BOUNCED_WORTH: f32 = 0.3;
+const BOUNCED_WORTH: f32 = 0.2;
 
 pub fn trace<'a>(stage: &Stage<'a>, rays: &[Ray], samples: &mut [Sample], tally: &mut Tally<'a>) {
     let world = stage.scene.world();
@@ -78,20 +79,53 @@ impl Walk<'_, '_> {
             let (End::Turning, Some(vertex)) = (end, &*slot) else { return self.hand_in() };
             if vertex.has(|kind| !kind.is_smooth()) {
                 self.sample_lights(vertex);
-                self.sample_surroundings(vertex);
+                if self.stage.samples_surroundings {
+                    self.sample_surroundings(vertex);
+                }
             }
-            if !self.turn(vertex, &mut leg) {
+            if self.sample.bounces > 1.0 && self.part == Part::Direct && vertex.has(|kind| !kind.is_sharp()) {
+                self.split(vertex);
+            }
+            if !self.leave(vertex, &mut leg, hits) {
                 return self.hand_in();
             }
-            self.spend(FLIGHT_COST);
-            self.path.find(hits, 0.0);
         }
+    }
+
+    /// Follows each of the paths that bounce from `vertex`.
+    #[inline(never)]
+    fn split(&mut self, vertex: &Vertex) {
+        let (count, mut hits, mut slot) = (self.sample.bounces as u32, Hits::new(), None);
+        for number in 0..count {
+            let draws = self.sample.draws.branch(number, count);
+            let sample = &mut Sample { draws, follows: Follows::Broad, ..*self.sample };
+            let mut leg = sample.draws.leg(self.path.turns);
+            let mut branch =
+                Walk { path: self.path.clone(), sample, tally: self.tally, found: Spectrum::ZERO, ..*self };
+            if branch.leave(vertex, &mut leg, &mut hits) { branch.run(&mut hits, &mut slot) } else { branch.hand_in() }
+        }
+    }
+
+    /// Goes on from `vertex`, and finds the next `hits`. False if the path ends.
+    #[inline]
+    fn leave(&mut self, vertex: &Vertex, leg: &mut Leg, hits: &mut Hits) -> bool {
+        let goes_on = self.turn(vertex, leg) && self.wander();
+        if goes_on {
+            self.spend(FLIGHT_COST);
+            self.path.find(hits);
+        }
+        goes_on
+    }
+
+    #[inline]
+    fn follows(&self) -> Follows {
+        if self.part == Part::Direct { self.sample.follows } else { Follows::Any }
     }
 
     /// Whether the path is bound to escape, or to end at a wall, so that evenly spread numbers would be wasted.
     #[inline]
     fn has_nothing_to_choose(&self, hits: &Hits) -> bool {
-        let (world, ends) = (self.path.optics.world, self.part == Part::Direct && !self.sample.bounces);
+        let (world, ends) = (self.path.optics.world, self.follows() == Follows::Sharp);
         let is_matte_wall = |object| {
             let material = world.material(object);
             world.body(object).role == Role::Wall && material.specular.value == 0.0 && material.metallic.value == 0.0
@@ -104,14 +138,13 @@ impl Walk<'_, '_> {
     /// Leaves `vertex`, and takes any light that lies straight ahead. False if the path ends.
     #[inline]
     fn turn(&mut self, vertex: &Vertex, leg: &mut Leg) -> bool {
-        let stays_direct = self.part == Part::Direct && !self.sample.bounces;
-        if stays_direct && !vertex.has(Kind::is_sharp) {
+        if self.follows() == Follows::Sharp && !vertex.has(Kind::is_sharp) {
             return false;
         }
         let Some((kind, scatter)) = vertex.scatter(leg, Transport::FromCamera, &mut self.sample.draws.random) else {
             return false;
         };
-        if stays_direct && !kind.is_sharp() {
+        if !self.follows().includes(&kind) {
             return false;
         }
         let (before, share) = (self.part, self.share_that_follows(&kind));
@@ -141,6 +174,20 @@ impl Walk<'_, '_> {
             .survives(if before == Part::Direct { SEEN_WORTH } else { BOUNCED_WORTH }, &mut self.sample.draws.random)
     }
 
+    /// Takes the path through a hollow that it is in. False if it ends there.
+    #[inline]
+    fn wander(&mut self) -> bool {
+        if self.part == Part::Direct || self.path.solids.is_empty() {
+            return true;
+        }
+        let Some(walk) = wander(&mut self.path, self.stage, BOUNCED_WORTH, &mut self.sample.draws.random) else {
+            return true;
+        };
+        self.found += walk.light;
+        self.spend(walk.turns as f32 * WANDER_COST);
+        !walk.ended
+    }
+
     /// Whether this path counts light `index` that it takes through a lobe of `kind`, in its `part`.
     /// Highlights are its own. After that, light that is first bent belongs to the photons, and
     /// light is not turned at all by what casts no shadow.
@@ -164,10 +211,10 @@ impl Walk<'_, '_> {
         if on_absent_glass { Viewer::Any } else { Viewer::Light }
     }
 
-    /// The share of the pixel's samples that would go on from here through a lobe of `kind`.
+    /// How many paths, for each of the pixel's samples, would go on from here through a lobe of `kind`.
     #[inline]
     fn share_that_follows(&self, kind: &Kind) -> f32 {
-        if self.part == Part::Direct && !kind.is_sharp() { self.sample.bouncing_share } else { 1.0 }
+        if self.part == Part::Direct && !kind.is_sharp() { self.sample.bounces } else { 1.0 }
     }
 
     /// What `vertex` sends back of `light` from `incident`, weighed against the lobes that `counts`.
@@ -218,16 +265,12 @@ impl Walk<'_, '_> {
         );
     }
 
-    /// Samples a sky map and glowing surfaces, if there are any.
+    /// Samples a sky map and glowing surfaces.
     #[inline]
     fn sample_surroundings(&mut self, vertex: &Vertex) {
         let (optics, glow) = (self.path.optics, &self.stage.glow);
-        let dome = optics.world.dome.as_ref().filter(|dome| dome.is_sampled());
-        if dome.is_none() && glow.is_empty() {
-            return;
-        }
         let draws = self.sample.draws.ambient(self.path.turns);
-        let from_sky = dome.and_then(|dome| {
+        let from_sky = optics.world.dome.as_ref().and_then(|dome| {
             let to_light = dome.sample(draws.point)?;
             let pdf = Some(dome.pdf(to_light)).filter(|&pdf| pdf > 0.0)?;
             Some((

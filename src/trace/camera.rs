@@ -1,7 +1,7 @@
 //! Renders the camera's samples, tile by tile and sixteen at a time.
 
 use super::draws::{Draws, Palette};
-use super::sample::Sample;
+use super::sample::{Follows, Sample};
 use super::stage::Stage;
 use super::tally::{HIT_COST, Part, Pixel, Tally};
 use super::{beauty, shadow};
@@ -18,7 +18,7 @@ const TILE: usize = 8;
 pub struct Sweep<'a> {
     pub seed: u64,
     pub palette: Palette,
-    /// A pixel's samples, and how many of them bounce; both above 0.
+    /// A pixel's samples, and how many paths bounce; both above 0.
     pub counts: &'a (dyn Fn(usize) -> [u32; 2] + Sync),
     /// Told how many more pixels are done; returns false to give up.
     pub report: &'a (dyn Fn(usize) -> bool + Sync),
@@ -44,7 +44,7 @@ pub fn render(stage: &Stage, sweep: &Sweep) -> Option<(Vec<Pixel>, u64)> {
 fn render_tile(stage: &Stage, sweep: &Sweep, left: usize, top: usize) -> (Vec<Pixel>, u64) {
     let view = stage.scene.view();
     let trace = if stage.options.pass == Pass::Shadow { shadow::trace } else { beauty::trace };
-    let mut tally = Tally::new(TILE * TILE, hash([sweep.seed, left as u64, top as u64]));
+    let mut tally = Tally::new(stage.options.pass, TILE * TILE, hash([sweep.seed, left as u64, top as u64]));
     let (mut rays, mut samples) = (ArrayVec::<_, PACKET>::new(), ArrayVec::<_, PACKET>::new());
     // In Z order, so that pixels that share a packet lie close together.
     let even_bits = |bits: usize| bits & 1 | bits >> 1 & 2 | bits >> 2 & 4;
@@ -53,21 +53,15 @@ fn render_tile(stage: &Stage, sweep: &Sweep, left: usize, top: usize) -> (Vec<Pi
     for [x, y] in places.clone() {
         let pixel = (top + y) * view.width + left + x;
         let ([count, bouncing], seed) = ((sweep.counts)(pixel), hash([sweep.seed, pixel as u64]));
+        let splits = bouncing >= 2 * count;
+        let bounces = if splits { (bouncing / count) as f32 } else { bouncing.min(count) as f32 / count as f32 };
         for index in 0..count {
             let mut draws = Draws::new(seed, index);
             let (within, light_point) = draws.start();
             rays.push(view.ray(Vec2::new((left + x) as f32, (top + y) as f32) + within));
-            let ((wavelengths, hero), bouncing_share) =
-                (draws.wavelengths(sweep.palette), bouncing as f32 / count as f32);
-            samples.push(Sample {
-                pixel: y * TILE + x,
-                draws,
-                wavelengths,
-                hero,
-                light_point,
-                bounces: index < bouncing,
-                bouncing_share,
-            });
+            let (wavelengths, hero) = draws.wavelengths(sweep.palette);
+            let follows = if index < bouncing && !splits { Follows::Any } else { Follows::Sharp };
+            samples.push(Sample { pixel: y * TILE + x, draws, wavelengths, hero, light_point, follows, bounces });
             if rays.is_full() {
                 trace(stage, &rays, &mut samples, &mut tally);
                 rays.clear();

@@ -7,7 +7,6 @@ use super::stage::Stage;
 use crate::math::hash;
 use crate::sampling::Sobol;
 use crate::scene::Pass;
-use crate::spectrum::Wavelengths;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -35,16 +34,9 @@ impl Caustics {
     /// Learns where photons matter from a trial. `None` if the scene needs none.
     pub fn new(stage: &Stage, seed: u64, trials: u32) -> Option<Self> {
         let mut guide = Guide::even(stage, trials as usize)?;
-        let wavelengths = if stage.options.spectral { Wavelengths::sample(0.5) } else { Wavelengths::rgb() };
-        let round = Round { batch_seed: seed, index: 0, overall: 0, stride: 1, wavelengths };
-        let gathers = (stage.options.pass == Pass::Beauty).then(|| Gathers::new(stage, &round)).flatten();
-        let volley = Volley {
-            stage,
-            guide: &guide,
-            seed,
-            count: trials,
-            gathers: gathers.as_ref().map(|found| (found, wavelengths)),
-        };
+        let round = Round { batch_seed: seed, index: 0, overall: 0, stride: 1, spread: 0.5 };
+        let gathers = Gathers::new(stage, &round);
+        let volley = Volley { stage, guide: &guide, seed, count: trials, gathers: gathers.as_ref() };
         let results = (0..trials).into_par_iter().map(|index| {
             let mut moment = 0.0;
             let (cell, work) =
@@ -70,19 +62,16 @@ impl Caustics {
         report: &(dyn Fn(f64) -> bool + Sync),
     ) -> Option<u64> {
         let Order { seed, index, spp, photons } = batch;
-        let merges = stage.options.pass == Pass::Beauty;
-        let rounds = if merges { (spp / 2).max(LEAST_ROUNDS) } else { 1 };
+        let rounds = if stage.options.pass == Pass::Beauty { (spp / 2).max(LEAST_ROUNDS) } else { 1 };
         let stride = (2 * rounds / spp).max(1) * if self.gathers_likely { 1 } else { UNLIKELY };
         let count = (photons / u64::from(rounds)).clamp(1, u32::MAX.into()) as u32;
         let (mut sums, mut discarded) = (vec![DVec3::ZERO; picture.len()], 0);
         for number in 0..rounds {
             let spread = Sobol::new(seed, number).evenly_spaced(0);
-            let wavelengths = if stage.options.spectral { Wavelengths::sample(spread) } else { Wavelengths::rgb() };
             let overall = index * u64::from(rounds) + u64::from(number);
-            let round = Round { batch_seed: seed, index: number, overall, stride, wavelengths };
-            let gathers = merges.then(|| Gathers::new(stage, &round)).flatten();
-            let (seed, gathers) = (hash([seed, number.into()]), gathers.as_ref().map(|found| (found, wavelengths)));
-            let volley = Volley { stage, guide: &self.guide, seed, count, gathers };
+            let gathers = Gathers::new(stage, &Round { batch_seed: seed, index: number, overall, stride, spread });
+            let seed = hash([seed, number.into()]);
+            let volley = Volley { stage, guide: &self.guide, seed, count, gathers: gathers.as_ref() };
             let wave = CHUNK * (CHUNKS_PER_THREAD * rayon::current_num_threads()) as u32;
             for first in (0..count).step_by(wave as usize) {
                 let photons = first..count.min(first.saturating_add(wave));

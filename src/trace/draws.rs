@@ -55,6 +55,12 @@ impl Draws {
         Self { sobol: Sobol::new(seed, index), random: Random::new(mix(!seed ^ u64::from(index))) }
     }
 
+    /// The numbers of one of `count` paths into which this one splits.
+    #[inline]
+    pub fn branch(&mut self, number: u32, count: u32) -> Self {
+        Self { sobol: self.sobol.branch(number, count), random: self.random.fork() }
+    }
+
     /// Where in its pixel, or its beam, a path starts; and the point of the light that it first uses.
     #[inline]
     pub fn start(&self) -> (Vec2, Vec2) {

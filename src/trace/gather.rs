@@ -9,7 +9,7 @@ use super::vertex::{Matter, Vertex};
 use crate::bsdf::Transport;
 use crate::geometry::Bounds;
 use crate::math::{hash, mix};
-use crate::scene::Hits;
+use crate::scene::{Hits, Pass};
 use crate::spectrum::{Spectrum, Wavelengths};
 use glam::{IVec3, Vec2, Vec3};
 use rayon::prelude::*;
@@ -34,6 +34,8 @@ struct Point {
 
 /// One round's points, which share its wavelengths, in a hashed grid.
 pub struct Gathers {
+    /// Every photon of the round must have them too.
+    pub wavelengths: &'static Wavelengths,
     /// In the order of their buckets, which begin at `starts`.
     points: Vec<Point>,
     starts: Vec<u32>,
@@ -49,15 +51,18 @@ pub struct Round {
     pub overall: u64,
     /// One pixel in this many takes part.
     pub stride: u32,
-    pub wavelengths: &'static Wavelengths,
+    /// The number in [0, 1) that picks its wavelengths.
+    pub spread: f32,
 }
 
 impl Gathers {
     /// `None` if the camera sees nothing that way.
     pub fn new(stage: &Stage, round: &Round) -> Option<Self> {
+        (stage.options.pass == Pass::Beauty).then_some(())?;
+        let wavelengths = if stage.options.spectral { Wavelengths::sample(round.spread) } else { Wavelengths::rgb() };
         let pixels = (0..stage.scene.view().pixel_count() as u32).into_par_iter();
         let found = pixels.fold(Vec::new, |mut points, pixel| {
-            follow(stage, round, pixel, &mut points);
+            follow(stage, (round, wavelengths), pixel, &mut points);
             points
         });
         let mut points: Vec<Point> = found.flatten_iter().collect();
@@ -75,7 +80,13 @@ impl Gathers {
             (0..=buckets).into_par_iter().map(|bucket| order.partition_point(|&other| other < bucket) as u32).collect();
         let bounds =
             points.par_iter().map(|point| Bounds::EMPTY.with(point.position)).reduce(|| Bounds::EMPTY, Bounds::union);
-        Some(Self { points, starts, radius, bounds: Bounds { min: bounds.min - radius, max: bounds.max + radius } })
+        Some(Self {
+            wavelengths,
+            points,
+            starts,
+            radius,
+            bounds: Bounds { min: bounds.min - radius, max: bounds.max + radius },
+        })
     }
 
     /// Gives `add` each pixel that sees a point near a photon's `vertex`, and the share of the photon's flux that it sees.
@@ -111,7 +122,7 @@ impl Gathers {
 }
 
 /// Follows one camera path as long as it only bends, and notes where it could scatter.
-fn follow(stage: &Stage, round: &Round, pixel: u32, points: &mut Vec<Point>) {
+fn follow(stage: &Stage, (round, wavelengths): (&Round, &'static Wavelengths), pixel: u32, points: &mut Vec<Point>) {
     let (view, seed) = (stage.scene.view(), hash([!round.batch_seed, pixel.into()]));
     if !(mix(seed) as u32).wrapping_add(round.index).is_multiple_of(round.stride) {
         return;
@@ -119,12 +130,12 @@ fn follow(stage: &Stage, round: &Round, pixel: u32, points: &mut Vec<Point>) {
     let mut draws = Draws::new(seed, round.index / round.stride);
     let ray = view
         .ray(Vec2::new((pixel as usize % view.width) as f32, (pixel as usize / view.width) as f32) + draws.start().0);
-    let (optics, solids) = (stage.optics(round.wavelengths), stage.solids_at_camera(&ray));
+    let (optics, solids) = (stage.optics(wavelengths), stage.solids_at_camera(&ray));
     let mut path = Path::new(optics, Transport::FromCamera, ray, solids, draws.hero());
     let (mut hits, mut slot, mut travelled) = (Hits::new(), None, 0.0);
     loop {
         let mut leg = draws.leg(path.turns);
-        path.find(&mut hits, 0.0);
+        path.find(&mut hits);
         let end = path.fly(&mut hits, (&mut leg, &mut draws.random), &mut slot, |path, vertex, _| {
             if path.turns > 0 && vertex.has(|kind| !kind.is_sharp()) {
                 let mut weight = path.throughput.weight * round.stride as f32;

@@ -20,6 +20,7 @@ mod targets;
 #[cfg(test)]
 mod tests;
 mod vertex;
+mod wander;
 
 use crate::geometry::Ray;
 use crate::math::hash;

@@ -7,7 +7,7 @@ use crate::bsdf::{Kind, Lobe, Scatter, Transport};
 use crate::geometry::Ray;
 use crate::medium::{SolidStack, Throughput};
 use crate::sampling::Random;
-use crate::scene::{Hits, Optics, Role, Site, Viewer, sort_along};
+use crate::scene::{Hits, Optics, Role, Room, Site, Viewer, sort_along};
 use crate::spectrum::Spectrum;
 
 /// A path that has turned more often than this faces roulette however bright it is, so that one
@@ -18,6 +18,7 @@ const LONG_PATH: u32 = 1024;
 /// than the light that falls on it.
 const DIMMER_BEHIND: f32 = 4.0;
 
+#[derive(Clone)]
 pub struct Path<'a> {
     pub optics: Optics<'a>,
     pub transport: Transport,
@@ -29,6 +30,8 @@ pub struct Path<'a> {
     pub turns: u32,
     /// The part of the throughput that tells nothing of the path's worth, and that roulette ignores.
     pub excused: f32,
+    /// What is known to lie ahead without a search.
+    pub room: Option<Room>,
 }
 
 /// How a flight ends.
@@ -44,12 +47,32 @@ impl<'a> Path<'a> {
     pub fn new(optics: Optics<'a>, transport: Transport, ray: Ray, solids: SolidStack, hero: usize) -> Self {
         let viewer = if transport == Transport::FromCamera { Viewer::Camera } else { Viewer::Light };
         let throughput = Throughput::new(hero);
-        Self { optics, transport, viewer, allowed: Allowed::ALL, ray, solids, throughput, turns: 0, excused: 1.0 }
+        Self {
+            optics,
+            transport,
+            viewer,
+            allowed: Allowed::ALL,
+            ray,
+            solids,
+            throughput,
+            turns: 0,
+            excused: 1.0,
+            room: None,
+        }
     }
 
-    /// Finds the hits on the path's ray past `start`. Photons also meet what casts no shadow, to light it.
+    /// Makes ready for a flight: finds the first hits on the path's ray, unless it may never get to them.
     #[inline]
-    pub fn find(&self, found: &mut Hits, start: f64) {
+    pub fn find(&mut self, found: &mut Hits) {
+        self.room = self.room.or_else(|| self.optics.world.hollow(&self.solids)?.room(&self.ray));
+        if self.room.is_none() {
+            self.search(found, 0.0);
+        }
+    }
+
+    /// Finds the hits past `start`. Photons also meet what casts no shadow, to light it.
+    #[inline]
+    fn search(&self, found: &mut Hits, start: f64) {
         let viewer = if self.viewer == Viewer::Light { Viewer::Any } else { self.viewer };
         self.optics.world.find_hits(found, &self.ray, start, viewer);
     }
@@ -65,6 +88,17 @@ impl<'a> Path<'a> {
         mut observe: impl FnMut(&Self, &Vertex, &mut Random),
     ) -> End {
         let (world, mut start) = (self.optics.world, 0.0);
+        if let Some(room) = self.room.take() {
+            start = room.length.into();
+            if start > 0.0 && self.cross_medium((0.0, start), (leg, random), vertex) {
+                vertex.iter().for_each(|vertex| observe(self, vertex, random));
+                return End::Turning;
+            }
+            if room.is_open {
+                return End::Escaped;
+            }
+            self.search(found, start);
+        }
         loop {
             sort_along(found);
             let (mut ahead, mut searched_on) = (&mut found[..], true);
@@ -82,7 +116,7 @@ impl<'a> Path<'a> {
                 start = contact.iter().map(|hit| hit.distance).fold(nearest, f64::max);
                 searched_on = contact.iter().all(|hit| world.body(hit.object).is_clear);
             }
-            self.find(found, start);
+            self.search(found, start);
         }
     }
 
@@ -148,7 +182,7 @@ impl<'a> Path<'a> {
     }
 
     /// Goes through whatever fills the ray from `start` to `end`. True if the path scatters, at `vertex`.
-    #[inline]
+    #[inline(always)]
     fn cross_medium(
         &mut self,
         (start, end): (f64, f64),
@@ -218,7 +252,7 @@ impl<'a> Path<'a> {
     }
 
     /// Russian roulette: a path dimmer than `worth` ends, or is made that bright.
-    #[inline]
+    #[inline(always)]
     pub fn survives(&mut self, worth: f32, random: &mut Random) -> bool {
         let weight = self.throughput.weight;
         let mut chance = (weight.peak().min(2.0 * weight.mean()) / (worth * self.excused)).min(1.0);

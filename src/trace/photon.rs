@@ -13,7 +13,7 @@ use crate::bsdf::Transport;
 use crate::math::mix;
 use crate::sampling::Random;
 use crate::scene::{Hits, Pass, Viewer};
-use crate::spectrum::{Spectrum, Wavelengths};
+use crate::spectrum::Spectrum;
 use glam::Vec3;
 
 /// The brightness under which roulette begins. Light that has bounced off something opaque is
@@ -27,8 +27,7 @@ pub struct Volley<'a> {
     pub guide: &'a Guide,
     pub seed: u64,
     pub count: u32,
-    /// Points to merge with, and the wavelengths that every photon must then share with them.
-    pub gathers: Option<(&'a Gathers, &'static Wavelengths)>,
+    pub gathers: Option<&'a Gathers>,
 }
 
 impl Volley<'_> {
@@ -42,7 +41,7 @@ impl Volley<'_> {
         let (mut hits, mut slot, mut work, mut worth) = (Hits::new(), None, 0.0, WORTH);
         loop {
             let mut leg = draws.leg(path.turns);
-            path.find(&mut hits, 0.0);
+            path.find(&mut hits);
             work += FLIGHT_COST;
             let end = path.fly(&mut hits, (&mut leg, &mut draws.random), &mut slot, |path, vertex, random| {
                 if path.turns > 0 {
@@ -79,7 +78,7 @@ impl Volley<'_> {
             return None;
         }
         let (own, hero) = draws.wavelengths(stage.palette);
-        let wavelengths = self.gathers.map_or(own, |(_, shared)| shared);
+        let wavelengths = self.gathers.map_or(own, |gathers| gathers.wavelengths);
         let mut path =
             Path::new(stage.optics(wavelengths), Transport::FromLight, ray, world.solids_at(ray.origin), hero);
         let beauty = stage.options.pass == Pass::Beauty;
@@ -95,7 +94,7 @@ impl Volley<'_> {
         if beauty && !vertex.has(|kind| !kind.is_sharp()) {
             return 0.0;
         }
-        if let Some((gathers, _)) = self.gathers {
+        if let Some(gathers) = self.gathers {
             gathers.merge(stage, vertex, &mut add);
         }
         let in_view = stage

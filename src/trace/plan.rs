@@ -19,6 +19,8 @@ const CONVERGENCE: Vec2 = Vec2::new(1.35, 1.1);
 /// A pixel gets between the batch's samples divided by these, and multiplied by the last.
 const FLOORS: [u32; 2] = [8, 16];
 const CEILING: u32 = 32;
+/// The most paths that bounce from one sample.
+const BRANCHES: u16 = 4;
 /// A smaller batch is not worth a pilot.
 const LEAST_PILOTED: u32 = 2;
 /// Pixels that are looked at to fit the budget.
@@ -27,7 +29,7 @@ const SURVEY: usize = 4096;
 pub struct Plan {
     /// The batch size for which the counts are made.
     spp: u32,
-    /// Each pixel's samples, and how many of them bounce. Empty if all get `spp`.
+    /// Each pixel's samples, and how many paths bounce. Empty if all get `spp`.
     counts: Vec<[u16; 2]>,
     photons: u64,
     /// The photons' share of the work.
@@ -80,7 +82,7 @@ impl Plan {
         }
     }
 
-    /// A pixel's samples in a batch of `spp`, and how many of them bounce.
+    /// A pixel's samples in a batch of `spp`, and how many paths bounce.
     #[inline]
     pub fn counts(&self, pixel: usize, spp: u32) -> [u32; 2] {
         self.counts
@@ -100,7 +102,7 @@ fn round(wish: Vec2, spp: u32) -> [u16; 2] {
         let count = ((wish * std::f32::consts::SQRT_2) as u32).clamp((spp / floor).max(1), CEILING * spp);
         1 << count.min(u16::MAX.into()).ilog2()
     });
-    [direct.max(bouncing), bouncing]
+    [direct.max(bouncing / BRANCHES), bouncing]
 }
 
 /// By bisection of its logarithm.

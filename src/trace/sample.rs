@@ -1,6 +1,7 @@
 //! One sample of one pixel.
 
 use super::draws::Draws;
+use crate::bsdf::Kind;
 use crate::spectrum::Wavelengths;
 use glam::Vec2;
 
@@ -12,7 +13,24 @@ pub struct Sample {
     pub hero: usize,
     /// The point of the light for its first vertex, spread evenly with its place in the pixel.
     pub light_point: Vec2,
-    /// Whether it goes on after it first scatters, and the share of its pixel's samples that do.
-    pub bounces: bool,
-    pub bouncing_share: f32,
+    pub follows: Follows,
+    /// How many paths bounce for each of its pixel's samples. From 2 up it is whole, and each sample splits into so many.
+    pub bounces: f32,
+}
+
+/// The lobes by which a sample goes on, until it has scattered once.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Follows {
+    Any,
+    /// It adds only to the direct light.
+    Sharp,
+    /// It is a branch of one that does.
+    Broad,
+}
+
+impl Follows {
+    #[inline]
+    pub fn includes(self, kind: &Kind) -> bool {
+        self == Self::Any || kind.is_sharp() == (self == Self::Sharp)
+    }
 }

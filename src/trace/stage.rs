@@ -5,7 +5,7 @@ use super::draws::Palette;
 use super::glow::Glow;
 use super::targets::Targets;
 use crate::geometry::Ray;
-use crate::light::Source;
+use crate::light::{Dome, Source};
 use crate::medium::SolidStack;
 use crate::scene::{Optics, Pass, Scene};
 use crate::spectrum::Wavelengths;
@@ -19,6 +19,8 @@ pub struct Stage<'a> {
     pub options: Options,
     pub palette: Palette,
     pub glow: Glow,
+    /// Whether there is a sky map or a glowing surface to sample.
+    pub samples_surroundings: bool,
     pub targets: Targets,
     /// For each light, whether photons carry what is bent on its way from it, and camera paths drop that.
     pub has_photons: Vec<bool>,
@@ -43,11 +45,13 @@ impl<'a> Stage<'a> {
                 (true, false) => Palette::Spectral,
                 (true, true) => Palette::Dispersive,
             };
+        let glow = if options.pass == Pass::Beauty { Glow::new(scene.world()) } else { Glow::default() };
         Self {
+            samples_surroundings: !glow.is_empty() || scene.world().dome.as_ref().is_some_and(Dome::is_sampled),
             palette,
             scene,
             options,
-            glow: if options.pass == Pass::Beauty { Glow::new(scene.world()) } else { Glow::default() },
+            glow,
             has_photons: scene.sources().iter().map(by_photons).collect(),
             targets,
             eye_solids: scene.world().solids_at(scene.view().position),

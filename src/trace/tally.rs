@@ -6,7 +6,7 @@ use crate::geometry::Ray;
 use crate::light::Incident;
 use crate::medium::SolidStack;
 use crate::sampling::Random;
-use crate::scene::{Optics, Passage, Site, Viewer};
+use crate::scene::{Optics, Pass, Passage, Site, Viewer};
 use crate::spectrum::Spectrum;
 use arrayvec::ArrayVec;
 use glam::Vec3;
@@ -20,9 +20,10 @@ pub enum Part {
 }
 
 /// The rough cost of each step, by which samples are shared out. A camera ray that meets nothing is 0.5.
-pub const FLIGHT_COST: f32 = 2.0;
-pub const SHADOW_RAY_COST: f32 = 0.9;
+pub const FLIGHT_COST: f32 = 3.2;
+pub const SHADOW_RAY_COST: f32 = 1.5;
 pub const HIT_COST: f32 = 0.5;
+pub const WANDER_COST: f32 = 0.9;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Pixel {
@@ -55,13 +56,15 @@ pub struct Tally<'a> {
     /// Rays toward one light run together, so each has a queue.
     queues: [Queue<'a>; FEW],
     random: Random,
+    pass: Pass,
 }
 
 impl<'a> Tally<'a> {
-    pub fn new(pixels: usize, seed: u64) -> Self {
+    pub fn new(pass: Pass, pixels: usize, seed: u64) -> Self {
         Self {
             pixels: vec![Pixel::default(); pixels],
             discarded: 0,
+            pass,
             queues: Default::default(),
             random: Random::new(seed),
         }
@@ -120,8 +123,8 @@ impl<'a> Tally<'a> {
             let Waiting { pixel, optics, light, covers, reach, solids } = waiting;
             let through = passage.finish(optics, ray, *reach, solids, &mut self.random) * *covers;
             // Both sums take the same steps, so a pixel that nothing shades is exactly 1.
-            let (received, unshadowed) =
-                (optics.wavelengths.to_rgb(*light * through), optics.wavelengths.to_rgb(*light));
+            let received = optics.wavelengths.to_rgb(*light * through);
+            let unshadowed = if self.pass == Pass::Shadow { optics.wavelengths.to_rgb(*light) } else { Vec3::ZERO };
             if (received + unshadowed).is_finite() {
                 self.pixels[*pixel].light[Part::Direct as usize] += received;
                 self.pixels[*pixel].unshadowed += unshadowed;

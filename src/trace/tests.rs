@@ -1,5 +1,5 @@
 //! Photons against a plain path tracer. Under a large light either can find every path, and they
-//! share no estimator: so each checks the other's factors.
+//! share no estimator: so each checks the other's factors. Likewise the short cuts through hollow smoke.
 
 use super::*;
 use crate::camera::{Camera, Lens};
@@ -56,10 +56,14 @@ fn mean(scene: &Scene, by_photons: bool) -> (Vec3, Vec3) {
 
 #[track_caller]
 fn assert_both_ends_agree(scene: &Scene) {
-    let ((camera, variance), (photons, other)) = (mean(scene, false), mean(scene, true));
+    assert_agree(mean(scene, false), mean(scene, true));
+}
+
+#[track_caller]
+fn assert_agree((first, variance): (Vec3, Vec3), (second, other): (Vec3, Vec3)) {
     let tolerance = (variance + other).map(f32::sqrt) * 4.0;
-    assert!(tolerance.cmplt(camera * 0.05).all(), "too noisy to judge: {camera} ± {tolerance}");
-    assert!((camera - photons).abs().cmplt(tolerance).all(), "{camera} and {photons} differ by over {tolerance}");
+    assert!(tolerance.cmplt(first * 0.05).all(), "too noisy to judge: {first} ± {tolerance}");
+    assert!((first - second).abs().cmplt(tolerance).all(), "{first} and {second} differ by over {tolerance}");
 }
 
 #[test]
@@ -98,4 +102,47 @@ fn through_rough_glass() {
 fn in_milk_that_scatters_by_colour() {
     let milk = Material { ior: 1.33, scattering: Color::Rgb(Vec3::new(1.0, 2.0, 3.0)), ..glass() };
     assert_both_ends_agree(&scene(milk, vec![object(Mesh::cube(), 1, [3.0, 0.6, 3.0], 0.5)], 4.0));
+}
+
+/// A box of smoke, 2 m by 1 m by 2 m, that stands on the floor; and `others`.
+fn smoke_and(others: &[Object]) -> Scene {
+    let smoke = Material {
+        ior: 1.0,
+        scattering: Color::Rgb(Vec3::new(1.0, 2.0, 3.0)),
+        attenuation_color: Color::flat(0.8),
+        anisotropy: 0.5,
+        ..glass()
+    };
+    scene(smoke, [&[object(Mesh::cube(), 1, [2.0, 1.0, 2.0], 0.5)], others].concat(), 2.0)
+}
+
+/// Its length and whether it is open, from the middle of that box.
+fn room_toward(scene: &Scene, direction: Vec3) -> Option<(f32, bool)> {
+    let ray = Ray { origin: (DVec3::Y / 2.0 - scene.origin()).as_vec3(), direction };
+    let solids = scene.world().solids_at(ray.origin);
+    let room = scene.world().hollow(&solids)?.room(&ray)?;
+    Some(((room.length * 1000.0).round() / 1000.0, room.is_open))
+}
+
+#[test]
+fn a_hollow_is_open_only_where_nothing_lies_ahead() {
+    let (up, down) = (Vec3::new(0.6, 0.8, 0.0), Vec3::new(0.96, -0.28, 0.0));
+    assert_eq!([up, down].map(|way| room_toward(&smoke_and(&[]), way)), [Some((0.625, true)), Some((1.042, false))]);
+    let [roof, shelf] = [1.0, 0.9].map(|height| smoke_and(&[object(Mesh::quad(), 0, [1.0; 3], height)]));
+    assert_eq!([roof, shelf].map(|scene| room_toward(&scene, up)), [Some((0.625, false)), None]);
+}
+
+#[test]
+fn a_speck_in_smoke_changes_the_estimator_and_not_the_picture() {
+    let sun = LightKind::Sun { direction: DVec3::new(0.3, -1.0, 0.2), angle: 3.0 };
+    let bulb = LightKind::Point { position: DVec3::new(1.3, 0.6, 0.0), radius: 0.0 };
+    let (speck, awning) = (object(Mesh::quad(), 0, [1e-4; 3], 0.7), object(Mesh::quad(), 0, [0.8; 3], 2.5));
+    for (kind, others) in [(sun, vec![]), (sun, vec![awning]), (bulb, vec![])] {
+        let lit = |others: &[Object]| {
+            smoke_and(others).with_lights(vec![Light { kind, color: Color::WHITE, intensity: 3.0 }])
+        };
+        let (hollow, filled) = (lit(&others), lit(&[&others[..], std::slice::from_ref(&speck)].concat()));
+        assert!(room_toward(&hollow, Vec3::Y).is_some() && room_toward(&filled, Vec3::Y).is_none());
+        assert_agree(mean(&hollow, false), mean(&filled, false));
+    }
 }
