@@ -64,6 +64,8 @@ pub const SPECTRUM_FILE: u64 = 8 << 20;
 pub const OBJ_FILE: u64 = 1 << 30;
 /// Bytes of an MTL file.
 pub const MTL_FILE: u64 = 32 << 20;
+/// Bytes in the name of a material that an OBJ file uses.
+pub const MATERIAL_NAME: usize = 4096;
 /// Corners of one face of an OBJ file.
 pub const FACE_CORNERS: usize = 20_000;
 /// Cells in all the density grids of a scene.

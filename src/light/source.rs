@@ -1,7 +1,7 @@
 //! A light in scene space, ready to be sampled.
 
 use super::{Light, LightKind};
-use crate::geometry::Ray;
+use crate::geometry::{Bounds, Ray};
 use crate::math::luminance;
 use crate::sampling::warp::{self, Frame};
 use crate::spectrum::Curve;
@@ -180,6 +180,14 @@ impl Source {
                 area / (position.distance_squared(point) + area / PI)
             }
         }
+    }
+
+    /// The same from the part of `bounds` that is nearest to it.
+    pub fn widest_solid_angle(&self, bounds: &Bounds) -> f32 {
+        self.solid_angle(match self.shape {
+            Shape::Sun { .. } => bounds.min,
+            Shape::Bulb { position, .. } | Shape::Rect { position, .. } => position.max(bounds.min).min(bounds.max),
+        })
     }
 
     /// The light from the direction `to_light`, which is known to meet it.

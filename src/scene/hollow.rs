@@ -13,9 +13,11 @@ const MOST_TRIANGLES: usize = 64;
 
 #[derive(Debug, Clone)]
 pub struct Hollow {
-    /// The outward normals by axis, and the planes' offsets along them. They lie just within the surface.
+    /// The outward normals by axis, and the planes' offsets along them.
     normals: [f32x8; 3],
     offsets: f32x8,
+    /// How far within the planes it is clear of the surface, whatever the rounding.
+    margin: f32,
     /// By the set of planes that a ray heads toward: whether it is then sure to meet nothing.
     is_open: [bool; 1 << PLANES],
 }
@@ -23,7 +25,7 @@ pub struct Hollow {
 /// What lies ahead of a ray in a hollow.
 #[derive(Debug, Clone, Copy)]
 pub struct Room {
-    /// How far it goes before it nears the surface.
+    /// How far it goes to the surface; a little less if it must then be traced.
     pub length: f32,
     /// Whether nothing at all happens to it from there on.
     pub is_open: bool,
@@ -51,7 +53,8 @@ impl Hollow {
         };
         let mut hollow = Self {
             normals: [spread(|plane| plane.0.x, 0.0), spread(|plane| plane.0.y, 0.0), spread(|plane| plane.0.z, 0.0)],
-            offsets: spread(|plane| plane.1, 1.0),
+            offsets: spread(|plane| plane.1, f32::MAX),
+            margin: 3.0 * body.greatest_slack(),
             is_open: [is_bare; 1 << PLANES],
         };
         let mut hiding = [false; 1 << PLANES];
@@ -72,14 +75,15 @@ impl Hollow {
     pub fn room(&self, ray: &Ray) -> Option<Room> {
         let (gaps, speeds) = (self.offsets - self.along_normals(ray.origin), self.along_normals(ray.direction));
         let heading = speeds.simd_gt(f32x8::ZERO);
-        let length = -heading.select(-gaps / speeds, f32x8::splat(f32::NEG_INFINITY)).fast_reduce_max();
         let is_open = self.is_open[heading.to_bitmask() as usize % (1 << PLANES)];
-        gaps.simd_gt(f32x8::ZERO).all().then_some(Room { length, is_open })
+        let shortfalls = f32x8::splat(if is_open { 0.0 } else { self.margin }) - gaps;
+        let length = -heading.select(shortfalls / speeds, f32x8::splat(f32::NEG_INFINITY)).fast_reduce_max();
+        gaps.simd_gt(f32x8::splat(self.margin)).all().then_some(Room { length, is_open })
     }
 
-    /// A bit for each plane that `point` lies beyond.
+    /// A bit for each plane that `point` lies on or beyond.
     fn planes_before(&self, point: Vec3) -> u32 {
-        self.along_normals(point).simd_gt(self.offsets).to_bitmask()
+        self.along_normals(point).simd_gt(self.offsets - self.margin).to_bitmask()
     }
 
     #[inline(always)]
@@ -106,5 +110,5 @@ fn planes(body: &Body, at: &Placement) -> Option<ArrayVec<(Vec3, f32), PLANES>> 
             planes.try_push((normal, normal.dot(a))).ok()?;
         }
     }
-    Some(planes.into_iter().map(|(normal, offset)| (normal, offset - 3.0 * slack)).collect())
+    Some(planes)
 }

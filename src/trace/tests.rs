@@ -133,6 +133,20 @@ fn a_hollow_is_open_only_where_nothing_lies_ahead() {
 }
 
 #[test]
+fn a_wide_layer_of_smoke_dims_light_to_its_very_top() {
+    let smoke = Material { ior: 1.0, scattering: Color::flat(1.0), ..glass() };
+    let sun = LightKind::Sun { direction: DVec3::new(0.96, -0.28, 0.0), angle: 0.0 };
+    let scene = scene(smoke, vec![object(Mesh::cube(), 1, [2000.0, 1.0, 2000.0], 0.5)], 2.0).with_lights(vec![Light {
+        kind: sun,
+        color: Color::WHITE,
+        intensity: 1.0,
+    }]);
+    assert!(room_toward(&scene, Vec3::Y).is_some());
+    let through = straight_transmittance(&scene, 0, (DVec3::Y / 2.0 - scene.origin()).as_vec3(), 1);
+    assert!((through.y - (-0.5f32 / 0.28).exp()).abs() < 1e-5, "{through}");
+}
+
+#[test]
 fn a_speck_in_smoke_changes_the_estimator_and_not_the_picture() {
     let sun = LightKind::Sun { direction: DVec3::new(0.3, -1.0, 0.2), angle: 3.0 };
     let bulb = LightKind::Point { position: DVec3::new(1.3, 0.6, 0.0), radius: 0.0 };

@@ -34,10 +34,11 @@ pub fn wander(path: &mut Path, stage: &Stage, worth: f32, random: &mut Random) -
     let mut stretch = world.stretch(&path.solids, Viewer::Light, &path.ray, 0.0, 0.0)?;
     let anisotropy = stretch.medium.anisotropy;
     let peak = phase::density(anisotropy.abs(), 1.0);
+    let bounds = &world.placements[stretch.object as usize].bounds;
     let is_simple = stretch.density.is_none()
         && !stage.samples_surroundings
         && sources.len() <= lamps::FEW
-        && sources.iter().all(|source| source.solid_angle(path.ray.origin) * peak < RARELY);
+        && sources.iter().all(|source| source.widest_solid_angle(bounds) * peak < RARELY);
     is_simple.then_some(())?;
 
     let mut walk = Wandered::default();

@@ -62,7 +62,8 @@ fn load(text: &str) -> Result<tobj::Mesh> {
     let options = tobj::LoadOptions { single_index: true, ..Default::default() };
     let loaded = tobj::load_obj_buf(&mut text.as_bytes(), &options, |_| Ok(Default::default()));
     let (mut models, _) = loaded.map_err(|cause| Error::new(cause.to_string()))?;
-    Ok(models.pop().map(|model| model.mesh).unwrap_or_default())
+    let mesh = models.pop().map(|model| model.mesh).filter(|mesh| in_range(&mesh.positions));
+    mesh.ok_or_else(|| Error::new("a vertex is out of range"))
 }
 
 fn in_range(values: &[f64]) -> bool {

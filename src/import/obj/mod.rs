@@ -34,7 +34,7 @@ pub fn read(path: &Path, bitmaps: &mut Bitmaps) -> Result<Description> {
 /// The model whose text is `text`, as if it were the file at `path`.
 fn parse(text: &str, path: &Path, bitmaps: &mut Bitmaps) -> Result<Description> {
     let tidy = Tidy::new(text)?;
-    let geometry = geometry::geometry(&tidy)?;
+    let geometry = geometry::geometry(&tidy).map_err(|vague| scan::bad_position(text).unwrap_or(vague))?;
     let mut scene = Description { sources: vec![path.to_owned()], notes: geometry.notes, ..Description::default() };
     let library = Library::read(&tidy, path, &mut scene)?;
     let name: Arc<str> = path.file_stem().unwrap_or_default().to_string_lossy().into();

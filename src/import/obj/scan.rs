@@ -5,8 +5,9 @@
 
 use super::census::{State, smoothing_group};
 use super::statement::{Section, Statement};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::limits;
+use ahash::AHashMap;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -43,19 +44,23 @@ pub struct Rows {
 pub struct Scanned {
     pub vertices: [Rows; 3],
     pub has_colors: bool,
-    pub runs: Vec<(Style, Faces)>,
+    pub batches: Vec<(Style, Faces)>,
     /// What follows each `mtllib`.
     pub libraries: Vec<String>,
     /// The keywords that were passed over.
     pub ignored: BTreeSet<String>,
 }
 
+#[derive(Default)]
 struct Scan {
     found: Scanned,
     state: State,
     /// The whole file's counts.
     totals: [usize; 3],
     corners: Vec<[u32; 3]>,
+    /// Each style's batch, and that of the last face.
+    numbers: AHashMap<Style, usize>,
+    batch: usize,
 }
 
 impl Rows {
@@ -67,13 +72,16 @@ impl Rows {
 
 /// `state` is that at the section's start, and `totals` the counts at the file's end.
 pub fn scan(section: &Section, state: &State, totals: [usize; 3]) -> Result<Scanned> {
-    let mut scan = Scan { found: Scanned::default(), state: state.clone(), totals, corners: Vec::new() };
+    let mut scan = Scan { state: state.clone(), totals, ..Scan::default() };
     for statement in section.statements() {
         match statement.keyword() {
             "v" => scan.vertex(&statement, 0)?,
             "vt" => scan.vertex(&statement, 1)?,
             "vn" => scan.vertex(&statement, 2)?,
             "f" | "fo" => scan.face(&statement, section)?,
+            "usemtl" if statement.name().len() > limits::MATERIAL_NAME => {
+                return Err(statement.error(format!("this name passes the limit of {} bytes", limits::MATERIAL_NAME)));
+            }
             "usemtl" => scan.state.material = Some(statement.name().into()),
             "mtllib" => scan.found.libraries.push(statement.name().to_owned()),
             "s" => scan.state.smoothing = Some(smoothing_group(statement.values())),
@@ -82,6 +90,14 @@ pub fn scan(section: &Section, state: &State, totals: [usize; 3]) -> Result<Scan
         }
     }
     Ok(scan.found)
+}
+
+/// The first position that is out of range. Looked for only once a face is known to use one.
+pub fn bad_position(text: &str) -> Option<Error> {
+    Section::whole(text).statements().filter(|statement| statement.keyword() == "v").find_map(|statement| {
+        let mut words = statement.values().split_ascii_whitespace().take(3);
+        words.find_map(|word| statement.number(word, limits::COORDINATE).err())
+    })
 }
 
 impl Scan {
@@ -99,13 +115,16 @@ impl Scan {
         self.state.counts[kind] += 1;
         let rows = &mut self.found.vertices[kind];
         rows.starts.push(rows.text.len() as u32);
-        for word in &words[..if colored { 6 } else { usual }] {
-            // A normal or a texture coordinate that is not finite is left out later.
-            if !is_modest_decimal(word) && (kind == 0 || word.parse::<f64>().is_err()) {
-                statement.number(word, limits::COORDINATE)?;
-            }
+        for (place, word) in words[..if colored { 6 } else { usual }].iter().enumerate() {
             rows.text.push(' ');
-            rows.text.push_str(word);
+            if is_short_decimal(word) {
+                rows.text.push_str(word);
+            } else {
+                // Scanners write NaN for points that no face uses, so only a colour's range is checked here.
+                let value = word.parse().ok().filter(|_| place < 3);
+                let value: f64 = value.map_or_else(|| statement.number(word, limits::COORDINATE), Ok)?;
+                rows.text.push_str(&format!("{value:e}"));
+            }
         }
         Ok(())
     }
@@ -133,11 +152,14 @@ impl Scan {
         let material = self.state.material.clone().filter(|name| !matches!(&**name, "" | "(null)"));
         let style =
             Style { material, smoothing: self.state.smoothing.filter(|_| !attributes[2]).unwrap_or(0), attributes };
-        let runs = &mut self.found.runs;
-        let mut run = runs.pop_if(|run| run.0 == style).unwrap_or((style, Faces::default()));
-        run.1.sizes.push(self.corners.len() as u32);
-        run.1.corners.extend(&self.corners);
-        runs.push(run);
+        let batches = &mut self.found.batches;
+        if batches.get(self.batch).is_none_or(|batch| batch.0 != style) {
+            self.batch = *self.numbers.entry(style.clone()).or_insert(batches.len());
+            batches.extend((self.batch == batches.len()).then(|| (style, Faces::default())));
+        }
+        let faces = &mut batches[self.batch].1;
+        faces.sizes.push(self.corners.len() as u32);
+        faces.corners.extend(&self.corners);
         Ok(())
     }
 
@@ -176,10 +198,10 @@ impl Scan {
     }
 }
 
-/// Whether `word` is a number in range by its shape alone, as nearly all are.
-fn is_modest_decimal(word: &str) -> bool {
+/// Whether `word` is a short number in range by its shape alone, as nearly all are.
+fn is_short_decimal(word: &str) -> bool {
     let unsigned = word.strip_prefix('-').unwrap_or(word).as_bytes();
     let whole = unsigned.iter().take_while(|byte| byte.is_ascii_digit()).count();
     let fraction = unsigned[whole..].strip_prefix(b".").unwrap_or(&unsigned[whole..]);
-    (1..=9).contains(&whole) && fraction.iter().all(u8::is_ascii_digit)
+    (1..=9).contains(&whole) && fraction.len() < 24 && fraction.iter().all(u8::is_ascii_digit)
 }

@@ -65,7 +65,8 @@ impl<'a> Section<'a> {
 
     /// Whether it ends with `statement`, and no line end.
     pub fn stops_in(&self, statement: &Statement) -> bool {
-        statement.text.as_bytes().as_ptr_range().end == self.text.trim_end_matches(' ').as_bytes().as_ptr_range().end
+        statement.values().as_bytes().as_ptr_range().end
+            == self.text.trim_end_matches(' ').as_bytes().as_ptr_range().end
     }
 }
 

@@ -34,6 +34,7 @@ fn areas(mesh: &Mesh) -> Vec<f32> {
 fn every_way_of_writing_a_triangle_gives_the_same_corners() {
     for text in [
         "v 0 0 0\r\n\r\n  v\t1 0 0 # right\r\nv 0 1. 0\r\nf 1 2 3 # a face",
+        "v 0 0 0\nv 1.000000000000000000000000000000 0 0\nv 0 1 0\nv nan nan 3e38\nf 1 2 3\nf 1 2 # an edge",
         "v 0 0 0\rv 1 0 0\rv 0 1 0\rf 1 2 3\r",
         "v 0 0 0 0.5\nv 1 0 0 0.5\nv 0 .1e+1 0 0\nf -3 -2 -1\nv 9 9 9\n",
         "f 1 2 \\\n 3\nv 0 0 0\nv 1 \\\n0 0\n# C:\\models\\\nv 0 1 0\n",
@@ -80,6 +81,7 @@ fn faults_are_refused_on_their_line() {
         ("v 0,5 0 0\nf 1 2 3\n", "decimal points"),
         ("f 1 2 3\nv 1 2", "line 5: a vertex needs 3 numbers"),
         ("f 1 2 3\nf 1 2", "line 5: the file is cut off"),
+        (&format!("usemtl {}\n", "m".repeat(limits::MATERIAL_NAME + 1)), "line 4: this name"),
         ("l 1 2\n", "no faces"),
         (&format!("f{}\n", " 1".repeat(limits::FACE_CORNERS + 1)), "limit"),
     ] {

@@ -16,6 +16,7 @@ pub struct Tidy {
     states: Vec<State>,
     sections: Vec<Scanned>,
     batches: Vec<(Style, Faces)>,
+    has_colors: bool,
 }
 
 /// Some of the faces of one batch.
@@ -41,13 +42,13 @@ impl Tidy {
             );
         }
         let (mut batches, mut numbers) = (Vec::new(), AHashMap::new());
-        for (style, faces) in sections.iter_mut().flat_map(|section| std::mem::take(&mut section.runs)) {
+        for (style, faces) in sections.iter_mut().flat_map(|section| std::mem::take(&mut section.batches)) {
             let number = *numbers.entry(style.clone()).or_insert(batches.len());
             batches.extend((number == batches.len()).then(|| (style, Faces::default())));
             batches[number].1.sizes.extend(faces.sizes);
             batches[number].1.corners.extend(faces.corners);
         }
-        Ok(Self { states, sections, batches })
+        Ok(Self { has_colors: sections.iter().any(|section| section.has_colors), states, sections, batches })
     }
 
     /// What follows each `mtllib`.
@@ -79,7 +80,6 @@ impl Tidy {
 
     /// An OBJ of `piece` alone. If any vertex of the file has a colour, those without one get a negative colour.
     pub fn text_of(&self, piece: &Piece) -> String {
-        let has_colors = self.sections.iter().any(|section| section.has_colors);
         let kinds = piece.style.attributes.iter().rposition(|&present| present).map_or(0, |last| last + 1);
         let mut numbers =
             [0, 1, 2].map(|kind| AHashMap::with_capacity(piece.corners.len() * usize::from(kind < kinds)));
@@ -97,7 +97,7 @@ impl Tidy {
                     faces.push_str(itoa::Buffer::new().format(number));
                     if number == next {
                         let row = self.row(kind, corner[kind] as usize - 1);
-                        let lacks_color = has_colors && kind == 0 && row.matches(' ').count() == 3;
+                        let lacks_color = self.has_colors && kind == 0 && row.matches(' ').count() == 3;
                         vertices.extend([["v", "vt", "vn"][kind], row, if lacks_color { " -1 -1 -1\n" } else { "\n" }]);
                     }
                 }
