@@ -8,7 +8,6 @@ scenes with ten times the triangles, pixels, layers and lights, and gives their 
 
 import os
 import random
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -95,9 +94,10 @@ def main() -> None:
         if not scenes:
             growth(binary, folder)
         for scene in scenes:
-            gains = [wall_seconds(binary, scene, folder, 1) / wall_seconds(binary, scene, folder, 2) for _ in range(3)]
+            pairs = [[wall_seconds(binary, scene, folder, threads) for threads in (1, 2)] for _ in range(5)]
+            one, two = map(min, zip(*pairs))
             share = serial_share(binary, scene, folder)
-            print(f"{scene.stem}: two threads × {statistics.median(gains):.2f}, serial share {share:.1%}", flush=True)
+            print(f"{scene.stem}: two threads × {one / two:.2f}, serial share {share:.1%}", flush=True)
 
 
 if __name__ == "__main__":

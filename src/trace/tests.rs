@@ -149,7 +149,7 @@ fn a_wide_layer_of_smoke_dims_light_to_its_very_top() {
 #[test]
 fn a_speck_in_smoke_changes_the_estimator_and_not_the_picture() {
     let sun = LightKind::Sun { direction: DVec3::new(0.3, -1.0, 0.2), angle: 3.0 };
-    let bulb = LightKind::Point { position: DVec3::new(1.3, 0.6, 0.0), radius: 0.0 };
+    let bulb = LightKind::Point { position: DVec3::new(2.0, 1.5, 0.0), radius: 0.0 };
     let (speck, awning) = (object(Mesh::quad(), 0, [1e-4; 3], 0.7), object(Mesh::quad(), 0, [0.8; 3], 2.5));
     for (kind, others) in [(sun, vec![]), (sun, vec![awning]), (bulb, vec![])] {
         let lit = |others: &[Object]| {
