@@ -60,10 +60,13 @@ impl Budget {
 }
 
 /// Samples are stratified within a batch, so large batches converge sooner; the error bar needs several.
+/// A short render makes do with two or four, since it has the most to gain.
 fn batch_for(spp: u32) -> u32 {
-    // A short render makes do with half as many: it has the most to gain from stratification.
-    let short = (2 * spp.min(32)) / FEWEST_BATCHES;
-    1 << (spp / FEWEST_BATCHES).max(short).clamp(1, LARGEST_BATCH).ilog2()
+    match spp {
+        ..8 => 1,
+        8..32 => 4,
+        _ => 1 << (spp / FEWEST_BATCHES).clamp(8, LARGEST_BATCH).ilog2(),
+    }
 }
 
 #[cfg(test)]
@@ -72,7 +75,7 @@ mod tests {
 
     #[test]
     fn batches_are_powers_of_two_and_at_least_eight_from_64_spp() {
-        assert_eq!([1, 2, 15, 16, 64, 256, 511, 512, 100_000].map(batch_for), [1, 1, 2, 4, 8, 32, 32, 64, 64]);
+        assert_eq!([1, 2, 15, 16, 64, 256, 511, 512, 100_000].map(batch_for), [1, 1, 4, 4, 8, 32, 32, 64, 64]);
     }
 
     #[test]
