@@ -8,6 +8,7 @@ scenes with ten times the triangles, pixels, layers and lights, and gives their 
 
 import os
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -69,8 +70,10 @@ def growth(binary: str, folder: Path) -> None:
 
 
 def wall_seconds(binary: str, scene: Path, folder: Path, threads: int) -> float:
-    began = time.perf_counter()
-    usage(start(binary, scene, folder, f"--spp 16 --threads {threads}"))
+    """With both cores busy, since those of a shared or hyperthreaded machine slow each other."""
+    began, flags = time.perf_counter(), f"--spp 16 --threads {threads}"
+    for process in [start(binary, scene, folder, flags) for _ in range(2 // threads)]:
+        usage(process)
     return time.perf_counter() - began
 
 
@@ -94,10 +97,9 @@ def main() -> None:
         if not scenes:
             growth(binary, folder)
         for scene in scenes:
-            pairs = [[wall_seconds(binary, scene, folder, threads) for threads in (1, 2)] for _ in range(5)]
-            one, two = map(min, zip(*pairs))
+            gains = [wall_seconds(binary, scene, folder, 1) / wall_seconds(binary, scene, folder, 2) for _ in range(3)]
             share = serial_share(binary, scene, folder)
-            print(f"{scene.stem}: two threads × {one / two:.2f}, serial share {share:.1%}", flush=True)
+            print(f"{scene.stem}: two threads × {statistics.median(gains):.2f}, serial share {share:.1%}", flush=True)
 
 
 if __name__ == "__main__":
