@@ -3,8 +3,8 @@
 use crate::camera::Camera;
 use crate::compare::{Judge, Terms};
 use crate::error::{Error, Result};
+use crate::images::{self, Display, Image};
 use crate::metrics::Score;
-use crate::picture::{self, Display, Picture};
 use crate::progress::Silent;
 use crate::raster::{ShadowMethod, Spec};
 use crate::render::{self, Budget, ReferenceSpec};
@@ -34,7 +34,7 @@ impl Scene {
 
     /// The same scene with a picture of another size, and the same view from top to bottom.
     pub fn with_size(&self, width: usize, height: usize) -> Result<Self> {
-        picture::check_size([width, height])?;
+        images::check_size([width, height])?;
         Ok(self.with_camera(Camera { size: [width, height], ..*self.camera() }))
     }
 
@@ -83,7 +83,7 @@ impl fmt::Debug for Scene {
 #[non_exhaustive]
 pub struct Rendering {
     /// The pass that was asked for.
-    pub picture: Picture,
+    pub picture: Image,
     /// What may spoil it, such as discarded samples or receivers past the shadow distance.
     pub warnings: Vec<String>,
 }
@@ -199,12 +199,12 @@ impl Reference {
     }
 
     /// The true shadow pass.
-    pub fn picture(&self) -> &Picture {
+    pub fn picture(&self) -> &Image {
         &self.0.reference.picture
     }
 
     /// Scores a shadow pass of the same view. Fails if its size differs or a pixel is not finite.
-    pub fn score(&self, shadow: &Picture) -> Result<Score> {
+    pub fn score(&self, shadow: &Image) -> Result<Score> {
         self.0.score(shadow)
     }
 
@@ -220,16 +220,16 @@ impl Reference {
     /// If it is not, saying by how much and where; or if `shadow` cannot be scored.
     ///
     /// ```should_panic
-    /// use shadowref::{Picture, Reference, Scene, Settings};
+    /// use shadowref::{Image, Reference, Scene, Settings};
     ///
     /// let scene = Scene::load("scenes/starter.toml")?.with_size(64, 36)?;
     /// let truth = Reference::render(&scene, Settings::default().spp(16))?;
-    /// let no_shadow = Picture::from_rgb(64, 36, vec![[1.0; 3]; 64 * 36])?;
+    /// let no_shadow = Image::from_rgb(64, 36, vec![[1.0; 3]; 64 * 36])?;
     /// truth.assert_shadow(&no_shadow, 0.1);
     /// # Ok::<(), shadowref::Error>(())
     /// ```
     #[track_caller]
-    pub fn assert_shadow(&self, shadow: &Picture, max_error: f64) {
+    pub fn assert_shadow(&self, shadow: &Image, max_error: f64) {
         match self.score(shadow).map(|score| gate::over_limit(&score, max_error)) {
             Ok(None) => {}
             Ok(Some(fault)) => panic!("the shadow's {}", fault.message),
@@ -238,10 +238,10 @@ impl Reference {
     }
 }
 
-impl Picture {
+impl Image {
     /// A picture of `pixels` in linear sRGB, row by row from the top.
     pub fn from_rgb(width: usize, height: usize, pixels: impl IntoIterator<Item = [f32; 3]>) -> Result<Self> {
-        picture::check_size([width, height])?;
+        images::check_size([width, height])?;
         let rgb: Vec<_> = pixels.into_iter().take(limits::PICTURE_PIXELS + 1).map(Vec3::from).collect();
         if rgb.len() != width * height {
             return Err(Error::new(format!("{} pixels do not make a picture of {width}x{height}", rgb.len())));
@@ -251,12 +251,12 @@ impl Picture {
 
     /// Reads an EXR, PNG, JPEG or Radiance HDR file as linear sRGB.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        picture::read(path.as_ref())
+        images::read(path.as_ref())
     }
 
     /// Writes the format that the extension names: `.exr` or `.hdr`, or `.png` or `.jpg`, which clip at white.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
-        picture::write(path.as_ref(), self, &Display::default())
+        images::write(path.as_ref(), self, &Display::default())
     }
 
     /// Pixels across.

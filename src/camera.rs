@@ -27,7 +27,7 @@ pub struct Camera {
 
 /// A camera in scene space. Pixel coordinates run right and down from the top left corner.
 #[derive(Debug, Clone, Copy)]
-pub struct View {
+pub struct Sensor {
     pub position: Vec3,
     pub right: Vec3,
     pub up: Vec3,
@@ -39,9 +39,9 @@ pub struct View {
     pub height: usize,
 }
 
-/// Where a point appears in a [`View`].
+/// Where a point appears in a [`Sensor`].
 #[derive(Debug, Clone, Copy)]
-pub struct Sighting {
+pub struct CameraSample {
     /// Row-major.
     pub pixel: usize,
     pub to_camera: Vec3,
@@ -50,7 +50,7 @@ pub struct Sighting {
     pub pixels_per_area: f32,
 }
 
-impl View {
+impl Sensor {
     /// `camera` in a scene space whose origin is the world point `origin`.
     pub fn new(camera: &Camera, origin: DVec3) -> Self {
         let forward = (camera.look_at - camera.position).normalize();
@@ -95,7 +95,7 @@ impl View {
 
     /// Where `point` appears, if it is in the frame.
     #[inline]
-    pub fn sight(&self, point: Vec3) -> Option<Sighting> {
+    pub fn project(&self, point: Vec3) -> Option<CameraSample> {
         let offset = point - self.position;
         let depth = offset.dot(self.forward);
         let side = self.footprint(depth);
@@ -103,7 +103,7 @@ impl View {
         let inside = depth > 0.0 && at.cmpge(Vec2::ZERO).all() && at.cmplt(self.middle() * 2.0).all();
         inside.then(|| {
             let distance = if self.perspective { offset.length() } else { depth };
-            Sighting {
+            CameraSample {
                 pixel: at.y as usize * self.width + at.x as usize,
                 to_camera: if self.perspective { -offset / distance } else { -self.forward },
                 distance,

@@ -1,7 +1,7 @@
 //! Renders the true coloured soft shadow of glass, leaves and smoke, and scores real-time shadow
 //! methods against it.
 //!
-//! Load a [`Scene`], render its [`Reference`], and score a [`Method`] or any [`Picture`] of the shadow pass:
+//! Load a [`Scene`], render its [`Reference`], and score a [`Method`] or any [`Image`] of the shadow pass:
 //!
 //! ```
 //! use shadowref::{Reference, Scene, Settings};
@@ -24,6 +24,7 @@ mod error;
 mod files;
 mod limits;
 mod math;
+mod parallel;
 mod progress;
 mod simd;
 
@@ -40,8 +41,8 @@ mod varyings;
 mod accel;
 mod bsdf;
 mod camera;
+mod images;
 mod medium;
-mod picture;
 
 // Layer 3
 mod light;
@@ -57,8 +58,8 @@ mod film;
 mod import;
 
 // Layer 6
+mod integrator;
 mod raster;
-mod trace;
 
 // Layer 7
 mod render;
@@ -83,8 +84,8 @@ pub mod internals;
 
 pub use api::{Method, Reference, Rendering, Settings};
 pub use error::{Error, Result};
+pub use images::{Image, Picture};
 pub use metrics::Score;
-pub use picture::Picture;
 pub use raster::{Casting, Fragment, Lookup, ShadowMethod, Translucency};
 pub use scene::{Pass, Scene};
 

@@ -1,38 +1,64 @@
-//! The vector instructions that this processor has, found at run time, and hints to its caches.
-//! All of the library's `unsafe` is here.
+//! Run-time dispatch to the CPU's vector instructions, and cache hints.
+//!
+//! Each dispatched kernel is compiled once per back end, so there are only two on x86-64: the baseline and AVX2.
 
 use fearless_simd::Level;
+use std::sync::LazyLock;
 
-/// A set of vector instructions that the processor is known to have.
+/// An instruction set that the CPU is known to have.
 #[derive(Debug, Clone, Copy)]
-pub struct Backend(pub Level);
+pub enum Backend {
+    #[cfg(target_arch = "x86_64")]
+    Sse2(fearless_simd::Sse2),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(fearless_simd::Avx2),
+    /// NEON on AArch64, and scalar code elsewhere.
+    #[cfg(not(target_arch = "x86_64"))]
+    Baseline(Level),
+}
 
 impl Backend {
-    /// The widest: AVX-512, AVX2, SSE4.2, SSE2 or NEON.
-    pub fn best() -> Self {
-        Self(Level::new())
+    /// The widest available.
+    #[inline]
+    pub fn current() -> Self {
+        static CURRENT: LazyLock<Backend> = LazyLock::new(|| Backend::available().pop().expect("the baseline runs"));
+        *CURRENT
     }
 
-    /// Every one that runs here, with its name, from the portable one to the widest.
-    #[cfg(any(test, feature = "internals"))]
-    pub fn available() -> Vec<(&'static str, Self)> {
-        let best = Level::new();
-        let levels = [
-            ("portable", Some(Level::fallback())),
-            #[cfg(target_arch = "aarch64")]
-            ("NEON", best.as_neon().map(Level::Neon)),
-            #[cfg(target_arch = "x86_64")]
-            ("SSE2", best.as_sse2().map(Level::Sse2)),
-            #[cfg(target_arch = "x86_64")]
-            ("SSE4.2", best.as_sse4_2().map(Level::Sse4_2)),
-            #[cfg(target_arch = "x86_64")]
-            ("AVX2", best.as_avx2().map(Level::Avx2)),
-            #[cfg(target_arch = "x86_64")]
-            ("AVX-512", best.as_avx512().map(Level::Avx512)),
-        ];
-        levels.into_iter().filter_map(|(name, level)| Some((name, Self(level?)))).collect()
+    /// Every back end that runs here, narrowest first.
+    pub fn available() -> Vec<Self> {
+        let level = Level::new();
+        #[cfg(target_arch = "x86_64")]
+        return [level.as_sse2().map(Self::Sse2), level.as_avx2().map(Self::Avx2)].into_iter().flatten().collect();
+        #[cfg(not(target_arch = "x86_64"))]
+        vec![Self::Baseline(level)]
     }
 }
+
+/// Evaluates `$body` with `$simd` bound to the token of `$backend`, compiled for its instructions.
+/// Only what is inlined into the body uses them.
+macro_rules! dispatch {
+    ($simd:pat => $body:expr) => {
+        $crate::simd::dispatch!($crate::simd::Backend::current(), $simd => $body)
+    };
+    ($backend:expr, $simd:pat => $body:expr) => {
+        match $backend {
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Backend::Sse2(token) => {
+                let $simd = token;
+                fearless_simd::Simd::vectorize(token, #[inline(always)] || $body)
+            }
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Backend::Avx2(token) => {
+                let $simd = token;
+                fearless_simd::Simd::vectorize(token, #[inline(always)] || $body)
+            }
+            #[cfg(not(target_arch = "x86_64"))]
+            $crate::simd::Backend::Baseline(level) => fearless_simd::dispatch!(level, $simd => $body),
+        }
+    };
+}
+pub(crate) use dispatch;
 
 /// Starts loading `value` into the cache.
 #[inline(always)]

@@ -7,7 +7,7 @@ mod scenes;
 
 use embree::Embree;
 use scenes::Scene;
-use shadowref::internals::kernels::{Accel, Backend, GO_ON, PACKET, Placed, Ray, STOP};
+use shadowref::internals::kernels::{Backend, Bvh, CONTINUE, PACKET, PlacedShape, Ray, STOP};
 use std::time::Instant;
 
 const TURNS: usize = 5;
@@ -35,14 +35,15 @@ fn race(title: &str, count: usize, contenders: Vec<Contender>) {
     }
 }
 
-fn build(scene: &Scene) -> Accel {
-    let objects: Vec<_> = scene.copies.iter().map(|&to_scene| Placed { mesh: Some(&scene.mesh), to_scene }).collect();
-    Accel::new(&objects).expect("the benchmark's scenes build")
+fn build(scene: &Scene) -> Bvh {
+    let objects: Vec<_> =
+        scene.copies.iter().map(|&to_scene| PlacedShape { mesh: Some(&scene.mesh), to_scene }).collect();
+    Bvh::new(&objects).expect("the benchmark's scenes build")
 }
 
-fn closest(accel: &Accel, ray: &Ray) -> Option<f32> {
+fn closest(bvh: &Bvh, ray: &Ray) -> Option<f32> {
     let mut nearest = None;
-    accel.nearest(ray, 0.0, f32::INFINITY, &mut |hit| *nearest.insert(hit.distance as f32));
+    bvh.traverse_ordered(ray, 0.0, f32::INFINITY, &mut |hit| *nearest.insert(hit.distance as f32));
     nearest
 }
 
@@ -51,7 +52,7 @@ fn distances<'a>(name: &'static str, rays: &'a [Ray], find: impl Fn(&Ray) -> Opt
 }
 
 /// Counts hits until `verdict` ends each search.
-fn hits<'a>(name: &'static str, accel: &'a Accel, rays: &'a [Ray], group: usize, verdict: f32) -> Contender<'a> {
+fn hits<'a>(name: &'static str, bvh: &'a Bvh, rays: &'a [Ray], group: usize, verdict: f32) -> Contender<'a> {
     let job = move || {
         let mut count = 0u64;
         let mut note = || {
@@ -60,8 +61,8 @@ fn hits<'a>(name: &'static str, accel: &'a Accel, rays: &'a [Ray], group: usize,
         };
         for rays in rays.chunks(group) {
             match rays {
-                [ray] => accel.within(ray, f32::INFINITY, &mut |_| note()),
-                _ => accel.together(rays, [f32::INFINITY; PACKET], &mut |_, _| note()),
+                [ray] => bvh.traverse_unordered(ray, f32::INFINITY, &mut |_| note()),
+                _ => bvh.traverse_packet(rays, [f32::INFINITY; PACKET], &mut |_, _| note()),
             }
         }
         count as f64
@@ -72,7 +73,7 @@ fn hits<'a>(name: &'static str, accel: &'a Accel, rays: &'a [Ray], group: usize,
 fn trace(scene: &Scene, embree: Option<&Embree>) {
     let (scattered, sunward) = (&scenes::incoherent_rays(), &scenes::sun_rays());
     let (ours, mut portable) = (&build(scene), build(scene));
-    portable.backend = Backend::available()[0].1;
+    portable.backend = Backend::available()[0];
     let binary = (scene.copies.len() == 1).then(|| binary::Binary::new(&scene.mesh));
     let theirs = embree.map(|embree| embree.build(scene));
 
@@ -86,7 +87,7 @@ fn trace(scene: &Scene, embree: Option<&Embree>) {
     race(&format!("{}: any hit, incoherent rays", scene.name), scattered.len(), field);
 
     let mut field =
-        vec![hits("ours", ours, sunward, PACKET, GO_ON), hits("ours, single rays", ours, sunward, 1, GO_ON)];
+        vec![hits("ours", ours, sunward, PACKET, CONTINUE), hits("ours, single rays", ours, sunward, 1, CONTINUE)];
     if let Some(theirs) = &theirs {
         field.push(("Embree, packets", Box::new(|| theirs.all_hits(sunward, true) as f64)));
         field.push(("Embree, single", Box::new(|| theirs.all_hits(sunward, false) as f64)));
@@ -96,7 +97,7 @@ fn trace(scene: &Scene, embree: Option<&Embree>) {
 
 fn main() {
     let embree = std::env::var_os("EMBREE").map(|path| Embree::load(&path));
-    println!("vector instructions: {}", Backend::available().last().map_or("", |backend| backend.0));
+    println!("vector instructions: {:?}", Backend::current());
     scenes::all().iter().for_each(|scene| trace(scene, embree.as_ref()));
 
     let large = &Scene { name: "", mesh: scenes::leaves(500_000, 0.007), copies: vec![glam::DAffine3::IDENTITY] };

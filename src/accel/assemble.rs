@@ -1,8 +1,8 @@
 //! Decides which objects are instances, and builds the trees of both kinds.
 
 use super::build::build;
-use super::collapse::{Item, LEAF_SIZE};
-use super::tree::Tree;
+use super::bvh8::Bvh8;
+use super::collapse::{BuildItem, LEAF_SIZE};
 use super::triangles::{Triangles, padded_bounds};
 use crate::error::Result;
 use crate::geometry::{Bounds, Mesh};
@@ -17,7 +17,7 @@ const FEW_TRIANGLES: usize = 1 << 14;
 
 /// A shape and where it stands. Its number in the list is the `object` of its hits.
 #[derive(Clone, Copy)]
-pub struct Placed<'a> {
+pub struct PlacedShape<'a> {
     /// `None` is the sphere of diameter 1.
     pub mesh: Option<&'a Mesh>,
     pub to_scene: DAffine3,
@@ -30,15 +30,15 @@ pub struct Instance {
     pub from_scene: DAffine3,
 }
 
-pub struct Trees {
+pub struct TwoLevel {
     /// Every triangle that is not instanced, in scene space.
-    pub flat: Tree<Triangles>,
-    pub instances: Tree<Instance>,
-    pub shared: Vec<Tree<Triangles>>,
+    pub flat: Bvh8<Triangles>,
+    pub instances: Bvh8<Instance>,
+    pub shared: Vec<Bvh8<Triangles>>,
 }
 
-impl Trees {
-    pub fn new(objects: &[Placed]) -> Result<Self> {
+impl TwoLevel {
+    pub fn new(objects: &[PlacedShape]) -> Result<Self> {
         let mut copies = HashMap::<*const Mesh, usize>::new();
         for mesh in objects.iter().filter_map(|object| object.mesh) {
             *copies.entry(mesh).or_default() += 1;
@@ -53,17 +53,18 @@ impl Trees {
                     meshes.extend((number == meshes.len()).then_some(mesh));
                     instances.push((object, Some(number)));
                 }
-                Some(mesh) => flat.push(Part { object, mesh, to_scene: placed.to_scene }),
+                Some(mesh) => flat.push(MeshInstance { object, mesh, to_scene: placed.to_scene }),
                 None => instances.extend(invertible.then_some((object, None))),
             }
         }
-        let in_own_space = |mesh: &&Mesh| triangle_tree(&[Part { object: 0, mesh, to_scene: DAffine3::IDENTITY }]);
+        let in_own_space =
+            |mesh: &&Mesh| triangle_tree(&[MeshInstance { object: 0, mesh, to_scene: DAffine3::IDENTITY }]);
         let shared = meshes.par_iter().map(in_own_space).collect::<Result<Vec<_>>>()?;
         Ok(Self { flat: triangle_tree(&flat)?, instances: instance_tree(objects, &instances, &shared)?, shared })
     }
 
     pub fn bytes(&self) -> usize {
-        self.flat.bytes() + self.instances.bytes() + self.shared.iter().map(Tree::bytes).sum::<usize>()
+        self.flat.bytes() + self.instances.bytes() + self.shared.iter().map(Bvh8::bytes).sum::<usize>()
     }
 }
 
@@ -71,13 +72,13 @@ fn worth_sharing(mesh: &Mesh, copies: usize) -> bool {
     copies > 1 && mesh.triangles.len() > TINY_MESH && mesh.triangles.len() * copies > FEW_TRIANGLES
 }
 
-struct Part<'a> {
+struct MeshInstance<'a> {
     object: u32,
     mesh: &'a Mesh,
     to_scene: DAffine3,
 }
 
-fn triangle_tree(parts: &[Part]) -> Result<Tree<Triangles>> {
+fn triangle_tree(parts: &[MeshInstance]) -> Result<Bvh8<Triangles>> {
     // Triangles are numbered through all the parts; part i has those from firsts[i].
     let mut firsts = vec![0];
     for part in parts {
@@ -89,15 +90,16 @@ fn triangle_tree(parts: &[Part]) -> Result<Tree<Triangles>> {
         let place = |corner: Vec3| part.to_scene.transform_point3(corner.as_dvec3()).as_vec3();
         (part.mesh.corners(number as usize).map(place), part.object, number)
     };
-    let items = (0..firsts[parts.len()]).into_par_iter().map(|id| Item { bounds: padded_bounds(triangle(id).0), id });
+    let items =
+        (0..firsts[parts.len()]).into_par_iter().map(|id| BuildItem { bounds: padded_bounds(triangle(id).0), id });
     build(items.collect(), LEAF_SIZE, |ids| Triangles::new(ids.iter().map(|&id| triangle(id))))
 }
 
 fn instance_tree(
-    objects: &[Placed],
+    objects: &[PlacedShape],
     instances: &[(u32, Option<usize>)],
-    shared: &[Tree<Triangles>],
-) -> Result<Tree<Instance>> {
+    shared: &[Bvh8<Triangles>],
+) -> Result<Bvh8<Instance>> {
     let items = instances.par_iter().enumerate().map(|(id, &(object, tree))| {
         let to_scene = &objects[object as usize].to_scene;
         // The root's eight boxes fit a turned mesh more tightly than its one box does.
@@ -107,7 +109,7 @@ fn instance_tree(
                 .fold(Bounds::EMPTY, |all, (part, _)| all.union(part.transformed(to_scene))),
             None => Bounds::of_sphere(to_scene),
         };
-        Item { bounds: padded_bounds([bounds.min, bounds.max, bounds.max]), id: id as u32 }
+        BuildItem { bounds: padded_bounds([bounds.min, bounds.max, bounds.max]), id: id as u32 }
     });
     build(items.collect(), 1, |ids| {
         let (object, shared) = instances[ids[0] as usize];

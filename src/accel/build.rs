@@ -1,7 +1,7 @@
 //! Builds a large tree in parallel, from pieces small enough to stay in the cache.
 
-use super::collapse::{self, Group, Item};
-use super::tree::{Child, Node, STACK, Tree, WIDTH};
+use super::bvh8::{Bvh8, Child, Node, STACK, WIDTH};
+use super::collapse::{self, BuildItem, Group};
 use crate::error::{Error, Result};
 use crate::geometry::Bounds;
 use crate::simd::vec_on_huge_pages;
@@ -16,35 +16,35 @@ const BINS: usize = 32;
 
 /// The tree over `items`, with at most `leaf_size` in a leaf; `pack` makes a leaf of their ids.
 pub fn build<Leaf: Send>(
-    mut items: Vec<Item>,
+    mut items: Vec<BuildItem>,
     leaf_size: usize,
     pack: impl Fn(&[u32]) -> Leaf + Sync,
-) -> Result<Tree<Leaf>> {
+) -> Result<Bvh8<Leaf>> {
     if items.is_empty() {
-        return Ok(Tree { nodes: Vec::new(), leaves: Vec::new() });
+        return Ok(Bvh8 { nodes: Vec::new(), leaves: Vec::new() });
     }
-    let outline = Outline::of(&mut items, leaf_size);
+    let split = TopLevelSplit::of(&mut items, leaf_size);
     drop(items);
-    let (nodes, groups) = outline.size();
-    let mut tree = Tree { nodes: vec_on_huge_pages(nodes), leaves: Vec::with_capacity(groups) };
-    outline.append_to(&mut tree);
+    let (nodes, groups) = split.size();
+    let mut tree = Bvh8 { nodes: vec_on_huge_pages(nodes), leaves: Vec::with_capacity(groups) };
+    split.append_to(&mut tree);
     if stack_needed(&tree.nodes) > STACK {
         return Err(Error::new("the scene's geometry nests over too many scales to trace")
             .with_fix("remove stray vertices that lie very far from the rest"));
     }
     let mut leaves = vec_on_huge_pages(groups);
     leaves.par_extend(tree.leaves.par_iter().map(|group| pack(group)));
-    Ok(Tree { nodes: tree.nodes, leaves })
+    Ok(Bvh8 { nodes: tree.nodes, leaves })
 }
 
 /// The top of the tree, before its pieces are joined.
-enum Outline {
-    Piece(Tree<Group>),
-    Fork(Vec<Outline>),
+enum TopLevelSplit {
+    Piece(Bvh8<Group>),
+    Fork(Vec<TopLevelSplit>),
 }
 
-impl Outline {
-    fn of(items: &mut [Item], leaf_size: usize) -> Self {
+impl TopLevelSplit {
+    fn of(items: &mut [BuildItem], leaf_size: usize) -> Self {
         if items.len() <= PIECE {
             return Self::Piece(collapse::build(items, leaf_size));
         }
@@ -62,7 +62,7 @@ impl Outline {
         }
     }
 
-    fn append_to(self, tree: &mut Tree<Group>) {
+    fn append_to(self, tree: &mut Bvh8<Group>) {
         let (first_node, first_leaf) = (tree.nodes.len(), tree.leaves.len());
         match self {
             Self::Piece(piece) => {
@@ -84,7 +84,7 @@ impl Outline {
     }
 }
 
-fn cut_repeatedly(items: &mut [Item], levels: u32) -> Vec<&mut [Item]> {
+fn cut_repeatedly(items: &mut [BuildItem], levels: u32) -> Vec<&mut [BuildItem]> {
     if levels == 0 || items.len() < 2 {
         return vec![items];
     }
@@ -96,7 +96,7 @@ fn cut_repeatedly(items: &mut [Item], levels: u32) -> Vec<&mut [Item]> {
 }
 
 /// Reorders `items` about the binned surface-area heuristic's best plane; returns how many lie below it.
-fn cut(items: &mut [Item]) -> usize {
+fn cut(items: &mut [BuildItem]) -> usize {
     let Some((axis, plane)) = best_plane(items) else { return items.len() / 2 };
     let mut below = 0;
     for index in 0..items.len() {
@@ -107,7 +107,7 @@ fn cut(items: &mut [Item]) -> usize {
     if (1..items.len()).contains(&below) { below } else { items.len() / 2 }
 }
 
-fn best_plane(items: &[Item]) -> Option<(usize, f32)> {
+fn best_plane(items: &[BuildItem]) -> Option<(usize, f32)> {
     let survey = || items.iter().step_by((items.len() / SURVEY) | 1).map(|item| item.bounds);
     let centres = Bounds::of(survey().map(|bounds| bounds.centre()));
     let bins_per_metre = Vec3::splat(BINS as f32) / centres.size();

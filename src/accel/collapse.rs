@@ -1,12 +1,12 @@
 //! Has the `bvh` crate build a binary tree, and collapses it to the 8-wide tree of least
 //! surface-area cost (Ylitie, Karras and Laine 2017). The crate's types stay in this file.
 
-use super::tree::{Child, Node, Tree, WIDTH};
+use super::bvh8::{Bvh8, Child, Node, WIDTH};
 use crate::geometry::Bounds;
 use arrayvec::ArrayVec;
 use bvh::aabb::{Aabb, Bounded};
 use bvh::bounding_hierarchy::BHShape;
-use bvh::bvh::{Bvh, BvhNode};
+use bvh::bvh::{Bvh as BinaryBvh, BvhNode};
 
 /// The most items in a leaf.
 pub const LEAF_SIZE: usize = 4;
@@ -19,12 +19,12 @@ pub type Group = ArrayVec<u32, LEAF_SIZE>;
 
 /// Something to be found by its box, which is finite.
 #[derive(Debug, Clone, Copy)]
-pub struct Item {
+pub struct BuildItem {
     pub bounds: Bounds,
     pub id: u32,
 }
 
-impl Bounded<f32, 3> for Item {
+impl Bounded<f32, 3> for BuildItem {
     #[inline]
     fn aabb(&self) -> Aabb<f32, 3> {
         Aabb::with_bounds(self.bounds.min.to_array().into(), self.bounds.max.to_array().into())
@@ -32,7 +32,7 @@ impl Bounded<f32, 3> for Item {
 }
 
 // The crate needs an item's node only to update a tree, which we never do.
-impl BHShape<f32, 3> for Item {
+impl BHShape<f32, 3> for BuildItem {
     fn set_bh_node_index(&mut self, _: usize) {}
 
     fn bh_node_index(&self) -> usize {
@@ -42,7 +42,7 @@ impl BHShape<f32, 3> for Item {
 
 /// The best ways to lay out one binary node's subtree.
 #[derive(Clone, Copy)]
-struct Choice {
+struct CollapseCost {
     bounds: Bounds,
     items: usize,
     /// The least cost when the subtree may fill up to `index + 1` slots of its parent.
@@ -53,24 +53,24 @@ struct Choice {
     own_left_slots: u8,
 }
 
-impl Choice {
+impl CollapseCost {
     fn leaf(bounds: Bounds, items: usize) -> Self {
         Self { bounds, items, cost: [bounds.half_area() * LEAF_COST; WIDTH], left_slots: [0; WIDTH], own_left_slots: 0 }
     }
 }
 
 struct Collapse<'a> {
-    items: &'a [Item],
+    items: &'a [BuildItem],
     binary: Vec<BvhNode<f32, 3>>,
-    choices: Vec<Choice>,
+    choices: Vec<CollapseCost>,
     leaf_size: usize,
-    tree: Tree<Group>,
+    tree: Bvh8<Group>,
 }
 
 /// The tree over `items`, which are not none, with at most `leaf_size` in a leaf.
-pub fn build(items: &mut [Item], leaf_size: usize) -> Tree<Group> {
-    let binary = Bvh::build(items).nodes;
-    let tree = Tree { nodes: Vec::new(), leaves: Vec::new() };
+pub fn build(items: &mut [BuildItem], leaf_size: usize) -> Bvh8<Group> {
+    let binary = BinaryBvh::build(items).nodes;
+    let tree = Bvh8 { nodes: Vec::new(), leaves: Vec::new() };
     let mut collapse = Collapse { items, binary, choices: Vec::new(), leaf_size, tree };
     collapse.choose();
     collapse.emit_node(0);
@@ -80,13 +80,13 @@ pub fn build(items: &mut [Item], leaf_size: usize) -> Tree<Group> {
 impl Collapse<'_> {
     /// The crate stores children after their parent, so one backward sweep sees them first.
     fn choose(&mut self) {
-        self.choices = vec![Choice::leaf(Bounds::EMPTY, 0); self.binary.len()];
+        self.choices = vec![CollapseCost::leaf(Bounds::EMPTY, 0); self.binary.len()];
         for index in (0..self.binary.len()).rev() {
             self.choices[index] = match self.binary[index] {
-                BvhNode::Leaf { shape_index, .. } => Choice::leaf(self.items[shape_index].bounds, 1),
+                BvhNode::Leaf { shape_index, .. } => CollapseCost::leaf(self.items[shape_index].bounds, 1),
                 BvhNode::Node { child_l_index, child_r_index, .. } => {
                     let (left, right) = (&self.choices[child_l_index], &self.choices[child_r_index]);
-                    let joined = Choice::leaf(left.bounds.union(right.bounds), left.items + right.items);
+                    let joined = CollapseCost::leaf(left.bounds.union(right.bounds), left.items + right.items);
                     if joined.items <= self.leaf_size { joined } else { share_slots(joined, left, right) }
                 }
             };
@@ -99,7 +99,7 @@ impl Collapse<'_> {
         let index = self.tree.nodes.len();
         self.tree.nodes.push(Node::EMPTY);
         for (slot, member) in members.into_iter().enumerate() {
-            let Choice { bounds, items, .. } = self.choices[member];
+            let CollapseCost { bounds, items, .. } = self.choices[member];
             let child = if items <= self.leaf_size { self.emit_leaf(member, items) } else { self.emit_node(member) };
             self.tree.nodes[index].set(slot, bounds, child);
         }
@@ -130,7 +130,7 @@ impl Collapse<'_> {
 }
 
 /// Finds the best share of each number of slots between two children.
-fn share_slots(mut choice: Choice, left: &Choice, right: &Choice) -> Choice {
+fn share_slots(mut choice: CollapseCost, left: &CollapseCost, right: &CollapseCost) -> CollapseCost {
     for slots in 2..=WIDTH {
         let (mut least, mut best) = (f32::INFINITY, 1);
         for on_left in 1..slots {

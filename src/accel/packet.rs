@@ -3,9 +3,9 @@
 //! One test of the beam that holds them all rejects most of a node's eight boxes. Each box that is
 //! left then meets the rays side by side, and rays that have strayed from the rest go on alone.
 
-use super::probe::{Hit, LEAST_COMPONENT, Line, Probe, ROUND_UP, axes_around};
+use super::bvh8::{Bvh8, Child, Node, STACK, WIDTH};
+use super::ray::{Hit, LEAST_COMPONENT, ROUND_UP, RayF64, RayPrecompute, axes_around};
 use super::single::{self, push_in_order};
-use super::tree::{Child, Node, STACK, Tree, WIDTH};
 use super::triangles::{Triangles, edge_test};
 use crate::simd::lanes;
 use arrayvec::ArrayVec;
@@ -20,7 +20,7 @@ const STRAGGLERS: u32 = 2;
 /// Rays side by side, with their coordinates in the order of `axes`.
 pub struct Packet<'a, S: Simd> {
     simd: S,
-    lines: &'a [Line; PACKET],
+    lines: &'a [RayF64; PACKET],
     axes: [usize; 3],
     origin: [f32x16<S>; 3],
     inverse: [f32x16<S>; 3],
@@ -41,7 +41,7 @@ struct Beam {
 impl<'a, S: Simd> Packet<'a, S> {
     /// The packet of those `lines` that are `active`; `None` if they do not run the same way.
     #[inline(always)]
-    pub fn new(simd: S, lines: &'a [Line; PACKET], active: u32) -> Option<Self> {
+    pub fn new(simd: S, lines: &'a [RayF64; PACKET], active: u32) -> Option<Self> {
         if active.count_ones() <= STRAGGLERS {
             return None;
         }
@@ -87,10 +87,10 @@ impl<'a, S: Simd> Packet<'a, S> {
         (near.to_array(), met.to_bitmask() as u32)
     }
 
-    /// The rays that meet one box within their reach.
+    /// The rays that meet one box within their t_max.
     #[inline(always)]
-    fn rays_through(&self, node: &Node, slot: usize, reach: &[f32; PACKET]) -> u32 {
-        let (mut near, mut far) = (f32x16::splat(self.simd, 0.0), f32x16::load_array(self.simd, *reach));
+    fn rays_through(&self, node: &Node, slot: usize, t_max: &[f32; PACKET]) -> u32 {
+        let (mut near, mut far) = (f32x16::splat(self.simd, 0.0), f32x16::load_array(self.simd, *t_max));
         for place in 0..3 {
             let planes = &node.planes[self.axes[place]];
             let low = (f32x16::splat(self.simd, planes[0][slot]) - self.origin[place]) * self.inverse[place];
@@ -106,7 +106,7 @@ impl<'a, S: Simd> Packet<'a, S> {
         &self,
         nodes: &[Node],
         mut active: u32,
-        reach: &mut [f32; PACKET],
+        t_max: &mut [f32; PACKET],
         mut enter: impl FnMut(Child, u32, &mut [f32; PACKET]),
     ) {
         // An entry is the bits of a box's depth above its node and slot.
@@ -114,7 +114,7 @@ impl<'a, S: Simd> Packet<'a, S> {
         let (mut child, everyone) = (Child::ROOT, active);
         loop {
             if child.is_leaf() || active.count_ones() <= STRAGGLERS {
-                enter(child, active, reach);
+                enter(child, active, t_max);
             } else {
                 let (depths, met) = self.cull(&nodes[child.index()]);
                 let floor = stack.len();
@@ -126,7 +126,7 @@ impl<'a, S: Simd> Packet<'a, S> {
             (child, active) = loop {
                 let Some(entry) = stack.pop() else { return };
                 let (node, slot) = (&nodes[entry as u32 as usize / WIDTH], entry as usize % WIDTH);
-                let through = self.rays_through(node, slot, reach) & everyone;
+                let through = self.rays_through(node, slot, t_max) & everyone;
                 if through != 0 {
                     break (node.children[slot], through);
                 }
@@ -138,24 +138,24 @@ impl<'a, S: Simd> Packet<'a, S> {
     #[inline(always)]
     pub fn cross_triangles(
         &self,
-        tree: &Tree<Triangles>,
+        tree: &Bvh8<Triangles>,
         active: u32,
-        reach: &mut [f32; PACKET],
+        t_max: &mut [f32; PACKET],
         visit: &mut dyn FnMut(usize, &Hit) -> f32,
     ) {
         self.descend(
             &tree.nodes,
             active,
-            reach,
+            t_max,
             #[inline(always)]
-            |child, active, reach| {
+            |child, active, t_max| {
                 if child.is_leaf() {
-                    return self.cross_leaf(&tree.leaves[child.index()], active, reach, visit);
+                    return self.cross_leaf(&tree.leaves[child.index()], active, t_max, visit);
                 }
                 for lane in lanes(active) {
-                    let (ray, span) = ((&self.lines[lane], self.axes[2]), (0.0, reach[lane]));
+                    let (ray, span) = ((&self.lines[lane], self.axes[2]), (0.0, t_max[lane]));
                     let visit = &mut |hit: &Hit| visit(lane, hit);
-                    reach[lane] = single::cross_triangles::<S, true>(self.simd, (tree, child), ray, span, visit);
+                    t_max[lane] = single::cross_triangles::<S, true>(self.simd, (tree, child), ray, span, visit);
                 }
             },
         );
@@ -166,7 +166,7 @@ impl<'a, S: Simd> Packet<'a, S> {
         &self,
         leaf: &Triangles,
         active: u32,
-        reach: &mut [f32; PACKET],
+        t_max: &mut [f32; PACKET],
         visit: &mut dyn FnMut(usize, &Hit) -> f32,
     ) {
         for triangle in lanes(leaf.used) {
@@ -181,9 +181,9 @@ impl<'a, S: Simd> Packet<'a, S> {
             let (areas, candidates) = edge_test(x, y);
             for lane in lanes(candidates & active).map(|lane| lane % PACKET) {
                 let areas = [areas[0][lane], areas[1][lane], areas[2][lane]];
-                let shear = || Probe::new(&self.lines[lane].rounded(), self.axes[2]).shear;
-                if let Some(hit) = leaf.settle(triangle, areas, shear, &self.lines[lane], (0.0, reach[lane])) {
-                    reach[lane] = reach[lane].min(visit(lane, &hit));
+                let shear = || RayPrecompute::new(&self.lines[lane].rounded(), self.axes[2]).shear;
+                if let Some(hit) = leaf.refine_hit(triangle, areas, shear, &self.lines[lane], (0.0, t_max[lane])) {
+                    t_max[lane] = t_max[lane].min(visit(lane, &hit));
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! One ray against eight boxes at a time.
 
-use super::probe::{Hit, Line, Probe, ROUND_UP};
-use super::tree::{Child, Node, STACK, Tree, WIDTH};
+use super::bvh8::{Bvh8, Child, Node, STACK, WIDTH};
+use super::ray::{Hit, ROUND_UP, RayF64, RayPrecompute};
 use super::triangles::Triangles;
 use crate::simd::lanes;
 use arrayvec::ArrayVec;
@@ -18,8 +18,8 @@ struct Slabs<S: Simd> {
 
 impl<S: Simd> Slabs<S> {
     #[inline(always)]
-    fn new(simd: S, probe: &Probe, start: f64) -> Self {
-        let ([x, y, z], [u, v, w]) = (probe.origin, probe.inverse);
+    fn new(simd: S, precomputed: &RayPrecompute, start: f64) -> Self {
+        let ([x, y, z], [u, v, w]) = (precomputed.origin, precomputed.inverse);
         let near_scale = [f32x8::splat(simd, u), f32x8::splat(simd, v), f32x8::splat(simd, w)];
         Self {
             origin: [f32x8::splat(simd, x), f32x8::splat(simd, y), f32x8::splat(simd, z)],
@@ -61,28 +61,28 @@ pub fn push_in_order(stack: &mut ArrayVec<u64, STACK>, floor: usize, entry: u64)
     stack[place] = entry;
 }
 
-/// Gives `enter` each leaf under `root` that the ray meets within `reach`, the nearest first if `ORDERED`.
-/// `enter` is told the reach and returns the new one, which this returns at the end; below 0 stops the search.
+/// Gives `enter` each leaf under `root` that the ray meets within `t_max`, the nearest first if `ORDERED`.
+/// `enter` is told the t_max and returns the new one, which this returns at the end; below 0 stops the search.
 #[inline(always)]
 pub fn descend<S: Simd, Leaf, const ORDERED: bool>(
     simd: S,
-    tree: &Tree<Leaf>,
+    tree: &Bvh8<Leaf>,
     root: Child,
-    probe: &Probe,
-    (start, mut reach): (f64, f32),
+    precomputed: &RayPrecompute,
+    (start, mut t_max): (f64, f32),
     mut enter: impl FnMut(&Leaf, f32) -> f32,
 ) -> f32 {
-    let slabs = Slabs::new(simd, probe, start);
+    let slabs = Slabs::new(simd, precomputed, start);
     // An entry is the bits of its distance above its child, so that entries sort as integers.
     let mut stack = ArrayVec::<u64, STACK>::new();
-    let (mut child, mut limit) = (root, reach * ROUND_UP);
+    let (mut child, mut limit) = (root, t_max * ROUND_UP);
     loop {
         if child.is_leaf() {
-            reach = enter(&tree.leaves[child.index()], reach);
-            if reach < 0.0 {
-                return reach;
+            t_max = enter(&tree.leaves[child.index()], t_max);
+            if t_max < 0.0 {
+                return t_max;
             }
-            limit = reach * ROUND_UP;
+            limit = t_max * ROUND_UP;
         } else {
             let node = &tree.nodes[child.index()];
             let (near, mask) = slabs.test(simd, node, limit);
@@ -111,7 +111,7 @@ pub fn descend<S: Simd, Leaf, const ORDERED: bool>(
             }
         }
         child = loop {
-            let Some(entry) = stack.pop() else { return reach };
+            let Some(entry) = stack.pop() else { return t_max };
             if !ORDERED || (entry >> 32) as u32 <= limit.to_bits() {
                 break Child(entry as u32);
             }
@@ -123,31 +123,31 @@ pub fn descend<S: Simd, Leaf, const ORDERED: bool>(
 #[inline(never)]
 pub fn cross_triangles<S: Simd, const ORDERED: bool>(
     simd: S,
-    (tree, root): (&Tree<Triangles>, Child),
-    (line, major): (&Line, usize),
+    (tree, root): (&Bvh8<Triangles>, Child),
+    (line, major): (&RayF64, usize),
     span: (f64, f32),
     visit: &mut dyn FnMut(&Hit) -> f32,
 ) -> f32 {
     simd.vectorize(
         #[inline(always)]
         || {
-            let probe = &Probe::new(&line.rounded(), major);
+            let precomputed = &RayPrecompute::new(&line.rounded(), major);
             descend::<S, _, ORDERED>(
                 simd,
                 tree,
                 root,
-                probe,
+                precomputed,
                 span,
                 #[inline(always)]
-                |leaf, mut reach| {
-                    let (areas, candidates) = leaf.candidates(simd, &probe.shear);
+                |leaf, mut t_max| {
+                    let (areas, candidates) = leaf.candidates(simd, &precomputed.shear);
                     for lane in lanes(candidates) {
                         let areas = [areas[0][lane % 4], areas[1][lane % 4], areas[2][lane % 4]];
-                        if let Some(hit) = leaf.settle(lane, areas, || probe.shear, line, (span.0, reach)) {
-                            reach = reach.min(visit(&hit));
+                        if let Some(hit) = leaf.refine_hit(lane, areas, || precomputed.shear, line, (span.0, t_max)) {
+                            t_max = t_max.min(visit(&hit));
                         }
                     }
-                    reach
+                    t_max
                 },
             )
         },

@@ -1,13 +1,13 @@
 use super::*;
 use crate::geometry::Mesh;
-use crate::sampling::{Random, warp};
+use crate::sampling::{Rng, warp};
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 
-fn point(random: &mut Random) -> Vec3 {
+fn point(random: &mut Rng) -> Vec3 {
     random.four().truncate() * 2.0 - 1.0
 }
 
-fn soup(count: u32, size: f32, random: &mut Random) -> Mesh {
+fn soup(count: u32, size: f32, random: &mut Rng) -> Mesh {
     let mut mesh = Mesh::default();
     for index in 0..count {
         let centre = point(random);
@@ -17,27 +17,27 @@ fn soup(count: u32, size: f32, random: &mut Random) -> Mesh {
     mesh
 }
 
-fn placed(mesh: &Mesh) -> Placed<'_> {
-    Placed { mesh: Some(mesh), to_scene: DAffine3::IDENTITY }
+fn placed(mesh: &Mesh) -> PlacedShape<'_> {
+    PlacedShape { mesh: Some(mesh), to_scene: DAffine3::IDENTITY }
 }
 
-fn all_hits(accel: &Accel, ray: &Ray) -> Vec<Hit> {
+fn all_hits(bvh: &Bvh, ray: &Ray) -> Vec<Hit> {
     let mut hits = Vec::new();
-    accel.within(ray, f32::INFINITY, &mut |hit| {
+    bvh.traverse_unordered(ray, f32::INFINITY, &mut |hit| {
         hits.push(*hit);
-        GO_ON
+        CONTINUE
     });
-    hits.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+    hits.sort_by(|a, b| a.t.total_cmp(&b.t));
     hits
 }
 
-fn packet_hits(accel: &Accel, rays: &[Ray]) -> Vec<Vec<Hit>> {
+fn packet_hits(bvh: &Bvh, rays: &[Ray]) -> Vec<Vec<Hit>> {
     let mut hits = vec![Vec::new(); rays.len()];
-    accel.together(rays, [f32::INFINITY; PACKET], &mut |lane, hit| {
+    bvh.traverse_packet(rays, [f32::INFINITY; PACKET], &mut |lane, hit| {
         hits[lane].push(*hit);
-        GO_ON
+        CONTINUE
     });
-    hits.iter_mut().for_each(|hits| hits.sort_by(|a, b| a.distance.total_cmp(&b.distance)));
+    hits.iter_mut().for_each(|hits| hits.sort_by(|a, b| a.t.total_cmp(&b.t)));
     hits
 }
 
@@ -46,7 +46,7 @@ fn ids(hits: &[Hit]) -> Vec<(u32, u32)> {
 }
 
 /// Möller and Trumbore's test on every triangle, in double precision.
-fn brute_force(objects: &[Placed], ray: &Ray) -> Vec<(f64, (u32, u32))> {
+fn brute_force(objects: &[PlacedShape], ray: &Ray) -> Vec<(f64, (u32, u32))> {
     let (origin, direction, mut hits) = (ray.origin.as_dvec3(), ray.direction.as_dvec3(), Vec::new());
     for (object, placed) in (0..).zip(objects) {
         let mesh = placed.mesh.unwrap();
@@ -62,21 +62,21 @@ fn brute_force(objects: &[Placed], ray: &Ray) -> Vec<(f64, (u32, u32))> {
 }
 
 /// A flat mesh too large for one piece, and three instances, one of them mirrored.
-fn with_mixed_scene(test: impl FnOnce(&[Placed], Accel, Random)) {
-    let mut random = Random::new(1);
+fn with_mixed_scene(test: impl FnOnce(&[PlacedShape], Bvh, Rng)) {
+    let mut random = Rng::new(1);
     let (flat, shared) = (soup(9000, 0.05, &mut random), soup(6000, 0.06, &mut random));
     let mut objects = vec![placed(&flat)];
     for scale in [DVec3::ONE, DVec3::new(-0.5, 1.0, 2.0), DVec3::splat(0.3)] {
         let turn = DQuat::from_scaled_axis(point(&mut random).as_dvec3());
         let to_scene = DAffine3::from_scale_rotation_translation(scale, turn, point(&mut random).as_dvec3());
-        objects.push(Placed { mesh: Some(&shared), to_scene });
+        objects.push(PlacedShape { mesh: Some(&shared), to_scene });
     }
-    let accel = Accel::new(&objects).unwrap();
-    assert_eq!((accel.trees.shared.len(), accel.trees.instances.leaves.len()), (1, 3));
-    test(&objects, accel, random);
+    let bvh = Bvh::new(&objects).unwrap();
+    assert_eq!((bvh.trees.shared.len(), bvh.trees.instances.leaves.len()), (1, 3));
+    test(&objects, bvh, random);
 }
 
-fn bundle(spread: f32, random: &mut Random) -> Vec<Ray> {
+fn bundle(spread: f32, random: &mut Rng) -> Vec<Ray> {
     let (origin, direction) = (point(random), warp::sphere(random.two()));
     let near = |_| Ray {
         origin: origin + point(random) * spread,
@@ -87,13 +87,13 @@ fn bundle(spread: f32, random: &mut Random) -> Vec<Ray> {
 
 #[test]
 fn the_tree_agrees_with_brute_force() {
-    with_mixed_scene(|objects, accel, mut random| {
+    with_mixed_scene(|objects, bvh, mut random| {
         for ray in (0..8).flat_map(|_| bundle(1.0, &mut random)) {
-            let (hits, expected) = (all_hits(&accel, &ray), brute_force(objects, &ray));
+            let (hits, expected) = (all_hits(&bvh, &ray), brute_force(objects, &ray));
             assert_eq!(ids(&hits), expected.iter().map(|hit| hit.1).collect::<Vec<_>>());
-            assert!(hits.iter().zip(&expected).all(|(hit, expected)| (hit.distance - expected.0).abs() < 1e-9));
+            assert!(hits.iter().zip(&expected).all(|(hit, expected)| (hit.t - expected.0).abs() < 1e-9));
             let mut closest = None;
-            accel.nearest(&ray, 0.0, f32::INFINITY, &mut |hit| closest.insert(*hit).distance as f32);
+            bvh.traverse_ordered(&ray, 0.0, f32::INFINITY, &mut |hit| closest.insert(*hit).t as f32);
             assert_eq!(closest.as_ref(), hits.first());
         }
     });
@@ -101,12 +101,12 @@ fn the_tree_agrees_with_brute_force() {
 
 #[test]
 fn packets_agree_with_single_rays_and_every_back_end_gives_the_same_bits() {
-    with_mixed_scene(|_, mut accel, mut random| {
+    with_mixed_scene(|_, mut bvh, mut random| {
         for spread in [0.0, 0.003, 0.03, 0.3, 3.0].repeat(10) {
             let rays = bundle(spread, &mut random);
-            let results = Backend::available().into_iter().map(|(_, backend)| {
-                accel.backend = backend;
-                (rays.iter().map(|ray| all_hits(&accel, ray)).collect::<Vec<_>>(), packet_hits(&accel, &rays))
+            let results = Backend::available().into_iter().map(|backend| {
+                bvh.backend = backend;
+                (rays.iter().map(|ray| all_hits(&bvh, ray)).collect::<Vec<_>>(), packet_hits(&bvh, &rays))
             });
             let results: Vec<_> = results.collect();
             assert!(results.len() > 1 && results.iter().all(|result| *result == results[0]));
@@ -118,13 +118,13 @@ fn packets_agree_with_single_rays_and_every_back_end_gives_the_same_bits() {
 #[test]
 fn a_ray_through_a_vertex_or_an_edge_leaves_a_closed_mesh_exactly_once() {
     for mesh in [Mesh::sphere(24), Mesh::cube()] {
-        let accel = Accel::new(&[placed(&mesh)]).unwrap();
+        let bvh = Bvh::new(&[placed(&mesh)]).unwrap();
         for origin in [Vec3::ZERO, Vec3::new(0.11, -0.07, 0.23)] {
             for [a, b, c] in (0..mesh.triangles.len()).map(|triangle| mesh.corners(triangle)) {
                 let targets = [a, b, c, a.midpoint(b), b.midpoint(c), c.midpoint(a)];
                 let rays = targets.map(|target| Ray { origin, direction: (target - origin).normalize() });
-                assert!(rays.iter().all(|ray| all_hits(&accel, ray).len() == 1));
-                assert!(packet_hits(&accel, &rays).iter().all(|hits| hits.len() == 1));
+                assert!(rays.iter().all(|ray| all_hits(&bvh, ray).len() == 1));
+                assert!(packet_hits(&bvh, &rays).iter().all(|hits| hits.len() == 1));
             }
         }
     }
@@ -134,33 +134,31 @@ fn a_ray_through_a_vertex_or_an_edge_leaves_a_closed_mesh_exactly_once() {
 fn rays_along_an_axis_meet_a_grid_of_squares_once_even_on_its_lines() {
     let quad = Mesh::quad();
     let at = |x: i32, z: i32| DAffine3::from_translation(DVec3::new(f64::from(x) + 0.5, 0.0, f64::from(z) + 0.5));
-    let squares: Vec<_> = (0..64).map(|i| Placed { mesh: Some(&quad), to_scene: at(i % 8 - 4, i / 8 - 4) }).collect();
-    let accel = Accel::new(&squares).unwrap();
+    let squares: Vec<_> =
+        (0..64).map(|i| PlacedShape { mesh: Some(&quad), to_scene: at(i % 8 - 4, i / 8 - 4) }).collect();
+    let bvh = Bvh::new(&squares).unwrap();
     for z in -7..=7 {
         let down = |x: i32| Ray { origin: Vec3::new(x as f32, 2.0, z as f32) / 2.0, direction: Vec3::NEG_Y };
         let rays: Vec<_> = (-7..=7).map(down).collect();
-        assert!(rays.iter().all(|ray| all_hits(&accel, ray).len() == 1));
-        assert!(packet_hits(&accel, &rays).iter().all(|hits| hits.len() == 1));
+        assert!(rays.iter().all(|ray| all_hits(&bvh, ray).len() == 1));
+        assert!(packet_hits(&bvh, &rays).iter().all(|hits| hits.len() == 1));
     }
 }
 
 #[test]
 fn a_stretched_sphere_is_crossed_where_its_equation_says() {
-    let accel =
-        Accel::new(&[Placed { mesh: None, to_scene: DAffine3::from_scale(DVec3::new(4.0, 2.0, 2.0)) }]).unwrap();
-    let hits = all_hits(&accel, &Ray { origin: Vec3::new(-10.0, 0.5, 0.0), direction: Vec3::X });
-    assert!(
-        (hits[0].distance - (10.0 - 3f64.sqrt())).abs() < 1e-12
-            && (hits[1].distance - (10.0 + 3f64.sqrt())).abs() < 1e-12
-    );
+    let bvh =
+        Bvh::new(&[PlacedShape { mesh: None, to_scene: DAffine3::from_scale(DVec3::new(4.0, 2.0, 2.0)) }]).unwrap();
+    let hits = all_hits(&bvh, &Ray { origin: Vec3::new(-10.0, 0.5, 0.0), direction: Vec3::X });
+    assert!((hits[0].t - (10.0 - 3f64.sqrt())).abs() < 1e-12 && (hits[1].t - (10.0 + 3f64.sqrt())).abs() < 1e-12);
     assert!(hits[0].normal.normalize().abs_diff_eq(DVec3::new(-(3f64.sqrt()) / 4.0, 0.5, 0.0).normalize(), 1e-12));
 }
 
 #[test]
 fn nothing_identical_and_arealess_triangles_all_build() {
     let ray = Ray { origin: Vec3::new(0.2, 1.0, -0.1), direction: Vec3::NEG_Y };
-    assert!(all_hits(&Accel::new(&[]).unwrap(), &ray).is_empty());
+    assert!(all_hits(&Bvh::new(&[]).unwrap(), &ray).is_empty());
     let mut stack = Mesh::quad();
     stack.triangles = [[0, 1, 2], [0, 2, 3], [0, 0, 0], [0, 2, 2]].repeat(3000);
-    assert_eq!(all_hits(&Accel::new(&[placed(&stack)]).unwrap(), &ray).len(), 3000);
+    assert_eq!(all_hits(&Bvh::new(&[placed(&stack)]).unwrap(), &ray).len(), 3000);
 }

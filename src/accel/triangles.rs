@@ -1,11 +1,11 @@
 //! Leaves of four triangles, and the watertight test that gives each edge one owner.
 //!
-//! Vectors find the triangles whose outline may hold the ray. Each of those few is then settled
+//! Vectors find the triangles whose split may hold the ray. Each of those few is then settled
 //! exactly, and its distance taken from its plane in double precision. There is no fused
 //! multiply-add, so a shared edge cancels and every back end gives the same bits.
 
 use super::collapse::LEAF_SIZE;
-use super::probe::{Hit, Line, Shear};
+use super::ray::{Hit, RayF64, Shear};
 use crate::geometry::Bounds;
 use fearless_simd::{f32x4, prelude::*};
 use glam::{DVec3, Vec2, Vec3};
@@ -77,21 +77,21 @@ impl Triangles {
         (areas, mask & self.used)
     }
 
-    /// The hit on a candidate, if it owns the point and lies past `start` and within `reach`.
+    /// The hit on a candidate, if it owns the point and lies past `start` and within `t_max`.
     #[inline(always)]
-    pub fn settle(
+    pub fn refine_hit(
         &self,
         lane: usize,
         mut areas: [f32; 3],
         shear: impl FnOnce() -> Shear,
-        line: &Line,
-        (start, reach): (f64, f32),
+        line: &RayF64,
+        (start, t_max): (f64, f32),
     ) -> Option<Hit> {
         let corner = |corner| Vec3::from_array(self.corner(lane, corner)).as_dvec3();
         let (a, b, c): (DVec3, DVec3, DVec3) = (corner(0), corner(1), corner(2));
         let normal = (b - a).cross(c - a);
         let distance = normal.dot(a - line.origin) / normal.dot(line.direction);
-        if !(distance > start && distance < f64::from(reach)) {
+        if !(distance > start && distance < f64::from(t_max)) {
             return None;
         }
         if areas[0] == 0.0 || areas[1] == 0.0 || areas[2] == 0.0 {
@@ -99,7 +99,13 @@ impl Triangles {
         }
         let weights = Vec2::new(areas[1], areas[2]) / (areas[0] + areas[1] + areas[2]);
         let lane = lane % LEAF_SIZE;
-        Some(Hit { distance, normal, object: self.objects[lane], triangle: self.numbers[lane], weights })
+        Some(Hit {
+            t: distance,
+            normal,
+            object: self.objects[lane],
+            triangle: self.numbers[lane],
+            barycentrics: weights,
+        })
     }
 
     /// Redoes the areas exactly. One that is still zero takes the sign that it would have if the ray

@@ -55,11 +55,11 @@ impl Albedos {
         let ggx = Ggx::new(roughness);
         let by_cosine: [Vec2; COSINES] = std::array::from_fn(|index| {
             let cosine = (index as f32 / (COSINES - 1) as f32).max(1e-3);
-            let viewer = Vec3::new((1.0 - cosine * cosine).sqrt(), 0.0, cosine);
+            let wo = Vec3::new((1.0 - cosine * cosine).sqrt(), 0.0, cosine);
             let reflected = (0..SAMPLES).map(|sample| {
-                let facet = ggx.sample_visible(viewer, Sobol::new(0, sample).four(0).xy());
-                let (onward, grazing) = ((-viewer).reflect(facet), schlick(viewer.dot(facet)));
-                Vec2::new(1.0 - grazing, grazing) * f32::from(onward.z > 0.0) * ggx.unshadowed(viewer, onward)
+                let wm = ggx.sample_visible(wo, Sobol::new(0, sample).four(0).xy());
+                let (wi, grazing) = ((-wo).reflect(wm), schlick(wo.dot(wm)));
+                Vec2::new(1.0 - grazing, grazing) * f32::from(wi.z > 0.0) * ggx.g2_over_g1(wo, wi)
             });
             reflected.sum::<Vec2>() / SAMPLES as f32
         });

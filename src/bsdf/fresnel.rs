@@ -1,6 +1,6 @@
 //! How much light a smooth surface reflects.
 
-use crate::spectrum::Spectrum;
+use crate::spectrum::SampledSpectrum;
 
 /// The unpolarised reflectance of one face. `eta` is the far side's index over the near side's.
 #[inline]
@@ -13,16 +13,16 @@ pub fn dielectric(cosine: f32, eta: f32) -> f32 {
 
 /// [`dielectric`] for an index that varies with wavelength.
 #[inline]
-pub fn dispersive(cosine: f32, eta: Spectrum) -> Spectrum {
+pub fn dispersive(cosine: f32, eta: SampledSpectrum) -> SampledSpectrum {
     let bent = (eta * eta + (cosine * cosine - 1.0)).at_least(0.0).sqrt();
-    let amplitude = |near: Spectrum| (near - bent) / (near + bent + f32::MIN_POSITIVE);
-    let (across, along) = (amplitude(Spectrum::flat(cosine)), amplitude(eta * eta * cosine));
+    let amplitude = |near: SampledSpectrum| (near - bent) / (near + bent + f32::MIN_POSITIVE);
+    let (across, along) = (amplitude(SampledSpectrum::splat(cosine)), amplitude(eta * eta * cosine));
     (across * across + along * along) * 0.5
 }
 
 /// What a clear pane mirrors, with every bounce between its two faces. The rest passes.
 #[inline]
-pub fn pane(cosine: f32, eta: f32) -> f32 {
+pub fn thin_dielectric(cosine: f32, eta: f32) -> f32 {
     if eta == 1.0 {
         return 0.0;
     }
@@ -39,6 +39,6 @@ pub fn schlick(cosine: f32) -> f32 {
 
 /// The face-on reflectance of one face.
 #[inline]
-pub fn face_on(eta: f32) -> f32 {
+pub fn f0(eta: f32) -> f32 {
     ((eta - 1.0) / (eta + 1.0)).powi(2)
 }

@@ -22,35 +22,35 @@ impl Ggx {
     }
 
     #[inline]
-    pub fn is_smooth(self) -> bool {
+    pub fn is_delta(self) -> bool {
         self.alpha == 0.0
     }
 
-    /// The density of the facets that `viewer` sees, over its cosine to them.
+    /// The density of the facets that `wo` sees, over its cosine to them.
     #[inline]
-    pub fn visible_density(self, viewer: Vec3, facet: Vec3) -> f32 {
+    pub fn vndf_pdf(self, wo: Vec3, wm: Vec3) -> f32 {
         let squared = self.alpha * self.alpha;
-        let density = 1.0 / (PI * squared * (facet.truncate().length_squared() / squared + facet.z * facet.z).powi(2));
-        density / ((1.0 + self.hidden(viewer)) * viewer.z)
+        let density = 1.0 / (PI * squared * (wm.truncate().length_squared() / squared + wm.z * wm.z).powi(2));
+        density / ((1.0 + self.lambda(wo)) * wo.z)
     }
 
-    /// Of the facets that `viewer` sees, the share that `other` sees too.
+    /// Of the facets that `wo` sees, the share that `wi` sees too.
     #[inline]
-    pub fn unshadowed(self, viewer: Vec3, other: Vec3) -> f32 {
-        (1.0 + self.hidden(viewer)) / (1.0 + self.hidden(viewer) + self.hidden(other))
+    pub fn g2_over_g1(self, wo: Vec3, wi: Vec3) -> f32 {
+        (1.0 + self.lambda(wo)) / (1.0 + self.lambda(wo) + self.lambda(wi))
     }
 
-    /// A facet that `viewer` sees, by the spherical cap of Dupuy and Benyoub 2023.
+    /// A wm that `wo` sees, by the spherical cap of Dupuy and Benyoub 2023.
     #[inline]
-    pub fn sample_visible(self, viewer: Vec3, random: Vec2) -> Vec3 {
+    pub fn sample_visible(self, wo: Vec3, random: Vec2) -> Vec3 {
         let stretch = Vec3::new(self.alpha, self.alpha, 1.0);
-        let stretched = (viewer * stretch).normalize();
+        let stretched = (wo * stretch).normalize();
         ((warp::cone(random, 1.0 + stretched.z) + stretched) * stretch).normalize_or(Vec3::Z)
     }
 
     /// Smith's Λ.
     #[inline]
-    fn hidden(self, direction: Vec3) -> f32 {
+    fn lambda(self, direction: Vec3) -> f32 {
         let tangent_squared = direction.truncate().length_squared() / (direction.z * direction.z).max(1e-20);
         ((1.0 + self.alpha * self.alpha * tangent_squared).sqrt() - 1.0) / 2.0
     }

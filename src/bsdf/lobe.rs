@@ -1,11 +1,11 @@
 //! The ways in which light scatters. Directions are local and point away from the vertex:
-//! `back` is the way the path came, and on a surface it lies above the XY plane.
+//! `wo` is the way the path came, and on a surface it lies above the XY plane.
 
 use super::coat::Coat;
 use super::ggx::Ggx;
 use super::{fresnel, phase};
 use crate::sampling::warp;
-use crate::spectrum::Spectrum;
+use crate::spectrum::SampledSpectrum;
 use glam::{Vec2, Vec3};
 use std::f32::consts::FRAC_1_PI;
 
@@ -16,9 +16,9 @@ pub const SHARP_GLOSS: f32 = 0.04;
 
 /// Which end a path started from. Only radiance is squeezed by refraction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Transport {
-    FromCamera,
-    FromLight,
+pub enum TransportMode {
+    Radiance,
+    Importance,
 }
 
 /// A facet's share of a lobe.
@@ -36,7 +36,7 @@ pub enum Reflectance {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub enum Kind {
+pub enum Bxdf {
     /// Lambertian, on the near side or `through` to the far one.
     Diffuse {
         coat: Option<Coat>,
@@ -64,24 +64,24 @@ pub enum Kind {
 
 #[derive(Debug, Clone, Copy)]
 pub struct Lobe {
-    pub kind: Kind,
-    pub weight: Spectrum,
+    pub kind: Bxdf,
+    pub weight: SampledSpectrum,
 }
 
 /// A direction drawn from a lobe.
 #[derive(Debug, Clone, Copy)]
-pub struct Scatter {
-    pub onward: Vec3,
+pub struct BsdfSample {
+    pub wi: Vec3,
     /// The lobe's value times the cosine, over the pdf.
-    pub weight: Spectrum,
+    pub weight: SampledSpectrum,
     /// Per steradian; infinite for a smooth lobe.
     pub pdf: f32,
 }
 
-impl Kind {
+impl Bxdf {
     /// Whether it bends light: photons, not the camera's paths, find small lights through it.
     #[inline]
-    pub fn is_sharp(&self) -> bool {
+    pub fn is_near_specular(&self) -> bool {
         match *self {
             Self::Diffuse { .. } | Self::Phase(_) => false,
             Self::Mirror { .. } | Self::Refract { .. } => true,
@@ -91,7 +91,7 @@ impl Kind {
     }
 
     #[inline]
-    pub fn is_smooth(&self) -> bool {
+    pub fn is_delta(&self) -> bool {
         matches!(self, Self::Mirror { .. } | Self::Refract { .. })
     }
 
@@ -119,86 +119,85 @@ impl Kind {
 impl Lobe {
     /// About how much of the light it scatters; above 0 if it can scatter any.
     #[inline(always)]
-    pub fn albedo(&self, back: Vec3) -> f32 {
+    pub fn albedo(&self, wo: Vec3) -> f32 {
         // Facets can pass and mirror light where the mean surface would not.
         const LEAST: f32 = 0.05;
         match self.kind {
-            Kind::RoughMirror { reflectance, .. } => {
-                self.reflected(reflectance, back.z).mean() + LEAST * self.weight.mean()
+            Bxdf::RoughMirror { reflectance, .. } => {
+                self.reflected(reflectance, wo.z).mean() + LEAST * self.weight.mean()
             }
-            Kind::RoughRefract { eta, .. } => self.weight.mean() * (1.0 + LEAST - fresnel::dielectric(back.z, eta)),
+            Bxdf::RoughRefract { eta, .. } => self.weight.mean() * (1.0 + LEAST - fresnel::dielectric(wo.z, eta)),
             _ => self.weight.mean(),
         }
     }
 
-    /// What [`Self::sample`] would have returned had it drawn `onward`; `None` if it cannot.
+    /// What [`Self::sample`] would have returned had it drawn `wi`; `None` if it cannot.
     #[inline(always)]
-    pub fn evaluate(&self, back: Vec3, onward: Vec3, transport: Transport) -> Option<Scatter> {
+    pub fn evaluate(&self, wo: Vec3, wi: Vec3, transport: TransportMode) -> Option<BsdfSample> {
         let (weight, pdf) = match self.kind {
-            Kind::Mirror { .. } | Kind::Refract { .. } => return None,
-            Kind::Diffuse { coat, through } => {
-                let cosine = if through { -onward.z } else { onward.z };
-                let base =
-                    coat.map_or(1.0, |coat| coat.passes(back.z) * coat.passes(cosine) / coat.passes_on_average());
+            Bxdf::Mirror { .. } | Bxdf::Refract { .. } => return None,
+            Bxdf::Diffuse { coat, through } => {
+                let cosine = if through { -wi.z } else { wi.z };
+                let base = coat.map_or(1.0, |coat| coat.passes(wo.z) * coat.passes(cosine) / coat.passes_on_average());
                 (self.weight * base, cosine * FRAC_1_PI)
             }
-            Kind::Phase(g) => (self.weight, phase::density(g, -back.dot(onward))),
-            Kind::RoughMirror { ggx, reflectance } => {
-                let mirrored = Some(reflectance.turn(onward)).filter(|mirrored| mirrored.z > 0.0)?;
-                let facet = (back + mirrored).try_normalize()?;
-                let weight = self.reflected(reflectance, back.dot(facet)) * ggx.unshadowed(back, mirrored);
-                (weight, ggx.visible_density(back, facet) / 4.0)
+            Bxdf::Phase(g) => (self.weight, phase::henyey_greenstein(g, -wo.dot(wi))),
+            Bxdf::RoughMirror { ggx, reflectance } => {
+                let mirrored = Some(reflectance.turn(wi)).filter(|mirrored| mirrored.z > 0.0)?;
+                let facet = (wo + mirrored).try_normalize()?;
+                let weight = self.reflected(reflectance, wo.dot(facet)) * ggx.g2_over_g1(wo, mirrored);
+                (weight, ggx.vndf_pdf(wo, facet) / 4.0)
             }
-            Kind::RoughRefract { ggx, eta } => {
-                let sum = back + onward * eta;
+            Bxdf::RoughRefract { ggx, eta } => {
+                let sum = wo + wi * eta;
                 let facet = sum.try_normalize()? * sum.z.signum();
-                let (near, far) = (back.dot(facet), -onward.dot(facet));
-                if onward.z >= 0.0 || near <= 0.0 || far <= 0.0 {
+                let (near, far) = (wo.dot(facet), -wi.dot(facet));
+                if wi.z >= 0.0 || near <= 0.0 || far <= 0.0 {
                     return None;
                 }
                 let passed =
-                    (1.0 - fresnel::dielectric(near, eta)) * ggx.unshadowed(back, onward) * transport.squeeze(eta);
-                (self.weight * passed, ggx.visible_density(back, facet) * near * far * eta * eta / sum.length_squared())
+                    (1.0 - fresnel::dielectric(near, eta)) * ggx.g2_over_g1(wo, wi) * transport.radiance_scale(eta);
+                (self.weight * passed, ggx.vndf_pdf(wo, facet) * near * far * eta * eta / sum.length_squared())
             }
         };
-        (pdf > 0.0).then_some(Scatter { onward, weight, pdf })
+        (pdf > 0.0).then_some(BsdfSample { wi, weight, pdf })
     }
 
     #[inline]
-    pub fn sample(&self, back: Vec3, random: Vec2, transport: Transport) -> Option<Scatter> {
-        let smooth = |onward, weight| Some(Scatter { onward, weight, pdf: f32::INFINITY });
-        let onward = match self.kind {
-            Kind::Mirror { .. } => return smooth(Vec3::new(-back.x, -back.y, back.z), self.weight),
-            Kind::Refract { eta } => return smooth(refract(back, Vec3::Z, eta)?, self.weight * transport.squeeze(eta)),
-            Kind::Diffuse { through, .. } => warp::cosine_hemisphere(random) * if through { -1.0 } else { 1.0 },
-            Kind::Phase(g) => phase::sample(g, -back, random),
-            Kind::RoughMirror { ggx, reflectance } => {
-                reflectance.turn((-back).reflect(ggx.sample_visible(back, random)))
+    pub fn sample(&self, wo: Vec3, random: Vec2, transport: TransportMode) -> Option<BsdfSample> {
+        let smooth = |wi, weight| Some(BsdfSample { wi, weight, pdf: f32::INFINITY });
+        let wi = match self.kind {
+            Bxdf::Mirror { .. } => return smooth(Vec3::new(-wo.x, -wo.y, wo.z), self.weight),
+            Bxdf::Refract { eta } => {
+                return smooth(refract(wo, Vec3::Z, eta)?, self.weight * transport.radiance_scale(eta));
             }
-            Kind::RoughRefract { ggx, eta } => refract(back, ggx.sample_visible(back, random), eta)?,
+            Bxdf::Diffuse { through, .. } => warp::cosine_hemisphere(random) * if through { -1.0 } else { 1.0 },
+            Bxdf::Phase(g) => phase::sample(g, -wo, random),
+            Bxdf::RoughMirror { ggx, reflectance } => reflectance.turn((-wo).reflect(ggx.sample_visible(wo, random))),
+            Bxdf::RoughRefract { ggx, eta } => refract(wo, ggx.sample_visible(wo, random), eta)?,
         };
-        self.evaluate(back, onward, transport)
+        self.evaluate(wo, wi, transport)
     }
 
     #[inline]
-    fn reflected(&self, reflectance: Reflectance, cosine: f32) -> Spectrum {
+    fn reflected(&self, reflectance: Reflectance, cosine: f32) -> SampledSpectrum {
         match reflectance {
             Reflectance::Schlick { grazing } => self.weight + (-self.weight + grazing) * fresnel::schlick(cosine),
             Reflectance::Face(eta) => self.weight * fresnel::dielectric(cosine, eta),
-            Reflectance::PaneMirror(eta) => self.weight * fresnel::pane(cosine, eta),
-            Reflectance::PanePass(eta) => self.weight * (1.0 - fresnel::pane(cosine, eta)),
+            Reflectance::PaneMirror(eta) => self.weight * fresnel::thin_dielectric(cosine, eta),
+            Reflectance::PanePass(eta) => self.weight * (1.0 - fresnel::thin_dielectric(cosine, eta)),
         }
     }
 
     /// A mirror of `weight` and `reflectance`, smooth or rough as `ggx` is.
     #[inline]
-    pub fn mirror(weight: Spectrum, reflectance: Reflectance, ggx: Ggx, back: Vec3) -> Self {
-        let rough = Self { kind: Kind::RoughMirror { ggx, reflectance }, weight };
-        if !ggx.is_smooth() {
+    pub fn mirror(weight: SampledSpectrum, reflectance: Reflectance, ggx: Ggx, wo: Vec3) -> Self {
+        let rough = Self { kind: Bxdf::RoughMirror { ggx, reflectance }, weight };
+        if !ggx.is_delta() {
             return rough;
         }
         let glass = !matches!(reflectance, Reflectance::Schlick { .. });
-        Self { kind: Kind::Mirror { glass }, weight: rough.reflected(reflectance, back.z) }
+        Self { kind: Bxdf::Mirror { glass }, weight: rough.reflected(reflectance, wo.z) }
     }
 }
 
@@ -209,17 +208,17 @@ impl Reflectance {
     }
 }
 
-impl Transport {
+impl TransportMode {
     #[inline]
-    pub fn squeeze(self, eta: f32) -> f32 {
+    pub fn radiance_scale(self, eta: f32) -> f32 {
         match self {
-            Self::FromCamera => 1.0 / (eta * eta),
-            Self::FromLight => 1.0,
+            Self::Radiance => 1.0 / (eta * eta),
+            Self::Importance => 1.0,
         }
     }
 }
 
 #[inline]
-fn refract(back: Vec3, normal: Vec3, eta: f32) -> Option<Vec3> {
-    (-back).refract(normal, 1.0 / eta).try_normalize()
+fn refract(wo: Vec3, normal: Vec3, eta: f32) -> Option<Vec3> {
+    (-wo).refract(normal, 1.0 / eta).try_normalize()
 }

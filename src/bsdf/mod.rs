@@ -10,4 +10,4 @@ mod tests;
 
 pub use coat::Coat;
 pub use ggx::Ggx;
-pub use lobe::{Kind, Lobe, Reflectance, SHARP_GLOSS, Scatter, Transport};
+pub use lobe::{BsdfSample, Bxdf, Lobe, Reflectance, SHARP_GLOSS, TransportMode};

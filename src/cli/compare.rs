@@ -2,11 +2,11 @@
 
 use super::Outcome;
 use super::console::Console;
-use super::entrants::{Image, Methods, entrants};
+use super::entrants::{ImageArg, Methods, entrants};
 use super::judging::{self, JudgingFlags, Setup};
 use crate::compare::{Contest, Entrant, Plate, Record};
 use crate::error::{Error, Result};
-use crate::picture::Exr;
+use crate::images::Exr;
 use crate::render;
 use crate::report::{self, Folder};
 use std::path::PathBuf;
@@ -29,7 +29,7 @@ pub struct Args {
     method: Vec<Methods>,
     /// Another renderer's shadow pass, or its view with shadows on, with shadows off, and with the lights off
     #[arg(long, value_name = "NAME=FILE[,UNSHADOWED[,UNLIT]]", conflicts_with_all = ["camera", "sun"])]
-    image: Vec<Image>,
+    image: Vec<ImageArg>,
     /// The folder for report.html, metrics.json and the pictures
     #[arg(short, long, alias = "output", value_name = "DIR", default_value = "shadowref-out")]
     out: PathBuf,

@@ -3,8 +3,8 @@
 use super::console::Console;
 use super::{Outcome, outputs};
 use crate::error::Result;
+use crate::images::{self, Display, Range, Stored};
 use crate::metrics::{self, Difference, Patch};
-use crate::picture::{self, Display, Range, Stored};
 use std::path::PathBuf;
 
 /// The side of the patch that is reported, in pixels.
@@ -51,7 +51,7 @@ struct Summary {
 
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     if let Some(path) = &args.heatmap {
-        picture::check_writable(path)?;
+        images::check_writable(path)?;
         outputs::spare(path, [&args.reference, &args.test])?;
     }
     let [reference, test] = read_pair(&args, console)?;
@@ -64,7 +64,7 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
         console.warn("the alpha channels differ, but only colour is measured");
     }
     if let Some(path) = &args.heatmap {
-        picture::write(path, &difference.map.heat_map(), &Display::default())?;
+        images::write(path, &difference.map.heat_map(), &Display::default())?;
     }
     let summary = Summary::new(&difference, range, args.max_flip);
     if args.json {

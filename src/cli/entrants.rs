@@ -40,12 +40,12 @@ impl FromStr for Methods {
 
 /// What one `--image` names.
 #[derive(Clone)]
-pub struct Image {
+pub struct ImageArg {
     name: String,
     pub capture: Capture,
 }
 
-impl FromStr for Image {
+impl FromStr for ImageArg {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
@@ -63,7 +63,7 @@ impl FromStr for Image {
 }
 
 /// The methods, each once, and then the images.
-pub fn entrants(methods: &[Methods], images: &[Image], size: [usize; 2]) -> Result<Vec<Entrant>> {
+pub fn entrants(methods: &[Methods], images: &[ImageArg], size: [usize; 2]) -> Result<Vec<Entrant>> {
     let methods = || methods.iter().flat_map(|methods| &methods.0);
     let count = methods().count() + images.len();
     if count > limits::METHODS {
@@ -76,7 +76,7 @@ pub fn entrants(methods: &[Methods], images: &[Image], size: [usize; 2]) -> Resu
             entrants.push(Entrant::Method(method.clone()));
         }
     }
-    for Image { name, capture } in images {
+    for ImageArg { name, capture } in images {
         if is_taken(name, &entrants) {
             let error = Error::new(format!("two methods or images are called `{name}`"));
             return Err(error.with_fix("give the image a name of its own"));

@@ -17,7 +17,7 @@ pub struct Args {
     /// The .glb file to write
     #[arg(short, long, alias = "out", value_name = "FILE")]
     output: PathBuf,
-    /// Picture size in pixels, in place of the camera's; it sets the camera's aspect ratio
+    /// Image size in pixels, in place of the camera's; it sets the camera's aspect ratio
     #[arg(long, value_name = "WxH", value_parser = flags::parse_size)]
     size: Option<[usize; 2]>,
 }

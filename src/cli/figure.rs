@@ -1,14 +1,14 @@
 //! `shadowref figure`: a figure for documentation, and a table of its scores.
 
 use super::console::Console;
-use super::entrants::{Image, Methods, entrants};
+use super::entrants::{ImageArg, Methods, entrants};
 use super::flags::DisplayFlags;
 use super::judging::{JudgingFlags, Setup};
 use super::{Outcome, outputs};
 use crate::compare::{Judge, Length, Region};
 use crate::error::{Error, Result};
 use crate::figure::{self, Format, Look, Part, Plan, Study, Sweep};
-use crate::picture::{Crop, Display};
+use crate::images::{Crop, Display};
 use crate::scene::{Pass, Scene};
 use crate::{files, limits, render};
 use clap::value_parser;
@@ -41,7 +41,7 @@ pub struct Args {
     method: Vec<Methods>,
     /// Another renderer's shadow pass, or its view with shadows on, with shadows off, and with the lights off
     #[arg(long, value_name = "NAME=FILE[,UNSHADOWED[,UNLIT]]")]
-    image: Vec<Image>,
+    image: Vec<ImageArg>,
     /// Use this shadow pass, from `render`, `merge` or `compare`, as the reference
     #[arg(long, value_name = "FILE.exr")]
     reference: Option<PathBuf>,

@@ -2,7 +2,7 @@
 
 use super::console::Console;
 use crate::error::{Error, Result};
-use crate::picture::{self, Display, ToneMap};
+use crate::images::{self, Display, ToneMap};
 use crate::render::Budget;
 use crate::scene::{Pass, Scene};
 use crate::{import, limits};
@@ -22,7 +22,7 @@ pub struct RenderFlags {
     /// Render the reference for this long, such as 90, 90s, 5m or 2h
     #[arg(long, help_heading = HEADING, value_name = "TIME", value_parser = parse_time)]
     pub time: Option<Duration>,
-    /// Picture size in pixels, in place of the camera's
+    /// Image size in pixels, in place of the camera's
     #[arg(long, help_heading = HEADING, value_name = "WxH", value_parser = parse_size)]
     pub size: Option<[usize; 2]>,
     /// Seed of the random numbers
@@ -123,5 +123,5 @@ pub fn parse_size(text: &str) -> Result<[usize; 2]> {
     let Some([Ok(width @ 1..), Ok(height @ 1..)]) = sides else {
         return Err(Error::new("expected a width and a height above 0, such as 960x540"));
     };
-    picture::check_size([width, height]).map(|()| [width, height])
+    images::check_size([width, height]).map(|()| [width, height])
 }

@@ -4,7 +4,7 @@ use super::Outcome;
 use super::console::Console;
 use super::flags::RenderFlags;
 use crate::error::Result;
-use crate::picture::{self, Display};
+use crate::images::{self, Display};
 use crate::raster::{self, Receivers, Shown, Spec};
 use std::path::PathBuf;
 
@@ -35,13 +35,13 @@ pub struct Args {
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     let path_of = |name: &str| args.out.join(name).with_extension(&args.format);
     let scene = args.flags.load(&args.scene, console)?;
-    picture::check_writable(&path_of("light1-view"))?;
+    images::check_writable(&path_of("light1-view"))?;
     let receivers = Receivers::new(&scene, args.flags.spp.unwrap_or(Receivers::DEFAULT_SPP), args.flags.seed);
     let mut files = Vec::new();
     let Shown { maps, rendered } =
         raster::show_maps(&scene, &args.method, &receivers, args.flags.seed, &mut |name, picture| {
             files.push(path_of(name).display().to_string());
-            picture::write(&path_of(name), &picture, &Display::default())
+            images::write(&path_of(name), &picture, &Display::default())
         })?;
     rendered.warnings.iter().for_each(|warning| console.warn(warning));
     if maps.is_empty() {

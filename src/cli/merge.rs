@@ -5,7 +5,7 @@ use super::console::Console;
 use super::flags::DisplayFlags;
 use super::render::announce;
 use crate::error::Result;
-use crate::picture;
+use crate::images;
 use crate::render::{self, Budget};
 use std::path::PathBuf;
 
@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
-    picture::check_writable(&args.output)?;
+    images::check_writable(&args.output)?;
     let whole = render::merge(&args.parts, console)?;
     let display = args.display.resolve(whole.provenance.pass, whole.provenance.exposure);
     announce(&args.output, &whole.write(&args.output, &display, Budget::default())?, console);

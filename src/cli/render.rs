@@ -4,7 +4,7 @@ use super::console::Console;
 use super::flags::{DisplayFlags, RenderFlags, parse_time};
 use super::{Outcome, outputs};
 use crate::error::{Error, Result};
-use crate::picture;
+use crate::images;
 use crate::raster::Spec;
 use crate::render::provenance::Provenance;
 use crate::render::{self, Ending, Job, Method, Reference, ReferenceSpec, Saved, Shard, is_exr};
@@ -55,7 +55,7 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     if args.shard.is_some() && !is_exr(&args.output) {
         return Err(Error::new("a shard must be an EXR").with_fix("end the name with .exr").in_file(&args.output));
     }
-    picture::check_writable(&args.output)?;
+    images::check_writable(&args.output)?;
     let scene = args.flags.load(&args.scene, console)?;
     outputs::spare(&args.output, &scene.description().sources)?;
     match &args.method {
@@ -116,7 +116,7 @@ fn real_time(args: &Args, scene: &Scene, spec: &Spec, console: &Console) -> Resu
     if is_exr(&args.output) {
         Provenance::new(scene, spec.to_string(), args.pass, seed).stamp(&rendered.picture, spp).write(&args.output)?;
     } else {
-        picture::write(&args.output, &rendered.picture, &args.display.resolve(args.pass, scene.camera().exposure))?;
+        images::write(&args.output, &rendered.picture, &args.display.resolve(args.pass, scene.camera().exposure))?;
     }
     let (path, picture) = (args.output.display(), &rendered.picture);
     console.print(format_args!("{path}: {}x{}, {spec}", picture.width, picture.height));

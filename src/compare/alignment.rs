@@ -1,8 +1,8 @@
 //! Finds whether a capture's shadows would match the truth better flipped, shifted or zoomed.
 
 use super::views::pixel_centre;
+use crate::images::Image;
 use crate::math::luminance;
-use crate::picture::Picture;
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
@@ -13,7 +13,7 @@ const LEAST_AGREEMENT: f64 = 0.3;
 const LEAST_GAIN: f64 = 1.3;
 
 /// A warning, if `found` seems out of place against `truth` in the pixels whose weight is above 0.
-pub fn misalignment(truth: &Picture, found: &Picture, weights: &[f32]) -> Option<String> {
+pub fn misalignment(truth: &Image, found: &Image, weights: &[f32]) -> Option<String> {
     let pair = Pair::new(truth, found, weights);
     let to_beat = (pair.edge_agreement(Fit::IDENTITY) * LEAST_GAIN).max(LEAST_AGREEMENT).max(pair.swollen_agreement());
     let flips = [(1.0, -1.0, "top to bottom"), (-1.0, 1.0, "left to right"), (-1.0, -1.0, "both ways")];
@@ -66,8 +66,8 @@ struct Pair {
 }
 
 impl Pair {
-    fn new(truth: &Picture, found: &Picture, weights: &[f32]) -> Self {
-        let darkness = |picture: &Picture| {
+    fn new(truth: &Image, found: &Image, weights: &[f32]) -> Self {
+        let darkness = |picture: &Image| {
             picture.rgb.iter().map(|rgb: &Vec3| 1.0 - luminance(*rgb).clamp(0.0, 1.0)).collect::<Vec<_>>()
         };
         let scored: Vec<_> = (0..weights.len()).filter(|&pixel| weights[pixel] > 0.0).collect();
@@ -164,7 +164,7 @@ mod tests {
     use super::*;
 
     /// An L of shadow off the middle of a lit floor, with each pixel taken from where `source` says.
-    fn letter(darkness: f32, thickness: f32, source: impl Fn(Vec2) -> Vec2) -> Picture {
+    fn letter(darkness: f32, thickness: f32, source: impl Fn(Vec2) -> Vec2) -> Image {
         let shade = |pixel: usize| {
             let at = source(Vec2::new((pixel % 96) as f32 - 47.5, (pixel / 96) as f32 - 31.5));
             let within = |low: Vec2, high: Vec2| at.cmpgt(low - thickness).all() && at.cmplt(high + thickness).all();
@@ -172,10 +172,10 @@ mod tests {
                 || within(Vec2::new(-22.0, 2.0), Vec2::new(12.0, 6.0));
             Vec3::splat(if inside { 1.0 - darkness } else { 1.0 })
         };
-        Picture::opaque(96, 64, (0..96 * 64).map(shade).collect())
+        Image::opaque(96, 64, (0..96 * 64).map(shade).collect())
     }
 
-    fn warning(found: Picture) -> String {
+    fn warning(found: Image) -> String {
         misalignment(&letter(0.6, 2.0, |at| at), &found, &[1.0; 96 * 64]).unwrap_or_default()
     }
 

@@ -1,8 +1,8 @@
 //! Another renderer's pictures, and the shadow pass that they imply.
 
 use crate::error::{Error, Result};
+use crate::images::{Image, Range, Stored};
 use crate::math::luminance;
-use crate::picture::{Picture, Range, Stored};
 use glam::Vec3;
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
@@ -75,12 +75,12 @@ impl Captured {
     }
 
     /// The pass, which is lit wherever `weights` is 0 and the captures cannot tell, and warnings about the files.
-    pub(super) fn shadow_pass(&self, weights: &[f32]) -> Result<(Picture, Vec<String>)> {
+    pub(super) fn shadow_pass(&self, weights: &[f32]) -> Result<(Image, Vec<String>)> {
         let notes = self.pictures().flat_map(|(path, stored)| stored.notes.iter().map(move |note| (path, note)));
         let mut warnings: Vec<_> = notes.map(|(path, note)| format!("{}: {note}", path.display())).collect();
-        let Picture { width, height, ref rgb, .. } = self.image.picture;
+        let Image { width, height, ref rgb, .. } = self.image.picture;
         let (Some(unshadowed), Some(path)) = (&self.unshadowed, &self.files.unshadowed) else {
-            return Ok((Picture::opaque(width, height, rgb.clone()), warnings));
+            return Ok((Image::opaque(width, height, rgb.clone()), warnings));
         };
         let dimmest = if unshadowed.range == Range::Low { DIMMEST_LOW_RANGE } else { f32::MIN_POSITIVE };
         let ratio_at = |pixel| ratio(self.direct(&self.image, pixel), self.direct(unshadowed, pixel), dimmest);
@@ -98,7 +98,7 @@ impl Captured {
             warnings.push(format!("{path} shows no light on {percent:.0}% of the receivers, which are taken as lit"));
         }
         let rgb = ratios.into_iter().map(|ratio| ratio.unwrap_or(Vec3::ONE)).collect();
-        Ok((Picture::opaque(width, height, rgb), warnings))
+        Ok((Image::opaque(width, height, rgb), warnings))
     }
 }
 

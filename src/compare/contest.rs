@@ -7,8 +7,8 @@ use super::record::{Record, Standing, mean};
 use super::shimmer::Motion;
 use super::views::View;
 use crate::error::Result;
+use crate::images::Image;
 use crate::metrics::ErrorMap;
-use crate::picture::Picture;
 use crate::progress::Progress;
 use crate::raster::Spec;
 use crate::render::{Method, Reference};
@@ -65,10 +65,10 @@ pub struct Plate<'a> {
     pub judge: &'a Judge,
     /// An index into the entrants; `None` for the reference.
     pub entrant: Option<usize>,
-    pub shadow: &'a Picture,
+    pub shadow: &'a Image,
     /// For the reference, the errors that its noise would give, if that is known.
     pub errors: Option<&'a ErrorMap>,
-    pub frames: &'a [Picture],
+    pub frames: &'a [Image],
 }
 
 /// What is gathered of one entrant over the views.
@@ -126,7 +126,7 @@ impl Tally {
         ladder: Option<&Ladder>,
         motion: Option<&Motion>,
         progress: &dyn Progress,
-    ) -> Result<Vec<Picture>> {
+    ) -> Result<Vec<Image>> {
         self.standing.add_view(&trial.score, trial.cost, trial.warnings.clone());
         let Some(spec) = entrant.real_time() else { return Ok(Vec::new()) };
         self.splits.extend(ladder.map(|ladder| ladder.split(spec, trial, progress)).transpose()?);

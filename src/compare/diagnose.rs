@@ -4,8 +4,8 @@ use super::alignment::misalignment;
 use super::capture::Captured;
 use super::judge::Judge;
 use super::views::pixel_centre;
+use crate::images::{Image, Range};
 use crate::math::luminance;
-use crate::picture::{Picture, Range};
 use crate::scene::Scene;
 use glam::Vec3;
 use rayon::prelude::*;
@@ -15,7 +15,7 @@ const FEWEST_PIXELS: usize = 8;
 const TONE_MAPPING_FIX: &str = "turn off tone mapping and colour grading, and save sRGB as PNG or linear light as EXR";
 
 /// Warnings about `captured`, whose shadow pass is `pass`.
-pub fn diagnose(judge: &Judge, captured: &Captured, pass: &Picture) -> Vec<String> {
+pub fn diagnose(judge: &Judge, captured: &Captured, pass: &Image) -> Vec<String> {
     let evidence = Evidence::new(judge, captured, pass);
     let misplaced = misalignment(&judge.reference.picture, pass, &judge.weights);
     // Shadows that are out of place cannot be held against the truth pixel by pixel.
@@ -36,13 +36,13 @@ struct Evidence<'a> {
 }
 
 impl<'a> Evidence<'a> {
-    fn new(judge: &Judge, captured: &'a Captured, pass: &Picture) -> Self {
+    fn new(judge: &Judge, captured: &'a Captured, pass: &Image) -> Self {
         let scored: Vec<_> = (0..pass.rgb.len()).filter(|&pixel| judge.weights[pixel] > 0.0).collect();
         let truth = &judge.reference.picture.rgb;
         let passes = scored.iter().map(|&pixel| (luminance(truth[pixel]), luminance(pass.rgb[pixel]))).collect();
         let mut lights = Vec::new();
         if let Some(unshadowed) = &captured.unshadowed {
-            let flat = |level| Picture::opaque(pass.width, pass.height, vec![level; pass.rgb.len()]);
+            let flat = |level| Image::opaque(pass.width, pass.height, vec![level; pass.rgb.len()]);
             let [lit, unlit] = [Vec3::ONE, Vec3::ZERO].map(|level| judge.beauty(&flat(level)).rgb);
             for &pixel in scored.iter().filter(|&&pixel| is_in_plain_view(&judge.scene, pixel)) {
                 let (expected, found) = (lit[pixel] - unlit[pixel], captured.direct(unshadowed, pixel));
@@ -133,11 +133,11 @@ impl<'a> Evidence<'a> {
 
 /// Engines draw glass and veils in their own ways or not at all, so what lies behind them tells nothing of tone.
 fn is_in_plain_view(scene: &Scene, pixel: usize) -> bool {
-    let (view, description) = (scene.view(), scene.description());
+    let (view, description) = (scene.sensor(), scene.description());
     let ray = view.ray(pixel_centre(pixel, view.width));
     let Some(receiver) = scene.receiver(&ray) else { return false };
     let mut plain = true;
-    scene.each_crossing(&ray, receiver.distance * (1.0 - 1e-4), &mut |object, point, _| {
+    scene.for_each_hit(&ray, receiver.distance * (1.0 - 1e-4), &mut |object, point, _| {
         let object = &description.objects[object];
         plain = !object.camera_visible || description.materials[object.material].coverage(point) == 0.0;
         plain

@@ -4,9 +4,9 @@ use super::capture::Captured;
 use super::diagnose::diagnose;
 use super::scope::Scope;
 use crate::error::Result;
+use crate::images::Image;
 use crate::math::{hash, unit_float};
 use crate::metrics::{self, Score};
-use crate::picture::Picture;
 use crate::progress::Progress;
 use crate::raster::{self, Cost, Receivers, Rendered};
 use crate::render::{self, Budget, Method, Reference, ReferenceSpec};
@@ -37,7 +37,7 @@ pub struct Judge {
 
 /// A shadow pass, and how wrong it is.
 pub struct Trial {
-    pub picture: Picture,
+    pub picture: Image,
     pub score: Score,
     /// Only a real-time method has one.
     pub cost: Option<Cost>,
@@ -67,7 +67,7 @@ impl Judge {
     }
 
     /// Scores any shadow pass of this view.
-    pub fn score(&self, shadow: &Picture) -> Result<Score> {
+    pub fn score(&self, shadow: &Image) -> Result<Score> {
         self.scorer.score(shadow)
     }
 
@@ -104,15 +104,15 @@ impl Judge {
     }
 
     /// Direct light under `shadow`.
-    pub fn beauty(&self, shadow: &Picture) -> Picture {
+    pub fn beauty(&self, shadow: &Image) -> Image {
         raster::shade(&self.scene, shadow, &self.receivers)
     }
 
     /// `shadow`, dimmed where it is not scored, so that the eye goes to what counts.
-    pub fn masked(&self, shadow: &Picture) -> Picture {
+    pub fn masked(&self, shadow: &Image) -> Image {
         const DIMMED: f32 = 0.3;
         let shown = |(rgb, &weight): (&Vec3, &f32)| rgb * if weight > 0.0 { 1.0 } else { DIMMED };
-        Picture::opaque(shadow.width, shadow.height, shadow.rgb.par_iter().zip(&self.weights).map(shown).collect())
+        Image::opaque(shadow.width, shadow.height, shadow.rgb.par_iter().zip(&self.weights).map(shown).collect())
     }
 
     /// What the reference's noise alone would score: itself, moved by one draw of its standard error.
@@ -123,7 +123,7 @@ impl Judge {
         // One draw serves all three channels, since the same rays made them.
         let noisy = |(pixel, (rgb, stderr)): (usize, (&Vec3, &Vec3))| rgb + stderr * normal_draw(pixel as u64);
         let rgb = truth.rgb.par_iter().zip(stderr).enumerate().map(noisy).collect();
-        self.score(&Picture::opaque(truth.width, truth.height, rgb)).map(Some)
+        self.score(&Image::opaque(truth.width, truth.height, rgb)).map(Some)
     }
 
     /// A path-traced shadow pass that shares the reference's seed and takes no more samples than it did.

@@ -125,7 +125,7 @@ fn finer(scene: &Scene, spec: &Spec, trial: &Trial) -> Result<Vec<Spec>> {
         let affordable = ((FINE_BYTES / bytes_per_texel).sqrt() as usize).min(crate::limits::MAP_SIDE);
         base.with("cascades", cascades)?.with("resolution", FINE_SIDE.max(side * 2).min(affordable).max(side))
     };
-    let counts: &[usize] = if scene.view().perspective && has_sun(scene) { &[1, 4] } else { &[1] };
+    let counts: &[usize] = if scene.sensor().perspective && has_sun(scene) { &[1, 4] } else { &[1] };
     counts.iter().copied().map(with_cascades).collect()
 }
 

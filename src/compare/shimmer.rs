@@ -5,9 +5,9 @@
 
 use super::judge::Judge;
 use super::views::{has_sun, pixel_centre, with_suns};
-use crate::camera::{Camera, View};
+use crate::camera::{Camera, Sensor};
 use crate::error::Result;
-use crate::picture::Picture;
+use crate::images::Image;
 use crate::progress::Progress;
 use crate::raster::{self, Framing, Receivers, Spec};
 use crate::render::{self, Budget, ReferenceSpec};
@@ -29,7 +29,7 @@ pub struct Motion<'a> {
     judge: &'a Judge,
     frames: Vec<Frame>,
     /// By straight RGB rays, whose noise is steadier than that of caustics and spectra.
-    pub truth: Vec<Picture>,
+    pub truth: Vec<Image>,
     /// Whether each pixel's receiver stays in the moving camera's view. No map need cover the others.
     in_view: Vec<bool>,
 }
@@ -46,7 +46,7 @@ struct Frame {
 pub struct Shimmer {
     /// The mean change of the pass's error in one step, per unit of true shadow.
     pub score: f64,
-    pub frames: Vec<Picture>,
+    pub frames: Vec<Image>,
 }
 
 impl<'a> Motion<'a> {
@@ -65,12 +65,12 @@ impl<'a> Motion<'a> {
                 truth.push(picture.clone());
             }
         }
-        let in_view = seen_by_both(&judge.scene, frames[STEPS].scene.view());
+        let in_view = seen_by_both(&judge.scene, frames[STEPS].scene.sensor());
         Ok(Self { judge, frames, truth, in_view })
     }
 
     pub fn shimmer(&self, spec: &Spec, progress: &dyn Progress) -> Result<Shimmer> {
-        let mut frames: Vec<Picture> = Vec::new();
+        let mut frames: Vec<Image> = Vec::new();
         for Frame { scene, framing, receivers } in &self.frames {
             let seed = self.judge.terms.seed;
             let mut picture = raster::render_framed(scene, spec, receivers, Some(framing), seed, progress)?.picture;
@@ -85,7 +85,7 @@ impl<'a> Motion<'a> {
     }
 
     /// The weighted change of error from the first of two frames to the second.
-    fn change(&self, frames: &[Picture], truth: &[Picture]) -> f64 {
+    fn change(&self, frames: &[Image], truth: &[Image]) -> f64 {
         let error = |frame: usize, pixel: usize| frames[frame].rgb[pixel] - truth[frame].rgb[pixel];
         let change = |pixel| (error(1, pixel) - error(0, pixel)).abs().element_sum() / 3.0;
         let weights = self.judge.weights.iter().enumerate().filter(|(pixel, _)| self.in_view[*pixel]);
@@ -94,20 +94,20 @@ impl<'a> Motion<'a> {
 }
 
 /// For each pixel of `scene`, whether `other` sees its receiver too.
-fn seen_by_both(scene: &Scene, other: &View) -> Vec<bool> {
-    let view = scene.view();
+fn seen_by_both(scene: &Scene, other: &Sensor) -> Vec<bool> {
+    let view = scene.sensor();
     let seen = |pixel: usize| {
         let centre = pixel_centre(pixel, view.width);
         // The camera moves right and onward, so the lower left corner is the first to leave.
         let corner = scene.receiver(&view.ray(centre + Vec2::new(-0.49, 0.49)));
-        corner.is_none_or(|receiver| other.sight(receiver.position).is_some())
+        corner.is_none_or(|receiver| other.project(receiver.position).is_some())
     };
     (0..view.pixel_count()).into_par_iter().map(seen).collect()
 }
 
 /// The camera moves to its right and a little forward, at a pace that suits the distance of its target.
 fn camera_after(scene: &Scene, steps: usize) -> Camera {
-    let (camera, view) = (scene.camera(), scene.view());
+    let (camera, view) = (scene.camera(), scene.sensor());
     let height = view.footprint(camera.position.distance(camera.look_at) as f32) * view.height as f32;
     let ahead = if view.perspective { view.forward } else { view.up };
     let shift = (view.right * 0.8 + ahead * 0.6).as_dvec3() * (f64::from(height) * CAMERA_STEP * steps as f64);

@@ -2,8 +2,8 @@
 
 use super::document::Document;
 use super::textures::{Channels, Textures};
-use crate::material::{Factor, Material, Paint};
-use crate::picture::Texture;
+use crate::images::Texture;
+use crate::material::{ColorTexture, FloatTexture, Material};
 use crate::spectrum::Color;
 use glam::Vec3;
 use serde_json::{Value, json};
@@ -189,10 +189,10 @@ pub fn glow(document: &mut Document, color: &Color, strength: f32, name: &str) -
     ((rgb / peak).to_array(), if rgb == Vec3::ZERO { 0.0 } else { strength * peak })
 }
 
-fn channel_of(factor: &Factor) -> Option<(&Texture, usize)> {
+fn channel_of(factor: &FloatTexture) -> Option<(&Texture, usize)> {
     factor.map.as_ref().map(|(texture, channel)| (texture, *channel))
 }
 
-fn rgb_of(paint: &Paint) -> Channels<'_> {
+fn rgb_of(paint: &ColorTexture) -> Channels<'_> {
     [0, 1, 2, 3].map(|channel| paint.map.as_ref().filter(|_| channel < 3).map(|texture| (texture, channel)))
 }

@@ -2,8 +2,8 @@
 
 use super::document::Document;
 use crate::error::Result;
+use crate::images::{Bitmap, Texture, Wrap};
 use crate::math::srgb_encode;
-use crate::picture::{Bitmap, Texture, Wrap};
 use glam::{Affine2, Vec2};
 use rayon::prelude::*;
 use serde_json::{Value, json};

@@ -3,8 +3,8 @@
 use super::font::{self, Weight};
 use super::style::{PAGE_WIDTH, Pen, Type, WHITE};
 use crate::error::{Error, Result};
+use crate::images::{Bitmap, Crop, Display, Image};
 use crate::limits;
-use crate::picture::{Bitmap, Crop, Display, Picture};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::Vec2;
 use minijinja::HtmlEscape;
@@ -43,7 +43,7 @@ pub enum Anchor {
 
 /// Part of a picture, shown in a rectangle of the page.
 struct Placed<'a> {
-    picture: &'a Picture,
+    picture: &'a Image,
     crop: Crop,
     display: Display,
     rect: Rect,
@@ -67,7 +67,7 @@ impl<'a> Canvas<'a> {
         Self { height: 0.0, scale, pictures: Vec::new(), marks: Vec::new(), letters: BTreeMap::new() }
     }
 
-    pub fn picture(&mut self, picture: &'a Picture, crop: Crop, display: Display, rect: Rect) {
+    pub fn picture(&mut self, picture: &'a Image, crop: Crop, display: Display, rect: Rect) {
         self.pictures.push(Placed { picture, crop, display, rect });
     }
 

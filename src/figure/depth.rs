@@ -4,11 +4,11 @@ use super::study::Profile;
 use crate::compare::{Entrant, Judge};
 use crate::error::{Error, Result};
 use crate::geometry::Ray;
-use crate::light::SourceShape;
+use crate::light::EmitterShape;
 use crate::math::luminance;
 use crate::metrics::in_shadow;
 use crate::scene::Scene;
-use crate::{raster, trace};
+use crate::{integrator, raster};
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
@@ -29,16 +29,16 @@ struct Stretch {
 
 impl Stretch {
     fn new(scene: &Scene, light: usize, pixel: Vec2) -> Option<Self> {
-        let receiver = scene.receiver(&scene.view().ray(pixel))?;
+        let receiver = scene.receiver(&scene.sensor().ray(pixel))?;
         let origin = receiver.position;
-        let (direction, to_light) = match scene.sources().get(light)?.shape {
-            SourceShape::Sun { direction, .. } => (-direction, f32::INFINITY),
-            SourceShape::Bulb { position, .. } | SourceShape::Rect { position, .. } => {
+        let (direction, to_light) = match scene.emitters().get(light)?.shape {
+            EmitterShape::Sun { direction, .. } => (-direction, f32::INFINITY),
+            EmitterShape::Sphere { position, .. } | EmitterShape::Rect { position, .. } => {
                 ((position - origin).try_normalize()?, position.distance(origin))
             }
         };
         let (back, mut farthest) = (Ray { origin, direction }, 0f32);
-        scene.each_crossing(&back, to_light, &mut |_, _, distance| {
+        scene.for_each_hit(&back, to_light, &mut |_, _, distance| {
             farthest = farthest.max(distance);
             true
         });
@@ -53,7 +53,7 @@ impl Stretch {
 }
 
 fn true_curve(scene: &Scene, light: usize, points: &[Vec3], samples: usize) -> Vec<Vec3> {
-    points.par_iter().map(|&point| trace::straight_transmittance(scene, light, point, samples)).collect()
+    points.par_iter().map(|&point| integrator::straight_transmittance(scene, light, point, samples)).collect()
 }
 
 /// The reference and each real-time one of `entrants`, on the way from `light` to what `pixel` shows.

@@ -1,7 +1,7 @@
 //! Where insets go when none is given.
 
+use crate::images::Crop;
 use crate::metrics::ErrorMap;
-use crate::picture::Crop;
 
 const COUNT: usize = 2;
 /// An inset's side is this part of the picture's shorter one.

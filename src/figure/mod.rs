@@ -19,7 +19,7 @@ pub use table::markdown;
 
 use crate::error::{Error, Result};
 use crate::files;
-use crate::picture::Display;
+use crate::images::Display;
 use canvas::{Anchor, Canvas};
 use glam::Vec2;
 use std::path::Path;

@@ -5,7 +5,7 @@ use super::font::Weight;
 use super::study::{Panel, Study};
 use super::style::{BODY, HEADING, INK, INSET_COLORS, MARGIN, PAGE_WIDTH, Pen, RULE, SMALL, Type, WHITE};
 use super::{Look, Part};
-use crate::picture::{Crop, Display, Picture};
+use crate::images::{Crop, Display, Image};
 use crate::report;
 use glam::Vec2;
 use std::sync::LazyLock;
@@ -18,7 +18,7 @@ const WIDTH: f32 = PAGE_WIDTH - MARGIN - LEFT;
 const MOST_COLUMNS: usize = 5;
 const EDGE: Pen = Pen::solid(RULE, 0.5);
 
-static RAMP: LazyLock<Picture> = LazyLock::new(report::error_scale);
+static RAMP: LazyLock<Image> = LazyLock::new(report::error_scale);
 
 /// Adds the pictures of `study` to the bottom of the page.
 pub fn draw<'a>(canvas: &mut Canvas<'a>, study: &'a Study, look: &Look) {
@@ -90,7 +90,7 @@ impl<'a> Block<'a, '_> {
         canvas.height = self.cells(top, 0.0).map(|(panel, rect)| write(canvas, panel, rect)).fold(top, f32::max) + 4.0;
     }
 
-    fn picture(&self, panel: &'a Panel, part: Part) -> (&'a Picture, Display) {
+    fn picture(&self, panel: &'a Panel, part: Part) -> (&'a Image, Display) {
         match &panel.beauty {
             Some(beauty) if part == Part::Beauty => (beauty, self.look.beauty),
             _ => (&panel.shadow, self.look.shadow),

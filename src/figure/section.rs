@@ -1,13 +1,13 @@
 //! A straight cut through the shadow passes, and where a penumbra is best cut.
 
 use super::study::Profile;
+use crate::images::Image;
 use crate::math::luminance;
-use crate::picture::Picture;
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
 /// Each of `passes` from one of `ends` to the other, in steps of at most a pixel.
-pub fn profile<'a>(passes: impl Iterator<Item = &'a Picture>, weights: &[f32], ends: [Vec2; 2]) -> Profile {
+pub fn profile<'a>(passes: impl Iterator<Item = &'a Image>, weights: &[f32], ends: [Vec2; 2]) -> Profile {
     let length = ends[0].distance(ends[1]);
     Profile {
         title: "Cross-section from A to B".into(),
@@ -18,12 +18,12 @@ pub fn profile<'a>(passes: impl Iterator<Item = &'a Picture>, weights: &[f32], e
     }
 }
 
-fn cut(pass: &Picture, weights: &[f32], [from, to]: [Vec2; 2], steps: usize) -> impl Iterator<Item = Vec3> {
+fn cut(pass: &Image, weights: &[f32], [from, to]: [Vec2; 2], steps: usize) -> impl Iterator<Item = Vec3> {
     (0..=steps).map(move |step| sample(pass, weights, from.lerp(to, step as f32 / steps as f32)))
 }
 
 /// Bilinear, among the scored pixels. NaN if the pixel under `at` is not scored or not there.
-fn sample(pass: &Picture, weights: &[f32], at: Vec2) -> Vec3 {
+fn sample(pass: &Image, weights: &[f32], at: Vec2) -> Vec3 {
     let size = Vec2::new(pass.width as f32, pass.height as f32);
     let scored = |at: Vec2| {
         let index = (at.cmpge(Vec2::ZERO) & at.cmplt(size)).all().then(|| at.y as usize * pass.width + at.x as usize);
@@ -38,7 +38,7 @@ fn sample(pass: &Picture, weights: &[f32], at: Vec2) -> Vec3 {
 
 /// The ends of a line from light to dark, square to a wide, clean edge of the true shadow. If there is no such
 /// edge, it crosses the middle of the picture.
-pub fn across_a_penumbra(truth: &Picture, weights: &[f32]) -> [Vec2; 2] {
+pub fn across_a_penumbra(truth: &Image, weights: &[f32]) -> [Vec2; 2] {
     let size = Vec2::new(truth.width as f32, truth.height as f32);
     let reach = (size.min_element() / 14.0).max(4.0);
     let light = |at: Vec2| luminance(sample(truth, weights, at));
@@ -79,7 +79,7 @@ mod tests {
         // A sharp edge at x = 40, and a ramp from 100 to 108.
         let light = |x: f32| if x < 40.0 { 1.0 } else { ((x - 100.0) / 8.0).clamp(0.0, 1.0) };
         let truth =
-            Picture::opaque(140, 140, (0..140 * 140).map(|at| Vec3::splat(light((at % 140) as f32 + 0.5))).collect());
+            Image::opaque(140, 140, (0..140 * 140).map(|at| Vec3::splat(light((at % 140) as f32 + 0.5))).collect());
         let weights = vec![1.0; 140 * 140];
         let [a, b] = across_a_penumbra(&truth, &weights);
         assert!((a.y - b.y).abs() < 1e-3 && a.x > 108.0 && (90.0..100.0).contains(&b.x), "{a} {b}");

@@ -4,8 +4,8 @@ use super::sweep::{Families, Swept};
 use super::{Part, depth, insets, section};
 use crate::compare::{Entrant, Judge, Trial};
 use crate::error::Result;
+use crate::images::{Crop, Image};
 use crate::metrics::Score;
-use crate::picture::{Crop, Picture};
 use crate::progress::Progress;
 use crate::render::{self, ReferenceSpec};
 use crate::scene::Pass;
@@ -32,10 +32,10 @@ pub struct Plan {
 /// The reference or one entrant.
 pub struct Panel {
     pub name: String,
-    pub shadow: Picture,
-    pub beauty: Option<Picture>,
+    pub shadow: Image,
+    pub beauty: Option<Image>,
     /// The reference has none of these.
-    pub errors: Option<Picture>,
+    pub errors: Option<Image>,
     pub score: Option<Score>,
     pub bytes: Option<u64>,
 }
@@ -55,7 +55,7 @@ pub struct Study {
     parts: Vec<Part>,
     /// The reference is the first.
     pub(super) panels: Vec<Panel>,
-    pub(super) scene: Option<Picture>,
+    pub(super) scene: Option<Image>,
     pub(super) spp: u32,
     pub(super) noise_floor: Option<f64>,
     pub(super) insets: Vec<Crop>,
@@ -115,11 +115,11 @@ impl Study {
 
 fn panels(judge: &Judge, plan: &Plan, warnings: &mut Vec<String>, progress: &dyn Progress) -> Result<Vec<Panel>> {
     let truth = &judge.reference.picture;
-    let panel = |name: String, shadow: &Picture, score: Option<Score>, bytes| {
+    let panel = |name: String, shadow: &Image, score: Option<Score>, bytes| {
         let shown = shadow.rgb.iter().zip(&truth.alpha).map(|(&rgb, &alpha)| if alpha > 0.0 { rgb } else { UNSCORED });
         Panel {
             name,
-            shadow: Picture::opaque(shadow.width, shadow.height, shown.collect()),
+            shadow: Image::opaque(shadow.width, shadow.height, shown.collect()),
             beauty: plan.parts.contains(&Part::Beauty).then(|| judge.beauty(shadow)),
             errors: score.as_ref().filter(|_| plan.parts.contains(&Part::Error)).map(|score| score.map.heat_map()),
             score,
@@ -137,7 +137,7 @@ fn panels(judge: &Judge, plan: &Plan, warnings: &mut Vec<String>, progress: &dyn
 }
 
 /// The beauty pass of the reference, with all its light.
-fn full_render(judge: &Judge, warnings: &mut Vec<String>, progress: &dyn Progress) -> Result<Picture> {
+fn full_render(judge: &Judge, warnings: &mut Vec<String>, progress: &dyn Progress) -> Result<Image> {
     let options = ReferenceSpec::default().options(Pass::Beauty, judge.terms.seed);
     let rendered = render::reference(&judge.scene, options, judge.terms.budget, progress)?;
     warnings.extend(rendered.warnings);

@@ -3,8 +3,8 @@
 #[cfg(test)]
 mod tests;
 
+use crate::images::Image;
 use crate::math::luminance;
-use crate::picture::Picture;
 use crate::scene::{Pass, shadow_ratio, weak_channels};
 use glam::Vec3;
 use rayon::prelude::*;
@@ -71,18 +71,18 @@ impl Film {
     }
 
     /// The mean of the batches and, if there are two or more, its standard error.
-    pub fn develop(&self) -> Picture {
+    pub fn develop(&self) -> Image {
         let pixels = self.sums.par_chunks(self.stride()).map(|sums| match self.pass {
             Pass::Beauty => self.radiance(sums.as_chunks().0),
             Pass::Shadow => self.shadow(sums.as_chunks().0),
         });
         let (rgb, (alpha, stderr)) = pixels.map(|pixel| (pixel.rgb, (pixel.alpha, pixel.stderr))).unzip();
         let [width, height] = self.size;
-        Picture { width, height, rgb, alpha, stderr: (self.batches > 1).then_some(stderr) }
+        Image { width, height, rgb, alpha, stderr: (self.batches > 1).then_some(stderr) }
     }
 
     /// The mean of its own picture and of an independent `earlier` one of `spp` samples a pixel.
-    pub fn develop_onto(&self, earlier: &Picture, spp: u32) -> Picture {
+    pub fn develop_onto(&self, earlier: &Image, spp: u32) -> Image {
         let mut picture = self.develop();
         let own_stderr = picture.stderr.take();
         let pixels = (0..picture.rgb.len()).into_par_iter().map(|pixel| {
@@ -100,7 +100,7 @@ impl Film {
             (old + (new - old) * share, (earlier.alpha[pixel].max(picture.alpha[pixel]), variance.map(f32::sqrt)))
         });
         let (rgb, (alpha, stderr)) = pixels.unzip();
-        Picture { rgb, alpha, stderr: Some(stderr), ..picture }
+        Image { rgb, alpha, stderr: Some(stderr), ..picture }
     }
 
     /// In proportion to the luminance of each pixel's E₀; none in beauty, or before the first batch.

@@ -6,7 +6,7 @@ use super::suite::Case;
 use super::verdict::Verdict;
 use crate::compare::Judge;
 use crate::error::{Error, Result};
-use crate::picture::Exr;
+use crate::images::Exr;
 use crate::{files, render};
 use std::collections::HashSet;
 use std::fs;

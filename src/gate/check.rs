@@ -7,8 +7,8 @@ use super::suite::{Case, Subject};
 use super::verdict::{Exhibit, Fault, Kind, Verdict};
 use crate::compare::{Judge, Trial};
 use crate::error::{Error, Result};
+use crate::images::{Display, Image};
 use crate::metrics::{Patch, Score};
-use crate::picture::{Display, Picture};
 use crate::render::{self, Reference};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use std::time::Instant;
@@ -116,7 +116,7 @@ fn place(Patch { x, y, width, height, .. }: &Patch) -> String {
     format!("the {width}x{height} pixels at ({x}, {y})")
 }
 
-fn exhibits(judge: &Judge, blessed: &Picture, present: &Picture, score: &Score) -> Result<Vec<Exhibit>> {
+fn exhibits(judge: &Judge, blessed: &Image, present: &Image, score: &Score) -> Result<Vec<Exhibit>> {
     let pictures = [
         ("Blessed", judge.masked(blessed), Display::SHADOW),
         ("Present", judge.masked(present), Display::SHADOW),
@@ -124,7 +124,7 @@ fn exhibits(judge: &Judge, blessed: &Picture, present: &Picture, score: &Score) 
         ("Reference", judge.masked(&judge.reference.picture), Display::SHADOW),
         ("Error against the reference (FLIP)", score.map.heat_map(), Display::default()),
     ];
-    let exhibit = |(caption, picture, display): (_, Picture, _)| {
+    let exhibit = |(caption, picture, display): (_, Image, _)| {
         let png = BASE64_STANDARD.encode(picture.to_png(&display)?);
         Ok(Exhibit { caption, size: [picture.width, picture.height], png })
     };

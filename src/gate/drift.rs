@@ -2,8 +2,8 @@
 //!
 //! Channels are compared one by one, so a change of hue counts as much as one of brightness.
 
+use crate::images::Image;
 use crate::metrics::{ErrorMap, Patch, in_shadow};
-use crate::picture::Picture;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
@@ -26,7 +26,7 @@ pub struct Drift {
 
 impl Drift {
     /// `None` if the pixels whose weight is above 0 are within `limit`. The pictures have one size.
-    pub fn between(blessed: &Picture, present: &Picture, weights: &[f32], limit: f64) -> Option<Self> {
+    pub fn between(blessed: &Image, present: &Image, weights: &[f32], limit: f64) -> Option<Self> {
         let (sums, size) = (Sums::new(blessed, present, weights), [blessed.width, blessed.height]);
         let scored = || blessed.rgb.iter().zip(weights).filter(|(_, weight)| **weight > 0.0);
         let area =
@@ -41,14 +41,14 @@ impl Drift {
 }
 
 /// How far each pixel has moved, stretched by a square root so that small changes show.
-pub fn change_map(blessed: &Picture, present: &Picture, weights: &[f32]) -> ErrorMap {
+pub fn change_map(blessed: &Image, present: &Image, weights: &[f32]) -> ErrorMap {
     let change = |pixel| (scale(blessed, present, weights, pixel) * (present.rgb[pixel] - blessed.rgb[pixel])).abs();
     let values = (0..weights.len()).into_par_iter().map(|pixel| change(pixel).max_element().min(1.0).sqrt());
     ErrorMap { width: blessed.width, height: blessed.height, values: values.collect() }
 }
 
 /// A change counts for nothing in a pixel that is not scored, and in a caustic by its share of the brightness.
-fn scale(blessed: &Picture, present: &Picture, weights: &[f32], pixel: usize) -> f32 {
+fn scale(blessed: &Image, present: &Image, weights: &[f32], pixel: usize) -> f32 {
     f32::from(weights[pixel] > 0.0) / blessed.rgb[pixel].midpoint(present.rgb[pixel]).max_element().max(1.0)
 }
 
@@ -60,7 +60,7 @@ struct Sums {
 
 impl Sums {
     /// Between noisy pictures the change keeps its sign, so that noise cancels and a bias does not.
-    fn new(blessed: &Picture, present: &Picture, weights: &[f32]) -> Self {
+    fn new(blessed: &Image, present: &Image, weights: &[f32]) -> Self {
         let stderrs = blessed.stderr.as_ref().zip(present.stderr.as_ref());
         let terms = |pixel: usize| {
             let scale = scale(blessed, present, weights, pixel);
@@ -108,15 +108,15 @@ mod tests {
 
     const SIDE: usize = 256;
 
-    fn picture(shade: impl Fn(usize, usize) -> Vec3) -> Picture {
-        Picture::opaque(SIDE, SIDE, (0..SIDE * SIDE).map(|pixel| shade(pixel % SIDE, pixel / SIDE)).collect())
+    fn picture(shade: impl Fn(usize, usize) -> Vec3) -> Image {
+        Image::opaque(SIDE, SIDE, (0..SIDE * SIDE).map(|pixel| shade(pixel % SIDE, pixel / SIDE)).collect())
     }
 
-    fn drift(blessed: &Picture, present: &Picture) -> Option<Drift> {
+    fn drift(blessed: &Image, present: &Image) -> Option<Drift> {
         Drift::between(blessed, present, &vec![1.0; SIDE * SIDE], 0.004)
     }
 
-    fn grey_with_square(side: usize, color: Vec3) -> Picture {
+    fn grey_with_square(side: usize, color: Vec3) -> Image {
         picture(
             |x, y| {
                 if (101..101 + side).contains(&x) && (77..77 + side).contains(&y) { color } else { Vec3::splat(0.5) }
@@ -125,10 +125,10 @@ mod tests {
     }
 
     /// `mean` with uniform noise, whose standard deviation is its width over √12.
-    fn noisy(mean: Picture, seed: u64) -> Picture {
+    fn noisy(mean: Image, seed: u64) -> Image {
         let noise = |pixel: usize| 0.3 * (unit_float(hash([seed, pixel as u64]) as u32) - 0.5);
         let rgb = mean.rgb.iter().enumerate().map(|(pixel, rgb)| rgb + noise(pixel)).collect();
-        Picture { rgb, stderr: Some(vec![Vec3::splat(0.3 / 12f32.sqrt()); SIDE * SIDE]), ..mean }
+        Image { rgb, stderr: Some(vec![Vec3::splat(0.3 / 12f32.sqrt()); SIDE * SIDE]), ..mean }
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use super::suite::Case;
 use crate::compare::Terms;
 use crate::error::{Error, Result};
-use crate::picture::{Exr, Picture};
+use crate::images::{Exr, Image};
 use crate::render::provenance::{self, Provenance, agree};
 use crate::render::{Budget, Reference, text_hash};
 use crate::scene::Scene;
@@ -42,7 +42,7 @@ impl Recipe {
     }
 
     /// `reference` is the name of the stored reference, if the case uses one.
-    pub fn blessed_file(&self, case: &Case, picture: &Picture, spp: u32, reference: Option<&str>) -> Exr {
+    pub fn blessed_file(&self, case: &Case, picture: &Image, spp: u32, reference: Option<&str>) -> Exr {
         let mut exr = self.stamp(&Provenance { method: case.subject.label(), ..self.provenance.clone() }, picture, spp);
         if let Some(name) = reference {
             provenance::set(&mut exr, "reference", name);
@@ -50,7 +50,7 @@ impl Recipe {
         exr
     }
 
-    fn stamp(&self, provenance: &Provenance, picture: &Picture, spp: u32) -> Exr {
+    fn stamp(&self, provenance: &Provenance, picture: &Image, spp: u32) -> Exr {
         let mut exr = provenance.stamp(picture, spp);
         provenance::set(&mut exr, "settings", &self.settings);
         provenance::set(&mut exr, "recipe_hash", &self.hash);
@@ -78,7 +78,7 @@ impl Recipe {
 
 /// A blessed picture or a reference, as read back.
 pub struct Stored {
-    pub picture: Picture,
+    pub picture: Image,
     pub method: String,
     /// The name of a blessed picture's stored reference.
     pub reference: Option<String>,

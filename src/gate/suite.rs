@@ -3,7 +3,7 @@
 use crate::compare::{Capture, Scope};
 use crate::error::{Error, Result};
 use crate::render::{Budget, Method};
-use crate::{files, import, limits, picture};
+use crate::{files, images, import, limits};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use std::collections::HashSet;
@@ -176,7 +176,7 @@ impl CaseTable {
         ];
         match rules.into_iter().find(|(holds, _)| !holds) {
             Some((_, rule)) => Err(Error::new(rule)),
-            None => self.size.map_or(Ok(()), picture::check_size),
+            None => self.size.map_or(Ok(()), images::check_size),
         }
     }
 }

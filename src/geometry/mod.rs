@@ -2,11 +2,11 @@
 
 mod bounds;
 mod mesh;
-mod stencils;
+mod uv_palette;
 
 pub use bounds::Bounds;
 pub use mesh::{Attributes, Closure, Mesh};
-pub use stencils::Stencils;
+pub use uv_palette::UvPalette;
 
 use glam::Vec3;
 

@@ -2,8 +2,8 @@
 
 use super::within_limit;
 use crate::error::{Error, Result};
+use crate::images::Bitmap;
 use crate::limits;
-use crate::picture::Bitmap;
 use crate::scene::Description;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};

@@ -3,7 +3,7 @@
 use super::parts::mesh_of;
 use super::{listed, survey};
 use crate::geometry::{Closure, Mesh, Ray};
-use crate::light::Incident;
+use crate::light::LightSample;
 use crate::scene::{Description, Receiver, Scene};
 use glam::Vec2;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -76,18 +76,18 @@ fn normals_oppose_faces(mesh: &Mesh) -> bool {
 }
 
 fn view_fault(scene: &Scene) -> Option<&'static str> {
-    if scene.sources().iter().all(|source| source.rgb.max_element() <= 0.0) {
+    if scene.emitters().iter().all(|source| source.rgb.max_element() <= 0.0) {
         return Some("the scene has no light that shines, so its shadow pass is 1 everywhere; add a `[[light]]`");
     }
-    let view = scene.view();
+    let view = scene.sensor();
     let cell = Vec2::new(view.width as f32, view.height as f32) / f32::from(PROBES);
     let probes = (0..PROBES * PROBES).map(|index| Vec2::new(f32::from(index % PROBES), f32::from(index / PROBES)));
     let mut fault = "no receiver is in view, so the shadow pass is empty; aim the camera at something opaque";
     for receiver in probes.filter_map(|probe| scene.receiver(&view.ray((probe + 0.5) * cell))) {
-        let mut shining = scene.sources().iter().filter(|source| source.rgb.max_element() > 0.0);
-        let reaches = |incident: Incident| incident.weight > 0.0 && is_lit(scene, &receiver, &incident);
-        if scene.sources().len() > MOST_LIGHTS
-            || shining.any(|source| source.sample(receiver.position, Vec2::splat(0.5)).is_some_and(reaches))
+        let mut shining = scene.emitters().iter().filter(|source| source.rgb.max_element() > 0.0);
+        let reaches = |incident: LightSample| incident.weight > 0.0 && is_lit(scene, &receiver, &incident);
+        if scene.emitters().len() > MOST_LIGHTS
+            || shining.any(|source| source.sample_li(receiver.position, Vec2::splat(0.5)).is_some_and(reaches))
         {
             return None;
         }
@@ -97,12 +97,12 @@ fn view_fault(scene: &Scene) -> Option<&'static str> {
 }
 
 /// Whether the light is on the receiver's visible side, with nothing wholly opaque in the way.
-fn is_lit(scene: &Scene, receiver: &Receiver, incident: &Incident) -> bool {
+fn is_lit(scene: &Scene, receiver: &Receiver, incident: &LightSample) -> bool {
     let Description { objects, materials, .. } = scene.description();
     let mut clear = incident.to_light.dot(receiver.shading_normal) > 0.0;
     if clear {
         let ray = Ray { origin: receiver.position, direction: incident.to_light };
-        scene.each_crossing(&ray, incident.distance, &mut |index, point, _| {
+        scene.for_each_hit(&ray, incident.distance, &mut |index, point, _| {
             let material = &materials[objects[index].material];
             let passes =
                 material.has_glass() || material.diffuse_transmission.value > 0.0 || material.coverage(point) < 1.0;

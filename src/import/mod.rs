@@ -24,8 +24,8 @@ pub use scene_file::{read as read_toml, schema};
 pub use summary::Summary;
 
 use crate::error::{Error, Result};
-use crate::material::{Material, Paint};
-use crate::picture::check_size;
+use crate::images::check_size;
+use crate::material::{ColorTexture, Material};
 use crate::scene::{Description, Object, Scene};
 use crate::spectrum::Color;
 use crate::{files, limits};
@@ -114,7 +114,7 @@ fn check_reach(objects: &[Object]) -> Result<()> {
 }
 
 fn plain_material(name: &str) -> Material {
-    Material { name: name.to_owned(), color: Paint::constant(Color::flat(PLAIN_GREY)), ..Material::default() }
+    Material { name: name.to_owned(), color: ColorTexture::constant(Color::flat(PLAIN_GREY)), ..Material::default() }
 }
 
 /// The first few of `names` for a message, and how many more there are.

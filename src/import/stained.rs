@@ -5,8 +5,8 @@ use super::parts::mesh_of;
 use super::survey;
 use crate::error::Result;
 use crate::geometry::Mesh;
-use crate::material::{Factor, Material};
-use crate::picture::{Bitmap, Texture};
+use crate::images::{Bitmap, Texture};
+use crate::material::{FloatTexture, Material};
 use crate::scene::{Description, Object, Shape};
 use std::collections::HashMap;
 use std::path::Path;
@@ -90,7 +90,7 @@ pub fn without_vertex_alpha(model: &Description, to_be_glass: impl Fn(&str) -> b
             first_copy.extend(to_be_glass(&own.name).then_some((index, model.materials.len() + copies.len())));
             // Under another name, the override passes it by.
             let name = if own.has_alpha() { own.name.clone() } else { format!("{} (leading)", own.name) };
-            let alpha = Factor { value: 0.5 * own.alpha.value, ..own.alpha.clone() };
+            let alpha = FloatTexture { value: 0.5 * own.alpha.value, ..own.alpha.clone() };
             copies.extend([Material { name, ..own.clone() }, Material { alpha, ..own.clone() }]);
         }
     }
@@ -128,10 +128,10 @@ fn opaque_and_faded(mesh: &Mesh) -> [Arc<Mesh>; 2] {
 
 /// Makes a smooth pane of what is partly covered. What is fully covered stays opaque, and what is empty stays a hole.
 pub fn make_glass(material: &mut Material, bitmaps: &mut Bitmaps) -> Result<()> {
-    let alpha = std::mem::replace(&mut material.alpha, Factor::constant(1.0));
+    let alpha = std::mem::replace(&mut material.alpha, FloatTexture::constant(1.0));
     material.alpha_cutoff = None;
-    material.transmission = Factor::constant(1.0);
-    (material.metallic, material.roughness) = (Factor::constant(0.0), Factor::constant(0.0));
+    material.transmission = FloatTexture::constant(1.0);
+    (material.metallic, material.roughness) = (FloatTexture::constant(0.0), FloatTexture::constant(0.0));
     let Some((texture, channel)) = alpha.map else { return Ok(()) };
     let Bitmap { width, height, texels } = &*texture.bitmap;
     bitmaps.count(texels.len())?;

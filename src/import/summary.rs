@@ -7,7 +7,7 @@ use crate::bsdf::fresnel;
 use crate::camera::Lens;
 use crate::geometry::Mesh;
 use crate::light::{Light, LightKind};
-use crate::material::Material;
+use crate::material::{Material, MaterialClass};
 use crate::scene::{Description, Object};
 use crate::spectrum::Color;
 use glam::Vec3;
@@ -109,19 +109,12 @@ fn describe_light(light: &Light) -> LightSummary {
 }
 
 fn describe(material: &Material, users: &[&Object], meshes: &[&Mesh]) -> MaterialSummary {
-    let has_vertex_alpha = survey::has_vertex_alpha(meshes);
-    let is_solid = material.is_solid() && !has_vertex_alpha;
-    let kind = match material.alpha_cutoff {
-        _ if is_solid => "solid",
-        _ if material.has_glass() => "pane",
-        _ if !material.has_alpha() && !has_vertex_alpha => "opaque",
-        Some(_) => "masked",
-        None => "blended",
-    };
+    let class = material.class(survey::has_vertex_alpha(meshes));
+    let is_solid = class == MaterialClass::Solid;
     let depth = is_solid.then(|| users.first().map_or(material.attenuation_distance, |object| shortest_side(object)));
     MaterialSummary {
         name: material.name.clone(),
-        kind,
+        kind: class.name(),
         transmittance: transmittance(material, meshes, depth).max(Vec3::ZERO).to_array(),
         ior: material.has_glass().then_some(material.ior),
         objects: users.len(),
@@ -146,7 +139,7 @@ fn transmittance(material: &Material, meshes: &[&Mesh], depth: Option<f32>) -> V
 
 /// What untextured glass passes unscattered, face on, as a slab `depth` thick or else a pane.
 fn glass_color(material: &Material, depth: Option<f32>) -> Vec3 {
-    let reflectance = fresnel::face_on(material.ior);
+    let reflectance = fresnel::f0(material.ior);
     let Some(depth) = depth else { return material.color.color.rgb() * (1.0 - reflectance) / (1.0 + reflectance) };
     let mean_density = |grid: &[f32]| grid.iter().copied().map(f64::from).sum::<f64>() / grid.len() as f64;
     let depth = depth * material.density.as_ref().map_or(1.0, |grid| mean_density(&grid.values) as f32);

@@ -1,14 +1,14 @@
 //! Lights and the sky: as a scene states them, and ready to be sampled.
 
-mod aim;
-mod dome;
-mod source;
+mod emitter;
+mod environment;
+mod target;
 
-pub use aim::Aim;
-pub use dome::Dome;
-pub use source::{Incident, Shape as SourceShape, Source};
+pub use emitter::{Emitter, EmitterShape, LightSample};
+pub use environment::EnvironmentLight;
+pub use target::PhotonTarget;
 
-use crate::picture::Picture;
+use crate::images::Image;
 use crate::spectrum::Color;
 use glam::DVec3;
 use std::sync::Arc;
@@ -57,7 +57,7 @@ pub struct Sky {
     pub color: Color,
     pub intensity: f32,
     /// A finite latitude-longitude picture that multiplies the colour: +Y at the top, −Z in the middle.
-    pub map: Option<Arc<Picture>>,
+    pub map: Option<Arc<Image>>,
     /// Degrees that the map is turned about +Y.
     pub rotate: f32,
 }

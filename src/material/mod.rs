@@ -1,21 +1,24 @@
 //! The one material, with glTF's meanings, as a scene states it.
 
+mod class;
+
 pub use crate::medium::Density;
+pub use class::MaterialClass;
 
 use crate::geometry::Attributes;
-use crate::picture::Texture;
+use crate::images::Texture;
 use crate::spectrum::Color;
 use glam::Vec3;
 use std::sync::Arc;
 
 /// A number that one channel of a texture may multiply.
 #[derive(Debug, Clone)]
-pub struct Factor {
+pub struct FloatTexture {
     pub value: f32,
     pub map: Option<(Texture, usize)>,
 }
 
-impl Factor {
+impl FloatTexture {
     pub const fn constant(value: f32) -> Self {
         Self { value, map: None }
     }
@@ -38,12 +41,12 @@ impl Factor {
 
 /// A colour that a texture's RGB may multiply.
 #[derive(Debug, Clone)]
-pub struct Paint {
+pub struct ColorTexture {
     pub color: Color,
     pub map: Option<Texture>,
 }
 
-impl Paint {
+impl ColorTexture {
     pub const fn constant(color: Color) -> Self {
         Self { color, map: None }
     }
@@ -60,12 +63,12 @@ impl Paint {
 pub struct Material {
     pub name: String,
     /// Albedo, and the tint of what is transmitted. Vertex colours multiply it.
-    pub color: Paint,
+    pub color: ColorTexture,
     /// Coverage before any cutoff. Vertex alpha multiplies it.
-    pub alpha: Factor,
+    pub alpha: FloatTexture,
     pub alpha_cutoff: Option<f32>,
     /// The share of the non-metal part that is glass.
-    pub transmission: Factor,
+    pub transmission: FloatTexture,
     /// A pane, rather than the boundary of a solid.
     pub thin: bool,
     pub ior: f32,
@@ -77,16 +80,16 @@ pub struct Material {
     pub anisotropy: f32,
     /// Multiplies absorption and scattering from place to place.
     pub density: Option<Arc<Density>>,
-    pub diffuse_transmission: Factor,
+    pub diffuse_transmission: FloatTexture,
     /// The tint of diffusely transmitted light, where it is not `color`.
-    pub diffuse_transmission_color: Option<Paint>,
-    pub roughness: Factor,
-    pub metallic: Factor,
-    pub specular: Factor,
+    pub diffuse_transmission_color: Option<ColorTexture>,
+    pub roughness: FloatTexture,
+    pub metallic: FloatTexture,
+    pub specular: FloatTexture,
     /// Multiplies the face-on gloss of the opaque part.
-    pub specular_color: Paint,
+    pub specular_color: ColorTexture,
     /// Radiance from both sides: `emission` read as a light's colour, times `emission_strength`.
-    pub emission: Paint,
+    pub emission: ColorTexture,
     pub emission_strength: f32,
     /// A tangent-space normal map (+Y is up in the image), and its scale.
     pub normal_map: Option<(Texture, f32)>,
@@ -100,10 +103,10 @@ impl Default for Material {
     fn default() -> Self {
         Self {
             name: String::new(),
-            color: Paint::constant(Color::WHITE),
-            alpha: Factor::constant(1.0),
+            color: ColorTexture::constant(Color::WHITE),
+            alpha: FloatTexture::constant(1.0),
             alpha_cutoff: None,
-            transmission: Factor::constant(0.0),
+            transmission: FloatTexture::constant(0.0),
             thin: true,
             ior: 1.5,
             abbe: None,
@@ -112,13 +115,13 @@ impl Default for Material {
             scattering: Color::BLACK,
             anisotropy: 0.0,
             density: None,
-            diffuse_transmission: Factor::constant(0.0),
+            diffuse_transmission: FloatTexture::constant(0.0),
             diffuse_transmission_color: None,
-            roughness: Factor::constant(0.0),
-            metallic: Factor::constant(0.0),
-            specular: Factor::constant(0.0),
-            specular_color: Paint::constant(Color::WHITE),
-            emission: Paint::constant(Color::BLACK),
+            roughness: FloatTexture::constant(0.0),
+            metallic: FloatTexture::constant(0.0),
+            specular: FloatTexture::constant(0.0),
+            specular_color: ColorTexture::constant(Color::WHITE),
+            emission: ColorTexture::constant(Color::BLACK),
             emission_strength: 1.0,
             normal_map: None,
             thickness: None,

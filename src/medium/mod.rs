@@ -1,11 +1,11 @@
 //! What fills solids, and which solids a path is in.
 
 mod density;
-mod fill;
+mod segment;
 mod stack;
 mod throughput;
 
 pub use density::Density;
-pub use fill::{Field, Medium, Stretch};
-pub use stack::SolidStack;
+pub use segment::{DensitySegment, Medium, MediumSegment};
+pub use stack::MediumStack;
 pub use throughput::Throughput;

@@ -4,16 +4,16 @@ use smallvec::SmallVec;
 
 /// Each solid that a path is in, with how many times its surface winds around the path.
 #[derive(Debug, Default, PartialEq)]
-pub struct SolidStack(SmallVec<[(u32, i32); 2]>);
+pub struct MediumStack(SmallVec<[(u32, i32); 2]>);
 
-impl Clone for SolidStack {
+impl Clone for MediumStack {
     #[inline]
     fn clone(&self) -> Self {
         if self.0.is_empty() { Self::default() } else { Self(SmallVec::from_slice(&self.0)) }
     }
 }
 
-impl SolidStack {
+impl MediumStack {
     /// Crosses the surface of `object`: `winding` is 1 inward and −1 outward. A mesh whose normals
     /// cannot be trusted passes `None`, and every crossing takes the path in or out.
     #[inline]

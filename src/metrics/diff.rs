@@ -5,7 +5,7 @@ use super::sums::{Measured, Sums};
 use super::tile::{self, Tile};
 use super::{ErrorMap, check_comparable, encoded, ssim};
 use crate::error::Result;
-use crate::picture::{Picture, Range};
+use crate::images::{Image, Range};
 use rayon::prelude::*;
 
 /// The means of the usual metrics, and the error of each pixel.
@@ -23,7 +23,7 @@ pub struct Difference {
 ///
 /// In the low range, FLIP is the LDR one and `rmse` is over the sRGB codes; in the high range, FLIP is the HDR one
 /// and `rmse` is over linear light.
-pub fn diff(reference: &Picture, test: &Picture, range: Range) -> Result<Difference> {
+pub fn diff(reference: &Image, test: &Image, range: Range) -> Result<Difference> {
     let size = [reference.width, reference.height];
     reference.check_finite()?;
     check_comparable(size, test)?;

@@ -1,6 +1,6 @@
 //! Where the error is: its worst patch, and its picture.
 
-use crate::picture::Picture;
+use crate::images::Image;
 use glam::{Mat3, Vec3};
 use rayon::prelude::*;
 use std::sync::LazyLock;
@@ -51,8 +51,8 @@ impl ErrorMap {
     }
 
     /// The errors in the colours of [`heat`], to be shown with the default `Display`.
-    pub fn heat_map(&self) -> Picture {
-        Picture::opaque(self.width, self.height, self.values.par_iter().map(|&error| heat(error)).collect())
+    pub fn heat_map(&self) -> Image {
+        Image::opaque(self.width, self.height, self.values.par_iter().map(|&error| heat(error)).collect())
     }
 }
 

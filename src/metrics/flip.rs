@@ -2,8 +2,8 @@
 
 use super::plane::{Kernel, Padded, Plane, Row, SPAN, bell, even_sum, map};
 use super::power::power;
+use crate::images::ToneMap;
 use crate::math::luminance;
-use crate::picture::ToneMap;
 use glam::Vec3;
 use rayon::prelude::*;
 use std::array::from_fn;

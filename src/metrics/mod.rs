@@ -17,10 +17,10 @@ pub use error_map::{ErrorMap, Patch};
 pub use score::{Reference, Score, in_shadow};
 
 use crate::error::{Error, Result};
-use crate::picture::Picture;
+use crate::images::Image;
 use plane::Padded;
 
-fn check_comparable([width, height]: [usize; 2], test: &Picture) -> Result<()> {
+fn check_comparable([width, height]: [usize; 2], test: &Image) -> Result<()> {
     if [test.width, test.height] != [width, height] {
         let message = format!("it is {}x{}, but the reference is {width}x{height}", test.width, test.height);
         return Err(Error::new(message).with_fix("make both at the same size: scaling one would hide errors"));

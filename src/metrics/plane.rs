@@ -3,7 +3,8 @@
 //! Both run over rows of a fixed length, in the CPU's widest vectors. They use only
 //! exactly rounded operations, in one order, so every CPU gives the same bits.
 
-use fearless_simd::{Level, Simd, SimdBase, dispatch, f32x16};
+use crate::simd::dispatch;
+use fearless_simd::{Simd, SimdBase, f32x16};
 use std::array::from_fn;
 
 const LANES: usize = 16;
@@ -46,7 +47,7 @@ impl<const TAPS: usize, const ODD: bool> Kernel<TAPS, ODD> {
     /// Filters down the columns, which uses up the apron above and below.
     pub fn down(&self, padded: &[Row<SPAN>]) -> Vec<Row<SPAN>> {
         let mut rows = Vec::with_capacity(padded.len() - 2 * APRON);
-        dispatch!(Level::new(), simd => for window in padded.windows(2 * APRON + 1) {
+        dispatch!(simd => for window in padded.windows(2 * APRON + 1) {
             rows.push(self.row(simd, |x, tap| &window[tap].0[x..x + LANES]));
         });
         rows
@@ -55,7 +56,7 @@ impl<const TAPS: usize, const ODD: bool> Kernel<TAPS, ODD> {
     /// Filters along the rows, which uses up the apron on the left and right.
     pub fn across(&self, padded: &[Row<SPAN>]) -> Plane {
         let mut rows = Vec::with_capacity(padded.len());
-        dispatch!(Level::new(), simd => for row in padded {
+        dispatch!(simd => for row in padded {
             rows.push(self.row(simd, |x, tap| &row.0[x + tap..x + tap + LANES]));
         });
         rows
@@ -95,7 +96,7 @@ pub fn map<const N: usize, const IN: usize, const OUT: usize>(
 ) -> [Vec<Row<N>>; OUT] {
     let height = inputs[0].len();
     let mut outputs: [Vec<Row<N>>; OUT] = from_fn(|_| Vec::with_capacity(height));
-    dispatch!(Level::new(), _ => {
+    dispatch!(_ => {
         let mut results = [Row([0.0; N]); OUT];
         for y in 0..height {
             let rows = inputs.map(|input| &input[y].0);

@@ -6,7 +6,7 @@ use super::sums::{Measured, Sums};
 use super::tile::{self, Tile};
 use super::{ErrorMap, check_comparable, encoded, ssim};
 use crate::error::{Error, Result};
-use crate::picture::Picture;
+use crate::images::Image;
 use glam::Vec3;
 use rayon::prelude::*;
 use std::borrow::Cow;
@@ -67,7 +67,7 @@ impl Seen {
 impl Reference {
     /// `weights` is the luminance of E₀ in each pixel. A pixel whose weight or alpha is 0 is not scored, so a
     /// region or mask is a matter of zeroing weights. Fails if no pixel is left.
-    pub fn new(picture: &Picture, weights: &[f32]) -> Result<Self> {
+    pub fn new(picture: &Image, weights: &[f32]) -> Result<Self> {
         picture.check_finite()?;
         if weights.len() != picture.rgb.len() {
             let message =
@@ -98,7 +98,7 @@ impl Reference {
     }
 
     /// Fails if the size differs or a pixel is not finite.
-    pub fn score(&self, test: &Picture) -> Result<Score> {
+    pub fn score(&self, test: &Image) -> Result<Score> {
         check_comparable(self.size, test)?;
         let test = self.masked(&test.rgb);
         let measure =

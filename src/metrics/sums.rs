@@ -3,7 +3,7 @@
 use super::plane::{APRON, Padded, Plane, WIDTH};
 use super::ssim;
 use super::tile::Tile;
-use fearless_simd::{Level, dispatch};
+use crate::simd::dispatch;
 use std::array::from_fn;
 
 /// The PSNR of identical pictures, so that it is always a number.
@@ -84,7 +84,7 @@ impl Measured {
         let [mut inner, mut border] = [(); 2].map(|()| Columns([[0.0; WIDTH]; 6]));
         let mut gaps = [[0.0; WIDTH]; 3];
         let mut row_weights: [f32; WIDTH] = from_fn(|x| f32::from(x < tile.columns.len()));
-        dispatch!(Level::new(), _ => for (y, pixels) in tile.pixels().enumerate() {
+        dispatch!(_ => for (y, pixels) in tile.pixels().enumerate() {
             if let Some(weights) = weights {
                 row_weights[..pixels.len()].copy_from_slice(&weights[pixels]);
             }

@@ -1,15 +1,15 @@
 //! Expected figures are those of NVIDIA's `flip-evaluator` 1.7 and of scikit-image, on the same patterns.
 
 use super::*;
-use crate::picture::Range;
+use crate::images::Range;
 use glam::Vec3;
 
-fn painted([width, height]: [usize; 2], paint: impl Fn(usize, usize) -> Vec3) -> Picture {
-    Picture::opaque(width, height, (0..width * height).map(|at| paint(at % width, at / width)).collect())
+fn painted([width, height]: [usize; 2], paint: impl Fn(usize, usize) -> Vec3) -> Image {
+    Image::opaque(width, height, (0..width * height).map(|at| paint(at % width, at / width)).collect())
 }
 
 /// Checks, ramps and scatter over four tiles, then the same with a ghost of itself; both through `curve`.
-fn patterns(curve: impl Fn(f32) -> f32) -> [Picture; 2] {
+fn patterns(curve: impl Fn(f32) -> f32) -> [Image; 2] {
     let pattern = |x: usize, y: usize, shift: usize| {
         let check = ((x + shift) / 9 + y / 7) % 2;
         let (ramp, scatter) = ((x * 3 + y * 5 + shift * 40) % 256, (x * x + y * (7 + shift)) % 61);
@@ -19,16 +19,16 @@ fn patterns(curve: impl Fn(f32) -> f32) -> [Picture; 2] {
 }
 
 /// A lit floor with a square shadow of 40 pixels in its middle.
-fn floor(side: usize, shadow: Vec3) -> Picture {
+fn floor(side: usize, shadow: Vec3) -> Image {
     let inside = |at: usize| (side / 2 - 20..side / 2 + 20).contains(&at);
     painted([side, side], |x, y| if inside(x) && inside(y) { shadow } else { Vec3::ONE })
 }
 
-fn score(reference: &Picture, test: &Picture, weights: &[f32]) -> Result<Score> {
+fn score(reference: &Image, test: &Image, weights: &[f32]) -> Result<Score> {
     Reference::new(reference, weights)?.score(test)
 }
 
-fn even_score(reference: &Picture, test: &Picture) -> Score {
+fn even_score(reference: &Image, test: &Image) -> Score {
     score(reference, test, &vec![1.0; reference.rgb.len()]).unwrap()
 }
 
@@ -144,7 +144,7 @@ fn error_is_weighted_by_the_unshadowed_light() {
 #[test]
 fn what_cannot_be_scored_is_refused() {
     let reference = floor(40, Vec3::ZERO);
-    let refusal = |test: &Picture, weight| score(&reference, test, &[weight; 1600]).unwrap_err().to_string();
+    let refusal = |test: &Image, weight| score(&reference, test, &[weight; 1600]).unwrap_err().to_string();
     assert!(refusal(&floor(50, Vec3::ZERO), 1.0).contains("50x50, but the reference is 40x40"));
     assert!(refusal(&floor(40, Vec3::NAN), 1.0).contains("NaN"));
     assert!(refusal(&reference, 0.0).contains("nothing to score"));

@@ -2,7 +2,7 @@
 
 use super::ErrorMap;
 use super::plane::{APRON, Padded, Plane, Row, SPAN, WIDTH};
-use fearless_simd::{Level, dispatch};
+use crate::simd::dispatch;
 use glam::Vec3;
 use rayon::prelude::*;
 use std::ops::Range;
@@ -54,7 +54,7 @@ impl Tile {
         let mut planes = [(); 3].map(|()| Vec::with_capacity(self.rows.len() + 2 * APRON));
         let mut rows = [Row([0.0; SPAN]); 3];
         let first = APRON.saturating_sub(self.columns.start);
-        dispatch!(Level::new(), _ => for indices in self.padded_pixels() {
+        dispatch!(_ => for indices in self.padded_pixels() {
             let end = first + indices.len();
             let [red, green, blue] = rows.each_mut().map(|row| &mut row.0[first..end]);
             for (((pixel, red), green), blue) in pixels[indices].iter().zip(red).zip(green).zip(blue) {

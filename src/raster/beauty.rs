@@ -3,16 +3,16 @@
 use super::body::Body;
 use super::noise::lattice;
 use super::options::{self as keys, Options};
-use super::receivers::{Receivers, find_receivers};
+use super::receivers::Receivers;
 use super::settings::Mips;
 use super::smoke::Smoke;
 use super::surface::{Levels, Reading};
 use crate::accel::{Hit, PACKET};
 use crate::geometry::{Attributes, Ray};
-use crate::light::Dome;
-use crate::picture::Picture;
+use crate::images::Image;
+use crate::light::EnvironmentLight;
 use crate::sampling::warp::{Frame, cosine_hemisphere};
-use crate::scene::{Hits, Receiver, Scene};
+use crate::scene::{HitList, Receiver, Scene};
 use glam::{DVec3, Vec2, Vec3};
 use rayon::prelude::*;
 use smallvec::SmallVec;
@@ -29,7 +29,7 @@ pub struct Terms {
 
 /// Matte direct light times `shadow`, which has the camera's size, plus unshadowed sky and emission, all
 /// seen through the transmittance of whatever is in front.
-pub fn shade(scene: &Scene, shadow: &Picture, receivers: &Receivers) -> Picture {
+pub fn shade(scene: &Scene, shadow: &Image, receivers: &Receivers) -> Image {
     // Not made inside the cell: rayon could hand the thread that holds it another caller's job.
     let terms = receivers.terms.get().unwrap_or_else(|| {
         let terms = terms(scene, receivers);
@@ -38,17 +38,17 @@ pub fn shade(scene: &Scene, shadow: &Picture, receivers: &Receivers) -> Picture 
     // Where a pass met nothing that a light faces it is 1, which must not light what our own samples met there.
     let pixel = |(terms, share, alpha): (&Terms, &Vec3, &f32)| terms.direct * share * alpha + terms.rest;
     let rgb = (terms, &shadow.rgb, &shadow.alpha).into_par_iter().map(pixel).collect();
-    Picture::opaque(shadow.width, shadow.height, rgb)
+    Image::opaque(shadow.width, shadow.height, rgb)
 }
 
 fn terms(scene: &Scene, receivers: &Receivers) -> Vec<Terms> {
     let bodies = Body::all(scene, Reading { cache: &receivers.mips, mips: Mips::Off, always_tints: false });
     let (shader, spp) = (Shader::new(scene, &bodies), receivers.spp() as usize);
     let (gains, rests): (Vec<_>, Vec<_>) =
-        receivers.pattern.map_rays(scene.view(), |rays| shader.along(rays)).into_par_iter().unzip();
+        receivers.pattern.map_rays(scene.sensor(), |rays| shader.along(rays)).into_par_iter().unzip();
     let unlit = |rests: &[Vec3]| Terms { direct: Vec3::ZERO, rest: rests.iter().sum::<Vec3>() / spp as f32 };
     let mut terms: Vec<Terms> = rests.par_chunks(spp).map(unlit).collect();
-    for (light, source) in scene.sources().iter().enumerate() {
+    for (light, source) in scene.emitters().iter().enumerate() {
         let lighting = receivers.lighting(scene, light);
         (&mut terms, gains.par_chunks(spp), lighting.weights.par_chunks(spp)).into_par_iter().for_each(
             |(terms, gains, weights)| {
@@ -91,8 +91,8 @@ impl<'a> Shader<'a> {
 
     /// For each ray, the radiance that reaches the camera for a unit of irradiance from the lights, and without any.
     fn along(&self, rays: &[Ray; PACKET]) -> [(Vec3, Vec3); PACKET] {
-        let mut crossed: [Hits; PACKET] = Default::default();
-        let receivers = find_receivers(self.scene, rays, |lane, hit| {
+        let mut crossed: [HitList; PACKET] = Default::default();
+        let receivers = self.scene.receivers(rays, |lane, hit| {
             let body = &self.bodies[hit.object as usize];
             if body.kind.is_some() && body.object.camera_visible {
                 crossed[lane].push(*hit);
@@ -119,11 +119,11 @@ impl<'a> Shader<'a> {
 
     /// What the layers on `ray` within `reach` pass between them, and what they send to the camera.
     fn in_front(&self, ray: Ray, reach: f32, crossed: &[Hit]) -> (Vec3, Vec3) {
-        let surfaces = crossed.iter().filter(|hit| hit.distance < f64::from(reach)).map(|hit| {
-            let (body, point) = (&self.bodies[hit.object as usize], self.scene.world().attributes(hit));
+        let surfaces = crossed.iter().filter(|hit| hit.t < f64::from(reach)).map(|hit| {
+            let (body, point) = (&self.bodies[hit.object as usize], self.scene.attributes(hit));
             let sheet = body.face(&point, &Levels::default());
             let emitted = self.emission(body, &point) * sheet.coverage;
-            Layer { distance: hit.distance as f32, passed: sheet.transmittance(), emitted }
+            Layer { distance: hit.t as f32, passed: sheet.transmittance(), emitted }
         });
         let slices = self.smokes.iter().flat_map(|smoke| smoke.slices(ray, reach, self.slices));
         let slices = slices.map(|(distance, passed)| Layer { distance, passed, emitted: Vec3::ZERO });
@@ -142,7 +142,7 @@ impl<'a> Shader<'a> {
 /// The sky, and its cosine-weighted mean about each of the six axes: an ambient cube.
 struct Ambient<'a> {
     color: Vec3,
-    dome: Option<&'a Dome>,
+    dome: Option<&'a EnvironmentLight>,
     cube: [[Vec3; 2]; 3],
 }
 
@@ -150,7 +150,7 @@ impl<'a> Ambient<'a> {
     fn new(scene: &'a Scene) -> Self {
         const DIRECTIONS: usize = 4096;
         let color = scene.description().sky.as_ref().map_or(Vec3::ZERO, |sky| sky.color.emission_rgb() * sky.intensity);
-        let mut ambient = Self { color, dome: scene.world().dome.as_ref(), cube: Default::default() };
+        let mut ambient = Self { color, dome: scene.environment(), cube: Default::default() };
         let mean_about = |normal: Vec3| {
             let local = |index| cosine_hemisphere(lattice(index, DIRECTIONS, Vec2::splat(0.5)));
             let radiances = (0..DIRECTIONS).map(|index| ambient.sky(Frame::around(normal).to_world(local(index))));

@@ -8,8 +8,8 @@ use super::receivers::{Receivers, Sample};
 use super::renderer::{Renderer, Technique};
 use super::spec::Spec;
 use crate::error::{Error, Result};
+use crate::images::Image;
 use crate::math::luminance;
-use crate::picture::Picture;
 use crate::progress::Silent;
 use crate::scene::Scene;
 use glam::Vec3;
@@ -48,10 +48,10 @@ pub fn show_maps(scene: &Scene, spec: &Spec, receivers: &Receivers, seed: u64, s
         return Err(Error::new(format!("`{}` draws no maps", spec.name())).with_fix("choose a shadow-map method"));
     };
     if let Some((width, rgb)) = voxels.as_ref().map(|voxels| voxels.seen_from_above()) {
-        sink("voxels", Picture::opaque(width, rgb.len() / width, rgb))?;
+        sink("voxels", Image::opaque(width, rgb.len() / width, rgb))?;
     }
     let (rendered, mut maps) = (super::render(scene, spec, receivers, seed, &Silent)?, Vec::new());
-    for light in 0..scene.sources().len() {
+    for light in 0..scene.emitters().len() {
         let Some(layout) = renderer.layout(light, &receivers.lighting(scene, light).reach) else { continue };
         sink(&format!("light{}-view", light + 1), tinted_view(&layout, receivers, &rendered.picture))?;
         for face in &layout.faces {
@@ -72,7 +72,7 @@ impl MapInfo {
 }
 
 /// The shadow pass in grey, tinted by the map that each point reads. The tint fades with the shadow.
-fn tinted_view(layout: &Layout, receivers: &Receivers, shadow: &Picture) -> Picture {
+fn tinted_view(layout: &Layout, receivers: &Receivers, shadow: &Image) -> Image {
     let tint = |sample: &Sample| match (sample.object(), layout.face_of(sample.position)) {
         (None, _) => Vec3::ZERO,
         (_, None) => Vec3::ONE,
@@ -82,5 +82,5 @@ fn tinted_view(layout: &Layout, receivers: &Receivers, shadow: &Picture) -> Pict
         samples.iter().map(tint).sum::<Vec3>() / samples.len() as f32 * (0.1 + 0.7 * luminance(*lit) * alpha)
     };
     let pixels = receivers.samples.par_chunks(receivers.spp() as usize).zip(shadow.rgb.par_iter().zip(&shadow.alpha));
-    Picture::opaque(shadow.width, shadow.height, pixels.map(pixel).collect())
+    Image::opaque(shadow.width, shadow.height, pixels.map(pixel).collect())
 }

@@ -5,9 +5,9 @@ use super::job::Job;
 use super::projection::{Projection, light_axes};
 use super::reach::Reach;
 use super::settings::{Filter, Settings};
-use crate::camera::View;
+use crate::camera::Sensor;
 use crate::geometry::Bounds;
-use crate::light::{Source, SourceShape};
+use crate::light::{Emitter, EmitterShape};
 use crate::scene::Scene;
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
@@ -79,11 +79,11 @@ impl Layout {
 
 impl Job<'_> {
     /// The maps of `source`, whose lit receivers are within `reach`.
-    pub fn layout(&self, source: &Source, reach: &Reach) -> Layout {
+    pub fn layout(&self, source: &Emitter, reach: &Reach) -> Layout {
         match source.shape {
-            SourceShape::Sun { direction, sine, .. } => self.sun(direction, sine / (1.0 - sine * sine).sqrt(), reach),
-            SourceShape::Bulb { position, radius, .. } => self.lamp(source, position, radius, reach),
-            SourceShape::Rect { position, edges: [a, b], .. } => {
+            EmitterShape::Sun { direction, sine, .. } => self.sun(direction, sine / (1.0 - sine * sine).sqrt(), reach),
+            EmitterShape::Sphere { position, radius, .. } => self.lamp(source, position, radius, reach),
+            EmitterShape::Rect { position, edges: [a, b], .. } => {
                 self.lamp(source, position, (a.cross(b).length() / std::f32::consts::PI).sqrt(), reach)
             }
         }
@@ -92,8 +92,8 @@ impl Job<'_> {
     /// The texels that are allocated for all the scene's lights.
     pub fn texels(&self) -> u64 {
         let Settings { resolution, atlas, .. } = *self.settings;
-        let casting = self.scene.sources().iter().filter(|source| self.settings.casts(source));
-        let suns = casting.filter(|source| matches!(source.shape, SourceShape::Sun { .. })).count();
+        let casting = self.scene.emitters().iter().filter(|source| self.settings.casts(source));
+        let suns = casting.filter(|source| matches!(source.shape, EmitterShape::Sun { .. })).count();
         let (cascades, map) = (self.cascades(), (resolution * resolution) as u64);
         match (atlas, self.lamp_maps) {
             (true, lamps) => suns as u64 * if cascades == 2 { map / 2 } else { map } + map * u64::from(lamps > 0),
@@ -115,7 +115,7 @@ impl Job<'_> {
     }
 
     fn sun(&self, direction: Vec3, light_size: f32, reach: &Reach) -> Layout {
-        let (settings, view, axes) = (self.settings, self.scene.view(), light_axes(direction));
+        let (settings, view, axes) = (self.settings, self.scene.sensor(), light_axes(direction));
         let side =
             if settings.atlas && self.cascades() > 1 { (settings.resolution / 2).max(8) } else { settings.resolution };
         let padding = 1.0 + 2.0 * MARGIN / side as f32;
@@ -172,7 +172,7 @@ impl Job<'_> {
         Face { name: String::new(), projection, depth_bias: unit * self.settings.depth_bias, normal_bias, sphere: None }
     }
 
-    fn lamp(&self, source: &Source, origin: Vec3, light_size: f32, reach: &Reach) -> Layout {
+    fn lamp(&self, source: &Emitter, origin: Vec3, light_size: f32, reach: &Reach) -> Layout {
         // Smoke is drawn from its back faces, which must not be clipped.
         let smoke = self.casters().filter(|body| body.smoke.is_some()).flat_map(Body::corners);
         let range = smoke.map(|corner| corner.distance(origin)).fold(reach.range, f32::max);
@@ -223,21 +223,21 @@ impl Job<'_> {
 
 /// The maps that all the scene's lamps take between them.
 pub fn lamp_maps(scene: &Scene, settings: &Settings) -> usize {
-    let maps = |source: &Source| match source.shape {
-        SourceShape::Sun { .. } => 0,
+    let maps = |source: &Emitter| match source.shape {
+        EmitterShape::Sun { .. } => 0,
         _ => spot_beam(source).map_or(CUBE_FACES.len(), |_| 1),
     };
-    scene.sources().iter().filter(|source| settings.casts(source)).map(maps).sum()
+    scene.emitters().iter().filter(|source| settings.casts(source)).map(maps).sum()
 }
 
 /// The axis and half angle in degrees of a spot that one map can hold.
-fn spot_beam(source: &Source) -> Option<(Vec3, f32)> {
-    let SourceShape::Bulb { cone: Some(cone), .. } = source.shape else { return None };
+fn spot_beam(source: &Emitter) -> Option<(Vec3, f32)> {
+    let EmitterShape::Sphere { cone: Some(cone), .. } = source.shape else { return None };
     Some((cone.direction, cone.cos_outer.acos().to_degrees())).filter(|&(_, half_angle)| half_angle <= WIDEST_SPOT)
 }
 
 /// The least sphere around what the camera sees between two depths.
-fn slice_sphere(view: &View, near: f32, far: f32) -> (Vec3, f32) {
+fn slice_sphere(view: &Sensor, near: f32, far: f32) -> (Vec3, f32) {
     let corner = Vec2::new(view.width as f32, view.height as f32).length() / 2.0;
     let stretch = if view.perspective { 1.0 + (corner * view.pixel_size).powi(2) } else { 1.0 };
     let depth = ((near + far) / 2.0 * stretch).min(far);

@@ -2,7 +2,6 @@
 
 use super::map::{Map, WIDEST_KERNEL};
 use glam::{IVec2, Vec2, Vec3A};
-use wide::f32x8;
 
 /// Four texels that are blended bilinearly, and the receiver's device depth there.
 #[derive(Debug, Clone, Copy, Default)]
@@ -59,12 +58,13 @@ impl Kernel {
 
     #[inline]
     fn blocked<V>(&self, map: &Map<V>) -> f32 {
-        let (receiver, mut columns) = (f32x8::splat(self.depth * map.format.steps), f32x8::ZERO);
+        let (receiver, mut columns) = (self.depth * map.format.steps, [0.0f32; WIDEST_KERNEL]);
         for (row, &weight) in (self.corner[1]..).zip(&self.weights[1][..self.size]) {
-            let depths = map.depths_from(self.corner[0], row).first_chunk().copied().unwrap_or_default();
-            columns += f32x8::from_array(depths).simd_gt(receiver) & f32x8::splat(weight);
+            let depths: [f32; WIDEST_KERNEL] =
+                map.depths_from(self.corner[0], row).first_chunk().copied().unwrap_or_default();
+            columns = std::array::from_fn(|x| columns[x] + if depths[x] > receiver { weight } else { 0.0 });
         }
-        let blocked: f32 = (columns * f32x8::from_array(self.weights[0])).to_array().iter().sum();
+        let blocked: f32 = columns.iter().zip(self.weights[0]).map(|(column, weight)| column * weight).sum();
         // The weights sum to 1 only to within rounding, and an umbra should be exactly black.
         if blocked > 0.999_999 { 1.0 } else { blocked }
     }
@@ -73,12 +73,11 @@ impl Kernel {
 /// The area of a unit tent over each texel, when it begins `start` into the first.
 #[inline]
 fn tent(start: f32, radius: f32) -> [f32; WIDEST_KERNEL] {
-    let area_before = |edges: f32x8| {
-        let x = ((edges - (start + radius)) * radius.recip()).fast_max(-f32x8::ONE).fast_min(f32x8::ONE);
+    let area_before = |edge: f32| {
+        let x = ((edge - (start + radius)) * radius.recip()).clamp(-1.0, 1.0);
         x - x * x.abs() * 0.5
     };
-    let edges = f32x8::from_array([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
-    (area_before(edges + 1.0) - area_before(edges)).to_array()
+    std::array::from_fn(|edge| area_before(edge as f32 + 1.0) - area_before(edge as f32))
 }
 
 /// What a filter reads.

@@ -1,8 +1,8 @@
 //! Mip chains for the textures of casters, and trilinear reads.
 
 use super::settings::Mips;
+use crate::images::{Bitmap, Texture};
 use crate::math::srgb_encode;
-use crate::picture::{Bitmap, Texture};
 use glam::{Vec2, Vec4};
 use rayon::prelude::*;
 use std::collections::HashMap;

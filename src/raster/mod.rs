@@ -46,7 +46,7 @@ pub use receivers::{Framing, Receivers};
 pub use spec::Spec;
 
 use crate::error::{Error, Result};
-use crate::picture::Picture;
+use crate::images::Image;
 use crate::progress::Progress;
 use crate::scene::{Scene, shadow_ratio};
 use glam::Vec3;
@@ -57,7 +57,7 @@ use renderer::Renderer;
 
 /// A method's shadow pass.
 pub struct Rendered {
-    pub picture: Picture,
+    pub picture: Image,
     pub cost: Cost,
     pub warnings: Vec<String>,
 }
@@ -82,10 +82,10 @@ pub fn render_framed(
     seed: u64,
     progress: &dyn Progress,
 ) -> Result<Rendered> {
-    progress.begin(spec.text(), scene.sources().len() as u64);
-    let (mut renderer, view) = (Renderer::new(scene, spec, receivers, seed), scene.view());
+    progress.begin(spec.text(), scene.emitters().len() as u64);
+    let (mut renderer, view) = (Renderer::new(scene, spec, receivers, seed), scene.sensor());
     let mut rgb = vec![Vec3::ZERO; view.pixel_count()];
-    for (light, source) in scene.sources().iter().enumerate() {
+    for (light, source) in scene.emitters().iter().enumerate() {
         if progress.cancelled() {
             return Err(Error::new(format!("stopped before `{spec}` was rendered")));
         }
@@ -100,7 +100,7 @@ pub fn render_framed(
     }
     rgb.par_iter_mut().zip(&receivers.unshadowed).for_each(|(light, &all)| *light = shadow_ratio(*light, all));
     let alpha = receivers.weights().par_iter().map(|&weight| f32::from(weight > 0.0)).collect();
-    let picture = Picture { width: view.width, height: view.height, rgb, alpha, stderr: None };
+    let picture = Image { width: view.width, height: view.height, rgb, alpha, stderr: None };
     Ok(Rendered { picture, cost: renderer.cost(), warnings: renderer.warning(spec).into_iter().collect() })
 }
 
@@ -113,11 +113,11 @@ pub fn probe(
     light: usize,
     points: &[Vec3],
 ) -> Result<Vec<Vec3>> {
-    let source = scene.sources().get(light).ok_or_else(|| Error::new(format!("there is no light {}", light + 1)))?;
-    let to_light = |point| source.sample(point, glam::Vec2::splat(0.5)).map_or(Vec3::Y, |arrival| arrival.to_light);
+    let source = scene.emitters().get(light).ok_or_else(|| Error::new(format!("there is no light {}", light + 1)))?;
+    let to_light = |point| source.sample_li(point, glam::Vec2::splat(0.5)).map_or(Vec3::Y, |arrival| arrival.to_light);
     let samples: Vec<_> = points.iter().map(|&point| Sample::facing(point, to_light(point))).collect();
     let reach =
-        Reach::of(points.par_iter().copied(), source, scene.view()).union(receivers.lighting(scene, light).reach);
+        Reach::of(points.par_iter().copied(), source, scene.sensor()).union(receivers.lighting(scene, light).reach);
     let points = Points { samples: &samples, weights: &vec![1.0; samples.len()], per_pixel: 1 };
     let lost = Renderer::new(scene, spec, receivers, seed).lost_light(light, points, &reach);
     Ok(lost.into_iter().map(|lost| (1.0 - lost).max(Vec3::ZERO)).collect())

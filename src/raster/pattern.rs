@@ -2,7 +2,7 @@
 
 use super::noise::random_pair;
 use crate::accel::PACKET;
-use crate::camera::View;
+use crate::camera::Sensor;
 use crate::geometry::Ray;
 use crate::math::{hash, unit_float};
 use glam::Vec2;
@@ -24,7 +24,7 @@ impl Pattern {
     }
 
     /// What `look` makes of every sample's ray, pixel by pixel. It is given neighbours together.
-    pub fn map_rays<T: Send>(&self, view: &View, look: impl Fn(&[Ray; PACKET]) -> [T; PACKET] + Sync) -> Vec<T> {
+    pub fn map_rays<T: Send>(&self, view: &Sensor, look: impl Fn(&[Ray; PACKET]) -> [T; PACKET] + Sync) -> Vec<T> {
         let total = view.pixel_count() * self.count;
         let packet = |number: usize| look(&from_fn(|lane| self.ray(view, (number * PACKET + lane).min(total - 1))));
         let mut seen = (0..total.div_ceil(PACKET)).into_par_iter().map(packet).collect::<Vec<_>>().into_flattened();
@@ -41,7 +41,7 @@ impl Pattern {
     /// Each pixel slides the set within its strata, by Roberts's R2 sequence, so that the errors of
     /// neighbours along an edge cancel.
     #[inline]
-    fn ray(&self, view: &View, index: usize) -> Ray {
+    fn ray(&self, view: &Sensor, index: usize) -> Ray {
         const R2: [u32; 2] = [0xc13f_a9a9, 0x91e1_0da5];
         let (pixel, column) = ((index >> self.count.trailing_zeros()) as u32, self.place_in_pixel(index) as u32);
         let (x, y) = (pixel % view.width as u32, pixel / view.width as u32);

@@ -93,7 +93,7 @@ impl<M: ShadowMethod> Reader<'_, M> {
 
     /// As in engines, a disc of taps turns from pixel to pixel, so more samples do not hide its grain.
     fn turn(&self, pixel: usize) -> Vec2 {
-        let width = self.task.job.scene.view().width;
+        let width = self.task.job.scene.sensor().width;
         Vec2::from_angle(std::f32::consts::TAU * gradient_noise([pixel % width, pixel / width]))
     }
 

@@ -1,9 +1,9 @@
 //! What a light's maps must cover.
 
 use super::projection::light_axes;
-use crate::camera::View;
+use crate::camera::Sensor;
 use crate::geometry::Bounds;
-use crate::light::{Source, SourceShape};
+use crate::light::{Emitter, EmitterShape};
 use glam::{Mat3A, Vec3};
 use rayon::prelude::*;
 
@@ -21,10 +21,10 @@ pub struct Reach {
 impl Reach {
     const EMPTY: Self = Self { bounds: Bounds::EMPTY, range: 0.0, view_depth: 0.0 };
 
-    pub fn of(points: impl ParallelIterator<Item = Vec3>, source: &Source, view: &View) -> Self {
+    pub fn of(points: impl ParallelIterator<Item = Vec3>, source: &Emitter, view: &Sensor) -> Self {
         let (axes, lamp) = match source.shape {
-            SourceShape::Sun { direction, .. } => (light_axes(direction), Vec3::ZERO),
-            SourceShape::Bulb { position, .. } | SourceShape::Rect { position, .. } => (Mat3A::IDENTITY, position),
+            EmitterShape::Sun { direction, .. } => (light_axes(direction), Vec3::ZERO),
+            EmitterShape::Sphere { position, .. } | EmitterShape::Rect { position, .. } => (Mat3A::IDENTITY, position),
         };
         let reach = |point: Vec3| Self {
             bounds: Bounds::of([axes * point]),

@@ -4,12 +4,12 @@ use super::lookup::{Footprint, Lookup, Tap};
 use super::map::Map;
 use super::method::ShadowMethod;
 use crate::error::Result;
-use crate::picture::Picture;
+use crate::images::Image;
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
 /// Takes a picture and its name.
-pub type Sink<'a> = &'a mut dyn FnMut(&str, Picture) -> Result<()>;
+pub type Sink<'a> = &'a mut dyn FnMut(&str, Image) -> Result<()>;
 
 /// A larger map is shown by every second or fourth texel.
 const LARGEST_SHOWN: usize = 4096;
@@ -20,7 +20,7 @@ pub fn show_map<M: ShadowMethod>(method: &M, map: &Map<M::Value>, sink: Sink) ->
     let picture = |texel: &(dyn Fn(usize, usize) -> Vec3 + Sync)| {
         let side = projection.side / step;
         let rgb = (0..side * side).into_par_iter().map(|index| texel(index % side * step, index / side * step));
-        Picture::opaque(side, side, rgb.collect())
+        Image::opaque(side, side, rgb.collect())
     };
     sink("depth", picture(&|column, row| Vec3::splat(map.depths_from(column, row)[0] / map.format.steps)))?;
     if method.clear().is_empty() {

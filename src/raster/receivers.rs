@@ -5,12 +5,9 @@ use super::mips::MipCache;
 use super::noise::lattice;
 use super::pattern::Pattern;
 use super::reach::Reach;
-use crate::accel::{Hit, PACKET};
-use crate::geometry::Ray;
-use crate::light::SourceShape;
+use crate::light::EmitterShape;
 use crate::math::luminance;
-use crate::medium::SolidStack;
-use crate::scene::{Receiver, ReceiverSearch, Scene};
+use crate::scene::{Receiver, Scene};
 use glam::{I16Vec3, Vec2, Vec3};
 use rayon::prelude::*;
 use std::borrow::Cow;
@@ -88,7 +85,7 @@ pub struct Framing(pub(super) Vec<Reach>);
 impl Framing {
     pub fn new(scene: &Scene, spp: u32, seed: u64) -> Self {
         let receivers = Receivers::new(scene, spp, seed);
-        Self((0..scene.sources().len()).map(|light| receivers.lighting(scene, light).reach).collect())
+        Self((0..scene.emitters().len()).map(|light| receivers.lighting(scene, light).reach).collect())
     }
 }
 
@@ -119,15 +116,15 @@ impl Receivers {
 
     /// Finds what the camera sees. `spp` is rounded down to a power of two, and capped to bound memory.
     pub fn new(scene: &Scene, spp: u32, seed: u64) -> Self {
-        let (view, pixels) = (scene.view(), scene.view().pixel_count());
+        let (view, pixels) = (scene.sensor(), scene.sensor().pixel_count());
         let pattern = Pattern::new((spp as usize).min(MOST_SPP).min(MOST_SAMPLES / pixels), seed);
         let sample = |receiver: Option<Receiver>| receiver.map_or(Sample::MISS, Sample::on);
-        let samples = pattern.map_rays(view, |rays| find_receivers(scene, rays, |_, _| {}).map(sample));
+        let samples = pattern.map_rays(view, |rays| scene.receivers(rays, |_, _| {}).map(sample));
         let (kept, unshadowed, weights) = (Vec::new(), Vec::new(), Vec::new());
         let (mips, terms) = Default::default();
         let mut receivers = Self { pattern, samples, kept, unshadowed, weights, mips, terms };
         let mut unshadowed = vec![Vec3::ZERO; pixels];
-        for (light, source) in scene.sources().iter().enumerate() {
+        for (light, source) in scene.emitters().iter().enumerate() {
             let lighting = receivers.lighting(scene, light).into_owned();
             let sums = unshadowed.par_iter_mut().zip(lighting.weights.par_chunks(pattern.count));
             sums.for_each(|(sum, weights)| *sum += source.rgb * weights.iter().sum::<f32>());
@@ -160,10 +157,10 @@ impl Receivers {
         if let Some(kept) = self.kept.get(light) {
             return Cow::Borrowed(kept);
         }
-        let (source, count) = (&scene.sources()[light], self.pattern.count);
+        let (source, count) = (&scene.emitters()[light], self.pattern.count);
         let points = match source.shape {
-            SourceShape::Sun { sine, .. } if sine < 0.05 => 1,
-            SourceShape::Bulb { radius: 0.0, .. } => 1,
+            EmitterShape::Sun { sine, .. } if sine < 0.05 => 1,
+            EmitterShape::Sphere { radius: 0.0, .. } => 1,
             _ => LIGHT_POINTS,
         };
         let weight = |(index, sample): (usize, &Sample)| {
@@ -172,29 +169,14 @@ impl Receivers {
             }
             let place = self.pattern.place_in_pixel(index);
             let random = |point| lattice(point * count + place, points * count, Vec2::splat(0.5));
-            let arrivals = (0..points).filter_map(|point| source.sample(sample.position, random(point)));
+            let arrivals = (0..points).filter_map(|point| source.sample_li(sample.position, random(point)));
             let cosine = |to_light: Vec3| to_light.dot(sample.shading_normal()).max(0.0);
             let sum: f32 = arrivals.map(|arrival| arrival.weight * cosine(arrival.to_light)).sum();
             if sum.is_finite() { sum / (points * count) as f32 } else { 0.0 }
         };
         let weights: Vec<f32> = self.samples.par_iter().enumerate().map(weight).collect();
         let lit = self.samples.par_iter().zip(&weights).filter(|(_, weight)| **weight > 0.0);
-        let reach = Reach::of(lit.map(|(sample, _)| sample.position), source, scene.view());
+        let reach = Reach::of(lit.map(|(sample, _)| sample.position), source, scene.sensor());
         Cow::Owned(Lighting { weights, reach })
     }
-}
-
-/// The receiver of each ray. `crossed(lane, hit)` is told of every surface up to it, and of some beyond.
-pub fn find_receivers(
-    scene: &Scene,
-    rays: &[Ray; PACKET],
-    mut crossed: impl FnMut(usize, &Hit),
-) -> [Option<Receiver>; PACKET] {
-    let (world, air) = (scene.world(), SolidStack::default());
-    let mut searches: [ReceiverSearch; PACKET] = Default::default();
-    world.accel.together(rays, [f32::INFINITY; PACKET], &mut |lane, hit| {
-        crossed(lane, hit);
-        searches[lane].add(world, hit)
-    });
-    std::array::from_fn(|lane| searches[lane].finish(world, &rays[lane], &air).map(|(receiver, _)| receiver))
 }

@@ -14,7 +14,7 @@ use super::routes::{Routes, Tally};
 use super::settings::Settings;
 use super::spec::Spec;
 use super::surface::Reading;
-use crate::light::SourceShape;
+use crate::light::EmitterShape;
 use crate::scene::Scene;
 use glam::Vec3;
 use std::sync::Arc;
@@ -64,7 +64,7 @@ impl<'a> Renderer<'a> {
 
     /// The maps of light number `light`, unless it casts nothing or shines on nothing within `reach`.
     pub fn layout(&self, light: usize, reach: &Reach) -> Option<Layout> {
-        let source = &self.scene.sources()[light];
+        let source = &self.scene.emitters()[light];
         (self.settings.casts(source) && !reach.bounds.is_empty()).then(|| self.job().layout(source, reach))
     }
 
@@ -88,7 +88,7 @@ impl<'a> Renderer<'a> {
         let textures = 1 + pipeline.texel_bytes().div_ceil(BYTES_PER_READ);
         cost.taps_per_pixel += (self.settings.filter.taps() * textures) as f32 + steps.unwrap_or(0.0);
         (self.cost, self.tally) = (cost, self.tally.plus(routes.tally));
-        if matches!(self.scene.sources()[light].shape, SourceShape::Sun { .. }) {
+        if matches!(self.scene.emitters()[light].shape, EmitterShape::Sun { .. }) {
             self.sun_tally = self.sun_tally.plus(routes.tally);
         }
         lost

@@ -1,7 +1,7 @@
 //! The pipeline's shared options, as types.
 
 use super::options::{self as keys, Options};
-use crate::light::{Source, SourceShape};
+use crate::light::{Emitter, EmitterShape};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Filter {
@@ -146,7 +146,7 @@ impl Settings {
         }
     }
 
-    pub fn casts(&self, source: &Source) -> bool {
-        if matches!(source.shape, SourceShape::Sun { .. }) { self.suns_cast } else { self.lamps_cast }
+    pub fn casts(&self, source: &Emitter) -> bool {
+        if matches!(source.shape, EmitterShape::Sun { .. }) { self.suns_cast } else { self.lamps_cast }
     }
 }

@@ -3,7 +3,7 @@
 use super::mips::{MipCache, Mipped};
 use super::settings::Mips;
 use crate::geometry::Attributes;
-use crate::material::{Factor, Material};
+use crate::material::{FloatTexture, Material};
 use crate::math::luminance;
 use glam::{Vec2, Vec3};
 
@@ -66,7 +66,7 @@ impl<'a> Surface<'a> {
         let glass = material.has_glass();
         let tinted = glass || (reading.always_tints && material.has_alpha());
         let mipped = |texture, mask| reading.cache.mipped(texture, reading.mips, mask);
-        let of_glass = |factor: &'a Factor| factor.map.as_ref().filter(|_| glass).map(|map| mipped(&map.0, None));
+        let of_glass = |factor: &'a FloatTexture| factor.map.as_ref().filter(|_| glass).map(|map| mipped(&map.0, None));
         let cutoff = (material.alpha_cutoff.unwrap_or(0.5) / material.alpha.value * 255.0).ceil() as u8;
         let maps = [
             material.alpha.map.as_ref().map(|(texture, channel)| mipped(texture, Some((*channel, cutoff)))),
@@ -91,7 +91,7 @@ impl<'a> Surface<'a> {
     #[inline]
     pub fn at(&self, point: &Attributes, levels: &Levels) -> Sheet {
         let material = self.material;
-        let factor = |factor: &Factor, slot: usize| match (&self.maps[slot], &factor.map) {
+        let factor = |factor: &FloatTexture, slot: usize| match (&self.maps[slot], &factor.map) {
             (Some(map), Some((_, channel))) => {
                 factor.value * map.sample(levels[slot], |texture| texture.sample_channel(point.uvs, *channel))
             }

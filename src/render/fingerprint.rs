@@ -6,9 +6,9 @@
 
 use crate::camera::{Camera, Lens};
 use crate::geometry::Mesh;
+use crate::images::{Bitmap, Texture, Wrap};
 use crate::light::{Light, LightKind, Sky};
-use crate::material::{Density, Factor, Material, Paint};
-use crate::picture::{Bitmap, Texture, Wrap};
+use crate::material::{ColorTexture, Density, FloatTexture, Material};
 use crate::scene::{Object, Scene, Shape};
 use crate::spectrum::Color;
 use glam::{DVec3, Vec2, Vec3, Vec4};
@@ -197,12 +197,12 @@ impl Hasher {
         });
     }
 
-    fn paint(&mut self, Paint { color, map }: &Paint) {
+    fn paint(&mut self, ColorTexture { color, map }: &ColorTexture) {
         self.color(color);
         self.optional(map.as_ref(), Self::texture);
     }
 
-    fn factor(&mut self, Factor { value, map }: &Factor) {
+    fn factor(&mut self, FloatTexture { value, map }: &FloatTexture) {
         self.singles([*value]);
         self.optional(map.as_ref(), |hasher, (texture, channel)| {
             hasher.texture(texture);

@@ -7,7 +7,7 @@ use super::run::{Ending, Reference, Run};
 use super::saved::{Saved, is_exr, partial};
 use super::shard::{Shard, Share};
 use crate::error::{Error, Result};
-use crate::picture::Display;
+use crate::images::Display;
 use crate::progress::Progress;
 use crate::scene::{Pass, Scene};
 use std::path::{Path, PathBuf};
@@ -94,7 +94,7 @@ impl Job<'_> {
     }
 
     fn batch_spp(&self, spp: u32) -> u32 {
-        self.budget.batch_spp(spp, self.scene.view().pixel_count())
+        self.budget.batch_spp(spp, self.scene.sensor().pixel_count())
     }
 }
 

@@ -1,9 +1,9 @@
 //! What `--method` and `--pass` name.
 
 use crate::error::{Error, Result};
+use crate::integrator::Options;
 use crate::raster::Spec;
 use crate::scene::Pass;
-use crate::trace::Options;
 use std::fmt;
 use std::str::FromStr;
 

@@ -19,18 +19,18 @@ pub use saved::{Saved, is_exr};
 pub use shard::{Shard, merge};
 
 use crate::error::{Error, Result};
-use crate::picture::Exr;
+use crate::images::Exr;
+use crate::integrator::Options;
 use crate::progress::Progress;
 use crate::raster::{self, Receivers, Rendered, Spec};
 use crate::scene::{Pass, Scene};
-use crate::trace::Options;
 use provenance::Provenance;
 use run::Run;
 use std::path::Path;
 
 /// Path-traces `scene` until `budget` is spent. If `progress` cancels, the picture has fewer samples.
 pub fn reference(scene: &Scene, options: Options, budget: Budget, progress: &dyn Progress) -> Result<Reference> {
-    let batch_spp = budget.batch_spp(budget.most_spp(scene), scene.view().pixel_count());
+    let batch_spp = budget.batch_spp(budget.most_spp(scene), scene.sensor().pixel_count());
     let mut run = Run::new(scene.camera().size, options.pass, batch_spp);
     run.advance(scene, options, budget, progress, &mut |_| Ok(()))?;
     Ok(run.develop(budget))

@@ -3,7 +3,7 @@
 use super::fingerprint::scene_hash;
 use super::method::ReferenceSpec;
 use crate::error::{Error, Result};
-use crate::picture::{Exr, Picture};
+use crate::images::{Exr, Image};
 use crate::scene::{Pass, Scene};
 use std::fmt::Display;
 use std::str::FromStr;
@@ -55,7 +55,7 @@ impl Provenance {
     }
 
     /// `picture`, of `spp` samples a pixel, under this header.
-    pub fn stamp(&self, picture: &Picture, spp: u32) -> Exr {
+    pub fn stamp(&self, picture: &Image, spp: u32) -> Exr {
         let mut stamped = Exr::new(picture);
         let exr = &mut stamped;
         set(exr, "format", FORMAT);

@@ -5,16 +5,16 @@ use super::noise::noise;
 use super::shard::Share;
 use crate::error::Result;
 use crate::film::Film;
-use crate::picture::Picture;
+use crate::images::Image;
+use crate::integrator::{Options, ReferenceIntegrator};
 use crate::progress::Progress;
 use crate::scene::{Pass, Scene};
-use crate::trace::{Options, Tracer};
 use std::time::Instant;
 
 /// A finished reference render.
 #[derive(Debug, Clone)]
 pub struct Reference {
-    pub picture: Picture,
+    pub picture: Image,
     pub spp: u32,
     /// As [`Budget::noise`] has it; `None` after a single batch.
     pub noise: Option<f32>,
@@ -31,7 +31,7 @@ pub struct Run {
     pub share: Option<Share>,
     pub film: Film,
     /// A finished picture, with its samples a pixel, that this run adds to.
-    pub earlier: Option<(Picture, u32)>,
+    pub earlier: Option<(Image, u32)>,
     pub discarded: u64,
 }
 
@@ -74,17 +74,17 @@ impl Run {
     ) -> Result<Ending> {
         let deadline = budget.time.and_then(|time| Instant::now().checked_add(time));
         let (first_spp, most_spp) = (self.spp(), budget.most_spp(scene));
-        let work = |spp: u32| u64::from(spp.saturating_sub(first_spp)) * scene.view().pixel_count() as u64;
+        let work = |spp: u32| u64::from(spp.saturating_sub(first_spp)) * scene.sensor().pixel_count() as u64;
         let started = Instant::now();
         progress.begin("reference", work(most_spp));
-        let mut tracer = None;
+        let mut integrator = None;
         while self.spp() < most_spp {
             let Some(expected_spp) = self.expected_spp(budget, first_spp, started) else { break };
             progress.expect(work(expected_spp.min(most_spp)));
-            let tracer = tracer.get_or_insert_with(|| Tracer::new(scene, options, self.batch_spp));
+            let integrator = integrator.get_or_insert_with(|| ReferenceIntegrator::new(scene, options, self.batch_spp));
             let watch = Watch { progress, deadline, may_stop: self.spp() > 0 };
             let spp = self.batch_spp.min(most_spp - self.spp());
-            let batch = if watch.cancelled() { None } else { tracer.batch(self.next_batch(), spp, &watch) };
+            let batch = if watch.cancelled() { None } else { integrator.batch(self.next_batch(), spp, &watch) };
             let Some(batch) = batch else {
                 return Ok(if progress.cancelled() { Ending::Cancelled } else { Ending::Finished });
             };
@@ -109,7 +109,7 @@ impl Run {
         Reference { picture, spp, noise, discarded: self.discarded, warnings }
     }
 
-    pub fn picture(&self) -> Picture {
+    pub fn picture(&self) -> Image {
         match &self.earlier {
             None => self.film.develop(),
             Some((earlier, _)) if self.film.spp == 0 => earlier.clone(),

@@ -7,7 +7,7 @@ use super::run::{Reference, Run};
 use super::shard::Share;
 use crate::error::{Error, Result};
 use crate::film::Film;
-use crate::picture::{self, Display, Exr, Picture};
+use crate::images::{self, Display, Exr, Image};
 use crate::scene::Pass;
 use crate::{files, limits};
 use rayon::prelude::*;
@@ -37,7 +37,7 @@ impl Saved {
         } else if is_exr(path) {
             stamped(&reference.picture, &self.run, &self.provenance).write(path)?;
         } else {
-            picture::write(path, &reference.picture, display)?;
+            images::write(path, &reference.picture, display)?;
         }
         Ok(reference)
     }
@@ -111,7 +111,7 @@ pub fn partial(run: &Run, provenance: &Provenance) -> Exr {
     exr
 }
 
-fn stamped(picture: &Picture, run: &Run, provenance: &Provenance) -> Exr {
+fn stamped(picture: &Image, run: &Run, provenance: &Provenance) -> Exr {
     let mut exr = provenance.stamp(picture, run.spp());
     set(&mut exr, "discarded", run.discarded);
     exr
@@ -122,11 +122,11 @@ fn count(exr: &Exr, name: &str) -> Result<u32> {
     get(exr, name).map(|count: u32| count.min(limits::SPP))
 }
 
-fn finite(picture: Picture) -> Result<Picture> {
+fn finite(picture: Image) -> Result<Image> {
     picture.check_finite().map(|()| picture)
 }
 
-fn earlier_picture(exr: &Exr) -> Result<Picture> {
+fn earlier_picture(exr: &Exr) -> Result<Image> {
     let channels = exr.channels.iter();
     let channels = channels.filter_map(|(name, samples)| Some((name.strip_prefix(EARLIER)?.into(), samples.clone())));
     finite(Exr { width: exr.width, height: exr.height, channels: channels.collect(), ..Exr::default() }.picture()?)

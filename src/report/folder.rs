@@ -4,7 +4,7 @@ use super::page::page;
 use super::sheet::Sheet;
 use crate::compare::{Judge, Plate, Record};
 use crate::error::{Error, Result};
-use crate::picture::Exr;
+use crate::images::Exr;
 use crate::{files, render};
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};

@@ -4,7 +4,7 @@ use super::sheet::{Sheet, base64, error_scale};
 use super::table::{self, bytes};
 use crate::compare::{CAUSES, Record, Standing, shares};
 use crate::error::{Error, Result};
-use crate::picture::Display;
+use crate::images::Display;
 use minijinja::value::Serde;
 use minijinja::{Environment, Value, context};
 use std::path::Path;

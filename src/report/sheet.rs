@@ -2,8 +2,8 @@
 
 use crate::compare::Plate;
 use crate::error::Result;
+use crate::images::{Display, Image};
 use crate::metrics::ErrorMap;
-use crate::picture::{Display, Picture};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use minijinja::{Value, context};
@@ -20,11 +20,11 @@ pub struct Sheet {
 
 impl Sheet {
     pub fn new(plate: &Plate) -> Result<Self> {
-        let Picture { width, height, .. } = *plate.shadow;
+        let Image { width, height, .. } = *plate.shadow;
         let none = || ErrorMap { width, height, values: vec![0.0; width * height] };
         let errors = plate.errors.cloned().unwrap_or_else(none);
         let camera = Display { exposure: plate.judge.scene.camera().exposure, ..Display::default() };
-        let shown = |shadow: &Picture| plate.judge.masked(shadow).to_png(&Display::SHADOW);
+        let shown = |shadow: &Image| plate.judge.masked(shadow).to_png(&Display::SHADOW);
         let (((shadow, beauty), (heat, values)), frames) = rayon::join(
             || {
                 rayon::join(
@@ -47,7 +47,7 @@ impl Sheet {
 }
 
 /// The colours of the error maps, from 0 to 1, in one row.
-pub fn error_scale() -> Picture {
+pub fn error_scale() -> Image {
     ErrorMap { width: 256, height: 1, values: (0..=255u8).map(|step| f32::from(step) / 255.0).collect() }.heat_map()
 }
 

@@ -1,6 +1,6 @@
 //! Pearson's test that a sampler of directions follows its pdf.
 
-use super::Random;
+use super::Rng;
 use glam::{Vec2, Vec3};
 use std::f32::consts::{PI, TAU};
 
@@ -14,7 +14,7 @@ const SAMPLES: usize = 40_000;
 #[track_caller]
 pub fn assert_follows(name: &str, sample: impl Fn(Vec2) -> Option<Vec3>, pdf: impl Fn(Vec3) -> f32) {
     let mut seen = [0.0f32; ROWS * COLUMNS];
-    let mut random = Random::new(11);
+    let mut random = Rng::new(11);
     for direction in (0..SAMPLES).filter_map(|_| sample(random.two())) {
         let row = (direction.z.clamp(-1.0, 1.0).acos() / PI * ROWS as f32) as usize;
         let column = (direction.y.atan2(direction.x).rem_euclid(TAU) / TAU * COLUMNS as f32) as usize;

@@ -4,12 +4,12 @@ use crate::math::BELOW_ONE;
 
 /// A choice by inversion, which keeps evenly spread numbers evenly spread.
 #[derive(Debug, Clone, Default)]
-pub struct Discrete {
+pub struct Distribution1D {
     /// The running sum of the weights.
     sums: Vec<f64>,
 }
 
-impl Discrete {
+impl Distribution1D {
     pub fn new(weights: impl IntoIterator<Item = f32>) -> Self {
         let running = |sum: &mut f64, weight: f32| {
             *sum += f64::from(weight.max(0.0));
@@ -24,14 +24,14 @@ impl Discrete {
 
     /// The chance of `index`.
     #[inline]
-    pub fn chance(&self, index: usize) -> f32 {
+    pub fn pmf(&self, index: usize) -> f32 {
         ((self.sums[index] - self.before(index)) / self.total()) as f32
     }
 
     /// The index that `random`, in [0, 1), falls on, and where it falls within it, again in [0, 1).
     /// The total must be above 0.
     #[inline]
-    pub fn pick(&self, random: f64) -> (usize, f32) {
+    pub fn sample_discrete(&self, random: f64) -> (usize, f32) {
         let target = random * self.total();
         let index = self.sums.partition_point(|&sum| sum <= target).min(self.sums.len() - 1);
         let within = (target - self.before(index)) / (self.sums[index] - self.before(index));

@@ -1,4 +1,4 @@
-//! Random numbers that are a pure function of their seed, and ways to shape them.
+//! Rng numbers that are a pure function of their seed, and ways to shape them.
 
 #[cfg(test)]
 pub mod chi_square;
@@ -6,7 +6,7 @@ mod discrete;
 mod sobol;
 pub mod warp;
 
-pub use discrete::Discrete;
+pub use discrete::Distribution1D;
 pub use sobol::Sobol;
 
 use crate::math::{GOLDEN_STEP, mix, unit_float};
@@ -14,9 +14,9 @@ use glam::{Vec2, Vec4};
 
 /// Independent numbers in [0, 1), from SplitMix64.
 #[derive(Debug, Clone)]
-pub struct Random(u64);
+pub struct Rng(u64);
 
-impl Random {
+impl Rng {
     pub fn new(seed: u64) -> Self {
         Self(seed)
     }

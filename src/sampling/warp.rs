@@ -87,7 +87,7 @@ pub fn triangle(random: Vec2) -> Vec2 {
 
 /// The share of a sample that its own technique keeps against another (Veach's power heuristic).
 #[inline]
-pub fn mis_weight(own_pdf: f32, other_pdf: f32) -> f32 {
+pub fn power_heuristic(own_pdf: f32, other_pdf: f32) -> f32 {
     let ratio = other_pdf / own_pdf;
     1.0 / (1.0 + ratio * ratio)
 }

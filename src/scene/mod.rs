@@ -1,32 +1,32 @@
 //! A scene ready to render: immutable, recentred, and with its tree built.
 
-mod body;
+mod compiled_material;
 mod contact;
 mod description;
 mod hollow;
+mod primitive;
 mod ratio;
 mod receiver;
-mod straight;
-mod substance;
 mod surface;
+mod transmittance;
 mod world;
 
-pub use body::{Placement, Role, Viewer};
-pub use contact::{Hits, Site, sort_along};
+pub use compiled_material::CompiledMaterial;
+pub use contact::{HitList, SpawnPoint, sort_along};
 pub use description::{Description, Object, Shape};
 pub use hollow::Room;
+pub use primitive::{Placement, RayMask, SurfaceClass};
 pub use ratio::{shadow_ratio, weak_channels};
-pub use receiver::{Receiver, ReceiverSearch};
-pub use straight::{Boundary, Optics, Passage};
-pub use substance::Substance;
-pub use surface::Surface;
+pub use receiver::{Receiver, ReceiverQuery};
+pub use surface::SurfacePoint;
+pub use transmittance::{Boundary, ShadingContext, ShadowRayState};
 pub use world::World;
 
-use crate::accel::{GO_ON, STOP};
-use crate::camera::{Camera, View};
+use crate::accel::{CONTINUE, Hit, PACKET, STOP};
+use crate::camera::{Camera, Sensor};
 use crate::error::{Error, Result};
 use crate::geometry::{Attributes, Ray};
-use crate::light::{Light, Source};
+use crate::light::{Emitter, EnvironmentLight, Light};
 use glam::DVec3;
 use std::sync::Arc;
 
@@ -37,7 +37,7 @@ pub enum Pass {
     /// All light.
     #[default]
     Beauty,
-    /// The share of the lights' irradiance that reaches the surface in view: 1 is lit, 0 is umbra.
+    /// The share of the lights' irradiance that reaches the surface in sensor: 1 is lit, 0 is umbra.
     Shadow,
 }
 
@@ -47,9 +47,9 @@ pub enum Pass {
 pub struct Scene {
     world: Arc<World>,
     camera: Camera,
-    view: View,
+    sensor: Sensor,
     lights: Arc<[Light]>,
-    sources: Arc<[Source]>,
+    emitters: Arc<[Emitter]>,
 }
 
 impl Scene {
@@ -58,19 +58,19 @@ impl Scene {
         let camera = description.camera.ok_or_else(|| Error::new("the scene has no camera"))?;
         let (lights, world) = (description.lights.clone(), Arc::new(World::new(description)?));
         let unlit =
-            Self { view: View::new(&camera, world.origin), world, camera, lights: [].into(), sources: [].into() };
+            Self { sensor: Sensor::new(&camera, world.origin), world, camera, lights: [].into(), emitters: [].into() };
         Ok(unlit.with_lights(lights))
     }
 
     /// The same geometry through another camera, cheaply.
     pub(crate) fn with_camera(&self, camera: Camera) -> Self {
-        Self { camera, view: View::new(&camera, self.origin()), ..self.clone() }
+        Self { camera, sensor: Sensor::new(&camera, self.origin()), ..self.clone() }
     }
 
     /// The same geometry under other lights, cheaply.
     pub(crate) fn with_lights(&self, lights: Vec<Light>) -> Self {
-        let sources = lights.iter().map(|light| Source::new(light, self.origin())).collect();
-        Self { lights: lights.into(), sources, ..self.clone() }
+        let emitters = lights.iter().map(|light| Emitter::new(light, self.origin())).collect();
+        Self { lights: lights.into(), emitters, ..self.clone() }
     }
 
     /// What it was built from. Its `camera` and `lights` are the file's; the methods below give the present ones.
@@ -86,13 +86,13 @@ impl Scene {
         &self.lights
     }
 
-    pub(crate) fn view(&self) -> &View {
-        &self.view
+    pub(crate) fn sensor(&self) -> &Sensor {
+        &self.sensor
     }
 
     /// One for each of `lights`.
-    pub(crate) fn sources(&self) -> &[Source] {
-        &self.sources
+    pub(crate) fn emitters(&self) -> &[Emitter] {
+        &self.emitters
     }
 
     pub(crate) fn world(&self) -> &World {
@@ -111,21 +111,45 @@ impl Scene {
 
     /// The bytes of the ray-tracing tree.
     pub(crate) fn tree_bytes(&self) -> usize {
-        self.world.accel.bytes()
+        self.world.bvh.bytes()
     }
 
     /// The first surface on the straight camera ray that is not glass and is at least half covered.
     pub(crate) fn receiver(&self, ray: &Ray) -> Option<Receiver> {
-        let mut search = ReceiverSearch::default();
-        self.world.accel.nearest(ray, 0.0, f32::INFINITY, &mut |hit| search.add(&self.world, hit));
+        let mut search = ReceiverQuery::default();
+        self.world.bvh.traverse_ordered(ray, 0.0, f32::INFINITY, &mut |hit| search.add(&self.world, hit));
         search.finish(&self.world, ray, &Default::default()).map(|(receiver, _)| receiver)
+    }
+
+    /// The receiver of each ray of a packet. `crossed(lane, hit)` is told of every surface up to it, and of some beyond.
+    pub(crate) fn receivers(
+        &self,
+        rays: &[Ray; PACKET],
+        mut crossed: impl FnMut(usize, &Hit),
+    ) -> [Option<Receiver>; PACKET] {
+        let mut queries: [ReceiverQuery; PACKET] = Default::default();
+        self.world.bvh.traverse_packet(rays, [f32::INFINITY; PACKET], &mut |lane, hit| {
+            crossed(lane, hit);
+            queries[lane].add(&self.world, hit)
+        });
+        let finish = |lane: usize| queries[lane].finish(&self.world, &rays[lane], &Default::default());
+        std::array::from_fn(|lane| finish(lane).map(|(receiver, _)| receiver))
+    }
+
+    /// What a material reads at `hit`.
+    pub(crate) fn attributes(&self, hit: &Hit) -> Attributes {
+        self.world.attributes(hit)
+    }
+
+    pub(crate) fn environment(&self) -> Option<&EnvironmentLight> {
+        self.world.environment.as_ref()
     }
 
     /// Calls `visit(object, attributes, distance)` for each surface within `reach`, in no set order, until it
     /// returns false. Every object is reported, whatever its flags or alpha.
-    pub(crate) fn each_crossing(&self, ray: &Ray, reach: f32, visit: &mut dyn FnMut(usize, &Attributes, f32) -> bool) {
-        self.world.accel.within(ray, reach, &mut |hit| {
-            if visit(hit.object as usize, &self.world.attributes(hit), hit.distance as f32) { GO_ON } else { STOP }
+    pub(crate) fn for_each_hit(&self, ray: &Ray, reach: f32, visit: &mut dyn FnMut(usize, &Attributes, f32) -> bool) {
+        self.world.bvh.traverse_unordered(ray, reach, &mut |hit| {
+            if visit(hit.object as usize, &self.world.attributes(hit), hit.t as f32) { CONTINUE } else { STOP }
         });
     }
 }

@@ -1,11 +1,11 @@
 //! Finding the surface on which the shadow pass is measured.
 
-use super::body::{Role, Viewer};
-use super::contact::{Hits, Site};
+use super::contact::{HitList, SpawnPoint};
+use super::primitive::{RayMask, SurfaceClass};
 use super::world::World;
-use crate::accel::{GO_ON, Hit};
+use crate::accel::{CONTINUE, Hit};
 use crate::geometry::{Attributes, Ray};
-use crate::medium::SolidStack;
+use crate::medium::MediumStack;
 use glam::Vec3;
 use smallvec::SmallVec;
 
@@ -24,24 +24,26 @@ pub struct Receiver {
 
 /// Collects a [`Receiver`] from a search of the tree along a straight camera ray.
 #[derive(Default)]
-pub struct ReceiverSearch {
+pub struct ReceiverQuery {
     nearest: Option<Hit>,
     /// The solids' surfaces and the sheets that the ray passes.
     passed: SmallVec<[Hit; 2]>,
 }
 
-impl ReceiverSearch {
+impl ReceiverQuery {
     /// Takes a hit, and returns the search's new reach.
     #[inline]
     pub fn add(&mut self, world: &World, hit: &Hit) -> f32 {
-        let body = world.body(hit.object);
-        if !(body.is_seen_by(Viewer::Camera) && world.receives(hit)) {
-            if body.role == Role::Solid || (body.role == Role::Sheet && world.coverage(hit) > 0.0) {
+        let primitive = world.primitive(hit.object);
+        if !(primitive.is_seen_by(RayMask::Camera) && world.receives(hit)) {
+            if primitive.class == SurfaceClass::Volume
+                || (primitive.class == SurfaceClass::Thin && world.coverage(hit) > 0.0)
+            {
                 self.passed.push(*hit);
             }
-            return GO_ON;
+            return CONTINUE;
         }
-        if self.nearest.is_none_or(|nearest| (hit.distance, hit.object) < (nearest.distance, nearest.object)) {
+        if self.nearest.is_none_or(|nearest| (hit.t, hit.object) < (nearest.t, nearest.object)) {
             self.nearest = Some(*hit);
         }
         world.reach_past(hit)
@@ -49,26 +51,26 @@ impl ReceiverSearch {
 
     /// The receiver and its site, for a `ray` that starts in `solids`.
     #[inline]
-    pub fn finish(&self, world: &World, ray: &Ray, solids: &SolidStack) -> Option<(Receiver, Site)> {
+    pub fn finish(&self, world: &World, ray: &Ray, solids: &MediumStack) -> Option<(Receiver, SpawnPoint)> {
         let hit = self.nearest?;
-        let (mut solids, mut contact) = (solids.clone(), Hits::new());
+        let (mut solids, mut contact) = (solids.clone(), HitList::new());
         for other in &self.passed {
             if world.touch(&hit, other, ray) {
                 contact.push(*other);
-            } else if other.distance < hit.distance {
+            } else if other.t < hit.t {
                 world.cross(&mut solids, other, ray.direction);
             }
         }
         contact.push(hit);
         let surface = world.surface(&hit, ray.direction);
-        let site = Site::on(world, &contact, contact.len() - 1, ray, surface.geometric_normal, &solids);
+        let site = SpawnPoint::on(world, &contact, contact.len() - 1, ray, surface.geometric_normal, &solids);
         let receiver = Receiver {
             object: hit.object as usize,
             position: site.origin(false),
             geometric_normal: surface.geometric_normal,
             shading_normal: surface.shading_normal,
             attributes: surface.attributes,
-            distance: hit.distance as f32,
+            distance: hit.t as f32,
         };
         Some((receiver, site))
     }

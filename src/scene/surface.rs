@@ -1,16 +1,16 @@
 //! What lies at a hit: its attributes and normals.
 
-use super::body::Role;
+use super::primitive::SurfaceClass;
 use super::world::World;
 use crate::accel::Hit;
 use crate::geometry::{Attributes, Mesh};
-use crate::picture::Texture;
-use crate::spectrum::{Spectrum, Wavelengths};
+use crate::images::Texture;
+use crate::spectrum::{SampledSpectrum, SampledWavelengths};
 use glam::{Vec2, Vec3, Vec4};
 
 /// A point of a surface. Its normals face the side from which the ray came.
 #[derive(Debug, Clone, Copy)]
-pub struct Surface {
+pub struct SurfacePoint {
     pub attributes: Attributes,
     pub geometric_normal: Vec3,
     pub shading_normal: Vec3,
@@ -19,12 +19,17 @@ pub struct Surface {
 impl World {
     #[inline(always)]
     pub fn attributes(&self, hit: &Hit) -> Attributes {
-        let (body, textured) = (self.body(hit.object), self.substance(hit.object).is_textured);
-        if let Some(stencils) = &body.stencils {
-            return Attributes { uvs: [stencils.uv(hit.triangle as usize, hit.weights), Vec2::ZERO], color: Vec4::ONE };
+        let (primitive, textured) = (self.primitive(hit.object), self.compiled_material(hit.object).is_textured);
+        if let Some(uv_palette) = &primitive.uv_palette {
+            return Attributes {
+                uvs: [uv_palette.uv(hit.triangle as usize, hit.barycentrics), Vec2::ZERO],
+                color: Vec4::ONE,
+            };
         }
-        match &body.mesh {
-            Some(mesh) if textured || !mesh.colors.is_empty() => mesh.attributes(hit.triangle as usize, hit.weights),
+        match &primitive.mesh {
+            Some(mesh) if textured || !mesh.colors.is_empty() => {
+                mesh.attributes(hit.triangle as usize, hit.barycentrics)
+            }
             None if textured => Attributes { uvs: [Mesh::sphere_uv(self.on_sphere(hit)); 2], ..Attributes::default() },
             _ => Attributes::default(),
         }
@@ -33,16 +38,16 @@ impl World {
     /// The share of light that meets the surface at `hit`.
     #[inline(always)]
     pub fn coverage(&self, hit: &Hit) -> f32 {
-        match self.body(hit.object).role {
-            Role::Sheet => self.material(hit.object).coverage(&self.attributes(hit)),
-            Role::Wall | Role::Solid => 1.0,
+        match self.primitive(hit.object).class {
+            SurfaceClass::Thin => self.material(hit.object).coverage(&self.attributes(hit)),
+            SurfaceClass::Opaque | SurfaceClass::Volume => 1.0,
         }
     }
 
     /// Whether the shadow pass is measured at `hit`, if the camera sees it.
     #[inline]
     pub fn receives(&self, hit: &Hit) -> bool {
-        self.body(hit.object).role == Role::Wall || {
+        self.primitive(hit.object).class == SurfaceClass::Opaque || {
             let (material, attributes) = (self.material(hit.object), self.attributes(hit));
             material.glass_share(&attributes) == 0.0 && material.coverage(&attributes) >= 0.5
         }
@@ -50,38 +55,38 @@ impl World {
 
     /// The surface that a ray along `direction` meets at `hit`.
     #[inline(always)]
-    pub fn surface(&self, hit: &Hit, direction: Vec3) -> Surface {
+    pub fn surface(&self, hit: &Hit, direction: Vec3) -> SurfacePoint {
         let attributes = self.attributes(hit);
         let front = hit.normal.normalize().as_vec3();
         let geometric_normal = if front.dot(direction) > 0.0 { -front } else { front };
-        let is_flat = self.body(hit.object).is_flat;
+        let is_flat = self.primitive(hit.object).is_flat;
         let shading_normal = match if is_flat { None } else { self.shading_normal(hit, front, &attributes) } {
             Some(normal) if normal.dot(geometric_normal) < 0.0 => -normal,
             Some(normal) => normal,
             None => geometric_normal,
         };
-        Surface { attributes, geometric_normal, shading_normal }
+        SurfacePoint { attributes, geometric_normal, shading_normal }
     }
 
     /// The material's colour there: its albedo, and the tint of what it transmits.
     #[inline]
-    pub fn color(&self, object: u32, attributes: &Attributes, wavelengths: &Wavelengths) -> Spectrum {
+    pub fn color(&self, object: u32, attributes: &Attributes, wavelengths: &SampledWavelengths) -> SampledSpectrum {
         let texel = self.material(object).color.texel(attributes) * attributes.color.truncate();
-        self.substance(object).color.tinted(texel, wavelengths)
+        self.compiled_material(object).color.tinted(texel, wavelengths)
     }
 
     #[inline]
     fn shading_normal(&self, hit: &Hit, front: Vec3, attributes: &Attributes) -> Option<Vec3> {
-        let (body, triangle) = (self.body(hit.object), hit.triangle as usize);
-        let mesh = body.mesh.as_ref()?;
+        let (primitive, triangle) = (self.primitive(hit.object), hit.triangle as usize);
+        let mesh = primitive.mesh.as_ref()?;
         let smooth = mesh
-            .blend(&mesh.normals, triangle, hit.weights)
-            .and_then(|normal| (body.normal_matrix * normal).try_normalize());
+            .blend(&mesh.normals, triangle, hit.barycentrics)
+            .and_then(|normal| (primitive.normal_matrix * normal).try_normalize());
         let Some((map, scale)) = &self.material(hit.object).normal_map else { return smooth };
         let [a, b, c] = mesh.corners(triangle);
         let to_scene = self.placements[hit.object as usize].to_scene.matrix3;
         // Both normals are as the cofactor matrix leaves them, which a mirror turns inside out.
-        let outward = smooth.unwrap_or_else(|| (body.normal_matrix * (b - a).cross(c - a)).normalize_or(front));
+        let outward = smooth.unwrap_or_else(|| (primitive.normal_matrix * (b - a).cross(c - a)).normalize_or(front));
         let outward = outward * to_scene.determinant().signum();
         let uvs = [Vec2::ZERO, Vec2::X, Vec2::Y].map(|corner| map.position(mesh.attributes(triangle, corner).uvs));
         let tilted = tilt(

@@ -1,15 +1,15 @@
 //! The part of a scene that does not depend on its camera or lights.
 
-use super::body::{Body, MeshFacts, Placement, Role, Viewer};
+use super::compiled_material::CompiledMaterial;
 use super::description::{Description, Object, Shape};
 use super::hollow::Hollow;
-use super::substance::Substance;
-use crate::accel::{Accel, GO_ON, Hit, Placed};
+use super::primitive::{MeshFacts, Placement, Primitive, RayMask, SurfaceClass};
+use crate::accel::{Bvh, CONTINUE, Hit, PlacedShape};
 use crate::error::Result;
-use crate::geometry::{Bounds, Closure, Mesh, Ray, Stencils};
-use crate::light::Dome;
+use crate::geometry::{Bounds, Closure, Mesh, Ray, UvPalette};
+use crate::light::EnvironmentLight;
 use crate::material::Material;
-use crate::medium::{Density, Field, SolidStack, Stretch};
+use crate::medium::{Density, DensitySegment, MediumSegment, MediumStack};
 use glam::{DAffine3, DVec3, Vec3};
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -21,13 +21,13 @@ const HOLLOWS: usize = 8;
 pub struct World {
     pub description: Description,
     pub origin: DVec3,
-    pub accel: Accel,
+    pub bvh: Bvh,
     /// These two go with the description's objects.
-    pub bodies: Vec<Body>,
+    pub primitives: Vec<Primitive>,
     pub placements: Vec<Placement>,
     /// These go with its materials.
-    pub substances: Vec<Substance>,
-    pub dome: Option<Dome>,
+    pub compiled_materials: Vec<CompiledMaterial>,
+    pub environment: Option<EnvironmentLight>,
     pub bounds: Bounds,
     solid_bounds: Bounds,
     hollows: Vec<(u32, Hollow)>,
@@ -45,84 +45,97 @@ impl World {
         let centres = objects.iter().filter(|object| !facts_of(object).0.bounds.is_empty());
         let origin =
             median(centres.map(|object| object.transform.transform_point3(facts_of(object).0.bounds.centre().into())));
-        let placed = |object| Placed {
+        let placed = |object| PlacedShape {
             mesh: mesh_of(object).map(|mesh| &**mesh),
             to_scene: DAffine3::from_translation(-origin) * object.transform,
         };
-        let accel = Accel::new(&objects.iter().map(placed).collect::<Vec<_>>())?;
-        let (bodies, placements): (Vec<_>, Vec<_>) = (objects.par_iter())
+        let bvh = Bvh::new(&objects.iter().map(placed).collect::<Vec<_>>())?;
+        let (primitives, placements): (Vec<_>, Vec<_>) = (objects.par_iter())
             .map(|object| {
-                let ((facts, copies), Placed { mesh, to_scene }) = (facts_of(object), placed(object));
+                let ((facts, copies), PlacedShape { mesh, to_scene }) = (facts_of(object), placed(object));
                 let at = Placement::new(&to_scene, mesh, facts.bounds, *copies > 1);
-                (Body::new(object, mesh_of(object).cloned(), facts, &description.materials[object.material], &at), at)
+                (
+                    Primitive::new(
+                        object,
+                        mesh_of(object).cloned(),
+                        facts,
+                        &description.materials[object.material],
+                        &at,
+                    ),
+                    at,
+                )
             })
             .unzip();
-        let bounds_of = |wanted: fn(&Body) -> bool| {
-            let chosen = bodies.iter().zip(&placements).filter(|(body, _)| wanted(body));
+        let bounds_of = |wanted: fn(&Primitive) -> bool| {
+            let chosen = primitives.iter().zip(&placements).filter(|(primitive, _)| wanted(primitive));
             chosen.fold(Bounds::EMPTY, |all, (_, at)| all.union(at.bounds))
         };
-        let substances: Vec<_> = description.materials.par_iter().map(Substance::new).collect();
-        for (body, at) in bodies.iter().zip(&placements) {
-            substances[body.material].check_depth(&description.materials[body.material], at.bounds.size().length())?;
+        let compiled_materials: Vec<_> = description.materials.par_iter().map(CompiledMaterial::new).collect();
+        for (primitive, at) in primitives.iter().zip(&placements) {
+            compiled_materials[primitive.material]
+                .check_depth(&description.materials[primitive.material], at.bounds.size().length())?;
         }
-        let is_bare = |body: &Body| {
-            substances[body.material].is_invisible() && body.mesh.as_ref().is_none_or(|mesh| mesh.colors.is_empty())
+        let is_bare = |primitive: &Primitive| {
+            compiled_materials[primitive.material].is_invisible()
+                && primitive.mesh.as_ref().is_none_or(|mesh| mesh.colors.is_empty())
         };
-        let smoke = (0..).zip(&bodies).filter(|(_, body)| body.oriented && substances[body.material].scatters);
-        let hollows = smoke.take(HOLLOWS).filter_map(|(object, body)| {
+        let smoke = (0..)
+            .zip(&primitives)
+            .filter(|(_, primitive)| primitive.oriented && compiled_materials[primitive.material].scatters);
+        let hollows = smoke.take(HOLLOWS).filter_map(|(object, primitive)| {
             let others = (0..).zip(&placements).filter(|(other, _)| *other != object).map(|(_, at)| at);
-            Some((object, Hollow::new((body, &placements[object as usize]), is_bare(body), others)?))
+            Some((object, Hollow::new((primitive, &placements[object as usize]), is_bare(primitive), others)?))
         });
         Ok(Self {
             hollows: hollows.collect(),
-            solids_are_bare: bodies.iter().filter(|body| body.role == Role::Solid).all(is_bare),
-            substances,
-            dome: description.sky.as_ref().map(Dome::new),
+            solids_are_bare: primitives.iter().filter(|primitive| primitive.class == SurfaceClass::Volume).all(is_bare),
+            compiled_materials,
+            environment: description.sky.as_ref().map(EnvironmentLight::new),
             bounds: bounds_of(|_| true),
-            solid_bounds: bounds_of(|body| body.role == Role::Solid),
-            touching_reach: 32.0 * bodies.iter().map(Body::greatest_slack).fold(0.0, f32::max),
+            solid_bounds: bounds_of(|primitive| primitive.class == SurfaceClass::Volume),
+            touching_reach: 32.0 * primitives.iter().map(Primitive::max_error_bound).fold(0.0, f32::max),
             description,
             origin,
-            accel,
-            bodies,
+            bvh,
+            primitives,
             placements,
         })
     }
 
     #[inline]
-    pub fn body(&self, object: u32) -> &Body {
-        &self.bodies[object as usize]
+    pub fn primitive(&self, object: u32) -> &Primitive {
+        &self.primitives[object as usize]
     }
 
     #[inline]
     pub fn material(&self, object: u32) -> &Material {
-        &self.description.materials[self.body(object).material]
+        &self.description.materials[self.primitive(object).material]
     }
 
     #[inline]
-    pub fn substance(&self, object: u32) -> &Substance {
-        &self.substances[self.body(object).material]
+    pub fn compiled_material(&self, object: u32) -> &CompiledMaterial {
+        &self.compiled_materials[self.primitive(object).material]
     }
 
     /// Takes `solids` across `hit`, if that is a solid's surface.
     #[inline(always)]
-    pub fn cross(&self, solids: &mut SolidStack, hit: &Hit, direction: Vec3) {
-        let body = self.body(hit.object);
-        if body.role == Role::Solid {
-            solids.cross(hit.object, body.winding(hit, direction));
+    pub fn cross(&self, solids: &mut MediumStack, hit: &Hit, direction: Vec3) {
+        let primitive = self.primitive(hit.object);
+        if primitive.class == SurfaceClass::Volume {
+            solids.cross(hit.object, primitive.winding(hit, direction));
         }
     }
 
     /// The solids that hold `point`, from the crossings on the way out. The way is nearly straight
     /// up, so that a point under an open sheet of water is in it.
     #[inline]
-    pub fn solids_at(&self, point: Vec3) -> SolidStack {
-        let mut solids = SolidStack::default();
+    pub fn solids_at(&self, point: Vec3) -> MediumStack {
+        let mut solids = MediumStack::default();
         if self.solid_bounds.contains(point.with_y(point.y.max(self.solid_bounds.min.y))) {
             let outward = Ray { origin: point, direction: Vec3::new(0.0131, 1.0, 0.0217).normalize() };
-            self.accel.within(&outward, f32::INFINITY, &mut |hit| {
+            self.bvh.traverse_unordered(&outward, f32::INFINITY, &mut |hit| {
                 self.cross(&mut solids, hit, -outward.direction);
-                GO_ON
+                CONTINUE
             });
         }
         solids
@@ -130,35 +143,42 @@ impl World {
 
     /// The one of `solids` that fills the space: the highest priority, and on a tie the latest.
     #[inline]
-    pub fn filler(&self, solids: &SolidStack, viewer: Viewer) -> Option<u32> {
-        let seen = solids.objects().filter(|&object| self.body(object).is_seen_by(viewer));
-        seen.max_by_key(|&object| (self.body(object).priority, object))
+    pub fn active_medium(&self, solids: &MediumStack, mask: RayMask) -> Option<u32> {
+        let seen = solids.objects().filter(|&object| self.primitive(object).is_seen_by(mask));
+        seen.max_by_key(|&object| (self.primitive(object).priority, object))
     }
 
     /// The hollow of the one solid in `solids`.
     #[inline(always)]
-    pub fn hollow(&self, solids: &SolidStack) -> Option<&Hollow> {
+    pub fn hollow(&self, solids: &MediumStack) -> Option<&Hollow> {
         let object = solids.only()?;
         self.hollows.iter().find(|(smoke, _)| *smoke == object).map(|(_, hollow)| hollow)
     }
 
     /// The part of `ray` from `start` to `end`, if it lies in a medium.
     #[inline(always)]
-    pub fn stretch(&self, solids: &SolidStack, viewer: Viewer, ray: &Ray, start: f64, end: f64) -> Option<Stretch<'_>> {
-        let object = self.filler(solids, viewer)?;
-        let substance = self.substance(object);
-        let medium = substance.medium.as_ref()?;
+    pub fn stretch(
+        &self,
+        solids: &MediumStack,
+        mask: RayMask,
+        ray: &Ray,
+        start: f64,
+        end: f64,
+    ) -> Option<MediumSegment<'_>> {
+        let object = self.active_medium(solids, mask)?;
+        let compiled_material = self.compiled_material(object);
+        let medium = compiled_material.medium.as_ref()?;
         let density = self.material(object).density.as_deref().map(|grid| self.field(object, grid, ray, start));
-        Some(Stretch { object, medium, length: (end - start) as f32, density })
+        Some(MediumSegment { object, medium, length: (end - start) as f32, density })
     }
 
     /// The `grid` that fills `object`, along `ray` from `start`.
-    fn field<'a>(&self, object: u32, grid: &'a Density, ray: &Ray, start: f64) -> Field<'a> {
+    fn field<'a>(&self, object: u32, grid: &'a Density, ray: &Ray, start: f64) -> DensitySegment<'a> {
         let Placement { to_scene, local_bounds, .. } = &self.placements[object as usize];
         let (from_scene, size) = (to_scene.inverse(), local_bounds.size());
         let origin = (from_scene.transform_point3(ray.at(start as f32)) - local_bounds.min) / size;
         let ray = Ray { origin, direction: from_scene.transform_vector3(ray.direction) / size };
-        Field { grid, peak: self.substance(object).peak_density, ray }
+        DensitySegment { grid, peak: self.compiled_material(object).peak_density, ray }
     }
 }
 
@@ -182,7 +202,7 @@ fn mesh_facts(description: &Description) -> HashMap<Option<usize>, (MeshFacts, u
         *cut |= material.alpha.map.is_some();
     }
     let facts = |mesh: Option<&Arc<Mesh>>, solid: bool, cut: bool| MeshFacts {
-        stencils: mesh.filter(|_| cut).and_then(|mesh| Stencils::of(mesh)).map(Arc::new),
+        uv_palette: mesh.filter(|_| cut).and_then(|mesh| UvPalette::of(mesh)).map(Arc::new),
         bounds: mesh.map_or(Bounds::of_sphere(&DAffine3::IDENTITY), |mesh| mesh.bounds()),
         has_vertex_alpha: mesh.is_some_and(|mesh| mesh.has_vertex_alpha()),
         closure: mesh.filter(|_| solid).map_or(Closure::Closed, |mesh| mesh.closure()),

@@ -1,8 +1,8 @@
 //! A colour as a scene states it.
 
-use super::lanes::Spectrum;
 use super::observer::OBSERVER;
-use super::sigmoid::Sigmoid;
+use super::sampled::SampledSpectrum;
+use super::sigmoid::SigmoidPolynomial;
 use crate::math::luminance;
 use glam::{DVec3, Vec3};
 use std::sync::Arc;
@@ -14,7 +14,7 @@ pub enum Color {
     Rgb(Vec3),
     /// (nanometres, value), ascending and not empty: piecewise linear, holding its end values.
     Spectrum(Arc<[(f32, f32)]>),
-    /// A black body at this many kelvin. For emission only.
+    /// A black primitive at this many kelvin. For emission only.
     BlackBody(f32),
 }
 
@@ -30,7 +30,7 @@ impl Color {
     pub fn at(&self, nm: f32) -> f32 {
         match self {
             Self::Rgb(rgb) if rgb.min_element() == rgb.max_element() => rgb.x,
-            Self::Rgb(rgb) => Sigmoid::fit(*rgb).at(Spectrum::flat(nm)).lane(0),
+            Self::Rgb(rgb) => SigmoidPolynomial::fit(*rgb).at(SampledSpectrum::splat(nm)).lane(0),
             Self::Spectrum(points) => interpolate(points, nm),
             Self::BlackBody(kelvin) => planck(nm, *kelvin),
         }
@@ -44,7 +44,7 @@ impl Color {
         }
     }
 
-    /// How it looks as a light: RGB as given, a spectrum or black body at unit luminance.
+    /// How it looks as a light: RGB as given, a spectrum or black primitive at unit luminance.
     pub fn emission_rgb(&self) -> Vec3 {
         match self {
             Self::Rgb(rgb) => *rgb,
@@ -74,7 +74,7 @@ fn interpolate(points: &[(f32, f32)], nm: f32) -> f32 {
     if low.0 < high.0 { low.1 + (high.1 - low.1) * (nm - low.0) / (high.0 - low.0) } else { low.1 }
 }
 
-/// Planck's law, relative to its value at 830 nm so that a cool body does not underflow.
+/// Planck's law, relative to its value at 830 nm so that a cool primitive does not underflow.
 fn planck(nm: f32, kelvin: f32) -> f32 {
     /// hc/k, in nanometre-kelvin.
     const SECOND_CONSTANT: f64 = 1.438_776_877e7;

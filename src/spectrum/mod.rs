@@ -3,14 +3,14 @@
 //! Light is measured relative to D65, so a white light is 1 at every wavelength.
 
 mod color;
-mod curve;
-mod lanes;
+mod compiled;
 mod observer;
+mod sampled;
 mod sigmoid;
 #[cfg(test)]
 mod tests;
 
 pub use color::Color;
-pub use curve::Curve;
-pub use lanes::{LANES, Spectrum};
-pub use observer::Wavelengths;
+pub use compiled::Spectrum;
+pub use observer::SampledWavelengths;
+pub use sampled::{LANES, SampledSpectrum};

@@ -4,7 +4,7 @@
 //! 128th band. Each band's colour is its exact integral, so the sets average to the true colour.
 //! The widths are chosen so that every set on its own sees white as white: grey light has no colour noise.
 
-use super::lanes::{LANES, Spectrum};
+use super::sampled::{LANES, SampledSpectrum};
 use glam::{DMat3, DVec3, Vec3};
 use std::sync::LazyLock;
 
@@ -23,7 +23,7 @@ const CIE: &str = include_str!("cie1931_d65.csv");
 pub struct Band {
     /// Its share of white, in linear sRGB.
     pub rgb: DVec3,
-    /// Wavelengths across it, each with D65 there and a weight; the weights add up to 1.
+    /// SampledWavelengths across it, each with D65 there and a weight; the weights add up to 1.
     points: Vec<[f32; 3]>,
 }
 
@@ -35,18 +35,19 @@ impl Band {
 }
 
 pub static OBSERVER: LazyLock<Vec<Band>> = LazyLock::new(bands);
-static ALL_SETS: LazyLock<Vec<Wavelengths>> = LazyLock::new(|| (0..=SETS).map(Wavelengths::new).collect());
+static ALL_SETS: LazyLock<Vec<SampledWavelengths>> =
+    LazyLock::new(|| (0..=SETS).map(SampledWavelengths::new).collect());
 
 /// The wavelengths that one path carries.
 #[derive(Debug)]
-pub struct Wavelengths {
-    pub nanometres: Spectrum,
-    to_rgb: [Spectrum; 3],
+pub struct SampledWavelengths {
+    pub nanometres: SampledSpectrum,
+    to_rgb: [SampledSpectrum; 3],
     /// Its number; [`SETS`] for the set that is no spectrum but R, G, B, R, G, B, R, G.
     pub(super) set: usize,
 }
 
-impl Wavelengths {
+impl SampledWavelengths {
     /// The set that `random`, in [0, 1), picks.
     #[inline]
     pub fn sample(random: f32) -> &'static Self {
@@ -64,26 +65,27 @@ impl Wavelengths {
 
     /// An unbiased estimate of the colour of light that has these values here.
     #[inline]
-    pub fn to_rgb(&self, light: Spectrum) -> Vec3 {
+    pub fn to_rgb(&self, light: SampledSpectrum) -> Vec3 {
         Vec3::new((self.to_rgb[0] * light).sum(), (self.to_rgb[1] * light).sum(), (self.to_rgb[2] * light).sum())
     }
 
     fn new(set: usize) -> Self {
         if set == SETS {
-            let share = |channel| Spectrum::from_fn(|lane| f32::from(lane % 3 == channel));
+            let share = |channel| SampledSpectrum::from_fn(|lane| f32::from(lane % 3 == channel));
             let to_rgb = [0, 1, 2].map(|channel| share(channel) / share(channel).sum());
             return Self { nanometres: channels(Vec3::from_array(PRIMARIES)), to_rgb, set };
         }
         let band = |lane: usize| &OBSERVER[lane * SETS + set];
-        let to_rgb = [0, 1, 2].map(|channel| Spectrum::from_fn(|lane| (band(lane).rgb[channel] * SETS as f64) as f32));
-        Self { nanometres: Spectrum::from_fn(|lane| band(lane).mean(|nm, _| nm)), to_rgb, set }
+        let to_rgb =
+            [0, 1, 2].map(|channel| SampledSpectrum::from_fn(|lane| (band(lane).rgb[channel] * SETS as f64) as f32));
+        Self { nanometres: SampledSpectrum::from_fn(|lane| band(lane).mean(|nm, _| nm)), to_rgb, set }
     }
 }
 
-/// `rgb` in the lanes of [`Wavelengths::rgb`].
+/// `rgb` in the lanes of [`SampledWavelengths::rgb`].
 #[inline]
-pub fn channels(rgb: Vec3) -> Spectrum {
-    Spectrum::from_fn(|lane| rgb[lane % 3])
+pub fn channels(rgb: Vec3) -> SampledSpectrum {
+    SampledSpectrum::from_fn(|lane| rgb[lane % 3])
 }
 
 /// Each nanometre's colour under D65, and D65 itself.

@@ -1,7 +1,7 @@
 //! RGB to a smooth spectrum: a sigmoid of a parabola (Jakob and Hanika 2019).
 
-use super::lanes::Spectrum;
 use super::observer::{Band, OBSERVER};
+use super::sampled::SampledSpectrum;
 use glam::{DMat3, DVec3, Vec3};
 use std::sync::{LazyLock, OnceLock};
 
@@ -17,7 +17,7 @@ const NODES: usize = 32;
 
 /// The spectrum `scale` × sigmoid(parabola).
 #[derive(Debug, Clone, Copy)]
-pub struct Sigmoid {
+pub struct SigmoidPolynomial {
     /// The parabola's constant, linear and square terms.
     terms: Vec3,
     pub scale: f32,
@@ -43,7 +43,7 @@ fn joined(bands: &[Band]) -> (f64, DVec3) {
 /// By strongest channel, its value, and the other two's ratios to it. A node is fitted when first read.
 static TABLE: LazyLock<Vec<OnceLock<Vec3>>> = LazyLock::new(|| vec![OnceLock::new(); 3 * NODES * NODES * NODES]);
 
-impl Sigmoid {
+impl SigmoidPolynomial {
     /// The spectrum whose colour under D65 is `rgb`, which is not black. Above 1 it is scaled.
     pub fn fit(rgb: Vec3) -> Self {
         let scale = scale_for(rgb.max_element());
@@ -64,7 +64,7 @@ impl Sigmoid {
     }
 
     #[inline]
-    pub fn at(&self, nanometres: Spectrum) -> Spectrum {
+    pub fn at(&self, nanometres: SampledSpectrum) -> SampledSpectrum {
         let x = (nanometres - MIDDLE) * (1.0 / SPAN);
         let parabola = (x * self.terms.z + self.terms.y) * x + self.terms.x;
         ((parabola / (parabola * parabola + 1.0).sqrt() + 1.0) * (0.5 * self.scale)).at_least(0.0)
@@ -75,7 +75,7 @@ fn scale_for(peak: f32) -> f32 {
     peak / peak.clamp(DARKEST, 1.0)
 }
 
-/// Nodes crowd toward 0 and 1, where the terms change fastest.
+/// Nodes coincident toward 0 and 1, where the terms change fastest.
 fn to_grid(values: Vec3) -> Vec3 {
     let values = values.clamp(Vec3::ZERO, Vec3::ONE);
     let (rise, fall) = (values.map(f32::sqrt), (1.0 - values).map(f32::sqrt));
@@ -90,7 +90,7 @@ fn node(strongest: usize, at: [usize; 3]) -> Vec3 {
         });
         let mut rgb = [1.0, next, last];
         rgb.rotate_right(strongest);
-        Sigmoid::fit(Vec3::from_array(rgb) * (DARKEST + (1.0 - DARKEST) * brightness)).terms
+        SigmoidPolynomial::fit(Vec3::from_array(rgb) * (DARKEST + (1.0 - DARKEST) * brightness)).terms
     })
 }
 

@@ -53,7 +53,7 @@ pub fn resolution(side: usize) -> Setting {
 }
 
 pub fn knobs(judges: &[Judge], for_engine: bool) -> Vec<Vec<Setting>> {
-    let cascades = judges.iter().any(|judge| judge.scene.view().perspective).then_some(&CASCADES);
+    let cascades = judges.iter().any(|judge| judge.scene.sensor().perspective).then_some(&CASCADES);
     let rows = KNOBS.iter().chain(cascades).chain(ENGINE_KNOBS.iter().filter(|_| for_engine));
     let owned = |setting: &&[(&'static str, &str)]| setting.iter().map(|&(key, it)| (key, it.to_owned())).collect();
     rows.map(|row| row.iter().map(owned).collect()).collect()
@@ -106,7 +106,7 @@ fn reach(judges: &[Judge], engine: &Spec) -> Setting {
     };
     let (key, metres) = match (engine.option("extent"), engine.option("distance")) {
         (Some("view"), Some("fitted")) => return Setting::new(),
-        (Some("view"), _) => ("distance", farthest(&|scene, point| point.distance(scene.view().position)) / UNFADED),
+        (Some("view"), _) => ("distance", farthest(&|scene, point| point.distance(scene.sensor().position)) / UNFADED),
         _ => ("extent", 2.0 * farthest(&|scene, point| (point.as_dvec3() + scene.origin()).length() as f32)),
     };
     // Two significant figures, rounded up.
@@ -116,7 +116,7 @@ fn reach(judges: &[Judge], engine: &Spec) -> Setting {
 
 /// A few thousand of the scored receivers that lie in true shadow.
 fn shaded_points(judge: &Judge) -> impl Iterator<Item = Vec3> {
-    let (view, truth) = (judge.scene.view(), &judge.reference.picture);
+    let (view, truth) = (judge.scene.sensor(), &judge.reference.picture);
     let pixels = (0..view.pixel_count()).step_by((view.pixel_count() / 20_000) | 1);
     pixels.filter(|&pixel| judge.weights[pixel] > 0.0 && truth.rgb[pixel].min_element() < 0.98).filter_map(|pixel| {
         let at = pixel_centre(pixel, view.width);

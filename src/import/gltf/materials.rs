@@ -5,9 +5,9 @@ use super::schema::material::{self as schema, AlphaMode, Map, SpecularGlossiness
 use super::textures::Textures;
 use super::values::{color, not_negative, share};
 use crate::error::{Error, Result};
+use crate::images::Texture;
 use crate::import::bitmaps::ALPHA;
-use crate::material::{Factor, Material, Paint};
-use crate::picture::Texture;
+use crate::material::{ColorTexture, FloatTexture, Material};
 use crate::spectrum::Color;
 use glam::Vec3;
 
@@ -75,11 +75,11 @@ impl Converter<'_> {
             material.alpha_cutoff = Some(not_negative("alphaCutoff", self.source.alpha_cutoff.unwrap_or(0.5))?);
         }
         if self.source.alpha_mode != AlphaMode::Opaque && least < material.alpha_cutoff.unwrap_or(1.0) {
-            material.alpha = Factor { value: alpha, map: map.map(|(texture, _)| (texture, ALPHA)) };
+            material.alpha = FloatTexture { value: alpha, map: map.map(|(texture, _)| (texture, ALPHA)) };
         }
         // A cutoff above 1 hides everything.
         if material.alpha_cutoff.is_some_and(|cutoff| cutoff > 1.0) {
-            (material.alpha, material.alpha_cutoff) = (Factor::constant(0.0), Some(1.0));
+            (material.alpha, material.alpha_cutoff) = (FloatTexture::constant(0.0), Some(1.0));
         }
         Ok(())
     }
@@ -106,15 +106,15 @@ impl Converter<'_> {
     /// The retired model is a dielectric whose face-on reflectance is given, with roughness 1 − glossiness.
     fn specular_glossiness(&self, material: &mut Material, retired: &SpecularGlossiness) -> Result<()> {
         let packed = &retired.specular_glossiness_texture;
-        material.specular = Factor::constant(1.0);
+        material.specular = FloatTexture::constant(1.0);
         let reflectance = color("specularFactor", retired.specular_factor, share)?;
         material.specular_color = self.paint(reflectance / DEFAULT_F0, packed)?;
         let glossiness = share("glossinessFactor", retired.glossiness_factor.unwrap_or(1.0))?;
         material.roughness = match self.texture_and_alpha(packed, false)?.filter(|&(_, least)| least < u8::MAX) {
-            None => Factor::constant(1.0 - glossiness),
+            None => FloatTexture::constant(1.0 - glossiness),
             Some((texture, _)) => {
                 let bitmap = self.textures.roughness_from_glossiness(&texture.bitmap, glossiness)?;
-                Factor { value: 1.0, map: Some((Texture { bitmap, ..texture }, GREEN)) }
+                FloatTexture { value: 1.0, map: Some((Texture { bitmap, ..texture }, GREEN)) }
             }
         };
         Ok(())
@@ -192,17 +192,20 @@ impl Converter<'_> {
         }
     }
 
-    fn factor(&self, key: &str, value: f32, map: &Map, channel: usize) -> Result<Factor> {
+    fn factor(&self, key: &str, value: f32, map: &Map, channel: usize) -> Result<FloatTexture> {
         let value = share(key, value)?;
-        Ok(Factor { value, map: self.texture(map, false)?.filter(|_| value > 0.0).map(|texture| (texture, channel)) })
+        Ok(FloatTexture {
+            value,
+            map: self.texture(map, false)?.filter(|_| value > 0.0).map(|texture| (texture, channel)),
+        })
     }
 
-    fn tint(&self, key: &str, factor: Option<[f32; 3]>, map: &Map) -> Result<Paint> {
+    fn tint(&self, key: &str, factor: Option<[f32; 3]>, map: &Map) -> Result<ColorTexture> {
         self.paint(color(key, factor, share)?, map)
     }
 
-    fn paint(&self, rgb: Vec3, map: &Map) -> Result<Paint> {
-        Ok(Paint { color: Color::Rgb(rgb), map: self.texture(map, true)?.filter(|_| rgb != Vec3::ZERO) })
+    fn paint(&self, rgb: Vec3, map: &Map) -> Result<ColorTexture> {
+        Ok(ColorTexture { color: Color::Rgb(rgb), map: self.texture(map, true)?.filter(|_| rgb != Vec3::ZERO) })
     }
 
     fn texture(&self, map: &Map, srgb: bool) -> Result<Option<Texture>> {

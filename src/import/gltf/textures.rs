@@ -1,12 +1,12 @@
 //! Images, each decoded once and only if a material in the scene uses it, and how they lie on a surface.
 
 use super::budget::Budget;
-use super::schema::material::{Image, Material, Sampler, TextureUse};
+use super::schema::material::{ImageDef, Material, Sampler, TextureUse};
 use super::schema::{Root, Whole};
 use super::uri::{self, Resource};
 use super::{File, Remarks};
 use crate::error::{Error, Result};
-use crate::picture::{Bitmap, Texture, Wrap};
+use crate::images::{Bitmap, Texture, Wrap};
 use crate::{files, limits};
 use glam::{Affine2, Vec2};
 use rayon::prelude::*;
@@ -21,7 +21,7 @@ const NEAREST: Whole = Whole(9728);
 pub struct Textures<'a> {
     root: &'a Root,
     /// Each with the least alpha of its texels.
-    bitmaps: HashMap<&'a Image, (Arc<Bitmap>, u8)>,
+    bitmaps: HashMap<&'a ImageDef, (Arc<Bitmap>, u8)>,
     /// By the address of a bitmap and the bits of a glossiness factor.
     roughness_maps: RefCell<HashMap<(*const Bitmap, u32), Arc<Bitmap>>>,
     budget: &'a Budget,
@@ -30,7 +30,7 @@ pub struct Textures<'a> {
 
 /// An image as it is stored.
 struct Encoded<'a> {
-    image: &'a Image,
+    image: &'a ImageDef,
     number: usize,
     bytes: Cow<'a, [u8]>,
     path: Option<PathBuf>,
@@ -106,7 +106,7 @@ fn wrap(code: Option<Whole>) -> Result<Wrap> {
 }
 
 impl<'a> Encoded<'a> {
-    fn find(file: &'a File, image: &'a Image, number: usize, remarks: &mut Remarks) -> Result<Option<Self>> {
+    fn find(file: &'a File, image: &'a ImageDef, number: usize, remarks: &mut Remarks) -> Result<Option<Self>> {
         let (bytes, path) = match (image.buffer_view, &image.uri) {
             (Some(view), _) => (file.buffers.view(view)?.0.into(), None),
             (None, Some(uri)) => match uri::resolve(uri, file.folder)? {

@@ -4,11 +4,11 @@ use super::mtl::{Entry, GREY, Map};
 use crate::error::Result;
 use crate::files;
 use crate::geometry::{Closure, Mesh};
+use crate::images::{Texture, Wrap};
 use crate::import::PLAIN_GREY;
 use crate::import::bitmaps::{ALPHA, Bitmaps};
 use crate::import::locate::locate;
-use crate::material::{Factor, Material, Paint};
-use crate::picture::{Texture, Wrap};
+use crate::material::{ColorTexture, FloatTexture, Material};
 use crate::scene::Description;
 use crate::spectrum::Color;
 use glam::{Affine2, Vec2, Vec3};
@@ -34,7 +34,7 @@ pub struct Interpreter<'a> {
 impl Interpreter<'_> {
     pub fn material(mut self) -> Result<Material> {
         let mut material = Material { name: self.entry.name.clone(), color: self.color()?, ..Material::default() };
-        material.alpha = Factor { value: self.dissolve(), map: self.alpha_map(material.color.map.as_ref())? };
+        material.alpha = FloatTexture { value: self.dissolve(), map: self.alpha_map(material.color.map.as_ref())? };
         self.set_gloss(&mut material);
         if let Some(filter) = self.glass_filter(material.alpha.value) {
             self.make_glass(&mut material, filter);
@@ -48,13 +48,13 @@ impl Interpreter<'_> {
         }
         let glow = self.texture(self.entry.emission_map.as_ref(), true)?;
         let emission = self.entry.emission.unwrap_or(if glow.is_some() { Vec3::ONE } else { Vec3::ZERO });
-        material.emission = Paint { color: Color::Rgb(emission.max(Vec3::ZERO)), map: glow };
+        material.emission = ColorTexture { color: Color::Rgb(emission.max(Vec3::ZERO)), map: glow };
         let bumps = self.entry.normal_map.as_ref();
         material.normal_map = self.texture(bumps, false)?.zip(bumps.map(|map| map.strength));
         Ok(material)
     }
 
-    fn color(&mut self) -> Result<Paint> {
+    fn color(&mut self) -> Result<ColorTexture> {
         let map = self.texture(self.entry.diffuse_map.as_ref(), true)?;
         let painted = map.is_some() || !self.mesh.colors.is_empty();
         let rgb = match self.entry.diffuse {
@@ -66,7 +66,7 @@ impl Interpreter<'_> {
             Some(rgb) => self.share("Kd", rgb),
             None => Vec3::splat(if painted { 1.0 } else { PLAIN_GREY }),
         };
-        Ok(Paint { color: Color::Rgb(rgb), map })
+        Ok(ColorTexture { color: Color::Rgb(rgb), map })
     }
 
     fn dissolve(&mut self) -> f32 {

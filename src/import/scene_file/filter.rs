@@ -6,7 +6,7 @@ use super::{Reader, either};
 use crate::bsdf::fresnel;
 use crate::error::{Error, Result};
 use crate::import::spectrum::{Role, VISIBLE};
-use crate::material::{Factor, Material, Paint};
+use crate::material::{ColorTexture, FloatTexture, Material};
 use crate::spectrum::Color;
 
 /// How far a measurement may pass the Fresnel limit before it is more than noise.
@@ -28,27 +28,27 @@ impl Reader<'_> {
         }
         let measured = self.spectrum(&sheet.spectrum, Role::Share, sheet)?;
         let tint = if sheet.internal == Some(true) { measured } else { self.without_fresnel(measured, material) };
-        material.transmission = Factor::constant(1.0);
-        (material.metallic, material.roughness) = (Factor::constant(0.0), Factor::constant(0.0));
+        material.transmission = FloatTexture::constant(1.0);
+        (material.metallic, material.roughness) = (FloatTexture::constant(0.0), FloatTexture::constant(0.0));
         if material.alpha_cutoff.is_none() {
-            material.alpha = Factor::constant(1.0);
+            material.alpha = FloatTexture::constant(1.0);
         }
         if material.thin {
-            material.color = Paint::constant(tint);
+            material.color = ColorTexture::constant(tint);
             return Ok(());
         }
         let Some(thickness) = sheet.thickness else {
             let error = Error::new("the `filter` of a solid needs the measured sheet's thickness");
             return Err(self.at(sheet, error.with_fix("add `thickness = 0.003` to it, in metres")));
         };
-        material.color = Paint::constant(Color::WHITE);
+        material.color = ColorTexture::constant(Color::WHITE);
         (material.attenuation_color, material.attenuation_distance) = (tint, thickness.0 as f32);
         Ok(())
     }
 
     fn without_fresnel(&mut self, measured: Color, material: &Material) -> Color {
         let Color::Spectrum(points) = &measured else { return measured };
-        let reflectance = fresnel::face_on(material.ior);
+        let reflectance = fresnel::f0(material.ior);
         let clear = (1.0 - reflectance) / (1.0 + reflectance);
         if points.iter().any(|&(nm, passed)| VISIBLE.contains(&f64::from(nm)) && passed > clear + NOISE) {
             self.scene.warnings.push(format!(

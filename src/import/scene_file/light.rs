@@ -4,10 +4,10 @@ use super::keys::{LightKeys, LightType, SkyKeys};
 use super::value::{At, ColorValue};
 use super::{Reader, either};
 use crate::error::{Error, Result};
+use crate::images::{self, Image};
 use crate::import::SUN_ANGLE;
 use crate::import::spectrum::Role;
 use crate::light::{Light, LightKind, Sky};
-use crate::picture::{self, Picture};
 use crate::spectrum::Color;
 use glam::{DVec3, Vec3};
 use std::f64::consts::PI;
@@ -38,9 +38,9 @@ impl Reader<'_> {
         value.map_or(Ok(Color::WHITE), |value| self.color(value, Role::Emission))
     }
 
-    fn sky_map(&mut self, name: &At<String>) -> Result<Picture> {
+    fn sky_map(&mut self, name: &At<String>) -> Result<Image> {
         let path = self.file(name, name)?;
-        let mut map = picture::read(&path)?;
+        let mut map = images::read(&path)?;
         if map.width.abs_diff(2 * map.height) > 1 {
             let (width, height) = (map.width, map.height);
             let warning = format!("{} is {width}×{height}, but a whole sky is twice as wide as high", **name);

@@ -4,11 +4,11 @@ use super::keys::{DensityKeys, MaterialKeys, WrapName};
 use super::value::{At, ColorValue, SpectrumValue};
 use super::{Reader, either};
 use crate::error::{Error, Result};
+use crate::images::{Texture, Wrap};
 use crate::import::density::{cloud, npy};
 use crate::import::spectrum::Role;
 use crate::import::{bitmaps, stained};
-use crate::material::{Density, Factor, Material, Paint};
-use crate::picture::{Texture, Wrap};
+use crate::material::{ColorTexture, Density, FloatTexture, Material};
 use std::sync::Arc;
 
 impl<'a> Reader<'a> {
@@ -68,11 +68,11 @@ impl<'a> Reader<'a> {
             (&mut material.specular, keys.specular),
         ] {
             if let Some(share) = stated {
-                *factor = Factor::constant(share.0 as f32);
+                *factor = FloatTexture::constant(share.0 as f32);
             }
         }
         if let Some(emission) = &keys.emission {
-            material.emission = Paint::constant(self.color(emission, Role::Emission)?);
+            material.emission = ColorTexture::constant(self.color(emission, Role::Emission)?);
         }
         material.emission_strength = keys.emission_strength.map_or(material.emission_strength, |times| times.0 as f32);
         Ok(())

@@ -11,7 +11,7 @@ use super::parts::mesh_of;
 use crate::error::{Error, Result};
 use crate::geometry::Mesh;
 use crate::light::{Light, LightKind, Sky};
-use crate::material::{Material, Paint};
+use crate::material::{ColorTexture, Material};
 use crate::math::luminance;
 use crate::scene::{Description, Object, Shape};
 use crate::spectrum::Color;
@@ -232,6 +232,6 @@ fn add_floor(scene: &mut Description, span: Extent, level: f64) {
     let transform = DAffine3::from_scale_rotation_translation(DVec3::splat(side), DQuat::IDENTITY, place);
     let floor = Object::new(Shape::Mesh(Arc::new(Mesh::quad())), scene.materials.len(), transform);
     scene.objects.push(Object { name: "floor".into(), ..floor });
-    let color = Paint::constant(Color::flat(FLOOR_GREY));
+    let color = ColorTexture::constant(Color::flat(FLOOR_GREY));
     scene.materials.push(Material { name: "floor".into(), color, ..Material::default() });
 }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::camera::View;
+use crate::camera::Sensor;
 use crate::import::read_toml;
 use crate::import::tests::seeded;
 use proptest::prelude::*;
@@ -55,12 +55,12 @@ proptest! {
         let scale = sides.map(|side| side * 10f64.powi(magnitude));
         let scene = staged(&format!("[[object]]\nshape = 'box'\nscale = {scale:?}\nrotate = [0, {turn:?}, 0]\nposition = [9e3, 70, 0]"), size);
         let (sun, floor) = (travel(&scene.lights[0].kind, DVec3::ZERO), loose_extents(&scene.objects)[1]);
-        let view = View::new(&scene.camera.unwrap(), floor.centre());
+        let view = Sensor::new(&scene.camera.unwrap(), floor.centre());
         let mut pixels = Vec::new();
         for corner in box_corners(&scene.objects).next().unwrap() {
             let shadow = corner + sun * (floor.max.y - corner.y) / sun.y;
             prop_assert!(corner.y > floor.max.y && floor.covers(shadow));
-            let pixel = view.sight((shadow - floor.centre()).as_vec3()).unwrap().pixel;
+            let pixel = view.project((shadow - floor.centre()).as_vec3()).unwrap().pixel;
             pixels.push(DVec3::new((pixel % size[0]) as f64 / size[0] as f64, (pixel / size[0]) as f64 / size[1] as f64, 0.0));
         }
         prop_assert!(Extent::of(pixels).size().max_element() > 0.4);

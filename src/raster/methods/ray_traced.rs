@@ -1,7 +1,7 @@
 //! `ray-traced`: a few straight shadow rays per pixel, each tinted by what it crosses.
 
 use crate::geometry::Ray;
-use crate::light::{Source, SourceShape};
+use crate::light::{Emitter, EmitterShape};
 use crate::math::hash;
 use crate::raster::job::Job;
 use crate::raster::noise::{lattice, random_pair};
@@ -16,7 +16,7 @@ use rayon::prelude::*;
 /// A pixel has `samples` points of the light whatever its sub-pixel samples, which share them out, so
 /// that antialiasing cannot hide the noise.
 pub fn lost_light(job: &Job, light: usize, points: Points, samples: usize) -> Vec<Vec3> {
-    let (source, casters) = (&job.scene.sources()[light], job.bodies.iter().filter(|body| body.object.cast_shadows));
+    let (source, casters) = (&job.scene.emitters()[light], job.bodies.iter().filter(|body| body.object.cast_shadows));
     let smokes: Vec<_> = casters.filter_map(|body| body.smoke.as_deref()).collect();
     let samples = if is_hard(source) { 1 } else { samples };
     let rays_each = samples >> samples.trailing_zeros().min(points.per_pixel.trailing_zeros());
@@ -25,7 +25,7 @@ pub fn lost_light(job: &Job, light: usize, points: Points, samples: usize) -> Ve
         let (mut blocked, mut all) = (Vec3::ZERO, 0.0);
         for (index, receiver) in receivers.iter().enumerate().filter(|(index, _)| weights[*index] > 0.0) {
             let randoms = (0..rays_each).map(|ray| lattice((index * rays_each + ray) % samples, samples, shift));
-            for arrival in randoms.filter_map(|random| source.sample(receiver.position, random)) {
+            for arrival in randoms.filter_map(|random| source.sample_li(receiver.position, random)) {
                 let weight = arrival.weight * arrival.to_light.dot(receiver.shading_normal());
                 if weight > 0.0 {
                     let ray = Ray { origin: receiver.position, direction: arrival.to_light };
@@ -42,7 +42,7 @@ pub fn lost_light(job: &Job, light: usize, points: Points, samples: usize) -> Ve
 /// What `ray` keeps of its light within `reach`, through the casters' faces and the slices of `smokes`.
 fn transmittance(job: &Job, smokes: &[&Smoke], ray: Ray, reach: f32) -> Vec3 {
     let mut passed = Vec3::ONE;
-    job.scene.each_crossing(&ray, reach, &mut |object, point, _| {
+    job.scene.for_each_hit(&ray, reach, &mut |object, point, _| {
         let body = &job.bodies[object];
         if body.object.cast_shadows {
             passed *= body.kind.map_or(Vec3::ZERO, |_| body.face(point, &Levels::default()).transmittance());
@@ -54,6 +54,6 @@ fn transmittance(job: &Job, smokes: &[&Smoke], ray: Ray, reach: f32) -> Vec3 {
 }
 
 /// Whether every point of it gives the same ray.
-fn is_hard(source: &Source) -> bool {
-    matches!(source.shape, SourceShape::Sun { sine: 0.0, .. } | SourceShape::Bulb { radius: 0.0, .. })
+fn is_hard(source: &Emitter) -> bool {
+    matches!(source.shape, EmitterShape::Sun { sine: 0.0, .. } | EmitterShape::Sphere { radius: 0.0, .. })
 }

@@ -218,7 +218,7 @@ struct Webp {
 
 #[derive(PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Image {
+pub struct ImageDef {
     pub uri: Option<String>,
     pub buffer_view: Option<Whole>,
 }

@@ -53,7 +53,7 @@ pub struct Root {
     #[serde(deserialize_with = "at_most::<{ limits::GLTF_MATERIALS }, _, _>")]
     pub textures: Vec<material::Texture>,
     #[serde(deserialize_with = "at_most::<{ limits::GLTF_MATERIALS }, _, _>")]
-    pub images: Vec<material::Image>,
+    pub images: Vec<material::ImageDef>,
     #[serde(deserialize_with = "at_most::<{ limits::GLTF_MATERIALS }, _, _>")]
     pub samplers: Vec<material::Sampler>,
     pub extensions: scene::RootExtensions,

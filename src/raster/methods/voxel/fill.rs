@@ -106,7 +106,7 @@ impl Slab<'_> {
             let origin = self.corner + Vec3::new(0.0, y as f32 + 0.5, z as f32 + 0.5) * self.side;
             let ray = Ray { origin, direction: Vec3::X };
             crossings.clear();
-            job.scene.each_crossing(&ray, self.size.x as f32 * self.side, &mut |object, _, distance| {
+            job.scene.for_each_hit(&ray, self.size.x as f32 * self.side, &mut |object, _, distance| {
                 let body = &job.bodies[object];
                 let is_solid = body.casts_translucent() && body.surface.material.is_solid();
                 crossings.extend(is_solid.then_some((distance / self.side, object)));

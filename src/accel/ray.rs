@@ -1,0 +1,98 @@
+//! A ray made ready for boxes and triangles, and what it hits.
+
+use crate::geometry::Ray;
+use glam::{DAffine3, DVec3, Vec2, Vec3A};
+
+/// Where a ray crosses a surface.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Hit {
+    /// In double precision, so that the point lies on the surface however far the ray has come.
+    pub t: f64,
+    /// To the front or the outside; not of unit length.
+    pub normal: DVec3,
+    pub object: u32,
+    pub triangle: u32,
+    /// The weights of the triangle's second and third corner.
+    pub barycentrics: Vec2,
+}
+
+/// A ray in double precision. In an instance's space its direction is not of unit length,
+/// so that distances stay the scene's.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct RayF64 {
+    pub origin: DVec3,
+    pub direction: DVec3,
+}
+
+impl RayF64 {
+    #[inline(always)]
+    pub fn new(ray: &Ray) -> Self {
+        Self { origin: ray.origin.as_dvec3(), direction: ray.direction.as_dvec3() }
+    }
+
+    #[inline(always)]
+    pub fn transformed(&self, map: &DAffine3) -> Self {
+        Self { origin: map.transform_point3(self.origin), direction: map.transform_vector3(self.direction) }
+    }
+
+    /// The axis along which it runs most.
+    #[inline(always)]
+    pub fn major_axis(&self) -> usize {
+        let [x, y, z] = self.direction.abs().to_array();
+        if z > x.max(y) { 2 } else { usize::from(y > x) }
+    }
+
+    #[inline(always)]
+    pub fn rounded(&self) -> Ray {
+        Ray { origin: self.origin.as_vec3(), direction: self.direction.as_vec3() }
+    }
+}
+
+/// Box distances are scaled outward by this much, to cover their rounding (Ize 2013).
+pub const ROUND_UP: f32 = 1.0 + 8.0 * f32::EPSILON;
+
+/// Direction components are kept this far from zero, so that no box test meets 0 × ∞.
+pub const LEAST_COMPONENT: f32 = 1e-30;
+
+/// The order of axes that puts `major` last.
+#[inline(always)]
+pub fn axes_around(major: usize) -> [usize; 3] {
+    [[1, 2, 0], [2, 0, 1], [0, 1, 2]][major.min(2)]
+}
+
+/// What the single-precision tests need of one ray.
+pub struct RayPrecompute {
+    pub origin: [f32; 3],
+    pub inverse: [f32; 3],
+    pub shear: Shear,
+}
+
+/// The map that turns a ray into the last of `axes` (Woop, Benthin and Wald 2013).
+#[derive(Clone, Copy)]
+pub struct Shear {
+    pub axes: [usize; 3],
+    /// The ray's origin, in the order of `axes`.
+    pub origin: [f32; 3],
+    pub slopes: [f32; 2],
+}
+
+impl RayPrecompute {
+    #[inline(always)]
+    pub fn new(ray: &Ray, major: usize) -> Self {
+        let direction = Vec3A::from(ray.direction);
+        let inverse = (Vec3A::ONE / direction.abs().max(Vec3A::splat(LEAST_COMPONENT)).copysign(direction)).to_array();
+        let (origin, direction, axes) = (ray.origin.to_array(), direction.to_array(), axes_around(major));
+        let [x, y, z] = [axes[0].min(2), axes[1].min(2), axes[2].min(2)];
+        let slopes = [direction[x] * inverse[z], direction[y] * inverse[z]];
+        Self { origin, inverse, shear: Shear { axes: [x, y, z], origin: [origin[x], origin[y], origin[z]], slopes } }
+    }
+}
+
+impl Shear {
+    /// Where `point` lies across the ray. The vector kernels round in just the same way.
+    #[inline(always)]
+    pub fn apply(&self, point: [f32; 3]) -> [f32; 2] {
+        let [x, y, z] = [0, 1, 2].map(|axis| point[self.axes[axis]] - self.origin[axis]);
+        [x - self.slopes[0] * z, y - self.slopes[1] * z]
+    }
+}

@@ -1,0 +1,127 @@
+//! PNG, JPEG, Radiance HDR and the other formats of the `image` crate, within limits.
+
+use super::{Bitmap, Image, Range, check_size};
+use crate::error::{Error, Result};
+use crate::math::srgb_decode;
+use crate::{files, limits};
+use glam::Vec3;
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+use rayon::prelude::*;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Cursor, Seek};
+use std::path::Path;
+
+impl Bitmap {
+    /// Decodes a texture, whose format is told by its first bytes.
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
+        decode(bytes, None, check_texture_size).map(Self::from_image)
+    }
+
+    /// The width and height that [`Self::decode`] would give, from the header alone.
+    pub fn measure(bytes: &[u8]) -> Result<[usize; 2]> {
+        let (_, size) = read_header(Cursor::new(bytes), image::guess_format(bytes).ok())?;
+        check_texture_size(size).map(|()| size)
+    }
+
+    /// As [`Self::measure`], of a regular file.
+    pub fn measure_file(path: &Path) -> Result<[usize; 2]> {
+        let (stream, format) = open(path)?;
+        let (_, size) = read_header(stream, format)?;
+        check_texture_size(size).map(|()| size)
+    }
+
+    /// Reads a texture file.
+    pub fn read(path: &Path) -> Result<Self> {
+        let bytes = files::read(path, limits::PICTURE_BYTES)?;
+        let image = decode(&bytes, ImageFormat::from_path(path).ok(), check_texture_size);
+        image.map(Self::from_image).map_err(|error| error.in_file(path))
+    }
+
+    fn from_image(image: DynamicImage) -> Self {
+        let (width, height) = (image.width() as usize, image.height() as usize);
+        Self { width, height, texels: image.into_rgba8().as_chunks().0.to_vec() }
+    }
+}
+
+fn check_texture_size([width, height]: [usize; 2]) -> Result<()> {
+    if width.min(height) == 0 || width.max(height) > limits::TEXTURE_SIDE {
+        let message = format!("the texture is {width}x{height}, and the limit is 1 to {} a side", limits::TEXTURE_SIDE);
+        return Err(Error::new(message).with_fix("scale it down"));
+    }
+    Ok(())
+}
+
+/// Integer samples are taken as sRGB, and floats as linear.
+pub(super) fn picture(bytes: &[u8], named: Option<ImageFormat>) -> Result<(Image, Range)> {
+    let image = decode(bytes, named, check_size)?;
+    let (width, height) = (image.width() as usize, image.height() as usize);
+    let ((rgb, alpha), range) = match image.color().bytes_per_pixel() / image.color().channel_count() {
+        1 => (linear(&image.into_rgba8(), u8::MAX), Range::Low),
+        2 => (linear(&image.into_rgba16(), u16::MAX), Range::Low),
+        _ => (split(&image.into_rgba32f(), |value| value, |alpha| alpha), Range::High),
+    };
+    Ok((Image { width, height, rgb, alpha, stderr: None }, range))
+}
+
+fn linear<T: Copy + Sync + Into<usize>>(codes: &[T], white: T) -> (Vec<Vec3>, Vec<f32>) {
+    let white: usize = white.into();
+    let table: Vec<f32> = (0..=white).map(|code| srgb_decode(code as f32 / white as f32)).collect();
+    split(codes, |code| table[code.into()], |code| code.into() as f32 / white as f32)
+}
+
+fn split<T: Copy + Sync>(
+    rgba: &[T],
+    light: impl Fn(T) -> f32 + Sync,
+    coverage: impl Fn(T) -> f32 + Sync,
+) -> (Vec<Vec3>, Vec<f32>) {
+    let pixels = rgba.as_chunks().0.par_iter();
+    pixels.map(|&[r, g, b, a]| (Vec3::new(light(r), light(g), light(b)), coverage(a))).unzip()
+}
+
+fn decode(bytes: &[u8], named: Option<ImageFormat>, check: fn([usize; 2]) -> Result<()>) -> Result<DynamicImage> {
+    // The content outranks the name, which only TGA needs: it has no signature.
+    let format = image::guess_format(bytes).ok().or(named);
+    let (decoder, size) = read_header(Cursor::new(bytes), format)?;
+    check(size)?;
+    if format == Some(ImageFormat::Jpeg) && !jpeg_is_whole(bytes) {
+        return Err(Error::new("the JPEG is cut off").with_fix("copy or save it again"));
+    }
+    DynamicImage::from_decoder(decoder).map_err(broken)
+}
+
+/// Whether the end marker follows the first scan. The decoder would paint what is missing grey, in silence.
+fn jpeg_is_whole(bytes: &[u8]) -> bool {
+    const START_OF_SCAN: u8 = 0xda;
+    // The segments before the scan are stepped over, since a thumbnail in one has an end marker of its own.
+    let mut rest = bytes.get(2..).unwrap_or_default();
+    while let &[0xff, marker @ ..=0xfe, high, low, ..] = rest
+        && marker != START_OF_SCAN
+    {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    rest.windows(2).any(|pair| pair == [0xff, 0xd9])
+}
+
+/// A regular file that is yet to be read, and its format.
+pub(super) fn open(path: &Path) -> Result<(BufReader<File>, Option<ImageFormat>)> {
+    let reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format);
+    let reader = reader.map_err(|cause| Error::io("read", path, cause))?;
+    let format = reader.format();
+    Ok((reader.into_inner(), format))
+}
+
+pub(super) fn read_header<'a>(
+    stream: impl BufRead + Seek + 'a,
+    format: Option<ImageFormat>,
+) -> Result<(impl ImageDecoder + 'a, [usize; 2])> {
+    let Some(format) = format.filter(ImageFormat::reading_enabled) else {
+        return Err(Error::new("it is not a picture in a known format").with_fix("save it as PNG or JPEG"));
+    };
+    let decoder = ImageReader::with_format(stream, format).into_decoder().map_err(broken)?;
+    let size = <[u32; 2]>::from(decoder.dimensions()).map(|side| side as usize);
+    Ok((decoder, size))
+}
+
+fn broken(cause: ImageError) -> Error {
+    Error::new(format!("cannot decode the picture: {cause}")).with_fix("it may be cut off or damaged: save it again")
+}

@@ -1,0 +1,151 @@
+//! From linear light to what a screen shows.
+
+use super::{Bitmap, Image};
+use crate::error::{Error, Result};
+use crate::math::{luminance, srgb_decode};
+use glam::Vec3;
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::{ExtendedColorType, ImageEncoder};
+use rayon::prelude::*;
+use std::array::from_fn;
+use std::sync::LazyLock;
+
+/// How a picture is shown in a PNG or JPEG. An EXR is never changed by it.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub struct Display {
+    /// In stops.
+    pub exposure: f32,
+    /// Applied after the exposure.
+    pub tone_map: ToneMap,
+}
+
+/// How light brighter than white is brought into range.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum ToneMap {
+    /// Clip each channel at white
+    #[default]
+    None,
+    /// Divide by 1 + luminance, which keeps hues
+    Reinhard,
+    /// Narkowicz's fit of the ACES film curve
+    Aces,
+}
+
+/// Any tone map is white by here, and the square is still finite.
+const BRIGHTEST: f32 = 1e15;
+
+impl ToneMap {
+    /// The factors of x² and x above the line, then of x², x and 1 below it, with the fit's own exposure undone.
+    pub(crate) const ACES: [f32; 5] = [0.36 * 2.51, 0.6 * 0.03, 0.36 * 2.43, 0.6 * 0.59, 0.14];
+
+    /// The ACES curve of one channel, not clipped.
+    #[inline(always)]
+    pub(crate) fn aces(light: f32) -> f32 {
+        let [a, b, c, d, e] = Self::ACES;
+        let x = light.clamp(-BRIGHTEST, BRIGHTEST);
+        x * (a * x + b) / (x * (c * x + d) + e)
+    }
+
+    #[inline]
+    fn apply(self, light: Vec3) -> Vec3 {
+        let light = light.max(Vec3::ZERO).min(Vec3::splat(BRIGHTEST));
+        match self {
+            Self::None => light,
+            Self::Reinhard => light / (1.0 + luminance(light)),
+            Self::Aces => light.map(Self::aces),
+        }
+    }
+}
+
+impl Display {
+    /// A shadow pass as it is scored: on a floor of albedo 0.5, so that caustics up to 2 show.
+    pub(crate) const SHADOW: Self = Self { exposure: -1.0, tone_map: ToneMap::None };
+}
+
+/// Steps of linear light so fine that at most one 8-bit code ends within each.
+const STEPS: usize = 4096;
+
+/// For each step, the code at its start and the light at which the next code begins.
+static CODES: LazyLock<[(u8, f32); STEPS + 1]> = LazyLock::new(|| {
+    let ends: [f32; 256] = from_fn(|code| srgb_decode((code as f32 + 0.5) / 255.0));
+    from_fn(|step| ends.partition_point(|&end| end <= step as f32 / STEPS as f32)).map(|code| (code as u8, ends[code]))
+});
+
+/// The nearest 8-bit sRGB code, without a power for each pixel.
+#[inline]
+fn srgb_code(light: f32) -> u8 {
+    let (code, end) = CODES[usize::from((light * STEPS as f32) as u16).min(STEPS)];
+    code.saturating_add(u8::from(light >= end))
+}
+
+impl Image {
+    /// The picture as opaque 8-bit sRGB.
+    pub(crate) fn to_bitmap(&self, display: &Display) -> Bitmap {
+        let gain = display.exposure.exp2();
+        let texel = |light: &Vec3| {
+            let shown = display.tone_map.apply(light * gain);
+            [srgb_code(shown.x), srgb_code(shown.y), srgb_code(shown.z), u8::MAX]
+        };
+        Bitmap { width: self.width, height: self.height, texels: self.rgb.par_iter().map(texel).collect() }
+    }
+
+    /// The bytes of a PNG file.
+    pub(crate) fn to_png(&self, display: &Display) -> Result<Vec<u8>> {
+        self.to_bitmap(display).to_png()
+    }
+}
+
+impl Bitmap {
+    /// The bytes of a PNG file, with an alpha channel only if it needs one.
+    pub fn to_png(&self) -> Result<Vec<u8>> {
+        self.png(CompressionType::Fast)
+    }
+
+    /// As [`Self::to_png`], but smaller and slower: for files that are published.
+    pub fn to_compact_png(&self) -> Result<Vec<u8>> {
+        self.png(CompressionType::Default)
+    }
+
+    fn png(&self, compression: CompressionType) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.encode(PngEncoder::new_with_quality(&mut bytes, compression, FilterType::Adaptive))?;
+        Ok(bytes)
+    }
+
+    pub(super) fn encode(&self, encoder: impl ImageEncoder) -> Result<()> {
+        let (width, height) = (self.width as u32, self.height as u32);
+        let written = if self.texels.iter().all(|texel| texel[3] == u8::MAX) {
+            let rgb: Vec<[u8; 3]> = self.texels.iter().map(|&[r, g, b, _]| [r, g, b]).collect();
+            encoder.write_image(rgb.as_flattened(), width, height, ExtendedColorType::Rgb8)
+        } else {
+            encoder.write_image(self.texels.as_flattened(), width, height, ExtendedColorType::Rgba8)
+        };
+        written.map_err(|cause| Error::new(format!("cannot encode the picture: {cause}")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::srgb_encode;
+
+    #[test]
+    fn the_table_gives_the_nearest_srgb_code() {
+        for step in 0..=100_000 {
+            let light = step as f32 / 100_000.0;
+            assert!((f32::from(srgb_code(light)) - 255.0 * srgb_encode(light)).abs() <= 0.5001, "{light}");
+        }
+        assert_eq!([-1.0, f32::NAN, 7.0, f32::INFINITY].map(srgb_code), [0, 0, 255, 255]);
+    }
+
+    #[test]
+    fn exposure_comes_before_the_tone_map() {
+        let picture = Image::opaque(1, 1, vec![Vec3::splat(0.25)]);
+        let shown = |exposure, tone_map| picture.to_bitmap(&Display { exposure, tone_map }).texels[0][1];
+        // Linear 0.5 is the code 188, and 0.6733 is 214.
+        assert_eq!(shown(1.0, ToneMap::None), 188);
+        assert_eq!(shown(2.0, ToneMap::Reinhard), 188);
+        assert_eq!(shown(2.0, ToneMap::Aces), 214);
+    }
+}

@@ -1,0 +1,279 @@
+//! OpenEXR files as named channels and text attributes.
+
+use super::{Image, check_size, primaries};
+use crate::error::{Error, Result};
+use crate::{files, limits};
+use exr::block::writer::ChunksWriter;
+use exr::block::{BlockIndex, UncompressedBlock};
+use exr::meta::attribute::{AttributeValue, ChannelDescription, IntegerBounds, LineOrder, SampleType, Text};
+use exr::meta::header::Header;
+use exr::meta::{BlockDescription, MetaData};
+use exr::prelude::Compression;
+use glam::{Mat3, Vec3};
+use half::f16;
+use rayon::prelude::*;
+use std::collections::{BTreeMap, HashSet};
+use std::io::{Cursor, Read};
+use std::path::Path;
+
+const COLOR: [&str; 3] = ["R", "G", "B"];
+const STDERR: [&str; 3] = ["stderr.R", "stderr.G", "stderr.B"];
+
+/// Up to this many samples (4 MiB), compressing costs a quick render more time than the bytes are worth.
+const SMALL: usize = 1 << 20;
+
+/// One part of an EXR. Samples are written as 32-bit floats and read back to the bit.
+#[derive(Debug, Clone, PartialEq, Default)]
+pub struct Exr {
+    pub width: usize,
+    pub height: usize,
+    /// Each holds `width` × `height` samples, row by row.
+    pub channels: BTreeMap<String, Vec<f32>>,
+    /// Text in the header, under names that are not OpenEXR's own.
+    pub attributes: BTreeMap<String, String>,
+}
+
+/// Where the stored pixels lie, and the frame that is meant to be seen.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Windows {
+    pub data: IntegerBounds,
+    pub display: IntegerBounds,
+}
+
+impl Exr {
+    /// The channels `R`, `G`, `B` and `A` of `picture`, and `stderr.R` and so on if it has them.
+    pub fn new(picture: &Image) -> Self {
+        let mut exr = Self { width: picture.width, height: picture.height, ..Self::default() };
+        exr.insert_rgb(COLOR, &picture.rgb);
+        exr.channels.insert("A".into(), picture.alpha.clone());
+        if let Some(stderr) = &picture.stderr {
+            exr.insert_rgb(STDERR, stderr);
+        }
+        exr
+    }
+
+    /// Stores `pixels` as the three channels `names`.
+    pub fn insert_rgb(&mut self, names: [&str; 3], pixels: &[Vec3]) {
+        for (axis, name) in names.into_iter().enumerate() {
+            self.channels.insert(name.into(), pixels.iter().map(|pixel| pixel[axis]).collect());
+        }
+    }
+
+    /// The three channels `names` as pixels, if all are there.
+    pub fn rgb(&self, names: [&str; 3]) -> Option<Vec<Vec3>> {
+        let [r, g, b] = names.map(|name| self.channels.get(name));
+        Some((r?, g?, b?).into_par_iter().map(|(&r, &g, &b)| Vec3::new(r, g, b)).collect())
+    }
+
+    /// The picture that [`Self::new`] stored.
+    pub fn picture(&self) -> Result<Image> {
+        let rgb = self.rgb(COLOR).ok_or_else(|| Error::new("it has no R, G and B channels"))?;
+        let alpha = self.channels.get("A").cloned().unwrap_or_else(|| vec![1.0; rgb.len()]);
+        Ok(Image { width: self.width, height: self.height, rgb, alpha, stderr: self.rgb(STDERR) })
+    }
+
+    /// Every channel of the first part, as stored.
+    pub fn read(path: &Path) -> Result<Self> {
+        let bytes = files::read(path, limits::PICTURE_BYTES)?;
+        let every = |header: &Header| channel_names(header).map(|name| (name.clone(), name)).collect();
+        let exr = headers(&bytes[..]).and_then(|meta| decode(&bytes, &meta, 0, &every(&meta.headers[0])));
+        exr.map_err(|error| error.in_file(path))
+    }
+
+    /// Writes the file whole or not at all: compressed, unless it is small.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        let small = self.width * self.height * self.channels.len() <= SMALL;
+        self.write_as(path, if small { Compression::Uncompressed } else { Compression::ZIP16 })
+    }
+
+    /// As [`Self::write`], but always compressed: for files that are kept.
+    pub fn write_compressed(&self, path: &Path) -> Result<()> {
+        self.write_as(path, Compression::ZIP16)
+    }
+
+    fn write_as(&self, path: &Path, compression: Compression) -> Result<()> {
+        let failed = |cause| Error::io("write", path, cause);
+        let headers = [self.header(compression)];
+        let planes: Vec<&Vec<f32>> = self.channels.values().collect();
+        let blocks: Vec<_> = exr::block::enumerate_ordered_header_block_indices(&headers).collect();
+        let pack = |(_, index): &(usize, BlockIndex)| self.block(&planes, *index).compress_to_chunk(&headers);
+        let chunks = blocks.par_iter().map(pack).collect::<Result<Vec<_>, _>>().map_err(failed)?;
+        files::write_with(path, |file| {
+            exr::block::write(file, headers.into_iter().collect(), true, |_, writer| {
+                chunks.into_iter().enumerate().try_for_each(|(index, chunk)| writer.write_chunk(index, chunk))
+            })
+            .map_err(failed)
+        })
+    }
+
+    fn header(&self, compression: Compression) -> Header {
+        let text = |text: &str| Text::from_slice_unchecked(text.as_bytes());
+        let channels = self.channels.keys().map(|name| ChannelDescription::new(text(name), SampleType::F32, false));
+        let mut header = Header::new(text(""), (self.width, self.height), channels.collect()).with_encoding(
+            compression,
+            BlockDescription::ScanLines,
+            LineOrder::Increasing,
+        );
+        header.own_attributes.layer_name = None;
+        let attributes = self.attributes.iter().map(|(name, value)| (text(name), AttributeValue::Text(text(value))));
+        header.own_attributes.other = attributes.collect();
+        header
+    }
+
+    /// A block holds its rows in turn, and a row its channels in the order of their names.
+    fn block(&self, planes: &[&Vec<f32>], index: BlockIndex) -> UncompressedBlock {
+        let mut samples = Vec::with_capacity(index.pixel_size.area() * planes.len());
+        for y in (index.pixel_position.y()..).take(index.pixel_size.height()) {
+            for plane in planes {
+                samples.extend(plane[y * self.width..][..self.width].iter().map(|sample| sample.to_ne_bytes()));
+            }
+        }
+        UncompressedBlock { index, data: samples.into_flattened() }
+    }
+}
+
+/// The colour picture in anyone's EXR, in sRGB primaries. What had to be assumed is added to `notes`.
+pub(super) fn picture(bytes: &[u8], notes: &mut Vec<String>) -> Result<(Image, Windows)> {
+    let meta = headers(bytes)?;
+    let (part, wanted) = color_channels(&meta, notes)?;
+    let header = &meta.headers[part];
+    let mut exr = decode(bytes, &meta, part, &wanted)?;
+    let grey = exr.channels.remove("Y");
+    let conversion = header.shared_attributes.chromaticities.as_ref().filter(|_| grey.is_none());
+    if let Some(grey) = grey {
+        exr.channels.extend(COLOR.map(|name| (name.into(), grey.clone())));
+    }
+    let mut picture = exr.picture()?;
+    if let Some(matrix) = conversion.and_then(primaries::to_srgb) {
+        convert(&mut picture, matrix)?;
+        notes.push("its colours were converted to sRGB from the primaries in its header".into());
+    }
+    Ok((picture, Windows { data: header.data_window(), display: header.shared_attributes.display_window }))
+}
+
+fn convert(picture: &mut Image, matrix: Mat3) -> Result<()> {
+    if !matrix.is_finite() {
+        return Err(Error::new("the chromaticities in its header describe no colour space"));
+    }
+    picture.rgb.par_iter_mut().for_each(|pixel| *pixel = matrix * *pixel);
+    picture.stderr = None;
+    Ok(())
+}
+
+/// From the names of channels in a file to the names that they are read under.
+type Wanted = BTreeMap<String, String>;
+
+fn channel_names(header: &Header) -> impl Iterator<Item = String> {
+    header.channels.list.iter().map(|channel| utf8(&channel.name))
+}
+
+fn utf8(text: &Text) -> String {
+    String::from_utf8_lossy(text.bytes()).into_owned()
+}
+
+/// The part and the channels that hold the picture: plain RGB, else a layer's, else luminance.
+fn color_channels(meta: &MetaData, notes: &mut Vec<String>) -> Result<(usize, Wanted)> {
+    let names: Vec<HashSet<String>> = meta.headers.iter().map(|header| channel_names(header).collect()).collect();
+    let layers = meta.headers.iter().enumerate().flat_map(|(part, header)| {
+        channel_names(header).filter_map(move |name| Some((part, name.strip_suffix('R')?.to_owned())))
+    });
+    let layers = layers.filter(|(part, layer)| COLOR.iter().all(|c| names[*part].contains(&format!("{layer}{c}"))));
+    // Blender calls the finished picture of a multilayer file "Combined".
+    if let Some((part, layer)) = layers.min_by_key(|(_, layer)| (!layer.is_empty(), !layer.contains("Combined"))) {
+        if !layer.is_empty() || names.len() > 1 {
+            notes.push(format!("of its layers, `{layer}R`, `G` and `B` in part {} were read", part + 1));
+        }
+        let channels = COLOR.into_iter().chain(["A"]).chain(STDERR);
+        return Ok((part, channels.map(|name| (format!("{layer}{name}"), name.into())).collect()));
+    }
+    if names[0].contains("RY") || names[0].contains("BY") {
+        return Err(Error::new("it stores luminance and chroma (Y, RY, BY), which is not supported")
+            .with_fix("save it with R, G and B channels"));
+    }
+    if names[0].contains("Y") {
+        notes.push("it holds only luminance, which was read as grey".into());
+        return Ok((0, ["Y", "A"].map(|name| (name.into(), name.into())).into()));
+    }
+    let found: Vec<_> = channel_names(&meta.headers[0]).take(8).collect();
+    Err(Error::new(format!("it has neither R, G and B channels nor Y, but {found:?}")).with_fix("save it as RGB"))
+}
+
+fn broken(cause: exr::error::Error) -> Error {
+    let fix = match cause {
+        exr::error::Error::NotSupported(_) => "save it as flat RGB with ZIP compression",
+        _ => "it may be cut off or damaged: save it again",
+    };
+    Error::new(format!("cannot decode the EXR: {cause}")).with_fix(fix)
+}
+
+/// The headers, of which there is at least one, once all that they claim is within the limits.
+pub(super) fn headers(stream: impl Read) -> Result<MetaData> {
+    let meta = MetaData::read_from_buffered(stream, false).map_err(broken)?;
+    if meta.headers.is_empty() {
+        return Err(Error::new("the EXR has no parts"));
+    }
+    for header in &meta.headers {
+        check_size([header.layer_size.width(), header.layer_size.height()])?;
+        let (size, limit) = (header.layer_size.area() * header.channels.list.len() * 4, limits::PICTURE_BYTES);
+        if size as u64 > limit {
+            let message = format!("its channels unpack to {size} bytes, and the limit is {limit}");
+            return Err(Error::new(message).with_fix("save it with fewer channels or pixels"));
+        }
+    }
+    Ok(meta)
+}
+
+/// The `wanted` channels of the largest level of `part`.
+fn decode(bytes: &[u8], meta: &MetaData, part: usize, wanted: &Wanted) -> Result<Exr> {
+    let header = &meta.headers[part];
+    let (width, height) = header.layer_size.into();
+    let blocks = blocks(bytes, meta, part)?;
+    let names = channel_names(header).enumerate().filter_map(|(index, name)| Some((index, wanted.get(&name)?)));
+    let names: Vec<_> = names.collect();
+    let channels = names.into_par_iter().map(|(index, name)| (name.clone(), plane(header, &blocks, index))).collect();
+    let texts = header.own_attributes.other.iter().filter_map(|(name, value)| match value {
+        AttributeValue::Text(text) => Some((utf8(name), utf8(text))),
+        _ => None,
+    });
+    Ok(Exr { width, height, channels, attributes: texts.collect() })
+}
+
+/// Blocks that cover the part exactly once, so that no pixel is silently left black.
+fn blocks(bytes: &[u8], meta: &MetaData, part: usize) -> Result<Vec<UncompressedBlock>> {
+    let in_part = |block: &BlockIndex| block.layer == part && block.level == exr::math::Vec2(0, 0);
+    let reader = exr::block::read(Cursor::new(bytes), false).map_err(broken)?;
+    let chunks = reader.filter_chunks(true, |_, _, block| in_part(&block)).map_err(broken)?;
+    let chunks = chunks.collect::<Result<Vec<_>, _>>().map_err(broken)?;
+    let unpacked = chunks.into_par_iter().map(|chunk| UncompressedBlock::decompress_chunk(chunk, meta, false));
+    let blocks = unpacked.collect::<Result<Vec<_>, _>>().map_err(broken)?;
+    let pixel_bytes = meta.headers[part].channels.bytes_per_pixel;
+    let whole = |block: &&UncompressedBlock| block.data.len() == block.index.pixel_size.area() * pixel_bytes;
+    let places: HashSet<_> = blocks.iter().filter(whole).map(|block| block.index).filter(in_part).collect();
+    if places.len() < blocks.len() {
+        return Err(broken(exr::error::Error::Invalid("some of its pixels are missing".into())));
+    }
+    Ok(blocks)
+}
+
+fn plane(header: &Header, blocks: &[UncompressedBlock], channel: usize) -> Vec<f32> {
+    let mut plane = vec![0.0; header.layer_size.area()];
+    let kind = header.channels.list[channel].sample_type;
+    let offset: usize = header.channels.list[..channel].iter().map(|other| other.sample_type.bytes_per_sample()).sum();
+    for block in blocks {
+        let (corner, width) = (block.index.pixel_position, block.index.pixel_size.width());
+        for (y, row) in (corner.y()..).zip(block.data.chunks(width * header.channels.bytes_per_pixel)) {
+            let samples = &mut plane[y * header.layer_size.width() + corner.x()..][..width];
+            let stored = &row[offset * width..];
+            match kind {
+                SampleType::F16 => unpack(samples, stored, |bytes| f16::from_ne_bytes(bytes).to_f32()),
+                SampleType::F32 => unpack(samples, stored, f32::from_ne_bytes),
+                SampleType::U32 => unpack(samples, stored, |bytes| u32::from_ne_bytes(bytes) as f32),
+            }
+        }
+    }
+    plane
+}
+
+fn unpack<const N: usize>(samples: &mut [f32], stored: &[u8], value: impl Fn([u8; N]) -> f32) {
+    samples.iter_mut().zip(stored.as_chunks().0).for_each(|(sample, bytes)| *sample = value(*bytes));
+}

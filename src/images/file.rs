@@ -1,0 +1,212 @@
+//! Image files of any format: read by their content, written by their extension.
+
+use super::exr::{self, Exr, Windows};
+use super::{Display, Image, check_size, decode};
+use crate::error::{Error, Result};
+use crate::{files, limits};
+use glam::Vec3;
+use image::ImageFormat;
+use image::codecs::hdr::HdrEncoder;
+use image::codecs::jpeg::JpegEncoder;
+use std::path::Path;
+
+const JPEG_QUALITY: u8 = 92;
+
+/// What a file's samples can hold.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Range {
+    /// sRGB codes from black to white: PNG, JPEG.
+    Low,
+    /// Linear light: EXR, Radiance HDR.
+    High,
+}
+
+/// The pixels that a file stores, all finite.
+#[derive(Debug, Clone)]
+pub struct Stored {
+    pub picture: Image,
+    pub range: Range,
+    /// What was assumed or converted, each a clause about the file: "it holds only luminance…".
+    pub notes: Vec<String>,
+    /// Those of an EXR.
+    windows: Option<Windows>,
+}
+
+impl Stored {
+    /// Reads the file at `path`. An EXR gives its data window.
+    pub fn read(path: &Path) -> Result<Self> {
+        if path.is_file() {
+            check_header(path).map_err(|error| error.in_file(path))?;
+        }
+        let bytes = files::read(path, limits::PICTURE_BYTES)?;
+        Self::decode(&bytes, ImageFormat::from_path(path).ok()).map_err(|error| error.in_file(path))
+    }
+
+    fn decode(bytes: &[u8], named: Option<ImageFormat>) -> Result<Self> {
+        let mut notes = Vec::new();
+        let stored = if image::guess_format(bytes).ok().or(named) == Some(ImageFormat::OpenExr) {
+            let (picture, windows) = exr::picture(bytes, &mut notes)?;
+            Self { picture, range: Range::High, notes, windows: Some(windows) }
+        } else {
+            let (picture, range) = decode::picture(bytes, named)?;
+            Self { picture, range, notes, windows: None }
+        };
+        stored.picture.check_finite()?;
+        Ok(stored)
+    }
+
+    /// Whether both hold pixels for just the same places.
+    pub fn lines_up_with(&self, other: &Self) -> bool {
+        let place = |Self { picture, windows, .. }: &Self| {
+            (windows.map(|windows| windows.data.position).unwrap_or_default(), picture.width, picture.height)
+        };
+        place(self) == place(other)
+    }
+
+    /// The picture as it is meant to be seen: an EXR's display window, empty where nothing is stored.
+    pub fn framed(mut self) -> Result<Self> {
+        let Some(Windows { data, display }) = self.windows.filter(|windows| windows.data != windows.display) else {
+            return Ok(self);
+        };
+        let size @ [width, height] = [display.size.width(), display.size.height()];
+        check_size(size)?;
+        let shift = [display.position.x(), display.position.y()].map(i64::from);
+        let shift = [shift[0] - i64::from(data.position.x()), shift[1] - i64::from(data.position.y())];
+        let inner = &self.picture;
+        let source = |index: usize| {
+            let x = usize::try_from((index % width) as i64 + shift[0]).ok().filter(|&x| x < inner.width)?;
+            let y = usize::try_from((index / width) as i64 + shift[1]).ok().filter(|&y| y < inner.height)?;
+            Some(y * inner.width + x)
+        };
+        let sources = || (0..width * height).map(source);
+        if sources().all(|source| source.is_none()) {
+            self.notes.push("its pixels lie wholly outside its display window, which was ignored".into());
+            return Ok(self);
+        }
+        let place = |pixels: &Vec<Vec3>| sources().map(|source| source.map_or(Vec3::ZERO, |at| pixels[at])).collect();
+        let alpha = sources().map(|source| source.map_or(0.0, |at| inner.alpha[at])).collect();
+        let picture = Image { width, height, rgb: place(&inner.rgb), alpha, stderr: inner.stderr.as_ref().map(place) };
+        self.notes.push(format!(
+            "its {}x{} stored pixels were placed in its {width}x{height} display window",
+            inner.width, inner.height
+        ));
+        Ok(Self { picture, windows: Some(Windows { data: display, display }), ..self })
+    }
+}
+
+/// The whole file of a picture past the limits may take seconds to read.
+fn check_header(path: &Path) -> Result<()> {
+    match decode::open(path)? {
+        (stream, Some(ImageFormat::OpenExr)) => exr::headers(stream).map(drop),
+        (stream, format) => check_size(decode::read_header(stream, format)?.1),
+    }
+}
+
+/// The picture in the file at `path`, in linear sRGB. NaN and infinity are refused.
+pub fn read(path: &Path) -> Result<Image> {
+    Ok(Stored::read(path)?.framed().map_err(|error| error.in_file(path))?.picture)
+}
+
+enum Format {
+    Exr,
+    Hdr,
+    Png,
+    Jpeg,
+}
+
+fn format_of(path: &Path) -> Result<Format> {
+    match files::extension(path).as_str() {
+        "exr" => Ok(Format::Exr),
+        "hdr" => Ok(Format::Hdr),
+        "png" => Ok(Format::Png),
+        "jpg" | "jpeg" => Ok(Format::Jpeg),
+        _ => Err(Error::new("its extension names no picture format that can be written")
+            .with_fix("end the name with .exr, .png, .jpg or .hdr")
+            .in_file(path)),
+    }
+}
+
+/// Fails now if [`write`] would fail later, so that no render is wasted.
+pub fn check_writable(path: &Path) -> Result<()> {
+    format_of(path)?;
+    files::check_writable(path)
+}
+
+/// Writes `picture` in the format that the extension names. Only PNG and JPEG go through `display`.
+pub fn write(path: &Path, picture: &Image, display: &Display) -> Result<()> {
+    match format_of(path)? {
+        Format::Exr => Exr::new(picture).write(path),
+        Format::Png => files::write(path, picture.to_png(display)?),
+        Format::Jpeg => files::write_with(path, |file| {
+            let encoder = JpegEncoder::new_with_quality(file, JPEG_QUALITY);
+            picture.to_bitmap(display).encode(encoder).map_err(|error| error.in_file(path))
+        }),
+        Format::Hdr => files::write_with(path, |file| {
+            let pixels: Vec<_> = picture.rgb.iter().map(|rgb| image::Rgb(rgb.max(Vec3::ZERO).to_array())).collect();
+            let written = HdrEncoder::new(file).encode(&pixels, picture.width, picture.height);
+            written.map_err(|cause| Error::io("write", path, cause))
+        }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::hash;
+
+    fn sample() -> Image {
+        let rgb: Vec<Vec3> = (0..24 * 20).map(|at| Vec3::new(at as f32 / 480.0, 0.25, 0.5)).collect();
+        Image { stderr: Some(rgb.clone()), ..Image::opaque(24, 20, rgb) }
+    }
+
+    #[test]
+    fn each_format_gives_back_what_was_written() {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, tolerance) in [("a.exr", 0.0), ("a.HDR", 0.008), ("a.png", 0.005), ("a.jpg", 0.06)] {
+            let path = folder.path().join(name);
+            write(&path, &sample(), &Display::default()).unwrap();
+            let back = read(&path).unwrap();
+            assert_eq!((back.width, back.height), (24, 20));
+            assert!(back.rgb.iter().zip(sample().rgb).all(|(a, b)| a.abs_diff_eq(b, tolerance)), "{name}");
+        }
+    }
+
+    #[test]
+    fn an_exr_keeps_extra_channels_and_text() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.exr");
+        let mut exr = Exr::new(&sample());
+        exr.channels.insert("sum.0".into(), vec![-1e-30; 24 * 20]);
+        exr.attributes.insert("shadowref.scene".into(), "fenêtre 窓".into());
+        for write in [Exr::write, Exr::write_compressed] {
+            write(&exr, &path).unwrap();
+            assert_eq!(Exr::read(&path).unwrap(), exr);
+            assert_eq!(read(&path).unwrap(), sample());
+        }
+    }
+
+    #[test]
+    fn a_jpeg_that_is_cut_off_anywhere_is_refused() {
+        let mut whole = Vec::new();
+        sample().to_bitmap(&Display::default()).encode(JpegEncoder::new(&mut whole)).unwrap();
+        // A comment that holds an end marker, as a thumbnail does.
+        whole.splice(2..2, [0xff, 0xfe, 0, 4, 0xff, 0xd9]);
+        assert!(Stored::decode(&whole, None).is_ok());
+        assert!((0..whole.len()).all(|length| Stored::decode(&whole[..length], None).is_err()));
+    }
+
+    #[test]
+    fn a_damaged_exr_is_refused_or_read_whole() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.exr");
+        Exr::new(&sample()).write_compressed(&path).unwrap();
+        let whole = std::fs::read(&path).unwrap();
+        for seed in 0..2000 {
+            let mut bytes = whole.clone();
+            bytes[hash([seed, 0]) as usize % 600] = hash([seed, 1]) as u8;
+            if let Ok(Stored { picture, .. }) = Stored::decode(&bytes, None) {
+                assert_eq!(picture.rgb.len(), picture.width * picture.height);
+            }
+        }
+    }
+}

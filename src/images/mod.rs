@@ -1,0 +1,66 @@
+//! Pictures in memory and on disk, and textures.
+
+mod decode;
+mod display;
+mod exr;
+mod file;
+mod primaries;
+mod resample;
+mod texture;
+
+pub use self::exr::Exr;
+pub use display::{Display, ToneMap};
+pub use file::{Range, Stored, check_writable, read, write};
+pub use resample::Crop;
+pub use texture::{Bitmap, Texture, Wrap};
+
+use crate::error::{Error, Result};
+use crate::limits;
+use glam::Vec3;
+use rayon::prelude::*;
+
+/// A picture in linear sRGB. Row 0 is the top.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Image {
+    pub(crate) width: usize,
+    pub(crate) height: usize,
+    pub(crate) rgb: Vec<Vec3>,
+    /// In a shadow pass, 1 where there is a lit receiver and else 0.
+    pub(crate) alpha: Vec<f32>,
+    /// The standard error of each pixel of a reference.
+    pub(crate) stderr: Option<Vec<Vec3>>,
+}
+
+impl Image {
+    /// An opaque picture of `rgb`, row by row.
+    pub(crate) fn opaque(width: usize, height: usize, rgb: Vec<Vec3>) -> Self {
+        debug_assert_eq!(rgb.len(), width * height);
+        Self { width, height, alpha: vec![1.0; rgb.len()], rgb, stderr: None }
+    }
+
+    /// Fails, with the count and the first place, if any pixel is NaN or infinite.
+    pub(crate) fn check_finite(&self) -> Result<()> {
+        let broken = |index: &usize| !(self.rgb[*index].is_finite() && self.alpha[*index].is_finite());
+        let pixels = || (0..self.rgb.len()).into_par_iter().filter(broken);
+        let Some(first) = pixels().min() else { return Ok(()) };
+        let (count, x, y) = (pixels().count(), first % self.width, first / self.width);
+        Err(Error::new(format!("it has NaN or infinity in {count} of its pixels, the first at ({x}, {y})"))
+            .with_fix("mend what made the picture: such a pixel matches nothing"))
+    }
+}
+
+/// Refuses a size that a file claims, before anything is allocated for it.
+pub fn check_size([width, height]: [usize; 2]) -> Result<()> {
+    let (side, pixels) = (limits::PICTURE_SIDE, limits::PICTURE_PIXELS);
+    if width == 0 || height == 0 {
+        return Err(Error::new(format!("it is {width}x{height}, so it has no pixels")));
+    }
+    if width.max(height) > side || width * height > pixels {
+        let message = format!("it is {width}x{height}, and the limit is {side} a side and {pixels} pixels in all");
+        return Err(Error::new(message).with_fix("scale it down"));
+    }
+    Ok(())
+}
+
+/// Another name for [`Image`].
+pub type Picture = Image;

@@ -1,0 +1,58 @@
+//! Part of a picture at another size.
+
+use super::Image;
+use glam::Vec3;
+use rayon::prelude::*;
+
+/// A rectangle of pixels, within its picture and not empty.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Crop {
+    pub corner: [usize; 2],
+    pub size: [usize; 2],
+}
+
+impl Crop {
+    pub fn whole(picture: &Image) -> Self {
+        Self { corner: [0, 0], size: [picture.width, picture.height] }
+    }
+
+    /// For each of `count` equal parts along `axis`, the pixels under it and the share of it that each covers.
+    fn shares(&self, axis: usize, count: usize) -> Vec<Vec<(usize, f32)>> {
+        let length = self.size[axis];
+        let part = |index: usize| {
+            // In units of 1 / count of a pixel, so that every edge is a whole number.
+            let (start, end) = (index * length, (index + 1) * length);
+            let covered = |pixel: usize| end.min((pixel + 1) * count) - start.max(pixel * count);
+            let share = |pixel| (self.corner[axis] + pixel, covered(pixel) as f32 / length as f32);
+            (start / count..end.div_ceil(count)).map(share).collect()
+        };
+        (0..count).map(part).collect()
+    }
+}
+
+impl Image {
+    /// The colours of `crop`, each new pixel the mean of the light under it. Enlarged pixels stay sharp squares.
+    pub(crate) fn resampled(&self, crop: Crop, [width, height]: [usize; 2]) -> Self {
+        let (columns, rows) = (crop.shares(0, width), crop.shares(1, height));
+        let pixel = |index: usize| -> Vec3 {
+            let row =
+                |y: usize| columns[index % width].iter().map(move |&(x, share)| self.rgb[y * self.width + x] * share);
+            rows[index / width].iter().map(|&(y, share)| row(y).sum::<Vec3>() * share).sum()
+        };
+        Self::opaque(width, height, (0..width * height).into_par_iter().map(pixel).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_pixel_is_the_mean_of_what_it_covers() {
+        let picture = Image::opaque(4, 1, [9.0, 0.0, 3.0, 6.0].map(Vec3::splat).to_vec());
+        let crop = Crop { corner: [1, 0], size: [3, 1] };
+        let row = |width| picture.resampled(crop, [width, 2]).rgb[width..].iter().map(|rgb| rgb.x).collect::<Vec<_>>();
+        assert_eq!(row(2), [1.0, 5.0]);
+        assert_eq!(row(6), [0.0, 0.0, 3.0, 3.0, 6.0, 6.0]);
+    }
+}

@@ -1,0 +1,224 @@
+//! A light in scene space, ready to be sampled.
+
+use super::{Light, LightKind};
+use crate::geometry::{Bounds, Ray};
+use crate::math::luminance;
+use crate::sampling::warp::{self, Frame};
+use crate::spectrum::Spectrum;
+use glam::{DVec3, Vec2, Vec3};
+use std::f32::consts::{PI, TAU};
+
+/// Where a light is and which way it shines. Directions have unit length.
+#[derive(Debug, Clone, Copy)]
+pub enum EmitterShape {
+    /// `sine` is that of the disc's angular radius.
+    Sun { direction: Vec3, sine: f32, disc: Disc },
+    /// A point, or a sphere; with a `cone`, a spot.
+    Sphere { position: Vec3, radius: f32, cone: Option<Cone> },
+    /// The edges are whole sides, and `position` is the centre.
+    Rect { position: Vec3, direction: Vec3, edges: [Vec3; 2] },
+}
+
+/// How a round light looks from one point.
+#[derive(Debug, Clone, Copy)]
+pub struct Disc {
+    frame: Frame,
+    /// Of its angular radius; 0 if it is a hard light.
+    versine: f32,
+    /// Its solid angle over its projected solid angle.
+    weight: f32,
+    pdf: f32,
+}
+
+/// A spot's beam.
+#[derive(Debug, Clone, Copy)]
+pub struct Cone {
+    pub direction: Vec3,
+    pub cos_inner: f32,
+    pub cos_outer: f32,
+}
+
+#[derive(Debug, Clone)]
+pub struct Emitter {
+    pub shape: EmitterShape,
+    /// Its colour in linear sRGB, times its intensity.
+    pub rgb: Vec3,
+    /// The same by wavelength.
+    pub spectrum: Spectrum,
+}
+
+/// Light that arrives at a point from one point of a [`Emitter`].
+#[derive(Debug, Clone, Copy)]
+pub struct LightSample {
+    pub to_light: Vec3,
+    /// Infinite for a sun.
+    pub distance: f32,
+    /// Times the source's colour and the receiver's cosine, an unbiased estimate of irradiance.
+    pub weight: f32,
+    /// Per steradian; infinite for a hard light.
+    pub pdf: f32,
+}
+
+/// A light narrower than this sine is a hard one: single precision cannot tell its points apart.
+const LEAST_SINE: f32 = 1e-5;
+
+impl Cone {
+    /// glTF's falloff, for light that travels along `direction`.
+    pub fn falloff(&self, direction: Vec3) -> f32 {
+        let width = (self.cos_inner - self.cos_outer).max(f32::MIN_POSITIVE);
+        ((direction.dot(self.direction) - self.cos_outer) / width).clamp(0.0, 1.0).powi(2)
+    }
+}
+
+impl Disc {
+    #[inline(always)]
+    fn new(axis: Vec3, sine_squared: f32) -> Self {
+        let (frame, versine) = (Frame::around(axis), warp::versine(sine_squared));
+        match sine_squared < LEAST_SINE * LEAST_SINE {
+            true => Self { frame, versine: 0.0, weight: 1.0, pdf: f32::INFINITY },
+            false => Self { frame, versine, weight: 2.0 * versine / sine_squared, pdf: 1.0 / (TAU * versine) },
+        }
+    }
+
+    #[inline(always)]
+    fn sample(&self, random: Vec2) -> Vec3 {
+        if self.versine == 0.0 { self.frame.z } else { self.frame.to_world(warp::cone(random, self.versine)) }
+    }
+}
+
+impl Emitter {
+    /// `light` in a scene space whose origin is the world point `origin`.
+    pub fn new(light: &Light, origin: DVec3) -> Self {
+        let (place, unit) = (|point: DVec3| (point - origin).as_vec3(), |way: DVec3| way.normalize().as_vec3());
+        let cosine = |degrees: f64| degrees.to_radians().cos() as f32;
+        let shape = match light.kind {
+            LightKind::Sun { direction, angle } => {
+                let (direction, sine) = (unit(direction), (angle / 2.0).to_radians().sin() as f32);
+                EmitterShape::Sun { direction, sine, disc: Disc::new(-direction, sine * sine) }
+            }
+            LightKind::Point { position, radius } => {
+                EmitterShape::Sphere { position: place(position), radius: radius as f32, cone: None }
+            }
+            LightKind::Spot { position, radius, direction, inner_angle, outer_angle } => {
+                let cone =
+                    Cone { direction: unit(direction), cos_inner: cosine(inner_angle), cos_outer: cosine(outer_angle) };
+                EmitterShape::Sphere { position: place(position), radius: radius as f32, cone: Some(cone) }
+            }
+            LightKind::Rect { position, direction, up, size } => {
+                let across = direction.cross(up);
+                let edges = [unit(across) * size[0] as f32, unit(across.cross(direction)) * size[1] as f32];
+                let (position, direction) = (place(position), unit(direction));
+                // A lamp set flush in a ceiling must not be hidden by it, so it stands off by its rounding error.
+                let error = direction.abs().dot(position.abs() + edges[0].abs() + edges[1].abs()) * 16.0 * f32::EPSILON;
+                EmitterShape::Rect { position: position + direction * error, direction, edges }
+            }
+        };
+        let spectrum = Spectrum::emission(&light.color, light.intensity);
+        Self { shape, rgb: light.color.emission_rgb() * light.intensity, spectrum }
+    }
+
+    /// Picks the point `random` of the light, as seen from `point`. `None` if it sends nothing there.
+    #[inline]
+    pub fn sample_li(&self, point: Vec3, random: Vec2) -> Option<LightSample> {
+        let to_light = match self.shape {
+            EmitterShape::Sun { ref disc, .. } => {
+                let (to_light, Disc { weight, pdf, .. }) = (disc.sample(random), *disc);
+                return Some(LightSample { to_light, distance: f32::INFINITY, weight, pdf });
+            }
+            EmitterShape::Sphere { position, radius, .. } => {
+                let sine_squared = radius * radius / position.distance_squared(point);
+                Disc::new((position - point).try_normalize()?, sine_squared).sample(random)
+            }
+            EmitterShape::Rect { position, edges, .. } => {
+                (position + edges[0] * (random.x - 0.5) + edges[1] * (random.y - 0.5) - point).try_normalize()?
+            }
+        };
+        self.arrival(point, to_light)
+    }
+
+    /// What [`Self::sample`] would have returned had it picked the direction of `ray`; `None` if that misses.
+    #[inline]
+    pub fn intersect(&self, ray: &Ray) -> Option<LightSample> {
+        let within = |axis: Vec3, radius: f32| {
+            let wide = radius * radius >= LEAST_SINE * LEAST_SINE * axis.length_squared();
+            wide && axis.dot(ray.direction) > 0.0 && axis.cross(ray.direction).length_squared() < radius * radius
+        };
+        let hits = match self.shape {
+            EmitterShape::Sun { direction, sine, .. } => within(-direction, sine),
+            EmitterShape::Sphere { position, radius, .. } => within(position - ray.origin, radius),
+            EmitterShape::Rect { position, direction, edges } => {
+                let offset = ray.at((position - ray.origin).dot(direction) / ray.direction.dot(direction)) - position;
+                edges.iter().all(|edge| offset.dot(*edge).abs() < 0.5 * edge.length_squared())
+            }
+        };
+        if hits { self.arrival(ray.origin, ray.direction) } else { None }
+    }
+
+    /// A guess at its brightness at `point`, above 0 wherever it sends any light.
+    pub fn importance(&self, point: Vec3) -> f32 {
+        let geometry = match self.shape {
+            EmitterShape::Sun { .. } => 1.0,
+            EmitterShape::Sphere { position, radius, cone } => {
+                let least = if radius > 0.0 { 0.05 } else { 0.0 };
+                let beam = cone.map_or(1.0, |cone| cone.falloff((point - position).normalize_or_zero()).max(least));
+                beam / position.distance_squared(point).max(1e-20)
+            }
+            EmitterShape::Rect { position, direction, .. } => {
+                f32::from((point - position).dot(direction) > 0.0) * self.solid_angle(point)
+            }
+        };
+        geometry * luminance(self.rgb)
+    }
+
+    /// About how large it looks from `point`, in steradians.
+    pub fn solid_angle(&self, point: Vec3) -> f32 {
+        match self.shape {
+            EmitterShape::Sun { sine, .. } => PI * sine * sine,
+            EmitterShape::Sphere { position, radius, .. } => {
+                PI * radius * radius / position.distance_squared(point).max(1e-20)
+            }
+            EmitterShape::Rect { position, edges, .. } => {
+                let area = edges[0].length() * edges[1].length();
+                area / (position.distance_squared(point) + area / PI)
+            }
+        }
+    }
+
+    /// The same from the part of `bounds` that is nearest to it.
+    pub fn widest_solid_angle(&self, bounds: &Bounds) -> f32 {
+        self.solid_angle(match self.shape {
+            EmitterShape::Sun { .. } => bounds.min,
+            EmitterShape::Sphere { position, .. } | EmitterShape::Rect { position, .. } => {
+                position.max(bounds.min).min(bounds.max)
+            }
+        })
+    }
+
+    /// The light from the direction `to_light`, which is known to meet it.
+    #[inline]
+    fn arrival(&self, point: Vec3, to_light: Vec3) -> Option<LightSample> {
+        let (distance, (weight, pdf)) = match self.shape {
+            EmitterShape::Sun { disc, .. } => (f32::INFINITY, (disc.weight, disc.pdf)),
+            EmitterShape::Sphere { position, radius, cone } => {
+                let (offset, squared) = (position - point, position.distance_squared(point));
+                let half_chord = (radius * radius - offset.cross(to_light).length_squared()).max(0.0).sqrt();
+                let Disc { weight, pdf, .. } = Disc::new(to_light, radius * radius / squared);
+                let beam = cone.map_or(1.0, |cone| cone.falloff(-to_light));
+                (offset.dot(to_light) - half_chord, (weight * beam / squared, pdf))
+            }
+            EmitterShape::Rect { position, direction, edges } => {
+                let cosine = -to_light.dot(direction);
+                let distance = (point - position).dot(direction) / cosine;
+                let solid_angle = edges[0].length() * edges[1].length() * cosine / (distance * distance);
+                (distance, (solid_angle, 1.0 / solid_angle))
+            }
+        };
+        // The ray stops just short, so that a surface on which the light rests does not hide it.
+        (distance > 0.0 && weight > 0.0).then_some(LightSample {
+            to_light,
+            distance: distance * (1.0 - 1e-6),
+            weight,
+            pdf,
+        })
+    }
+}
