@@ -4,8 +4,8 @@ use super::document::Document;
 use crate::error::Result;
 use crate::images::{Bitmap, Texture, Wrap};
 use crate::math::srgb_encode;
+use crate::parallel;
 use glam::{Affine2, Vec2};
-use rayon::prelude::*;
 use serde_json::{Value, json};
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -63,9 +63,9 @@ impl Textures {
 
     /// Stores every image as a PNG.
     pub fn encode(self, document: &mut Document) -> Result<()> {
-        let files = self.images.par_iter().map(|(sources, srgb)| pack(sources, *srgb).to_png());
-        for png in files.collect::<Result<Vec<_>>>()? {
-            let view = document.view(png, None);
+        let files = parallel::map(&self.images, |(sources, srgb)| pack(sources, *srgb).to_png());
+        for png in files {
+            let view = document.view(png?, None);
             document.push("images", json!({"bufferView": view, "mimeType": "image/png"}));
         }
         Ok(())
@@ -122,6 +122,6 @@ fn pack(sources: &[Option<Source>; 4], srgb: bool) -> Bitmap {
     let code = |index, channel: usize| {
         sources[channel].as_ref().map_or(u8::MAX, |source| source.code(index, size, srgb && channel < 3))
     };
-    let texels = (0..size[0] * size[1]).into_par_iter().map(|index| [0, 1, 2, 3].map(|channel| code(index, channel)));
-    Bitmap { width: size[0], height: size[1], texels: texels.collect() }
+    let texels = parallel::tabulate(size[0] * size[1], |index| [0, 1, 2, 3].map(|channel| code(index, channel)));
+    Bitmap { width: size[0], height: size[1], texels }
 }

@@ -4,8 +4,8 @@
 
 use crate::images::Image;
 use crate::metrics::{ErrorMap, Patch, in_shadow};
+use crate::parallel;
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 
 const PATCH_SIDES: [usize; 6] = [3, 6, 12, 24, 48, 96];
 /// A patch of this side has the overall limit, and smaller ones more in proportion. At the default limit one
@@ -42,9 +42,10 @@ impl Drift {
 
 /// How far each pixel has moved, stretched by a square root so that small changes show.
 pub fn change_map(blessed: &Image, present: &Image, weights: &[f32]) -> ErrorMap {
-    let change = |pixel| (scale(blessed, present, weights, pixel) * (present.rgb[pixel] - blessed.rgb[pixel])).abs();
-    let values = (0..weights.len()).into_par_iter().map(|pixel| change(pixel).max_element().min(1.0).sqrt());
-    ErrorMap { width: blessed.width, height: blessed.height, values: values.collect() }
+    let change =
+        |pixel: usize| (scale(blessed, present, weights, pixel) * (present.rgb[pixel] - blessed.rgb[pixel])).abs();
+    let values = parallel::tabulate(weights.len(), |pixel| change(pixel).max_element().min(1.0).sqrt());
+    ErrorMap { width: blessed.width, height: blessed.height, values }
 }
 
 /// A change counts for nothing in a pixel that is not scored, and in a caustic by its share of the brightness.
@@ -93,10 +94,11 @@ impl Sums {
     }
 
     fn worst_patch(&self, size @ [width, height]: [usize; 2]) -> Patch {
-        let rows = (0..=self.size[1] - height).into_par_iter();
-        let places = rows.flat_map_iter(|y| (0..=self.size[0] - width).map(move |x| [x, y]));
-        let changes = places.map(|place| (self.change(place, size), place));
-        let (change, [x, y]) = changes.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1))).unwrap_or_default();
+        // Of equal changes, the leftmost and then the highest wins.
+        let order = |a: &(f64, [usize; 2]), b: &(f64, [usize; 2])| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1));
+        let worst_in_row = |y| (0..=self.size[0] - width).map(|x| (self.change([x, y], size), [x, y])).max_by(order);
+        let rows = parallel::tabulate(self.size[1] - height + 1, worst_in_row);
+        let (change, [x, y]) = rows.into_iter().flatten().max_by(order).unwrap_or_default();
         Patch { x, y, width, height, flip: change / (width * height) as f64 }
     }
 }

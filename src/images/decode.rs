@@ -3,10 +3,9 @@
 use super::{Bitmap, Image, Range, check_size};
 use crate::error::{Error, Result};
 use crate::math::srgb_decode;
-use crate::{files, limits};
+use crate::{files, limits, parallel};
 use glam::Vec3;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
-use rayon::prelude::*;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Cursor, Seek};
 use std::path::Path;
@@ -74,8 +73,10 @@ fn split<T: Copy + Sync>(
     light: impl Fn(T) -> f32 + Sync,
     coverage: impl Fn(T) -> f32 + Sync,
 ) -> (Vec<Vec3>, Vec<f32>) {
-    let pixels = rgba.as_chunks().0.par_iter();
-    pixels.map(|&[r, g, b, a]| (Vec3::new(light(r), light(g), light(b)), coverage(a))).unzip()
+    let pixels: &[[T; 4]] = rgba.as_chunks().0;
+    let rgb = |[r, g, b, _]: [T; 4]| Vec3::new(light(r), light(g), light(b));
+    let alpha = parallel::tabulate(pixels.len(), |pixel| coverage(pixels[pixel][3]));
+    (parallel::tabulate(pixels.len(), |pixel| rgb(pixels[pixel])), alpha)
 }
 
 fn decode(bytes: &[u8], named: Option<ImageFormat>, check: fn([usize; 2]) -> Result<()>) -> Result<DynamicImage> {

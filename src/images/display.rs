@@ -3,10 +3,10 @@
 use super::{Bitmap, Image};
 use crate::error::{Error, Result};
 use crate::math::{luminance, srgb_decode};
+use crate::parallel;
 use glam::Vec3;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
-use rayon::prelude::*;
 use std::array::from_fn;
 use std::sync::LazyLock;
 
@@ -83,11 +83,11 @@ impl Image {
     /// The picture as opaque 8-bit sRGB.
     pub(crate) fn to_bitmap(&self, display: &Display) -> Bitmap {
         let gain = display.exposure.exp2();
-        let texel = |light: &Vec3| {
-            let shown = display.tone_map.apply(light * gain);
+        let texel = |pixel: usize| {
+            let shown = display.tone_map.apply(self.rgb[pixel] * gain);
             [srgb_code(shown.x), srgb_code(shown.y), srgb_code(shown.z), u8::MAX]
         };
-        Bitmap { width: self.width, height: self.height, texels: self.rgb.par_iter().map(texel).collect() }
+        Bitmap { width: self.width, height: self.height, texels: parallel::tabulate(self.rgb.len(), texel) }
     }
 
     /// The bytes of a PNG file.

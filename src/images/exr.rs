@@ -2,7 +2,7 @@
 
 use super::{Image, check_size, primaries};
 use crate::error::{Error, Result};
-use crate::{files, limits};
+use crate::{files, limits, parallel};
 use exr::block::writer::ChunksWriter;
 use exr::block::{BlockIndex, UncompressedBlock};
 use exr::meta::attribute::{AttributeValue, ChannelDescription, IntegerBounds, LineOrder, SampleType, Text};
@@ -11,7 +11,6 @@ use exr::meta::{BlockDescription, MetaData};
 use exr::prelude::Compression;
 use glam::{Mat3, Vec3};
 use half::f16;
-use rayon::prelude::*;
 use std::collections::{BTreeMap, HashSet};
 use std::io::{Cursor, Read};
 use std::path::Path;
@@ -62,7 +61,8 @@ impl Exr {
     /// The three channels `names` as pixels, if all are there.
     pub fn rgb(&self, names: [&str; 3]) -> Option<Vec<Vec3>> {
         let [r, g, b] = names.map(|name| self.channels.get(name));
-        Some((r?, g?, b?).into_par_iter().map(|(&r, &g, &b)| Vec3::new(r, g, b)).collect())
+        let (r, g, b) = (r?, g?, b?);
+        Some(parallel::tabulate(r.len(), |pixel| Vec3::new(r[pixel], g[pixel], b[pixel])))
     }
 
     /// The picture that [`Self::new`] stored.
@@ -97,7 +97,7 @@ impl Exr {
         let planes: Vec<&Vec<f32>> = self.channels.values().collect();
         let blocks: Vec<_> = exr::block::enumerate_ordered_header_block_indices(&headers).collect();
         let pack = |(_, index): &(usize, BlockIndex)| self.block(&planes, *index).compress_to_chunk(&headers);
-        let chunks = blocks.par_iter().map(pack).collect::<Result<Vec<_>, _>>().map_err(failed)?;
+        let chunks = parallel::map(&blocks, pack).into_iter().collect::<Result<Vec<_>, _>>().map_err(failed)?;
         files::write_with(path, |file| {
             exr::block::write(file, headers.into_iter().collect(), true, |_, writer| {
                 chunks.into_iter().enumerate().try_for_each(|(index, chunk)| writer.write_chunk(index, chunk))
@@ -155,7 +155,7 @@ fn convert(picture: &mut Image, matrix: Mat3) -> Result<()> {
     if !matrix.is_finite() {
         return Err(Error::new("the chromaticities in its header describe no colour space"));
     }
-    picture.rgb.par_iter_mut().for_each(|pixel| *pixel = matrix * *pixel);
+    parallel::update(&mut picture.rgb, |_, pixel| *pixel = matrix * *pixel);
     picture.stderr = None;
     Ok(())
 }
@@ -229,8 +229,8 @@ fn decode(bytes: &[u8], meta: &MetaData, part: usize, wanted: &Wanted) -> Result
     let (width, height) = header.layer_size.into();
     let blocks = blocks(bytes, meta, part)?;
     let names = channel_names(header).enumerate().filter_map(|(index, name)| Some((index, wanted.get(&name)?)));
-    let names: Vec<_> = names.collect();
-    let channels = names.into_par_iter().map(|(index, name)| (name.clone(), plane(header, &blocks, index))).collect();
+    let channels =
+        parallel::map(names, |(index, name)| (name.clone(), plane(header, &blocks, index))).into_iter().collect();
     let texts = header.own_attributes.other.iter().filter_map(|(name, value)| match value {
         AttributeValue::Text(text) => Some((utf8(name), utf8(text))),
         _ => None,
@@ -244,8 +244,8 @@ fn blocks(bytes: &[u8], meta: &MetaData, part: usize) -> Result<Vec<Uncompressed
     let reader = exr::block::read(Cursor::new(bytes), false).map_err(broken)?;
     let chunks = reader.filter_chunks(true, |_, _, block| in_part(&block)).map_err(broken)?;
     let chunks = chunks.collect::<Result<Vec<_>, _>>().map_err(broken)?;
-    let unpacked = chunks.into_par_iter().map(|chunk| UncompressedBlock::decompress_chunk(chunk, meta, false));
-    let blocks = unpacked.collect::<Result<Vec<_>, _>>().map_err(broken)?;
+    let unpacked = parallel::map(chunks, |chunk| UncompressedBlock::decompress_chunk(chunk, meta, false));
+    let blocks = unpacked.into_iter().collect::<Result<Vec<_>, _>>().map_err(broken)?;
     let pixel_bytes = meta.headers[part].channels.bytes_per_pixel;
     let whole = |block: &&UncompressedBlock| block.data.len() == block.index.pixel_size.area() * pixel_bytes;
     let places: HashSet<_> = blocks.iter().filter(whole).map(|block| block.index).filter(in_part).collect();

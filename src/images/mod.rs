@@ -15,9 +15,8 @@ pub use resample::Crop;
 pub use texture::{Bitmap, Texture, Wrap};
 
 use crate::error::{Error, Result};
-use crate::limits;
+use crate::{limits, parallel};
 use glam::Vec3;
-use rayon::prelude::*;
 
 /// A picture in linear sRGB. Row 0 is the top.
 #[derive(Debug, Clone, PartialEq)]
@@ -41,9 +40,9 @@ impl Image {
     /// Fails, with the count and the first place, if any pixel is NaN or infinite.
     pub(crate) fn check_finite(&self) -> Result<()> {
         let broken = |index: &usize| !(self.rgb[*index].is_finite() && self.alpha[*index].is_finite());
-        let pixels = || (0..self.rgb.len()).into_par_iter().filter(broken);
-        let Some(first) = pixels().min() else { return Ok(()) };
-        let (count, x, y) = (pixels().count(), first % self.width, first / self.width);
+        let firsts = parallel::map(parallel::ranges(self.rgb.len(), 1 << 16), |mut pixels| pixels.find(broken));
+        let Some(first) = firsts.into_iter().flatten().next() else { return Ok(()) };
+        let (count, x, y) = ((first..self.rgb.len()).filter(broken).count(), first % self.width, first / self.width);
         Err(Error::new(format!("it has NaN or infinity in {count} of its pixels, the first at ({x}, {y})"))
             .with_fix("mend what made the picture: such a pixel matches nothing"))
     }

@@ -1,8 +1,8 @@
 //! Part of a picture at another size.
 
 use super::Image;
+use crate::parallel;
 use glam::Vec3;
-use rayon::prelude::*;
 
 /// A rectangle of pixels, within its picture and not empty.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,7 +39,7 @@ impl Image {
                 |y: usize| columns[index % width].iter().map(move |&(x, share)| self.rgb[y * self.width + x] * share);
             rows[index / width].iter().map(|&(y, share)| row(y).sum::<Vec3>() * share).sum()
         };
-        Self::opaque(width, height, (0..width * height).into_par_iter().map(pixel).collect())
+        Self::opaque(width, height, parallel::tabulate(width * height, pixel))
     }
 }
 

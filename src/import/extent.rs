@@ -1,9 +1,9 @@
 //! Where objects lie in world space, in double precision.
 
 use crate::geometry::{Bounds, Mesh};
+use crate::parallel;
 use crate::scene::{Object, Shape};
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -82,8 +82,10 @@ fn reach_of(object: &Object, way: DVec3) -> f64 {
         + match &object.shape {
             Shape::Sphere => local.length() / 2.0,
             Shape::Mesh(mesh) => {
-                let corners = mesh.triangles.as_flattened().par_iter().with_min_len(1 << 16);
-                corners.map(|&index| along(mesh, index)).reduce(|| f64::NEG_INFINITY, f64::max)
+                let farthest =
+                    |corners: &[u32]| corners.iter().map(|&index| along(mesh, index)).fold(f64::NEG_INFINITY, f64::max);
+                let blocks = parallel::map(mesh.triangles.as_flattened().chunks(1 << 16), farthest);
+                blocks.into_iter().fold(f64::NEG_INFINITY, f64::max)
             }
         }
 }

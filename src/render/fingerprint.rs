@@ -9,10 +9,10 @@ use crate::geometry::Mesh;
 use crate::images::{Bitmap, Texture, Wrap};
 use crate::light::{Light, LightKind, Sky};
 use crate::material::{ColorTexture, Density, FloatTexture, Material};
+use crate::parallel;
 use crate::scene::{Object, Scene, Shape};
 use crate::spectrum::Color;
 use glam::{DVec3, Vec2, Vec3, Vec4};
-use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -68,12 +68,12 @@ impl Hasher {
         if items.len() <= BLOCK {
             return add(self, items);
         }
-        let digests = items.par_chunks(BLOCK).map(|block| {
+        let digests = parallel::map(items.chunks(BLOCK), |block| {
             let mut hasher = Self::default();
             add(&mut hasher, block);
             hasher.state.finalize()
         });
-        digests.collect::<Vec<_>>().iter().for_each(|digest| self.state.update(digest));
+        digests.iter().for_each(|digest| self.state.update(digest));
         self.count(items.len());
     }
 

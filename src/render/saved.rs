@@ -9,8 +9,7 @@ use crate::error::{Error, Result};
 use crate::film::Film;
 use crate::images::{self, Display, Exr, Image};
 use crate::scene::Pass;
-use crate::{files, limits};
-use rayon::prelude::*;
+use crate::{files, limits, parallel};
 use std::path::Path;
 
 /// Before the names of the channels of the picture that a run adds to.
@@ -141,9 +140,10 @@ fn store_sums(film: &Film, exr: &mut Exr) {
     let names = sum_channels(film.pass);
     let stride = names.len();
     for (index, [high, low]) in names.into_iter().enumerate() {
-        let bits = film.sums.par_chunks(stride).map(|sums| sums[index].to_bits());
-        let halves = bits.map(|bits| (f32::from_bits((bits >> 32) as u32), f32::from_bits(bits as u32))).unzip();
-        exr.channels.extend([(high, halves.0), (low, halves.1)]);
+        for (name, shift) in [(high, 32), (low, 0)] {
+            let half = |pixel: usize| f32::from_bits((film.sums[pixel * stride + index].to_bits() >> shift) as u32);
+            exr.channels.insert(name, parallel::tabulate(film.sums.len() / stride, half));
+        }
     }
 }
 
@@ -151,10 +151,14 @@ fn load_sums(exr: &Exr, film: &mut Film) -> Result<()> {
     let channel = |name| exr.channels.get(name).ok_or_else(|| Error::new(format!("it lacks the channel `{name}`")));
     let names = sum_channels(film.pass);
     let planes = names.iter().map(|[high, low]| Ok((channel(high)?, channel(low)?))).collect::<Result<Vec<_>>>()?;
-    film.sums.par_chunks_mut(planes.len()).enumerate().for_each(|(pixel, sums)| {
-        for (sum, (high, low)) in sums.iter_mut().zip(&planes) {
-            *sum = f64::from_bits(u64::from(high[pixel].to_bits()) << 32 | u64::from(low[pixel].to_bits()));
+    let rows = film.sums.chunks_mut(exr.width * planes.len()).enumerate();
+    let finite = parallel::map(rows, |(y, row)| {
+        for (pixel, sums) in (y * exr.width..).zip(row.chunks_mut(planes.len())) {
+            for (sum, (high, low)) in sums.iter_mut().zip(&planes) {
+                *sum = f64::from_bits(u64::from(high[pixel].to_bits()) << 32 | u64::from(low[pixel].to_bits()));
+            }
         }
+        row.iter().all(|sum| sum.is_finite())
     });
-    if film.sums.par_iter().all(|sum| sum.is_finite()) { Ok(()) } else { Err(Error::new("its sums are damaged")) }
+    if finite.contains(&false) { Err(Error::new("its sums are damaged")) } else { Ok(()) }
 }

@@ -4,10 +4,10 @@ pub mod cloud;
 pub mod npy;
 
 use crate::material::Density;
-use rayon::prelude::*;
+use crate::parallel;
 
 fn filled(size: [usize; 3], value: impl Fn([usize; 3]) -> f32 + Sync) -> Density {
     let [across, up, deep] = size;
     let cell = |index: usize| value([index % across, index / across % up, index / across / up]);
-    Density { size, values: (0..across * up * deep).into_par_iter().map(cell).collect() }
+    Density { size, values: parallel::tabulate(across * up * deep, cell) }
 }

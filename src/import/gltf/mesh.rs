@@ -6,8 +6,8 @@ use super::skin::Pose;
 use super::{File, Remarks, schema};
 use crate::error::{Error, Result};
 use crate::geometry::Mesh;
+use crate::parallel;
 use glam::{Vec2, Vec3, Vec4};
-use rayon::prelude::*;
 
 /// All that decides a mesh, so that equal recipes can share one.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -61,7 +61,7 @@ impl Recipe {
         complete(&mut mesh.normals, count, Vec3::ZERO);
         complete(&mut mesh.colors, count, Vec4::ONE);
         mesh.uvs.iter_mut().for_each(|uvs| complete(uvs, count, Vec2::ZERO));
-        if mesh.colors.par_iter().all(|&color| color == Vec4::ONE) {
+        if all(&mesh.colors, |color| color == Vec4::ONE) {
             mesh.colors = Vec::new();
         }
         self.check_values(&mut mesh, &mut remarks)?;
@@ -93,9 +93,9 @@ impl Recipe {
 
     fn check_values(&self, mesh: &mut Mesh, remarks: &mut Remarks) -> Result<()> {
         let finite = [
-            ("position", mesh.positions.par_iter().all(|position| position.is_finite())),
-            ("texture coordinate", mesh.uvs.par_iter().flatten().all(|uv| uv.is_finite())),
-            ("vertex colour", mesh.colors.par_iter().all(|color| color.is_finite())),
+            ("position", all(&mesh.positions, Vec3::is_finite)),
+            ("texture coordinate", mesh.uvs.iter().all(|uvs| all(uvs, Vec2::is_finite))),
+            ("vertex colour", all(&mesh.colors, Vec4::is_finite)),
         ];
         if let Some((what, _)) = finite.iter().find(|(_, finite)| !finite) {
             return Err(
@@ -103,14 +103,18 @@ impl Recipe {
             );
         }
         // Exporters write such normals for faces with no area.
-        if !mesh.normals.par_iter().all(|normal| normal.is_finite()) {
+        if !all(&mesh.normals, Vec3::is_finite) {
             remarks.warn("some normals are NaN or infinite; their faces' own are used");
         }
-        mesh.normals.par_iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+        parallel::update(&mut mesh.normals, |_, normal| *normal = normal.normalize_or_zero());
         let least = if self.alpha { Vec4::ZERO } else { Vec4::W };
-        mesh.colors.par_iter_mut().for_each(|color| *color = color.clamp(least, Vec4::ONE));
+        parallel::update(&mut mesh.colors, |_, color| *color = color.clamp(least, Vec4::ONE));
         Ok(())
     }
+}
+
+fn all<T: Copy + Sync>(values: &[T], holds: impl Fn(T) -> bool + Sync) -> bool {
+    !parallel::map(values.chunks(1 << 16), |block| block.iter().copied().all(&holds)).contains(&false)
 }
 
 /// Gives an attribute that only some primitives have an entry for every vertex.
@@ -136,7 +140,7 @@ fn renumber(corners: &mut [u32], first: usize) -> Vec<u32> {
             bits &= bits - 1;
         }
     }
-    corners.par_iter_mut().for_each(|index| {
+    parallel::update(corners, |_, index| {
         let (word, bit) = (word_of(*index - low), (*index - low) % 64);
         *index = before[word] + (used[word] & ((1 << bit) - 1)).count_ones();
     });
@@ -164,14 +168,15 @@ impl Reader<'_> {
                 offsets.push((self.source.per_vertex(name, index, least..=N)?, f32::from_bits(weight)));
             }
         }
-        values.resize(self.first, absent);
-        values.par_extend(self.vertices.par_iter().map(|&vertex| {
+        values.resize(self.first + self.vertices.len(), absent);
+        parallel::update(&mut values[self.first..], |index, slot| {
+            let vertex = self.vertices[index] as usize;
             let morph = |value: [f32; N], (offsets, weight): &(Accessor, f32)| {
-                let offset = offsets.floats(vertex as usize, [0.0; N]);
+                let offset = offsets.floats(vertex, [0.0; N]);
                 std::array::from_fn(|i| value[i] + weight * offset[i])
             };
-            T::from(offsets.iter().fold(base.floats(vertex as usize, absent.into()), morph))
-        }));
+            *slot = T::from(offsets.iter().fold(base.floats(vertex, absent.into()), morph));
+        });
         Ok(true)
     }
 }

@@ -9,9 +9,9 @@ use crate::error::Result;
 use crate::geometry::{Bounds, Mesh};
 use crate::import::plain_material;
 use crate::material::Material;
+use crate::parallel;
 use crate::scene::{Description, Object, Shape};
 use glam::DAffine3;
-use rayon::prelude::*;
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -36,7 +36,7 @@ pub fn build(file: &File, graph: &Graph, budgets: &Budgets, remarks: &mut Remark
             None => grey(remarks),
         });
     }
-    let bounds = meshes.par_iter().map(|mesh| Bounds::of(mesh.positions.iter().copied())).collect();
+    let bounds = parallel::map(&meshes, |mesh| Bounds::of(mesh.positions.iter().copied()));
     let placer = Placer { file, meshes, bounds, poses, materials: vertex_alpha.into_keys().zip(0..).collect() };
     for (visit, parts) in &plan.drawn {
         let placed = placer.place(visit, parts, &mut description.objects);
@@ -78,7 +78,7 @@ fn build_meshes(
     poses: &HashMap<usize, Pose>,
     remarks: &mut Remarks,
 ) -> Result<Vec<Arc<Mesh>>> {
-    let built = plan.recipes.par_iter().map(|(recipe, number)| {
+    let built = parallel::map(&plan.recipes, |(recipe, number)| {
         let pose = recipe.skinned.and_then(|node| poses.get(&node));
         recipe.build(file, pose).map_err(|error| match &file.root.meshes[*number].name {
             Some(name) => error.within(format!("mesh `{name}`")),
@@ -91,7 +91,7 @@ fn build_meshes(
         remarks.extend(more);
         Ok(Arc::new(mesh))
     };
-    built.collect::<Vec<_>>().into_iter().map(gather).collect()
+    built.into_iter().map(gather).collect()
 }
 
 struct Placer<'a> {

@@ -4,8 +4,8 @@ use super::File;
 use super::accessor::Accessor;
 use super::schema::{self, Mode, Whole};
 use crate::error::{Error, Result};
+use crate::parallel;
 use draco_core::{DataType, DecodeLimits, DecoderBuffer, MeshDecoder};
-use rayon::prelude::*;
 use std::ops::RangeInclusive;
 
 /// How large a primitive says that it is, before anything is decoded.
@@ -57,8 +57,8 @@ impl<'a> Primitive<'a> {
             None => self.assemble(triangles)?,
         }
         let count = self.vertex_count();
-        match triangles[first..].as_flattened().par_iter().max() {
-            Some(&index) if index as usize >= count => {
+        match triangles[first..].as_flattened().iter().copied().max() {
+            Some(index) if index as usize >= count => {
                 Err(Error::new(format!("the index {index} is out of bounds: there are {count} vertices")))
             }
             _ => Ok(()),
@@ -70,14 +70,16 @@ impl<'a> Primitive<'a> {
         if indices.as_ref().is_some_and(|indices| !indices.component.is_unsigned()) {
             return Err(Error::new("its indices are not unsigned integers"));
         }
-        triangles.par_extend((0..self.claim.triangles).into_par_iter().map(|i| {
+        let first = triangles.len();
+        triangles.resize(first + self.claim.triangles, [0; 3]);
+        parallel::update(&mut triangles[first..], |i, triangle| {
             let corners = match self.layout.mode {
                 Mode::Strip => [i, i + 1 + i % 2, i + 2 - i % 2],
                 Mode::Fan => [i + 1, i + 2, 0],
                 Mode::Triangles | Mode::PointsOrLines => [3 * i, 3 * i + 1, 3 * i + 2],
             };
-            corners.map(|corner| indices.as_ref().map_or(corner as u32, |indices| indices.integer(corner)))
-        }));
+            *triangle = corners.map(|corner| indices.as_ref().map_or(corner as u32, |indices| indices.integer(corner)));
+        });
         Ok(())
     }
 

@@ -6,8 +6,8 @@ use super::nodes::Graph;
 use super::primitive::Primitive;
 use super::schema::Whole;
 use crate::error::{Error, Result};
+use crate::parallel;
 use glam::{DAffine3, DMat3, DMat4, DVec3, Mat4, Vec3};
-use rayon::prelude::*;
 use std::sync::Arc;
 
 /// From the mesh's space to the world, for each joint of skin `index`. `None` if one is not in the scene.
@@ -53,15 +53,22 @@ impl Pose {
         while let Some(set) = attribute("JOINTS", sets.len())?.zip(attribute("WEIGHTS", sets.len())?) {
             sets.push(set);
         }
-        positions.par_iter_mut().zip(vertices).try_for_each(|(position, &vertex)| {
-            *position = (self.blend(&sets, vertex)?.transform_point3(position.as_dvec3()) - self.origin).as_vec3();
+        const BLOCK: usize = 1 << 10;
+        let mut normals = normals.chunks_mut(BLOCK);
+        let blocks = vertices.chunks(BLOCK).zip(positions.chunks_mut(BLOCK));
+        let blocks = blocks.map(|(vertices, positions)| (vertices, positions, normals.next().unwrap_or_default()));
+        let posed = parallel::map(blocks, |(vertices, positions, normals)| {
+            for (index, (&vertex, position)) in vertices.iter().zip(positions).enumerate() {
+                let transform = self.blend(&sets, vertex)?;
+                *position = (transform.transform_point3(position.as_dvec3()) - self.origin).as_vec3();
+                if let Some(normal) = normals.get_mut(index) {
+                    let for_normals = DMat3::from_mat4(transform).inverse().transpose();
+                    *normal = (for_normals * normal.as_dvec3()).normalize_or_zero().as_vec3();
+                }
+            }
             Ok(())
-        })?;
-        normals.par_iter_mut().zip(vertices).try_for_each(|(normal, &vertex)| {
-            let turn = DMat3::from_mat4(self.blend(&sets, vertex)?).inverse().transpose();
-            *normal = (turn * normal.as_dvec3()).normalize_or_zero().as_vec3();
-            Ok(())
-        })
+        });
+        posed.into_iter().collect()
     }
 
     fn blend(&self, sets: &[(Accessor, Accessor)], vertex: u32) -> Result<DMat4> {

@@ -7,9 +7,8 @@ use super::uri::{self, Resource};
 use super::{File, Remarks};
 use crate::error::{Error, Result};
 use crate::images::{Bitmap, Texture, Wrap};
-use crate::{files, limits};
+use crate::{files, limits, parallel};
 use glam::{Affine2, Vec2};
-use rayon::prelude::*;
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
@@ -57,7 +56,7 @@ impl<'a> Textures<'a> {
             budget.spend(found.bytes.len() as u64 + 4 * found.texels()?)?;
             encoded.push(found);
         }
-        let decoded: Vec<_> = encoded.par_iter().map(Encoded::decode).collect();
+        let decoded = parallel::map(&encoded, Encoded::decode);
         let bitmaps = encoded.iter().zip(decoded).map(|(source, bitmap)| Ok((source.image, bitmap?)));
         let bitmaps = bitmaps.collect::<Result<_>>()?;
         let files = encoded.into_iter().filter_map(|source| source.path).collect();
@@ -71,8 +70,8 @@ impl<'a> Textures<'a> {
             return Ok(made.clone());
         }
         self.budget.spend(4 * glossiness.texels.len() as u64)?;
-        let rough = |texel: &[u8; 4]| [(255.5 - factor * f32::from(texel[3])) as u8; 4];
-        let made = Arc::new(Bitmap { texels: glossiness.texels.par_iter().map(rough).collect(), ..**glossiness });
+        let rough = |index: usize| [(255.5 - factor * f32::from(glossiness.texels[index][3])) as u8; 4];
+        let made = Arc::new(Bitmap { texels: parallel::tabulate(glossiness.texels.len(), rough), ..**glossiness });
         self.roughness_maps.borrow_mut().insert(key, made.clone());
         Ok(made)
     }

@@ -1,7 +1,7 @@
 //! A quick count through an OBJ, after which each section can be read on its own.
 
 use super::statement::Section;
-use rayon::prelude::*;
+use crate::parallel;
 use std::sync::Arc;
 
 /// What the statements before some point of a file have set up.
@@ -17,7 +17,7 @@ pub struct State {
 
 /// The state at the start of each section, and then at the end of the last.
 pub fn census(sections: &[Section]) -> Vec<State> {
-    let changes: Vec<State> = sections.par_iter().map(change_in).collect();
+    let changes: Vec<State> = parallel::map(sections, change_in);
     let mut states = vec![State::default()];
     for (index, change) in changes.into_iter().enumerate() {
         let before = &states[index];

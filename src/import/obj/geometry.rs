@@ -7,10 +7,9 @@ use crate::error::{Error, Result};
 use crate::geometry::Mesh;
 use crate::import::extent::Extent;
 use crate::import::parts;
-use crate::limits;
 use crate::math::srgb_decode;
+use crate::{limits, parallel};
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
-use rayon::prelude::*;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -27,14 +26,14 @@ pub struct Geometry {
 
 pub fn geometry(tidy: &Tidy) -> Result<Geometry> {
     let pieces = tidy.pieces();
-    let batches = pieces.par_iter().map(|piece| load(&tidy.text_of(piece))).collect::<Result<Vec<_>>>()?;
-    let extents: Vec<_> = batches.par_iter().map(|batch| Extent::of(vectors(&batch.positions))).collect();
+    let batches = parallel::map(&pieces, |piece| load(&tidy.text_of(piece))).into_iter().collect::<Result<Vec<_>>>()?;
+    let extents: Vec<_> = parallel::map(&batches, |batch| Extent::of(vectors(&batch.positions)));
     let extent = Extent::of(extents.iter().flat_map(|extent| [extent.min, extent.max]));
     let origin = if extent.centre().length() > FAR * extent.size().length() { extent.centre() } else { DVec3::ZERO };
     let brightest = batches.iter().flat_map(|batch| &batch.vertex_color).copied().fold(0.0, f64::max);
     let white = if brightest > 2.0 { 255.0 } else { 1.0 };
-    let meshes = batches.par_iter().map(|batch| mesh(batch, origin, white));
-    let mut styled: Vec<(&Style, Mesh)> = pieces.par_iter().map(|piece| piece.style).zip(meshes).collect();
+    let meshes = parallel::map(&batches, |batch| mesh(batch, origin, white));
+    let mut styled: Vec<(&Style, Mesh)> = pieces.iter().map(|piece| piece.style).zip(meshes).collect();
 
     let mut notes = Vec::new();
     if styled.iter().any(|(style, _)| style.smoothing != 0) {
@@ -44,7 +43,7 @@ pub fn geometry(tidy: &Tidy) -> Result<Geometry> {
     if brightest > 0.0 {
         notes.push(format!("vertex colours are read as sRGB-encoded, from 0 to {white}"));
     }
-    if !batches.par_iter().all(|batch| in_range(&batch.texcoords) && in_range(&batch.normals)) {
+    if !batches.iter().all(|batch| in_range(&batch.texcoords) && in_range(&batch.normals)) {
         notes.push("some normals or texture coordinates are not finite, and are left out".to_owned());
     }
     let (mut meshes, mut numbers) = (Vec::<(_, Mesh)>::new(), HashMap::new());

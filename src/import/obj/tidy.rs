@@ -4,9 +4,8 @@ use super::census::{State, census};
 use super::scan::{Faces, Scanned, Style, scan};
 use super::statement::Section;
 use crate::error::{Error, Result};
-use crate::limits;
+use crate::{limits, parallel};
 use ahash::AHashMap;
-use rayon::prelude::*;
 use std::collections::BTreeSet;
 
 /// The most faces in a piece. Pieces repeat the vertices that they share, so this is part of a scene's hash.
@@ -34,7 +33,7 @@ impl Tidy {
         if triangles > limits::TRIANGLES {
             return Err(Error::new(format!("the model passes the limit of {} triangles", limits::TRIANGLES)));
         }
-        let scans: Vec<_> = sections.par_iter().zip(&states).map(|(text, state)| scan(text, state, counts)).collect();
+        let scans: Vec<_> = parallel::map(sections.iter().zip(&states), |(text, state)| scan(text, state, counts));
         let mut sections = scans.into_iter().collect::<Result<Vec<_>>>()?;
         if triangles == 0 {
             return Err(
