@@ -43,7 +43,7 @@ fn build(scene: &Scene) -> Bvh {
 
 fn closest(bvh: &Bvh, ray: &Ray) -> Option<f32> {
     let mut nearest = None;
-    bvh.traverse_ordered(ray, 0.0, f32::INFINITY, &mut |hit| *nearest.insert(hit.distance as f32));
+    bvh.traverse_ordered(ray, 0.0, f32::INFINITY, &mut |hit| *nearest.insert(hit.t as f32));
     nearest
 }
 
