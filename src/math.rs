@@ -24,6 +24,11 @@ pub fn srgb_decode(encoded: f32) -> f32 {
     if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
 }
 
+/// The value that sorting would put at `index`. Afterwards the values behind it are no smaller.
+pub fn select_nth(values: &mut [f32], index: usize) -> f32 {
+    *values.select_nth_unstable_by(index, f32::total_cmp).1
+}
+
 /// Scrambles all 64 bits (the SplitMix64 finaliser: Steele, Lea and Flood 2014).
 #[inline]
 pub fn mix(mut bits: u64) -> u64 {

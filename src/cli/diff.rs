@@ -5,6 +5,7 @@ use super::{Outcome, outputs};
 use crate::error::Result;
 use crate::images::{self, Display, Range, Stored};
 use crate::metrics::{self, Difference, Patch};
+use crate::parallel;
 use std::path::PathBuf;
 
 /// The side of the patch that is reported, in pixels.
@@ -77,7 +78,7 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
 
 /// The stored pixels if they line up, since then all of them can be compared; else the display windows.
 fn read_pair(args: &Args, console: &Console) -> Result<[Stored; 2]> {
-    let (reference, test) = rayon::join(|| Stored::read(&args.reference), || Stored::read(&args.test));
+    let (reference, test) = parallel::join(|| Stored::read(&args.reference), || Stored::read(&args.test));
     let (reference, test) = (reference?, test?);
     let aligned = reference.lines_up_with(&test);
     let prepare = |stored: Stored, path: &PathBuf| {

@@ -3,8 +3,8 @@
 use super::views::pixel_centre;
 use crate::images::Image;
 use crate::math::luminance;
+use crate::parallel;
 use glam::{Vec2, Vec3};
-use rayon::prelude::*;
 
 /// The most pixels that one trial of a fit looks at.
 const MOST_SAMPLES: usize = 40_000;
@@ -105,21 +105,20 @@ impl Pair {
     fn swollen_agreement(&self) -> f64 {
         const MOST_PIXELS: usize = 3;
         let (width, height) = (self.size.x as usize, self.size.y as usize);
-        let best = [f32::max, f32::min].into_par_iter().map(|pick| {
+        let best = parallel::map([f32::max, f32::min], |pick| {
             let mut pair = self.clone();
             let mut swell = |_| {
                 let around = |at: usize, end: usize| at.saturating_sub(1)..end.min(at + 2);
-                let swollen = (0..pair.truth.len()).into_par_iter().map(|pixel| {
+                pair.truth = parallel::tabulate(pair.truth.len(), |pixel| {
                     let rows =
                         around(pixel / width, height).map(|y| &pair.truth[y * width..][around(pixel % width, width)]);
                     rows.flatten().copied().fold(pair.truth[pixel], pick)
                 });
-                pair.truth = swollen.collect();
                 pair.edge_agreement(Fit::IDENTITY)
             };
             (0..MOST_PIXELS).map(&mut swell).fold(0.0, f64::max)
         });
-        best.reduce(|| 0.0, f64::max)
+        best[0].max(best[1])
     }
 
     /// The better of a plain shift and a zoom, each found by a pattern search from coarse to fine.
@@ -138,7 +137,7 @@ impl Pair {
                 let next = Fit { scale: fit.scale + way.z * step, shift: fit.shift + way.truncate() * step };
                 (next, self.area_agreement(next))
             };
-            let tries: Vec<_> = moves.par_iter().map(tried).collect();
+            let tries = parallel::map(&moves, tried);
             match tries.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|best| best.1 > agreement + 1e-4) {
                 Some(better) => (fit, agreement) = better,
                 None => step /= 2.0,

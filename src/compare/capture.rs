@@ -3,8 +3,8 @@
 use crate::error::{Error, Result};
 use crate::images::{Image, Range, Stored};
 use crate::math::luminance;
+use crate::parallel;
 use glam::Vec3;
-use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 
 /// The files of one view from another renderer.
@@ -84,7 +84,7 @@ impl Captured {
         };
         let dimmest = if unshadowed.range == Range::Low { DIMMEST_LOW_RANGE } else { f32::MIN_POSITIVE };
         let ratio_at = |pixel| ratio(self.direct(&self.image, pixel), self.direct(unshadowed, pixel), dimmest);
-        let ratios: Vec<_> = (0..rgb.len()).into_par_iter().map(ratio_at).collect();
+        let ratios = parallel::tabulate(rgb.len(), ratio_at);
 
         let scored = || ratios.iter().zip(weights).filter(|(_, weight)| **weight > 0.0);
         let black = scored().filter(|(ratio, _)| ratio.is_none()).count() as f32 / scored().count() as f32;

@@ -5,10 +5,9 @@ use super::capture::Captured;
 use super::judge::Judge;
 use super::views::pixel_centre;
 use crate::images::{Image, Range};
-use crate::math::luminance;
+use crate::math::{luminance, select_nth};
 use crate::scene::Scene;
 use glam::Vec3;
-use rayon::prelude::*;
 
 /// Fewer pixels than this are no evidence.
 const FEWEST_PIXELS: usize = 8;
@@ -152,6 +151,6 @@ fn is_near_one(ratio: f32, factor: f32) -> bool {
 /// The value that `share` of `values` lie below, if there are enough of them.
 fn quantile(values: impl Iterator<Item = f32>, share: f32) -> Option<f32> {
     let mut values: Vec<f32> = values.collect();
-    values.par_sort_unstable_by(f32::total_cmp);
-    (values.len() >= FEWEST_PIXELS).then(|| values[((values.len() - 1) as f32 * share) as usize])
+    let index = (values.len().checked_sub(1)? as f32 * share) as usize;
+    (values.len() >= FEWEST_PIXELS).then(|| select_nth(&mut values, index))
 }

@@ -7,12 +7,11 @@ use crate::error::Result;
 use crate::images::Image;
 use crate::math::{hash, unit_float};
 use crate::metrics::{self, Score};
+use crate::parallel;
 use crate::progress::Progress;
 use crate::raster::{self, Cost, Receivers, Rendered};
 use crate::render::{self, Budget, Method, Reference, ReferenceSpec};
 use crate::scene::{Pass, Scene};
-use glam::Vec3;
-use rayon::prelude::*;
 use std::f32::consts::TAU;
 
 /// How pictures are rendered, and what part of them is scored.
@@ -111,8 +110,8 @@ impl Judge {
     /// `shadow`, dimmed where it is not scored, so that the eye goes to what counts.
     pub fn masked(&self, shadow: &Image) -> Image {
         const DIMMED: f32 = 0.3;
-        let shown = |(rgb, &weight): (&Vec3, &f32)| rgb * if weight > 0.0 { 1.0 } else { DIMMED };
-        Image::opaque(shadow.width, shadow.height, shadow.rgb.par_iter().zip(&self.weights).map(shown).collect())
+        let shown = |pixel: usize| shadow.rgb[pixel] * if self.weights[pixel] > 0.0 { 1.0 } else { DIMMED };
+        Image::opaque(shadow.width, shadow.height, parallel::tabulate(shadow.rgb.len(), shown))
     }
 
     /// What the reference's noise alone would score: itself, moved by one draw of its standard error.
@@ -121,8 +120,8 @@ impl Judge {
         let truth = &self.reference.picture;
         let Some(stderr) = &truth.stderr else { return Ok(None) };
         // One draw serves all three channels, since the same rays made them.
-        let noisy = |(pixel, (rgb, stderr)): (usize, (&Vec3, &Vec3))| rgb + stderr * normal_draw(pixel as u64);
-        let rgb = truth.rgb.par_iter().zip(stderr).enumerate().map(noisy).collect();
+        let rgb =
+            parallel::tabulate(stderr.len(), |pixel| truth.rgb[pixel] + stderr[pixel] * normal_draw(pixel as u64));
         self.score(&Image::opaque(truth.width, truth.height, rgb)).map(Some)
     }
 

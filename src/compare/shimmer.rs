@@ -8,12 +8,12 @@ use super::views::{has_sun, pixel_centre, with_suns};
 use crate::camera::{Camera, Sensor};
 use crate::error::Result;
 use crate::images::Image;
+use crate::parallel;
 use crate::progress::Progress;
 use crate::raster::{self, Framing, Receivers, Spec};
 use crate::render::{self, Budget, ReferenceSpec};
 use crate::scene::{Pass, Scene};
 use glam::{DQuat, DVec3, Vec2};
-use rayon::prelude::*;
 use std::sync::Arc;
 
 /// The camera takes the first half of the steps and the sun the second; with no sun, the camera takes all.
@@ -102,7 +102,7 @@ fn seen_by_both(scene: &Scene, other: &Sensor) -> Vec<bool> {
         let corner = scene.receiver(&view.ray(centre + Vec2::new(-0.49, 0.49)));
         corner.is_none_or(|receiver| other.project(receiver.position).is_some())
     };
-    (0..view.pixel_count()).into_par_iter().map(seen).collect()
+    parallel::tabulate(view.pixel_count(), seen)
 }
 
 /// The camera moves to its right and a little forward, at a pace that suits the distance of its target.

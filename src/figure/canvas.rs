@@ -5,10 +5,10 @@ use super::style::{PAGE_WIDTH, Pen, Type, WHITE};
 use crate::error::{Error, Result};
 use crate::images::{Bitmap, Crop, Display, Image};
 use crate::limits;
+use crate::parallel;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::Vec2;
 use minijinja::HtmlEscape;
-use rayon::prelude::*;
 use resvg::tiny_skia::{PixmapMut, Transform};
 use resvg::usvg;
 use std::collections::{BTreeMap, BTreeSet};
@@ -125,7 +125,8 @@ impl<'a> Canvas<'a> {
     pub fn svg(&self) -> Result<String> {
         self.pixel_size()?;
         let faces: String = self.letters.iter().map(|(weight, letters)| weight.css(letters)).collect::<Result<_>>()?;
-        let images = self.pictures.par_iter().map(|placed| self.image_element(placed)).collect::<Result<String>>()?;
+        let images = parallel::map(&self.pictures, |placed| self.image_element(placed));
+        let images = images.into_iter().collect::<Result<String>>()?;
         Ok(self.document(&format!(
             "<style>{faces}</style>\n<rect width=\"100%\" height=\"100%\" fill=\"{WHITE}\"/>\n{images}"
         )))

@@ -7,10 +7,10 @@ use crate::geometry::Ray;
 use crate::light::EmitterShape;
 use crate::math::luminance;
 use crate::metrics::in_shadow;
+use crate::parallel;
 use crate::scene::Scene;
 use crate::{integrator, raster};
 use glam::{Vec2, Vec3};
-use rayon::prelude::*;
 
 const STEPS: usize = 400;
 /// Uneven smoke is sampled at random, and needs this many for a smooth curve.
@@ -53,7 +53,7 @@ impl Stretch {
 }
 
 fn true_curve(scene: &Scene, light: usize, points: &[Vec3], samples: usize) -> Vec<Vec3> {
-    points.par_iter().map(|&point| integrator::straight_transmittance(scene, light, point, samples)).collect()
+    parallel::map(points, |&point| integrator::straight_transmittance(scene, light, point, samples))
 }
 
 /// The reference and each real-time one of `entrants`, on the way from `light` to what `pixel` shows.
@@ -98,7 +98,7 @@ pub fn telling_pixel(judge: &Judge, light: usize) -> Vec2 {
             + (shade(x, y + 3) - shade(x, y.saturating_sub(3))).length();
         Some((steps / (1.0 + 2.0 * change), centre([x, y])))
     };
-    let best =
-        (0..CANDIDATES * CANDIDATES).into_par_iter().map(pixel).filter_map(merit).max_by(|a, b| a.0.total_cmp(&b.0));
+    let merits = parallel::map(0..CANDIDATES * CANDIDATES, |candidate| merit(pixel(candidate)));
+    let best = merits.into_iter().flatten().max_by(|a, b| a.0.total_cmp(&b.0));
     best.map_or(centre([width / 2, height / 2]), |(_, pixel)| pixel)
 }

@@ -3,8 +3,8 @@
 use super::study::Profile;
 use crate::images::Image;
 use crate::math::luminance;
+use crate::parallel;
 use glam::{Vec2, Vec3};
-use rayon::prelude::*;
 
 /// Each of `passes` from one of `ends` to the other, in steps of at most a pixel.
 pub fn profile<'a>(passes: impl Iterator<Item = &'a Image>, weights: &[f32], ends: [Vec2; 2]) -> Profile {
@@ -50,11 +50,12 @@ pub fn across_a_penumbra(truth: &Image, weights: &[f32]) -> [Vec2; 2] {
         (merit > 0.0).then_some((merit, ends))
     };
     let stride = (reach / 10.0).ceil() as usize;
-    let centres = (0..truth.height)
-        .into_par_iter()
-        .step_by(stride)
-        .flat_map_iter(|y| (0..truth.width).step_by(stride).map(move |x| Vec2::new(x as f32, y as f32) + 0.5));
-    let best = centres.filter_map(line_through).max_by(|a, b| a.0.total_cmp(&b.0));
+    let by_merit = |a: &(f32, [Vec2; 2]), b: &(f32, [Vec2; 2])| a.0.total_cmp(&b.0);
+    let best_of_rows = parallel::map((0..truth.height).step_by(stride), |y| {
+        let centres = (0..truth.width).step_by(stride).map(|x| Vec2::new(x as f32, y as f32) + 0.5);
+        centres.filter_map(line_through).max_by(by_merit)
+    });
+    let best = best_of_rows.into_iter().flatten().max_by(by_merit);
     best.map_or([Vec2::new(0.25, size.y / 2.0), Vec2::new(size.x - 0.25, size.y / 2.0)], |(_, ends)| ends)
 }
 

@@ -6,7 +6,7 @@ use super::tile::{self, Tile};
 use super::{ErrorMap, check_comparable, encoded, ssim};
 use crate::error::Result;
 use crate::images::{Image, Range};
-use rayon::prelude::*;
+use crate::parallel;
 
 /// The means of the usual metrics, and the error of each pixel.
 #[derive(Debug, Clone, PartialEq)]
@@ -43,7 +43,8 @@ pub fn diff(reference: &Image, test: &Image, range: Range) -> Result<Difference>
         let ssim = ssim::similarity(&codes[0], &codes[1]);
         Measured { flip, ssim, values: Some(if range == Range::High { linear } else { codes }) }
     };
-    let (planes, sums): (Vec<_>, _) = Tile::cover(size).par_iter().map(|tile| measure(tile).sum(tile, None)).unzip();
+    let (planes, sums): (Vec<_>, _) =
+        parallel::map(&Tile::cover(size), |tile| measure(tile).sum(tile, None)).into_iter().unzip();
     let sums = Sums::of(sums);
     Ok(Difference {
         flip: sums.flip(),

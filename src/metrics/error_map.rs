@@ -1,8 +1,8 @@
 //! Where the error is: its worst patch, and its picture.
 
 use crate::images::Image;
+use crate::parallel;
 use glam::{Mat3, Vec3};
-use rayon::prelude::*;
 use std::sync::LazyLock;
 
 /// An error from 0 to 1 for each pixel, row by row.
@@ -52,7 +52,7 @@ impl ErrorMap {
 
     /// The errors in the colours of [`heat`], to be shown with the default `Display`.
     pub fn heat_map(&self) -> Image {
-        Image::opaque(self.width, self.height, self.values.par_iter().map(|&error| heat(error)).collect())
+        Image::opaque(self.width, self.height, parallel::tabulate(self.values.len(), |pixel| heat(self.values[pixel])))
     }
 }
 

@@ -3,9 +3,9 @@
 use super::plane::{Kernel, Padded, Plane, Row, SPAN, bell, even_sum, map};
 use super::power::power;
 use crate::images::ToneMap;
-use crate::math::luminance;
+use crate::math::{luminance, select_nth};
+use crate::parallel;
 use glam::Vec3;
-use rayon::prelude::*;
 use std::array::from_fn;
 use std::f32::consts::{FRAC_1_SQRT_2, PI};
 use std::sync::LazyLock;
@@ -168,9 +168,9 @@ fn color_distance(one: [f32; 3], other: [f32; 3]) -> f32 {
 /// screen, to the one that brings their median there. `None` if they are all black.
 pub fn exposures(pixels: &[Vec3]) -> Option<Vec<f32>> {
     const TARGET: f32 = 0.85;
-    let mut luminances: Vec<f32> = pixels.par_iter().map(|&pixel| luminance(pixel)).collect();
-    let (_, &mut median, above) = luminances.select_nth_unstable_by(pixels.len() / 2, f32::total_cmp);
-    let brightest = above.iter().fold(median, |most, &value| most.max(value)).min(f32::MAX);
+    let mut luminances = parallel::tabulate(pixels.len(), |pixel| luminance(pixels[pixel]));
+    let median = select_nth(&mut luminances, pixels.len() / 2);
+    let brightest = luminances[pixels.len() / 2..].iter().fold(median, |most, &value| most.max(value)).min(f32::MAX);
     if brightest < f32::MIN_POSITIVE {
         return None;
     }

@@ -7,8 +7,8 @@ use super::tile::{self, Tile};
 use super::{ErrorMap, check_comparable, encoded, ssim};
 use crate::error::{Error, Result};
 use crate::images::Image;
+use crate::parallel;
 use glam::Vec3;
-use rayon::prelude::*;
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
@@ -103,7 +103,7 @@ impl Reference {
         let test = self.masked(&test.rgb);
         let measure =
             |(tile, seen): &(Tile, OnceLock<Seen>)| self.measure(tile, seen, &test).sum(tile, Some(&self.weights));
-        let (planes, sums): (Vec<_>, _) = self.tiles.par_iter().map(measure).unzip();
+        let (planes, sums): (Vec<_>, _) = parallel::map(&self.tiles, measure).into_iter().unzip();
         let sums = Sums::of(sums);
         Ok(Score {
             error: sums.weighted_flip() / self.shadow_area,
@@ -118,11 +118,12 @@ impl Reference {
 
     /// `test` with the reference's pixels wherever none is scored, so that no filter carries an error out of them.
     fn masked<'a>(&self, test: &'a [Vec3]) -> Cow<'a, [Vec3]> {
-        let pixels = || (test, &self.rgb, &self.weights).into_par_iter();
-        if pixels().all(|(test, truth, &weight)| weight > 0.0 || test == truth) {
+        let (truth, weights) = (&self.rgb[..], &self.weights[..]);
+        let is_masked = |pixel: usize| weights[pixel] > 0.0 || test[pixel] == truth[pixel];
+        if !parallel::map(parallel::ranges(test.len(), 1 << 15), |mut pixels| pixels.all(is_masked)).contains(&false) {
             return test.into();
         }
-        pixels().map(|(&test, &truth, &weight)| if weight > 0.0 { test } else { truth }).collect::<Vec<_>>().into()
+        parallel::tabulate(test.len(), |pixel| if weights[pixel] > 0.0 { test[pixel] } else { truth[pixel] }).into()
     }
 
     fn measure(&self, tile: &Tile, seen: &OnceLock<Seen>, test: &[Vec3]) -> Measured {

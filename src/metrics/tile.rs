@@ -2,9 +2,9 @@
 
 use super::ErrorMap;
 use super::plane::{APRON, Padded, Plane, Row, SPAN, WIDTH};
+use crate::parallel;
 use crate::simd::dispatch;
 use glam::Vec3;
-use rayon::prelude::*;
 use std::ops::Range;
 
 const HEIGHT: usize = 64;
@@ -75,7 +75,7 @@ impl Tile {
 pub fn assemble(size @ [width, height]: [usize; 2], planes: &[Plane]) -> ErrorMap {
     debug_assert_eq!(planes.len(), Tile::cover(size).len());
     let mut values = vec![0.0; width * height];
-    values.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
+    parallel::for_each(values.chunks_mut(width).enumerate(), |(y, row)| {
         let band = &planes[y / HEIGHT * width.div_ceil(WIDTH)..];
         for (part, plane) in row.chunks_mut(WIDTH).zip(band) {
             part.copy_from_slice(&plane[y % HEIGHT].0[..part.len()]);

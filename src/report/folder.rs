@@ -5,8 +5,7 @@ use super::sheet::Sheet;
 use crate::compare::{Judge, Plate, Record};
 use crate::error::{Error, Result};
 use crate::images::Exr;
-use crate::{files, render};
-use rayon::prelude::*;
+use crate::{files, parallel, render};
 use std::path::{Path, PathBuf};
 
 const PAGE: &str = "report.html";
@@ -82,9 +81,9 @@ impl Folder {
         let page = page(record, &self.references.sheets, &sheets)?;
         let metrics = serde_json::to_string_pretty(record).map_err(|cause| Error::io("write", &self.path, cause))?;
 
-        let (exrs, pictures) = rayon::join(
+        let (exrs, pictures) = parallel::join(
             || self.exrs.iter().enumerate().try_for_each(|(view, exr)| exr.write(&self.exr_path(view))),
-            || self.albums().par_bridge().try_for_each(|album| self.write_pictures(album)),
+            || parallel::map(self.albums(), |album| self.write_pictures(album)).into_iter().collect::<Result<()>>(),
         );
         exrs.and(pictures)?;
         files::write(&self.path.join(METRICS), metrics + "\n")?;

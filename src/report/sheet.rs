@@ -4,10 +4,10 @@ use crate::compare::Plate;
 use crate::error::Result;
 use crate::images::{Display, Image};
 use crate::metrics::ErrorMap;
+use crate::parallel;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use minijinja::{Value, context};
-use rayon::prelude::*;
 
 /// PNG files, and the values behind them.
 pub struct Sheet {
@@ -25,16 +25,17 @@ impl Sheet {
         let errors = plate.errors.cloned().unwrap_or_else(none);
         let camera = Display { exposure: plate.judge.scene.camera().exposure, ..Display::default() };
         let shown = |shadow: &Image| plate.judge.masked(shadow).to_png(&Display::SHADOW);
-        let (((shadow, beauty), (heat, values)), frames) = rayon::join(
-            || {
-                rayon::join(
-                    || rayon::join(|| shown(plate.shadow), || plate.judge.beauty(plate.shadow).to_png(&camera)),
-                    || rayon::join(|| errors.heat_map().to_png(&Display::default()), || values(plate, &errors)),
-                )
-            },
-            || plate.frames.par_iter().map(shown).collect::<Result<_>>(),
-        );
-        Ok(Self { shadow: shadow?, beauty: beauty?, heat: heat?, frames: frames?, values })
+        let encoders: [&(dyn Fn() -> Result<Vec<u8>> + Sync); 4] = [
+            &|| shown(plate.shadow),
+            &|| plate.judge.beauty(plate.shadow).to_png(&camera),
+            &|| errors.heat_map().to_png(&Display::default()),
+            &|| Ok(values(plate, &errors)),
+        ];
+        let (stills, frames) =
+            parallel::join(|| parallel::map(encoders, |encode| encode()), || parallel::map(plate.frames, shown));
+        let [shadow, beauty, heat, values] = stills.try_into().expect("each encoder has a result");
+        let frames = frames.into_iter().collect::<Result<_>>()?;
+        Ok(Self { shadow: shadow?, beauty: beauty?, heat: heat?, frames, values: values? })
     }
 
     /// Everything in Base64, for the template.
@@ -59,11 +60,12 @@ pub fn base64(bytes: &[u8]) -> Value {
 /// R, G, B and FLIP for each pixel, as `probe.js` reads them, in a zlib stream.
 fn values(plate: &Plate, errors: &ErrorMap) -> Vec<u8> {
     const FASTEST: u8 = 1;
-    let pixel = |((rgb, &flip), &weight): ((&glam::Vec3, &f32), &f32)| {
+    let pixel = |index: usize| {
+        let (rgb, flip, weight) = (plate.shadow.rgb[index], errors.values[index], plate.judge.weights[index]);
         // Two decimals are shown of FLIP, and a third would double the stream.
         let flip = if weight > 0.0 { (flip * 100.0).round() / 100.0 } else { -1.0 };
         rgb.extend(flip).to_array().map(|value| ((value * 1000.0).round() as i16).to_le_bytes())
     };
-    let pixels: Vec<_> = plate.shadow.rgb.par_iter().zip(&errors.values).zip(&plate.judge.weights).map(pixel).collect();
+    let pixels = parallel::tabulate(errors.values.len(), pixel);
     miniz_oxide::deflate::compress_to_vec_zlib(pixels.as_flattened().as_flattened(), FASTEST)
 }
