@@ -1,15 +1,15 @@
 //! The public API: a thin layer that lets everything beneath it change.
 
 use crate::camera::Camera;
-use crate::compare::{Judge, Terms};
+use crate::compare::{EvalSettings, Evaluator};
 use crate::error::{Error, Result};
 use crate::images::{self, Display, Image};
-use crate::metrics::Score;
+use crate::metrics::{self, Score};
 use crate::progress::Silent;
 use crate::raster::{ShadowMethod, Spec};
 use crate::render::{self, Budget, ReferenceSpec};
 use crate::scene::{Pass, Scene};
-use crate::{gate, import, limits};
+use crate::{import, limits};
 use glam::Vec3;
 use std::fmt;
 use std::path::Path;
@@ -54,7 +54,7 @@ impl Scene {
     /// # Ok::<(), shadowref::Error>(())
     /// ```
     pub fn render(&self, method: &Method, pass: Pass, settings: Settings) -> Result<Rendering> {
-        let Terms { budget, seed, .. } = settings.terms()?;
+        let EvalSettings { budget, seed, .. } = settings.validated()?;
         Ok(match &method.0 {
             render::Method::Reference(spec) => {
                 let traced = render::reference(self, spec.options(pass, seed), budget, &Silent)?;
@@ -171,18 +171,18 @@ impl Settings {
         Self { seed, ..self }
     }
 
-    fn terms(self) -> Result<Terms> {
+    fn validated(self) -> Result<EvalSettings> {
         self.budget.check()?;
-        Ok(Terms { budget: self.budget, seed: self.seed, ..Terms::default() })
+        Ok(EvalSettings { budget: self.budget, seed: self.seed, ..EvalSettings::default() })
     }
 }
 
 /// The true shadow pass of a scene, against which others are scored.
-pub struct Reference(Judge);
+pub struct Reference(Evaluator);
 
 impl fmt::Debug for Reference {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Judge { scene, reference, .. } = &self.0;
+        let Evaluator { scene, reference, .. } = &self.0;
         out.debug_struct("Reference").field("scene", scene).field("spp", &reference.spp).finish_non_exhaustive()
     }
 }
@@ -190,12 +190,12 @@ impl fmt::Debug for Reference {
 impl Reference {
     /// Path-traces the shadow pass. Fails if no lit receiver is in view.
     pub fn render(scene: &Scene, settings: Settings) -> Result<Self> {
-        Judge::render(scene, &settings.terms()?, &Silent).map(Self)
+        Evaluator::render(scene, &settings.validated()?, &Silent).map(Self)
     }
 
     /// Reads an EXR of `shadowref render --pass shadow` or `shadowref merge`. One of another scene or size is refused.
     pub fn load(scene: &Scene, path: impl AsRef<Path>) -> Result<Self> {
-        Judge::new(scene, &Terms::default(), render::read_reference(path.as_ref(), scene)?).map(Self)
+        Evaluator::new(scene, &EvalSettings::default(), render::read_reference(path.as_ref(), scene)?).map(Self)
     }
 
     /// The true shadow pass.
@@ -210,7 +210,7 @@ impl Reference {
 
     /// Renders and scores `method`, as `shadowref compare` does.
     pub fn score_method(&self, method: &Method) -> Result<Score> {
-        self.0.try_method(&method.0, &Silent).map(|trial| trial.score)
+        self.0.evaluate_method(&method.0, &Silent).map(|evaluation| evaluation.score)
     }
 
     /// For a `#[test]`: asserts that the [`Score::error`] of the shadow pass `shadow` is at most `max_error`.
@@ -230,9 +230,10 @@ impl Reference {
     /// ```
     #[track_caller]
     pub fn assert_shadow(&self, shadow: &Image, max_error: f64) {
-        match self.score(shadow).map(|score| gate::over_limit(&score, max_error)) {
+        let evaluation = self.0.evaluate_image(shadow.clone(), Vec::new());
+        match evaluation.map(|it| metrics::over_limit(&it.score, &it.error_map, max_error)) {
             Ok(None) => {}
-            Ok(Some(fault)) => panic!("the shadow's {}", fault.message),
+            Ok(Some((message, _))) => panic!("the shadow's {message}"),
             Err(error) => panic!("the shadow cannot be scored: {error}"),
         }
     }

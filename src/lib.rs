@@ -34,8 +34,7 @@ mod sampling;
 mod spectrum;
 
 // Layer 1, apart from the renderer
-mod variants;
-mod varyings;
+mod unity;
 
 // Layer 2
 mod accel;

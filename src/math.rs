@@ -24,6 +24,12 @@ pub fn srgb_decode(encoded: f32) -> f32 {
     if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
 }
 
+/// The arithmetic mean; 0 if there are no values.
+pub fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = values.len().max(1) as f64;
+    values.sum::<f64>() / count
+}
+
 /// The value that sorting would put at `index`. Afterwards the values behind it are no smaller.
 pub fn select_nth(values: &mut [f32], index: usize) -> f32 {
     *values.select_nth_unstable_by(index, f32::total_cmp).1

@@ -23,7 +23,7 @@ A suite; `shadowref schema suite` has all its keys:
   max_error = 0.2
 
 The rendering flags replace the settings of every case, so give the same ones when you bless and when you check.")]
-pub struct Args {
+pub struct CheckArgs {
     /// A file of [[case]] tables
     #[arg(default_value = "reference_images/suite.toml")]
     suite: PathBuf,
@@ -46,7 +46,7 @@ pub struct Args {
     flags: RenderFlags,
 }
 
-pub fn run(args: Args, console: &Console) -> Result<Outcome> {
+pub fn run(args: CheckArgs, console: &Console) -> Result<Outcome> {
     args.flags.start_threads();
     let suite = Suite::read(&args.suite).map_err(|error| {
         if args.suite.exists() { error } else { error.with_fix("name a suite; `shadowref check --help` shows one") }
@@ -54,7 +54,7 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     let cases = suite.select(&args.cases)?;
     if let Some(path) = &args.junit {
         files::check_writable(path)?;
-        outputs::spare(path, cases.iter().map(|case| &case.scene).chain([&suite.path]))?;
+        outputs::refuse_overwrite(path, cases.iter().map(|case| &case.scene).chain([&suite.path]))?;
     }
     let overrides = Overrides { budget: args.flags.budget(), size: args.flags.size, seed: args.flags.seed };
     let mut gate = Gate::new(&suite, overrides, console);
@@ -98,7 +98,7 @@ fn show(verdict: &Verdict, blessing: bool, column: usize, console: &Console) {
     faults.iter().flat_map(|fault| fault.message.lines()).for_each(|line| console.print(format_args!("       {line}")));
 }
 
-fn conclude(args: &Args, verdicts: &[Verdict], console: &Console) -> Result<Outcome> {
+fn conclude(args: &CheckArgs, verdicts: &[Verdict], console: &Console) -> Result<Outcome> {
     let report = args.out.join("failures.html");
     let failed = verdicts.iter().filter(|verdict| !verdict.faults.is_empty()).count();
     if failed == 0 {
@@ -119,7 +119,7 @@ fn conclude(args: &Args, verdicts: &[Verdict], console: &Console) -> Result<Outc
 }
 
 /// The exit status belongs to the cases, so a report that cannot be written is only warned of.
-fn leave_report(args: &Args, path: &Path, verdicts: &[Verdict], console: &Console) {
+fn leave_report(args: &CheckArgs, path: &Path, verdicts: &[Verdict], console: &Console) {
     if let Err(error) = gate::failure_report(&args.suite, verdicts).and_then(|page| files::write(path, page)) {
         return console.warn(error);
     }

@@ -1,14 +1,14 @@
 //! `shadowref compare`: the reference, the methods beside it, and a report of how wrong each is.
 
 use super::Outcome;
+use super::candidates::{ImageArg, MethodList, candidates};
 use super::console::Console;
-use super::entrants::{ImageArg, Methods, entrants};
-use super::judging::{self, JudgingFlags, Setup};
-use crate::compare::{Contest, Entrant, Plate, Record};
+use super::eval_flags::{self, EvalFlags, EvalInputs};
+use crate::compare::{Candidate, Comparison, Record, ResultImages};
 use crate::error::{Error, Result};
 use crate::images::Exr;
 use crate::render;
-use crate::report::{self, Folder};
+use crate::report::{self, ReportWriter};
 use std::path::PathBuf;
 
 /// Render the true shadow, score real-time methods against it, and write a report
@@ -21,12 +21,12 @@ Examples:
   shadowref compare tree.glb --method urp --method alpha-test:filter=pcss --why
   shadowref compare scene.toml --image game=on.png,off.png,unlit.png"
 )]
-pub struct Args {
+pub struct CompareArgs {
     /// A scene (.toml) or a model (.obj, .gltf, .glb)
     scene: PathBuf,
     /// NAME[:key=value,…], `default` or `all`; may be repeated. `shadowref methods` lists them
     #[arg(short, long, default_value = "default")]
-    method: Vec<Methods>,
+    method: Vec<MethodList>,
     /// Another renderer's shadow pass, or its view with shadows on, with shadows off, and with the lights off
     #[arg(long, value_name = "NAME=FILE[,UNSHADOWED[,UNLIT]]", conflicts_with_all = ["camera", "sun"])]
     image: Vec<ImageArg>,
@@ -49,35 +49,35 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    judging: JudgingFlags,
+    eval_flags: EvalFlags,
 }
 
-pub fn run(args: Args, console: &Console) -> Result<Outcome> {
-    let Setup { views, terms, mut record } = args.judging.load(&args.scene, console)?;
+pub fn run(args: CompareArgs, console: &Console) -> Result<Outcome> {
+    let EvalInputs { views, settings, mut record } = args.eval_flags.load(&args.scene, console)?;
     let printed = record.warnings.len();
-    let entrants = entrants(&args.method, &args.image, views[0].scene.camera().size)?;
+    let candidates = candidates(&args.method, &args.image, views[0].scene.camera().size)?;
     let reference = match (&args.reference, views.as_slice()) {
         (None, _) => None,
         (Some(path), [view]) => Some(render::read_reference(path, &view.scene)?),
         (Some(_), _) => return Err(Error::new("one --reference cannot serve several views").with_fix("give one view")),
     };
-    let mut folder = Folder::new(&args.out, views.len(), entrants.iter().map(Entrant::name))?;
+    let mut writer = ReportWriter::new(&args.out, views.len(), candidates.iter().map(Candidate::name))?;
     if let Some(path) = &args.reference {
-        folder.keep_exr(Exr::read(path)?);
+        writer.add_exr(Exr::read(path)?);
     }
 
-    let contest = Contest { views, entrants, terms, reference, why: args.why, shimmer: args.shimmer };
-    contest.run(&mut record, &mut |plate: Plate| folder.keep(&plate), console)?;
-    folder.write(&mut record)?;
+    let comparison = Comparison { views, candidates, settings, reference, why: args.why, shimmer: args.shimmer };
+    comparison.run(&mut record, &mut |images: ResultImages| writer.add(&images), console)?;
+    writer.write(&mut record)?;
 
-    judging::warn(&record, printed, console);
+    eval_flags::warn(&record, printed, console);
     if args.json {
         console.print_json(&record);
     } else {
-        console.print(format_args!("{}\nreport: {}", summary(&record), folder.page_path().display()));
+        console.print(format_args!("{}\nreport: {}", summary(&record), writer.page_path().display()));
     }
     if args.open {
-        console.open(&folder.page_path());
+        console.open(&writer.page_path());
     }
     Ok(Outcome::Passed)
 }

@@ -4,7 +4,7 @@ use super::console::Console;
 use super::{Outcome, outputs};
 use crate::error::Result;
 use crate::images::{self, Display, Range, Stored};
-use crate::metrics::{self, Difference, Patch};
+use crate::metrics::{self, Difference, Patch, Score};
 use crate::parallel;
 use std::path::PathBuf;
 
@@ -14,7 +14,7 @@ const PATCH_SIDE: usize = 16;
 /// Measure how far a picture is from a reference picture
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  shadowref diff truth.exr capture.exr --max-flip 0.05 --heatmap error.png")]
-pub struct Args {
+pub struct DiffArgs {
     /// The true picture: EXR, PNG, JPEG or Radiance HDR
     reference: PathBuf,
     /// The picture to measure, of the same size
@@ -35,7 +35,7 @@ fn threshold(text: &str) -> Result<f64, &'static str> {
 }
 
 #[derive(serde::Serialize)]
-struct Summary {
+struct DiffSummary {
     format: u32,
     width: usize,
     height: usize,
@@ -50,10 +50,10 @@ struct Summary {
     passed: bool,
 }
 
-pub fn run(args: Args, console: &Console) -> Result<Outcome> {
+pub fn run(args: DiffArgs, console: &Console) -> Result<Outcome> {
     if let Some(path) = &args.heatmap {
         images::check_writable(path)?;
-        outputs::spare(path, [&args.reference, &args.test])?;
+        outputs::refuse_overwrite(path, [&args.reference, &args.test])?;
     }
     let [reference, test] = read_pair(&args, console)?;
     let range = if reference.range == test.range { test.range } else { Range::Low };
@@ -67,7 +67,7 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     if let Some(path) = &args.heatmap {
         images::write(path, &difference.map.heat_map(), &Display::default())?;
     }
-    let summary = Summary::new(&difference, range, args.max_flip);
+    let summary = DiffSummary::new(&difference, range, args.max_flip);
     if args.json {
         console.print_json(&summary);
     } else {
@@ -77,7 +77,7 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
 }
 
 /// The stored pixels if they line up, since then all of them can be compared; else the display windows.
-fn read_pair(args: &Args, console: &Console) -> Result<[Stored; 2]> {
+fn read_pair(args: &DiffArgs, console: &Console) -> Result<[Stored; 2]> {
     let (reference, test) = parallel::join(|| Stored::read(&args.reference), || Stored::read(&args.test));
     let (reference, test) = (reference?, test?);
     let aligned = reference.lines_up_with(&test);
@@ -89,12 +89,9 @@ fn read_pair(args: &Args, console: &Console) -> Result<[Stored; 2]> {
     Ok([prepare(reference, &args.reference)?, prepare(test, &args.test)?])
 }
 
-impl Summary {
-    fn new(
-        &Difference { flip, ssim, rmse, psnr, max_abs, ref map }: &Difference,
-        range: Range,
-        limit: Option<f64>,
-    ) -> Self {
+impl DiffSummary {
+    fn new(Difference { score, map }: &Difference, range: Range, limit: Option<f64>) -> Self {
+        let Score { flip, ssim, rmse, psnr, max_abs, .. } = *score;
         Self {
             format: 1,
             width: map.width,

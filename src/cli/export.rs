@@ -11,7 +11,7 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   shadowref export window.toml -o window.glb")]
-pub struct Args {
+pub struct ExportArgs {
     /// A scene (.toml) or a bare model (.obj, .gltf, .glb), which is staged as `compare` stages it
     scene: PathBuf,
     /// The .glb file to write
@@ -22,13 +22,13 @@ pub struct Args {
     size: Option<[usize; 2]>,
 }
 
-pub fn run(args: Args, console: &Console) -> Result<Outcome> {
+pub fn run(args: ExportArgs, console: &Console) -> Result<Outcome> {
     if files::extension(&args.output) != "glb" {
         return Err(Error::new("only GLB can be exported").with_fix("end the name in .glb").in_file(&args.output));
     }
     files::check_writable(&args.output)?;
     let scene = flags::load(&args.scene, args.size, console)?;
-    outputs::spare(&args.output, &scene.description().sources)?;
+    outputs::refuse_overwrite(&args.output, &scene.description().sources)?;
     export::write(&scene, &args.output)?.iter().for_each(|loss| console.warn(loss));
     let [width, height] = scene.camera().size;
     console.print(format_args!("wrote {}; capture it at {width}x{height}", args.output.display()));

@@ -1,13 +1,13 @@
 //! `shadowref figure`: a figure for documentation, and a table of its scores.
 
+use super::candidates::{ImageArg, MethodList, candidates};
 use super::console::Console;
-use super::entrants::{ImageArg, Methods, entrants};
+use super::eval_flags::{EvalFlags, EvalInputs};
 use super::flags::DisplayFlags;
-use super::judging::{JudgingFlags, Setup};
 use super::{Outcome, outputs};
-use crate::compare::{Judge, Length, Region};
+use crate::compare::{Evaluator, ImageLength, Region};
 use crate::error::{Error, Result};
-use crate::figure::{self, Format, Look, Part, Plan, Study, Sweep};
+use crate::figure::{self, FigureData, FigureFormat, FigureLayout, FigurePart, FigureRequest, ParameterSweep};
 use crate::images::{Crop, Display};
 use crate::scene::{Pass, Scene};
 use crate::{files, limits, render};
@@ -30,7 +30,7 @@ Examples:
   shadowref figure window.toml -o window.png -o window.svg -o scores.md
   shadowref figure smoke.toml -o depth.svg --method fourier --method deep --show shadow,depth
   shadowref figure tree.glb -o sizes.png --method alpha-test --sweep resolution=128,512,2048")]
-pub struct Args {
+pub struct FigureArgs {
     /// A scene (.toml) or a model (.obj, .gltf, .glb)
     scene: PathBuf,
     /// The figure (.png, .svg) or its scores (.md, .csv, .tex); may be repeated
@@ -38,7 +38,7 @@ pub struct Args {
     out: Vec<PathBuf>,
     /// NAME[:key=value,…]; may be repeated [default: opaque, alpha-test, transmittance and colored]
     #[arg(short, long)]
-    method: Vec<Methods>,
+    method: Vec<MethodList>,
     /// Another renderer's shadow pass, or its view with shadows on, with shadows off, and with the lights off
     #[arg(long, value_name = "NAME=FILE[,UNSHADOWED[,UNLIT]]")]
     image: Vec<ImageArg>,
@@ -48,22 +48,22 @@ pub struct Args {
     /// The parts of the figure
     #[arg(long, help_heading = CONTENT, value_name = "PART,…", value_enum, ignore_case = true, value_delimiter = ',')]
     #[arg(default_value = "shadow,insets,error,scores")]
-    show: Vec<Part>,
+    show: Vec<FigurePart>,
     /// Magnify this rectangle; may be repeated [default: two squares where the error is worst]
     #[arg(long, help_heading = CONTENT, value_name = "X,Y,W,H")]
     inset: Vec<Region>,
     /// Plot the shadow along this line [default: across a penumbra]
     #[arg(long, help_heading = CONTENT, value_name = "X,Y,X,Y")]
-    section: Option<Points<2>>,
+    section: Option<PointsArg<2>>,
     /// Plot transmittance along the light's ray to this pixel [default: one behind many layers]
     #[arg(long, help_heading = CONTENT, value_name = "X,Y")]
-    depth: Option<Points<1>>,
+    depth: Option<PointsArg<1>>,
     /// Which light's ray that is, counted from 1
     #[arg(long, help_heading = CONTENT, value_name = "N", default_value_t = 1)]
     light: usize,
     /// Show the methods at each of these values of an option, and plot their errors
     #[arg(long, help_heading = CONTENT, value_name = "KEY=VALUE,…", requires = "method")]
-    sweep: Option<Sweep>,
+    sweep: Option<ParameterSweep>,
     /// A heading
     #[arg(long, help_heading = LAYOUT, value_name = "TEXT")]
     title: Option<String>,
@@ -80,25 +80,25 @@ pub struct Args {
     #[command(flatten, next_help_heading = LAYOUT)]
     display: DisplayFlags,
     #[command(flatten)]
-    judging: JudgingFlags,
+    eval_flags: EvalFlags,
 }
 
 /// `N` points of the picture, as typed.
 #[derive(Clone)]
-struct Points<const N: usize>([[Length; 2]; N]);
+struct PointsArg<const N: usize>([[ImageLength; 2]; N]);
 
-impl<const N: usize> FromStr for Points<N> {
+impl<const N: usize> FromStr for PointsArg<N> {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let lengths: Vec<_> = text.split(',').map(Length::parse).collect::<Option<_>>().unwrap_or_default();
+        let lengths: Vec<_> = text.split(',').map(ImageLength::parse).collect::<Option<_>>().unwrap_or_default();
         let points = lengths.as_chunks().0.try_into().ok().filter(|_| lengths.len() == 2 * N);
         let expected = || format!("expected {}, each in pixels or percent, such as 120 or 40%", ["X,Y"; N].join(","));
         points.map(Self).ok_or_else(|| Error::new(expected()))
     }
 }
 
-impl<const N: usize> Points<N> {
+impl<const N: usize> PointsArg<N> {
     /// The centres of their pixels in a picture of `size`, where 100% is the last pixel.
     fn centres(&self, flag: &str, size @ [width, height]: [usize; 2]) -> Result<[Vec2; N]> {
         let size_f32 = Vec2::from(size.map(|side| side as f32));
@@ -111,46 +111,48 @@ impl<const N: usize> Points<N> {
     }
 }
 
-pub fn run(args: Args, console: &Console) -> Result<Outcome> {
-    let formats = args.out.iter().map(|path| Format::of(path)).collect::<Result<Vec<_>>>()?;
-    let Setup { views, terms, .. } = args.judging.load(&args.scene, console)?;
+pub fn run(args: FigureArgs, console: &Console) -> Result<Outcome> {
+    let formats = args.out.iter().map(|path| FigureFormat::of(path)).collect::<Result<Vec<_>>>()?;
+    let EvalInputs { views, settings, .. } = args.eval_flags.load(&args.scene, console)?;
     let [view] = views.as_slice() else {
         return Err(Error::new("a figure shows one view").with_fix("give at most one --camera and one --sun"));
     };
-    let plan = args.plan(&view.scene)?;
+    let request = args.request(&view.scene)?;
     for path in &args.out {
         files::check_writable(path)?;
         let captures = args.image.iter().flat_map(|image| image.capture.paths());
-        outputs::spare(path, view.scene.description().sources.iter().chain(captures))?;
+        outputs::refuse_overwrite(path, view.scene.description().sources.iter().chain(captures))?;
     }
-    let judge = match &args.reference {
-        Some(path) => Judge::new(&view.scene, &terms, render::read_reference(path, &view.scene)?)?,
-        None => Judge::render(&view.scene, &terms, console)?,
+    let evaluator = match &args.reference {
+        Some(path) => Evaluator::new(&view.scene, &settings, render::read_reference(path, &view.scene)?)?,
+        None => Evaluator::render(&view.scene, &settings, console)?,
     };
-    let study = Study::new(&judge, plan, console)?;
-    study.warnings.iter().for_each(|warning| console.warn(warning));
+    let data = FigureData::new(&evaluator, request, console)?;
+    data.warnings.iter().for_each(|warning| console.warn(warning));
 
-    let look = args.look(&view.scene);
-    let contents = formats.iter().map(|format| format.encode(&study, &look)).collect::<Result<Vec<_>>>()?;
+    let layout = args.layout(&view.scene);
+    let contents = formats.iter().map(|format| format.encode(&data, &layout)).collect::<Result<Vec<_>>>()?;
     args.out.iter().zip(contents).try_for_each(|(path, bytes)| files::write(path, bytes))?;
-    console.print(figure::markdown(&study).trim_end());
+    console.print(figure::markdown(&data).trim_end());
     Ok(Outcome::Passed)
 }
 
-impl Args {
+impl FigureArgs {
     /// Checks all that can be checked before anything is rendered.
-    fn plan(&self, scene: &Scene) -> Result<Plan> {
+    fn request(&self, scene: &Scene) -> Result<FigureRequest> {
         let size = scene.camera().size;
         let defaults = if self.method.is_empty() && self.image.is_empty() { &DEFAULT_METHODS[..] } else { &[] };
         let methods = defaults.iter().map(|name| name.parse()).chain(self.method.iter().cloned().map(Ok));
-        let entrants = entrants(&methods.collect::<Result<Vec<_>>>()?, &self.image, size)?;
-        let (entrants, families) = match self.sweep.clone() {
-            Some(sweep) => sweep.apply(entrants).map(|(entrants, families)| (entrants, Some(families)))?,
-            None => (entrants, None),
+        let candidates = candidates(&methods.collect::<Result<Vec<_>>>()?, &self.image, size)?;
+        let (candidates, sweep_groups) = match self.sweep.clone() {
+            Some(sweep) => {
+                sweep.apply(candidates).map(|(candidates, sweep_groups)| (candidates, Some(sweep_groups)))?
+            }
+            None => (candidates, None),
         };
-        at_most(limits::FIGURE_METHODS, entrants.len(), "methods and images")?;
-        at_most(entrants.len(), self.label.len(), "labels, one for each method or image")?;
-        at_most(figure::MOST_INSETS, self.inset.len(), "insets")?;
+        at_most(limits::FIGURE_METHODS, candidates.len(), "methods and images")?;
+        at_most(candidates.len(), self.label.len(), "labels, one for each method or image")?;
+        at_most(figure::MAX_INSETS, self.inset.len(), "insets")?;
         let crop = |region: &Region| {
             region.pixels(size).map(|[xs, ys]| Crop { corner: [xs.start, ys.start], size: [xs.len(), ys.len()] })
         };
@@ -165,10 +167,10 @@ impl Args {
                 self.light
             )));
         }
-        Ok(Plan {
-            entrants,
+        Ok(FigureRequest {
+            candidates,
             labels: self.label.clone(),
-            families,
+            sweep_groups,
             parts: self.show.clone(),
             insets: self.inset.iter().map(crop).collect::<Result<_>>()?,
             section,
@@ -177,10 +179,10 @@ impl Args {
         })
     }
 
-    fn look(&self, scene: &Scene) -> Look {
+    fn layout(&self, scene: &Scene) -> FigureLayout {
         let [beauty, shadow] =
             [Pass::Beauty, Pass::Shadow].map(|pass| self.display.resolve(pass, scene.camera().exposure));
-        Look {
+        FigureLayout {
             title: self.title.clone(),
             columns: self.columns.map(usize::from),
             width: self.width.into(),

@@ -7,14 +7,14 @@ use crate::import::{self, Summary};
 use std::path::PathBuf;
 
 /// Longer lists are cut short, except in JSON.
-const MOST_ROWS: usize = 60;
+const MAX_ROWS: usize = 60;
 
 /// Say what was understood of a scene or model, and what would spoil its reference
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   shadowref info window.toml
   shadowref info lamp.glb --json")]
-pub struct Args {
+pub struct InfoArgs {
     /// A scene (.toml) or a model (.obj, .gltf, .glb)
     scene: PathBuf,
     /// Print JSON
@@ -22,7 +22,7 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args, console: &Console) -> Result<Outcome> {
+pub fn run(args: InfoArgs, console: &Console) -> Result<Outcome> {
     let description = import::read(&args.scene)?;
     let mut summary = Summary::of(&description);
     if summary.bounds.is_some() {
@@ -64,7 +64,7 @@ fn overview(summary: &Summary) -> Vec<String> {
 
 fn materials(summary: &Summary) -> Vec<String> {
     let details = &summary.material_details;
-    let width = details.iter().take(MOST_ROWS).map(|row| row.name.chars().count()).fold(8, usize::max).min(48);
+    let width = details.iter().take(MAX_ROWS).map(|row| row.name.chars().count()).fold(8, usize::max).min(48);
     let header = format!("{:width$}  kind     {:<19}  ior    triangles", "material", "transmittance");
     let rows = details.iter().map(|row| {
         let name = row.name.replace(char::is_control, " ");
@@ -82,9 +82,9 @@ fn lights(summary: &Summary) -> Vec<String> {
 
 fn section(header: String, rows: impl ExactSizeIterator<Item = String>) -> Vec<String> {
     let count = rows.len();
-    let more = (count > MOST_ROWS).then(|| format!("and {} more, which --json lists", count - MOST_ROWS));
+    let more = (count > MAX_ROWS).then(|| format!("and {} more, which --json lists", count - MAX_ROWS));
     let heading = (count > 0).then_some([String::new(), header]);
-    heading.into_iter().flatten().chain(rows.take(MOST_ROWS)).chain(more).collect()
+    heading.into_iter().flatten().chain(rows.take(MAX_ROWS)).chain(more).collect()
 }
 
 fn rgb(channels: [f32; 3]) -> String {

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 #[command(mut_arg("noise", |noise| noise.hide(true)), mut_arg("time", |time| time.hide(true)))]
 #[command(mut_arg("spp", |spp| spp.help("Sub-pixel samples of the view that the maps are fitted to")))]
 #[command(after_help = "Example:\n  shadowref maps window.toml --method colored:cascades=4 --out maps")]
-pub struct Args {
+pub struct MapsArgs {
     /// A scene (.toml) or a model (.obj, .gltf, .glb)
     scene: PathBuf,
     /// The method or preset whose maps are drawn; see `shadowref methods`
@@ -32,7 +32,7 @@ pub struct Args {
     flags: RenderFlags,
 }
 
-pub fn run(args: Args, console: &Console) -> Result<Outcome> {
+pub fn run(args: MapsArgs, console: &Console) -> Result<Outcome> {
     let path_of = |name: &str| args.out.join(name).with_extension(&args.format);
     let scene = args.flags.load(&args.scene, console)?;
     images::check_writable(&path_of("light1-view"))?;

@@ -15,7 +15,7 @@ use std::path::PathBuf;
   shadowref render window.toml --shard 1/2 -o part1.exr
   shadowref render window.toml --shard 2/2 -o part2.exr
   shadowref merge part1.exr part2.exr -o window.exr")]
-pub struct Args {
+pub struct MergeArgs {
     /// Every shard, in any order
     #[arg(required = true, value_name = "PART.exr")]
     parts: Vec<PathBuf>,
@@ -26,7 +26,7 @@ pub struct Args {
     display: DisplayFlags,
 }
 
-pub fn run(args: Args, console: &Console) -> Result<Outcome> {
+pub fn run(args: MergeArgs, console: &Console) -> Result<Outcome> {
     images::check_writable(&args.output)?;
     let whole = render::merge(&args.parts, console)?;
     let display = args.display.resolve(whole.provenance.pass, whole.provenance.exposure);

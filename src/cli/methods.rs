@@ -8,13 +8,13 @@ use crate::raster::Listing;
 /// List the real-time methods and engine presets, with their options and defaults
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  shadowref methods --json")]
-pub struct Args {
+pub struct MethodsArgs {
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
-pub fn run(args: Args, console: &Console) -> Result<Outcome> {
+pub fn run(args: MethodsArgs, console: &Console) -> Result<Outcome> {
     let listing = Listing::new()?;
     if args.json {
         console.print_json(&listing);

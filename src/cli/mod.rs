@@ -1,20 +1,21 @@
 //! The command line: flags, progress, printing and the exit status.
 
+mod candidates;
 mod check;
 mod compare;
 mod completions;
 mod console;
 mod diff;
-mod entrants;
+mod eval_flags;
 mod export;
 mod figure;
 mod flags;
 mod info;
-mod judging;
 mod maps;
 mod merge;
 mod methods;
 mod new;
+mod outcome;
 mod outputs;
 mod render;
 mod schema;
@@ -23,8 +24,9 @@ mod variants;
 mod varyings;
 
 use crate::error::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use console::Console;
+use outcome::Outcome;
 use std::process::ExitCode;
 
 /// Renders the true coloured soft shadow of glass, leaves and smoke, and scores real-time shadow methods against it.
@@ -47,31 +49,22 @@ Exit status: 0 is fine, 1 is a failed threshold or check, 2 is bad input or usag
 
 #[derive(Subcommand)]
 enum Command {
-    Compare(compare::Args),
-    Tune(tune::Args),
-    Render(render::Args),
-    Export(export::Args),
-    Merge(merge::Args),
-    Diff(diff::Args),
-    Figure(figure::Args),
-    Methods(methods::Args),
-    Maps(maps::Args),
-    Check(check::Args),
-    Info(info::Args),
-    New(new::Args),
-    Schema(schema::Args),
-    Completions(completions::Args),
-    Varyings(varyings::Args),
-    Variants(variants::Args),
-}
-
-/// How a command that ran to its end came out.
-enum Outcome {
-    Passed,
-    /// A threshold or check failed.
-    Failed,
-    /// Ctrl-C stopped it early.
-    Interrupted,
+    Compare(compare::CompareArgs),
+    Tune(tune::TuneArgs),
+    Render(render::RenderArgs),
+    Export(export::ExportArgs),
+    Merge(merge::MergeArgs),
+    Diff(diff::DiffArgs),
+    Figure(figure::FigureArgs),
+    Methods(methods::MethodsArgs),
+    Maps(maps::MapsArgs),
+    Check(check::CheckArgs),
+    Info(info::InfoArgs),
+    New(new::NewArgs),
+    Schema(schema::SchemaArgs),
+    Completions(completions::CompletionsArgs),
+    Varyings(varyings::VaryingsArgs),
+    Variants(variants::VariantsArgs),
 }
 
 fn run(command: Command, console: &Console) -> Result<Outcome> {
@@ -89,7 +82,7 @@ fn run(command: Command, console: &Console) -> Result<Outcome> {
         Command::Info(args) => info::run(args, console),
         Command::New(args) => new::run(args, console),
         Command::Schema(args) => schema::run(args, console),
-        Command::Completions(args) => completions::run(args, console),
+        Command::Completions(args) => completions::run(args, Cli::command(), console),
         Command::Varyings(args) => varyings::run(args, console),
         Command::Variants(args) => variants::run(args, console),
     }

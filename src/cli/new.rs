@@ -17,7 +17,7 @@ const STARTER: &str = "starter";
   shadowref new mine        writes the starter as mine.toml
   shadowref new window      writes window.toml and its files
   shadowref new art/oak --example tree")]
-pub struct Args {
+pub struct NewArgs {
     /// The scene to write, with or without .toml. An example's name gives that example
     name: PathBuf,
     /// The example to write under that name
@@ -25,7 +25,7 @@ pub struct Args {
     example: Option<String>,
 }
 
-pub fn run(args: Args, console: &Console) -> Result<Outcome> {
+pub fn run(args: NewArgs, console: &Console) -> Result<Outcome> {
     if args.name.file_name().is_none() || args.name.to_string_lossy().ends_with(std::path::is_separator) {
         return Err(Error::new("it names a folder").with_fix("add a name for the scene").in_file(&args.name));
     }

@@ -18,7 +18,7 @@ use std::time::Duration;
   shadowref render window.toml -o window.png
   shadowref render window.toml -o truth.exr --pass shadow --noise 0.005
   shadowref render tree.glb -o fake.png --method alpha-test:cutoff=0.3")]
-pub struct Args {
+pub struct RenderArgs {
     /// A scene (.toml) or a model (.obj, .gltf, .glb)
     scene: PathBuf,
     /// The picture to write: .exr, .png, .jpg or .hdr
@@ -47,7 +47,7 @@ pub struct Args {
 
 const LONG: &str = "Long renders";
 
-pub fn run(args: Args, console: &Console) -> Result<Outcome> {
+pub fn run(args: RenderArgs, console: &Console) -> Result<Outcome> {
     if args.shard.is_some() && matches!(args.method, Method::RealTime(_)) {
         return Err(Error::new(format!("only the reference is rendered in shards, not `{}`", args.method))
             .with_fix("leave out --shard: a real-time method takes seconds"));
@@ -57,14 +57,14 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     }
     images::check_writable(&args.output)?;
     let scene = args.flags.load(&args.scene, console)?;
-    outputs::spare(&args.output, &scene.description().sources)?;
+    outputs::refuse_overwrite(&args.output, &scene.description().sources)?;
     match &args.method {
         Method::Reference(spec) => reference(&args, &scene, spec, console),
         Method::RealTime(spec) => real_time(&args, &scene, spec, console),
     }
 }
 
-fn reference(args: &Args, scene: &Scene, spec: &ReferenceSpec, console: &Console) -> Result<Outcome> {
+fn reference(args: &RenderArgs, scene: &Scene, spec: &ReferenceSpec, console: &Console) -> Result<Outcome> {
     let job = Job {
         scene,
         spec,
@@ -106,7 +106,7 @@ fn resumed(job: &Job, console: &Console) -> Result<Saved> {
     Ok(saved)
 }
 
-fn real_time(args: &Args, scene: &Scene, spec: &Spec, console: &Console) -> Result<Outcome> {
+fn real_time(args: &RenderArgs, scene: &Scene, spec: &Spec, console: &Console) -> Result<Outcome> {
     let RenderFlags { spp, seed, .. } = args.flags;
     if args.flags.budget().is_open_ended() || args.resume {
         console.warn("--noise, --time and --resume apply only to the reference");

@@ -11,21 +11,21 @@ use crate::import;
 #[command(after_help = "Example:
   shadowref schema scene > scene.schema.json
 Then start a scene with the line `#:schema ./scene.schema.json`.")]
-pub struct Args {
+pub struct SchemaArgs {
     /// Which file's schema
-    format: Format,
+    format: SchemaKind,
 }
 
 #[derive(Clone, clap::ValueEnum)]
-enum Format {
+enum SchemaKind {
     Scene,
     Suite,
 }
 
-pub fn run(args: Args, console: &Console) -> Result<Outcome> {
+pub fn run(args: SchemaArgs, console: &Console) -> Result<Outcome> {
     console.print_json(&match args.format {
-        Format::Scene => import::schema(),
-        Format::Suite => import::toml_schema::<SuiteFile>(),
+        SchemaKind::Scene => import::schema(),
+        SchemaKind::Suite => import::toml_schema::<SuiteFile>(),
     });
     Ok(Outcome::Passed)
 }

@@ -2,8 +2,8 @@
 
 use super::Outcome;
 use super::console::Console;
+use super::eval_flags::{self, EvalFlags, EvalInputs};
 use super::flags::{parse_positive, quantity};
-use super::judging::{self, JudgingFlags, Setup};
 use crate::compare::{Allowance, Target, Tuned, Tuning};
 use crate::error::{Error, Result};
 use crate::raster::{PRESETS, Spec};
@@ -15,7 +15,7 @@ use std::path::PathBuf;
 #[command(after_help = "Examples:
   shadowref tune tree.toml --max-memory 8MiB
   shadowref tune tree.glb --target mobile --engine urp --sun scene --sun turn:90")]
-pub struct Args {
+pub struct TuneArgs {
     /// A scene (.toml) or a model (.obj, .gltf, .glb)
     scene: PathBuf,
     /// Search only this engine's pipeline, and say which answers are stock settings: a preset, such as `urp`
@@ -43,7 +43,7 @@ pub struct Args {
     #[arg(long, help_heading = HEADING, value_name = "X", value_parser = parse_positive)]
     max_shimmer: Option<f32>,
     #[command(flatten)]
-    judging: JudgingFlags,
+    eval_flags: EvalFlags,
 }
 
 const HEADING: &str = "Budget";
@@ -71,7 +71,7 @@ fn parse_bytes(text: &str) -> Result<u64> {
     bytes.map(|bytes| bytes as u64).ok_or_else(|| Error::new("expected a size with its unit, such as 16MiB or 512KiB"))
 }
 
-impl Args {
+impl TuneArgs {
     fn allowance(&self) -> Allowance {
         let target = Allowance::of(self.target);
         Allowance {
@@ -84,11 +84,12 @@ impl Args {
     }
 }
 
-pub fn run(args: Args, console: &Console) -> Result<Outcome> {
-    let Setup { views, terms, record } = args.judging.load(&args.scene, console)?;
+pub fn run(args: TuneArgs, console: &Console) -> Result<Outcome> {
+    let EvalInputs { views, settings, record } = args.eval_flags.load(&args.scene, console)?;
     let printed = record.warnings.len();
-    let tuned = Tuning { views, terms, allowance: args.allowance(), engine: args.engine }.run(record, console)?;
-    judging::warn(&tuned.record, printed, console);
+    let tuned =
+        Tuning { views, terms: settings, allowance: args.allowance(), engine: args.engine }.run(record, console)?;
+    eval_flags::warn(&tuned.record, printed, console);
     if args.json {
         console.print_json(&tuned);
     } else {

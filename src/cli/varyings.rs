@@ -3,7 +3,7 @@
 use super::{Console, Outcome, outputs};
 use crate::error::Result;
 use crate::files;
-use crate::varyings::{self, Findings, Options, Report};
+use crate::unity::varyings::{self, StructReport, VaryingsAnalysis, VaryingsOptions};
 use std::path::PathBuf;
 
 /// Count a Unity shader's interpolators, and pack them into the fewest slots
@@ -11,7 +11,7 @@ use std::path::PathBuf;
 #[command(
     after_help = "Example:\n  shadowref varyings Leaves.shader --define _MAIN_LIGHT_SHADOWS --target 3.0 -o Packed.hlsl"
 )]
-pub struct Args {
+pub struct VaryingsArgs {
     /// A .hlsl, .shader or .cginc file
     file: PathBuf,
     /// The struct to count [default: each that leaves a vertex function]
@@ -45,27 +45,27 @@ pub struct Args {
 }
 
 #[derive(serde::Serialize)]
-struct Json<'a> {
+struct VaryingsJson<'a> {
     format: u32,
     #[serde(flatten)]
-    tightest: &'a Report,
-    others: &'a [Report],
+    tightest: &'a StructReport,
+    others: &'a [StructReport],
     warnings: &'a [String],
 }
 
-pub fn run(args: Args, console: &Console) -> Result<Outcome> {
-    let Args { file, name, pass, define, undefine, target, no_split, worst, output, json } = args;
+pub fn run(args: VaryingsArgs, console: &Console) -> Result<Outcome> {
+    let VaryingsArgs { file, name, pass, define, undefine, target, no_split, worst, output, json } = args;
     let target = target.map(|target| target.parse()).transpose()?;
-    let options = Options { name, pass, defines: define, undefines: undefine, target, no_split, worst };
-    let Findings { tightest, others, warnings, notes } = varyings::read(&file, &options)?;
+    let options = VaryingsOptions { name, pass, defines: define, undefines: undefine, target, no_split, worst };
+    let VaryingsAnalysis { tightest, others, warnings, notes } = varyings::read(&file, &options)?;
     notes.iter().for_each(|note| console.note(note));
     warnings.iter().for_each(|warning| console.warn(warning));
     if let Some(path) = &output {
-        outputs::spare(path, [&file])?;
+        outputs::refuse_overwrite(path, [&file])?;
         files::write(path, &tightest.hlsl)?;
     }
     if json {
-        console.print_json(&Json { format: 1, tightest: &tightest, others: &others, warnings: &warnings });
+        console.print_json(&VaryingsJson { format: 1, tightest: &tightest, others: &others, warnings: &warnings });
     } else {
         console.print(&tightest);
         if !others.is_empty() {

@@ -7,35 +7,38 @@ use crate::parallel;
 use glam::{Vec2, Vec3};
 
 /// The most pixels that one trial of a fit looks at.
-const MOST_SAMPLES: usize = 40_000;
+const MAX_SAMPLES: usize = 40_000;
 /// Edges must agree at least this well before a fit is believed, and this many times better than as captured.
-const LEAST_AGREEMENT: f64 = 0.3;
-const LEAST_GAIN: f64 = 1.3;
+const MIN_AGREEMENT: f64 = 0.3;
+const MIN_GAIN: f64 = 1.3;
 
-/// A warning, if `found` seems out of place against `truth` in the pixels whose weight is above 0.
-pub fn misalignment(truth: &Image, found: &Image, weights: &[f32]) -> Option<String> {
-    let pair = Pair::new(truth, found, weights);
-    let to_beat = (pair.edge_agreement(Fit::IDENTITY) * LEAST_GAIN).max(LEAST_AGREEMENT).max(pair.swollen_agreement());
+/// A warning, if `captured` seems out of place against `truth` in the pixels whose weight is above 0.
+pub fn misalignment(truth: &Image, captured: &Image, weights: &[f32]) -> Option<String> {
+    let pair = ImagePair::new(truth, captured, weights);
+    let to_beat = (pair.edge_agreement(Alignment::IDENTITY) * MIN_GAIN).max(MIN_AGREEMENT).max(pair.biased_agreement());
     let flips = [(1.0, -1.0, "top to bottom"), (-1.0, 1.0, "left to right"), (-1.0, -1.0, "both ways")];
-    let flips = flips.map(|(x, y, way)| {
-        (Fit { scale: Vec2::new(x, y), ..Fit::IDENTITY }, format!("it looks flipped {way}; row 0 must be the top"))
+    let flips = flips.map(|(x, y, direction)| {
+        (
+            Alignment { scale: Vec2::new(x, y), ..Alignment::IDENTITY },
+            format!("it looks flipped {direction}; row 0 must be the top"),
+        )
     });
-    let moved = pair.best_fit();
-    let fits = flips.into_iter().chain([(moved, moved.describe())]);
-    let judged = fits.map(|(fit, warning)| (pair.edge_agreement(fit), warning));
+    let moved = pair.best_alignment();
+    let alignments = flips.into_iter().chain([(moved, moved.describe())]);
+    let scored = alignments.map(|(alignment, warning)| (pair.edge_agreement(alignment), warning));
     // Of fits that do equally well, as with a symmetric shadow, the first is the likeliest.
-    let best = judged.reduce(|best, next| if next.0 > best.0 + 0.01 { next } else { best });
+    let best = scored.reduce(|best, next| if next.0 > best.0 + 0.01 { next } else { best });
     best.filter(|(agreement, _)| *agreement > to_beat).map(|(_, warning)| warning)
 }
 
 /// Takes a pixel of the truth to one of the capture, about the picture's middle.
 #[derive(Debug, Clone, Copy, PartialEq)]
-struct Fit {
+struct Alignment {
     scale: Vec2,
     shift: Vec2,
 }
 
-impl Fit {
+impl Alignment {
     const IDENTITY: Self = Self { scale: Vec2::ONE, shift: Vec2::ZERO };
 
     fn describe(self) -> String {
@@ -58,92 +61,95 @@ impl Fit {
 
 /// The darkness of both passes, and the pixels at which they are compared.
 #[derive(Clone)]
-struct Pair {
+struct ImagePair {
     size: Vec2,
     truth: Vec<f32>,
-    found: Vec<f32>,
+    captured: Vec<f32>,
     samples: Vec<Vec2>,
 }
 
-impl Pair {
-    fn new(truth: &Image, found: &Image, weights: &[f32]) -> Self {
+impl ImagePair {
+    fn new(truth: &Image, captured: &Image, weights: &[f32]) -> Self {
         let darkness = |picture: &Image| {
             picture.rgb.iter().map(|rgb: &Vec3| 1.0 - luminance(*rgb).clamp(0.0, 1.0)).collect::<Vec<_>>()
         };
         let scored: Vec<_> = (0..weights.len()).filter(|&pixel| weights[pixel] > 0.0).collect();
         let centre = |&pixel: &usize| pixel_centre(pixel, truth.width);
         // An odd stride does not stay in the same columns of a picture of even width.
-        let samples = scored.iter().step_by((scored.len() / MOST_SAMPLES) | 1).map(centre).collect();
+        let samples = scored.iter().step_by((scored.len() / MAX_SAMPLES) | 1).map(centre).collect();
         let size = Vec2::new(truth.width as f32, truth.height as f32);
-        Self { size, truth: darkness(truth), found: darkness(found), samples }
+        Self { size, truth: darkness(truth), captured: darkness(captured), samples }
     }
 
-    fn both_at(&self, at: Vec2, fit: Fit) -> [f32; 2] {
+    fn both_at(&self, at: Vec2, alignment: Alignment) -> [f32; 2] {
         let read = |darkness: &[f32], at: Vec2| {
             let at = at.clamp(Vec2::ZERO, self.size - 1.0);
             darkness[at.y as usize * self.size.x as usize + at.x as usize]
         };
         let middle = self.size / 2.0;
-        [read(&self.truth, at), read(&self.found, middle + (at - middle) * fit.scale + fit.shift)]
+        [read(&self.truth, at), read(&self.captured, middle + (at - middle) * alignment.scale + alignment.shift)]
     }
 
     /// Rises gently toward the right fit, so it guides the search.
-    fn area_agreement(&self, fit: Fit) -> f64 {
-        correlation(self.samples.iter().map(|&at| self.both_at(at, fit)))
+    fn area_agreement(&self, alignment: Alignment) -> f64 {
+        correlation(self.samples.iter().map(|&at| self.both_at(at, alignment)))
     }
 
     /// High only at the right fit, so it tells a moved shadow from one that is merely too large or too small.
-    fn edge_agreement(&self, fit: Fit) -> f64 {
+    fn edge_agreement(&self, alignment: Alignment) -> f64 {
         let slopes = |at: Vec2, step: Vec2| {
-            let [ahead, behind] = [at + step, at - step].map(|at| self.both_at(at, fit));
+            let [ahead, behind] = [at + step, at - step].map(|at| self.both_at(at, alignment));
             [ahead[0] - behind[0], ahead[1] - behind[1]]
         };
         correlation(self.samples.iter().flat_map(|&at| [slopes(at, Vec2::X), slopes(at, Vec2::Y)]))
     }
 
     /// How well the edges agree with a true shadow that a bias has grown or shrunk by a few pixels.
-    fn swollen_agreement(&self) -> f64 {
-        const MOST_PIXELS: usize = 3;
+    fn biased_agreement(&self) -> f64 {
+        const MAX_BIAS_PIXELS: usize = 3;
         let (width, height) = (self.size.x as usize, self.size.y as usize);
         let best = parallel::map([f32::max, f32::min], |pick| {
             let mut pair = self.clone();
-            let mut swell = |_| {
+            let mut grow = |_| {
                 let around = |at: usize, end: usize| at.saturating_sub(1)..end.min(at + 2);
                 pair.truth = parallel::tabulate(pair.truth.len(), |pixel| {
                     let rows =
                         around(pixel / width, height).map(|y| &pair.truth[y * width..][around(pixel % width, width)]);
                     rows.flatten().copied().fold(pair.truth[pixel], pick)
                 });
-                pair.edge_agreement(Fit::IDENTITY)
+                pair.edge_agreement(Alignment::IDENTITY)
             };
-            (0..MOST_PIXELS).map(&mut swell).fold(0.0, f64::max)
+            (0..MAX_BIAS_PIXELS).map(&mut grow).fold(0.0, f64::max)
         });
         best[0].max(best[1])
     }
 
     /// The better of a plain shift and a zoom, each found by a pattern search from coarse to fine.
-    fn best_fit(&self) -> Fit {
-        let [shifted, zoomed] = [0.0, 2.0 / self.size.max_element()].map(|zoom| self.climb(zoom));
+    fn best_alignment(&self) -> Alignment {
+        let [shifted, zoomed] = [0.0, 2.0 / self.size.max_element()].map(|zoom| self.pattern_search(zoom));
         if self.edge_agreement(zoomed) > self.edge_agreement(shifted) + 0.05 { zoomed } else { shifted }
     }
 
     /// `zoom` is the change of scale that goes with a step of one pixel.
-    fn climb(&self, zoom: f32) -> Fit {
+    fn pattern_search(&self, zoom: f32) -> Alignment {
         let moves = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z * zoom, Vec3::NEG_Z * zoom];
-        let (mut fit, mut agreement) = (Fit::IDENTITY, self.area_agreement(Fit::IDENTITY));
+        let (mut alignment, mut agreement) = (Alignment::IDENTITY, self.area_agreement(Alignment::IDENTITY));
         let mut step = (self.size.max_element() / 8.0).max(1.0).log2().floor().exp2();
         while step >= 1.0 {
-            let tried = |way: &Vec3| {
-                let next = Fit { scale: fit.scale + way.z * step, shift: fit.shift + way.truncate() * step };
+            let tried = |direction: &Vec3| {
+                let next = Alignment {
+                    scale: alignment.scale + direction.z * step,
+                    shift: alignment.shift + direction.truncate() * step,
+                };
                 (next, self.area_agreement(next))
             };
             let tries = parallel::map(&moves, tried);
             match tries.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|best| best.1 > agreement + 1e-4) {
-                Some(better) => (fit, agreement) = better,
+                Some(better) => (alignment, agreement) = better,
                 None => step /= 2.0,
             }
         }
-        fit
+        alignment
     }
 }
 
@@ -151,11 +157,15 @@ impl Pair {
 fn correlation(pairs: impl Iterator<Item = [f32; 2]>) -> f64 {
     let [count, a, b, aa, bb, ab] = pairs.fold([0.0; 6], |sums: [f64; 6], pair| {
         let [a, b] = pair.map(f64::from);
-        let terms = [1.0, a, b, a * a, b * b, a * b];
-        std::array::from_fn(|index| sums[index] + terms[index])
+        let settings = [1.0, a, b, a * a, b * b, a * b];
+        std::array::from_fn(|index| sums[index] + settings[index])
     });
-    let (spread_a, spread_b) = (aa - a * a / count, bb - b * b / count);
-    if spread_a.min(spread_b) > 1e-9 * count { (ab - a * b / count) / (spread_a * spread_b).sqrt() } else { 0.0 }
+    let (variance_a, variance_b) = (aa - a * a / count, bb - b * b / count);
+    if variance_a.min(variance_b) > 1e-9 * count {
+        (ab - a * b / count) / (variance_a * variance_b).sqrt()
+    } else {
+        0.0
+    }
 }
 
 #[cfg(test)]
@@ -174,8 +184,8 @@ mod tests {
         Image::opaque(96, 64, (0..96 * 64).map(shade).collect())
     }
 
-    fn warning(found: Image) -> String {
-        misalignment(&letter(0.6, 2.0, |at| at), &found, &[1.0; 96 * 64]).unwrap_or_default()
+    fn warning(captured: Image) -> String {
+        misalignment(&letter(0.6, 2.0, |at| at), &captured, &[1.0; 96 * 64]).unwrap_or_default()
     }
 
     #[test]

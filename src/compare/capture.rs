@@ -19,7 +19,7 @@ pub struct Capture {
 }
 
 /// The pictures of a [`Capture`].
-pub struct Captured {
+pub struct CaptureImages {
     files: Capture,
     image: Stored,
     pub(super) unshadowed: Option<Stored>,
@@ -29,7 +29,7 @@ pub struct Captured {
 /// A channel with less than this share of the strongest one's light takes the ratio of the luminances.
 const WEAK_CHANNEL: f32 = 0.01;
 /// Two codes of an 8-bit picture, below which a ratio is all rounding.
-const DIMMEST_LOW_RANGE: f32 = 6e-4;
+const MIN_LDR_LIGHT: f32 = 6e-4;
 /// The share of the scored pixels that may be black without a warning, as at silhouettes.
 const TOLERATED_BLACK: f32 = 0.02;
 
@@ -39,13 +39,13 @@ impl Capture {
     }
 
     /// Reads the files, each of which must have the camera's `size`.
-    pub fn read(&self, size: [usize; 2]) -> Result<Captured> {
+    pub fn read(&self, size: [usize; 2]) -> Result<CaptureImages> {
         if let (Some(unlit), None) = (&self.unlit, &self.unshadowed) {
             let error = Error::new("an unlit capture is of no use without an unshadowed one");
             return Err(error.with_fix("capture the view with shadows off as well").in_file(unlit));
         }
         let read = |path: &Path| Stored::read(path)?.framed().map_err(|error| error.in_file(path));
-        let captured = Captured {
+        let captured = CaptureImages {
             files: self.clone(),
             image: read(&self.image)?,
             unshadowed: self.unshadowed.as_deref().map(read).transpose()?,
@@ -55,14 +55,14 @@ impl Capture {
     }
 }
 
-impl Captured {
-    fn pictures(&self) -> impl Iterator<Item = (&PathBuf, &Stored)> {
+impl CaptureImages {
+    fn images(&self) -> impl Iterator<Item = (&PathBuf, &Stored)> {
         self.files.paths().zip([&self.image].into_iter().chain(&self.unshadowed).chain(&self.unlit))
     }
 
     pub(super) fn check_size(&self, wanted @ [width, height]: [usize; 2]) -> Result<()> {
         let size = |stored: &Stored| [stored.picture.width, stored.picture.height];
-        let Some((path, odd)) = self.pictures().find(|(_, stored)| size(stored) != wanted) else { return Ok(()) };
+        let Some((path, odd)) = self.images().find(|(_, stored)| size(stored) != wanted) else { return Ok(()) };
         let found = format!("{}x{}", odd.picture.width, odd.picture.height);
         Err(Error::new(format!("it is {found}, and the scene's picture is {width}x{height}"))
             .with_fix(format!("capture it at {width}x{height}, or render at the size {found}"))
@@ -76,14 +76,14 @@ impl Captured {
 
     /// The pass, which is lit wherever `weights` is 0 and the captures cannot tell, and warnings about the files.
     pub(super) fn shadow_pass(&self, weights: &[f32]) -> Result<(Image, Vec<String>)> {
-        let notes = self.pictures().flat_map(|(path, stored)| stored.notes.iter().map(move |note| (path, note)));
+        let notes = self.images().flat_map(|(path, stored)| stored.notes.iter().map(move |note| (path, note)));
         let mut warnings: Vec<_> = notes.map(|(path, note)| format!("{}: {note}", path.display())).collect();
         let Image { width, height, ref rgb, .. } = self.image.picture;
         let (Some(unshadowed), Some(path)) = (&self.unshadowed, &self.files.unshadowed) else {
             return Ok((Image::opaque(width, height, rgb.clone()), warnings));
         };
-        let dimmest = if unshadowed.range == Range::Low { DIMMEST_LOW_RANGE } else { f32::MIN_POSITIVE };
-        let ratio_at = |pixel| ratio(self.direct(&self.image, pixel), self.direct(unshadowed, pixel), dimmest);
+        let min_light = if unshadowed.range == Range::Low { MIN_LDR_LIGHT } else { f32::MIN_POSITIVE };
+        let ratio_at = |pixel| ratio(self.direct(&self.image, pixel), self.direct(unshadowed, pixel), min_light);
         let ratios = parallel::tabulate(rgb.len(), ratio_at);
 
         let scored = || ratios.iter().zip(weights).filter(|(_, weight)| **weight > 0.0);
@@ -103,12 +103,12 @@ impl Captured {
 }
 
 /// `None` where there is no light to divide by.
-fn ratio(shadowed: Vec3, unshadowed: Vec3, dimmest: f32) -> Option<Vec3> {
+fn ratio(shadowed: Vec3, unshadowed: Vec3, min_light: f32) -> Option<Vec3> {
     let strongest = unshadowed.max_element();
     let grey = luminance(shadowed) / luminance(unshadowed);
-    let strong = unshadowed.cmpge(Vec3::splat((strongest * WEAK_CHANNEL).max(dimmest)));
+    let strong = unshadowed.cmpge(Vec3::splat((strongest * WEAK_CHANNEL).max(min_light)));
     let ratio = Vec3::select(strong, shadowed / unshadowed, Vec3::splat(grey));
-    (strongest >= dimmest && ratio.is_finite()).then_some(ratio)
+    (strongest >= min_light && ratio.is_finite()).then_some(ratio)
 }
 
 #[cfg(test)]

@@ -1,22 +1,27 @@
-//! Scores methods and outside pictures against the reference, and ranks them.
+//! Scores methods and other renderers' captures against the reference, and ranks them.
 
+mod ablation;
 mod alignment;
+mod candidate;
 mod capture;
-mod contest;
-mod diagnose;
-mod judge;
-mod ladder;
+mod capture_checks;
+mod comparison;
+mod evaluator;
+mod mask;
+mod method_result;
+mod pareto;
 mod record;
-mod scope;
 mod shimmer;
 mod tune;
 mod views;
 
+pub use ablation::{CAUSES, shares};
+pub use candidate::{Candidate, evaluate_capture};
 pub use capture::Capture;
-pub use contest::{Contest, Entrant, Plate};
-pub use judge::{Judge, Terms, Trial};
-pub use ladder::{CAUSES, shares};
-pub use record::{Ranking, Record, Standing};
-pub use scope::{Length, Region, Scope};
+pub use comparison::{Comparison, ResultImages};
+pub use evaluator::{EvalSettings, Evaluation, Evaluator};
+pub use mask::{ImageLength, Region, ScoreMask};
+pub use method_result::{MethodResult, Ranking};
+pub use record::Record;
 pub use tune::{Allowance, Target, Tuned, Tuning};
-pub use views::{Choice, Direction, Pose, View, views};
+pub use views::{CameraPose, SunDirection, View, ViewOverride, views};

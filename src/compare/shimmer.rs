@@ -3,7 +3,7 @@
 //! Every frame is measured at the same points of the same surfaces: the camera's steps move the maps, but not
 //! the picture. So an error that sticks to the ground does not count, and one that crawls over it does.
 
-use super::judge::Judge;
+use super::evaluator::Evaluator;
 use super::views::{has_sun, pixel_centre, with_suns};
 use crate::camera::{Camera, Sensor};
 use crate::error::Result;
@@ -25,16 +25,16 @@ const SUN_STEP_DEGREES: f64 = 0.02;
 const TRUTH_SPP: u32 = 16;
 
 /// A view in motion, and how its true shadow changes.
-pub struct Motion<'a> {
-    judge: &'a Judge,
-    frames: Vec<Frame>,
+pub struct ShimmerSequence<'a> {
+    evaluator: &'a Evaluator,
+    frames: Vec<ShimmerFrame>,
     /// By straight RGB rays, whose noise is steadier than that of caustics and spectra.
     pub truth: Vec<Image>,
     /// Whether each pixel's receiver stays in the moving camera's view. No map need cover the others.
     in_view: Vec<bool>,
 }
 
-struct Frame {
+struct ShimmerFrame {
     /// From the moving camera.
     scene: Scene,
     framing: Framing,
@@ -49,30 +49,34 @@ pub struct Shimmer {
     pub frames: Vec<Image>,
 }
 
-impl<'a> Motion<'a> {
-    pub fn new(judge: &'a Judge, progress: &dyn Progress) -> Result<Self> {
-        let camera_steps = if has_sun(&judge.scene) { STEPS / 2 } else { STEPS };
-        let (spp, seed) = (Receivers::DEFAULT_SPP, judge.terms.seed);
+impl<'a> ShimmerSequence<'a> {
+    pub fn new(evaluator: &'a Evaluator, progress: &dyn Progress) -> Result<Self> {
+        let camera_steps = if has_sun(&evaluator.scene) { STEPS / 2 } else { STEPS };
+        let (spp, seed) = (Receivers::DEFAULT_SPP, evaluator.settings.seed);
         let options = ReferenceSpec::straight(false).options(Pass::Shadow, seed);
         let (mut frames, mut truth) = (Vec::new(), Vec::new());
         for sun_steps in 0..=STEPS - camera_steps {
-            let still = with_suns(&judge.scene, |direction| sun_after(direction, sun_steps));
+            let still = with_suns(&evaluator.scene, |direction| sun_after(direction, sun_steps));
             let receivers = Arc::new(Receivers::new(&still, spp, seed));
             let picture = render::reference(&still, options, Budget::spp(TRUTH_SPP), progress)?.picture;
             for steps in if sun_steps == 0 { 0 } else { camera_steps }..=camera_steps {
                 let scene = still.with_camera(camera_after(&still, steps));
-                frames.push(Frame { framing: Framing::new(&scene, spp, seed), scene, receivers: receivers.clone() });
+                frames.push(ShimmerFrame {
+                    framing: Framing::new(&scene, spp, seed),
+                    scene,
+                    receivers: receivers.clone(),
+                });
                 truth.push(picture.clone());
             }
         }
-        let in_view = seen_by_both(&judge.scene, frames[STEPS].scene.sensor());
-        Ok(Self { judge, frames, truth, in_view })
+        let in_view = seen_by_both(&evaluator.scene, frames[STEPS].scene.sensor());
+        Ok(Self { evaluator, frames, truth, in_view })
     }
 
     pub fn shimmer(&self, spec: &Spec, progress: &dyn Progress) -> Result<Shimmer> {
         let mut frames: Vec<Image> = Vec::new();
-        for Frame { scene, framing, receivers } in &self.frames {
-            let seed = self.judge.terms.seed;
+        for ShimmerFrame { scene, framing, receivers } in &self.frames {
+            let seed = self.evaluator.settings.seed;
             let mut picture = raster::render_framed(scene, spec, receivers, Some(framing), seed, progress)?.picture;
             if let Some(first) = frames.first() {
                 let left_behind = (0..picture.rgb.len()).filter(|&pixel| !self.in_view[pixel]);
@@ -81,36 +85,36 @@ impl<'a> Motion<'a> {
             frames.push(picture);
         }
         let change: f64 = frames.windows(2).zip(self.truth.windows(2)).map(|(it, truth)| self.change(it, truth)).sum();
-        Ok(Shimmer { score: change / STEPS as f64 / self.judge.shadow_area(), frames })
+        Ok(Shimmer { score: change / STEPS as f64 / self.evaluator.shadow_area(), frames })
     }
 
     /// The weighted change of error from the first of two frames to the second.
     fn change(&self, frames: &[Image], truth: &[Image]) -> f64 {
         let error = |frame: usize, pixel: usize| frames[frame].rgb[pixel] - truth[frame].rgb[pixel];
         let change = |pixel| (error(1, pixel) - error(0, pixel)).abs().element_sum() / 3.0;
-        let weights = self.judge.weights.iter().enumerate().filter(|(pixel, _)| self.in_view[*pixel]);
+        let weights = self.evaluator.weights.iter().enumerate().filter(|(pixel, _)| self.in_view[*pixel]);
         weights.map(|(pixel, weight)| f64::from(weight * change(pixel))).sum()
     }
 }
 
 /// For each pixel of `scene`, whether `other` sees its receiver too.
 fn seen_by_both(scene: &Scene, other: &Sensor) -> Vec<bool> {
-    let view = scene.sensor();
+    let sensor = scene.sensor();
     let seen = |pixel: usize| {
-        let centre = pixel_centre(pixel, view.width);
+        let centre = pixel_centre(pixel, sensor.width);
         // The camera moves right and onward, so the lower left corner is the first to leave.
-        let corner = scene.receiver(&view.ray(centre + Vec2::new(-0.49, 0.49)));
+        let corner = scene.receiver(&sensor.ray(centre + Vec2::new(-0.49, 0.49)));
         corner.is_none_or(|receiver| other.project(receiver.position).is_some())
     };
-    parallel::tabulate(view.pixel_count(), seen)
+    parallel::tabulate(sensor.pixel_count(), seen)
 }
 
 /// The camera moves to its right and a little forward, at a pace that suits the distance of its target.
 fn camera_after(scene: &Scene, steps: usize) -> Camera {
-    let (camera, view) = (scene.camera(), scene.sensor());
-    let height = view.footprint(camera.position.distance(camera.look_at) as f32) * view.height as f32;
-    let ahead = if view.perspective { view.forward } else { view.up };
-    let shift = (view.right * 0.8 + ahead * 0.6).as_dvec3() * (f64::from(height) * CAMERA_STEP * steps as f64);
+    let (camera, sensor) = (scene.camera(), scene.sensor());
+    let height = sensor.footprint(camera.position.distance(camera.look_at) as f32) * sensor.height as f32;
+    let ahead = if sensor.perspective { sensor.forward } else { sensor.up };
+    let shift = (sensor.right * 0.8 + ahead * 0.6).as_dvec3() * (f64::from(height) * CAMERA_STEP * steps as f64);
     Camera { position: camera.position + shift, look_at: camera.look_at + shift, ..*camera }
 }
 

@@ -15,7 +15,11 @@ pub struct View {
 }
 
 /// Every camera under every sun. An empty list stands for the scene's own.
-pub fn views(scene: &Scene, cameras: &[Choice<Pose>], suns: &[Choice<Direction>]) -> Result<Vec<View>> {
+pub fn views(
+    scene: &Scene,
+    cameras: &[ViewOverride<CameraPose>],
+    suns: &[ViewOverride<SunDirection>],
+) -> Result<Vec<View>> {
     let count = cameras.len().max(1) * suns.len().max(1);
     if count > limits::VIEWS {
         return Err(Error::new(format!(
@@ -67,13 +71,13 @@ const OWN: &str = "scene";
 
 /// A camera or a sun as it was typed: `scene`, `turn:DEGREES`, or a `T` in full.
 #[derive(Debug, Clone)]
-pub struct Choice<T> {
+pub struct ViewOverride<T> {
     text: String,
-    change: Change<T>,
+    change: OverrideKind<T>,
 }
 
 #[derive(Debug, Clone)]
-enum Change<T> {
+enum OverrideKind<T> {
     /// The scene's own, turned about the vertical.
     Turn(DQuat),
     Given(T),
@@ -81,7 +85,7 @@ enum Change<T> {
 
 /// `X,Y,Z:X,Y,Z[:FOV]`: where a camera stands, what it looks at, and its field of view.
 #[derive(Debug, Clone)]
-pub struct Pose {
+pub struct CameraPose {
     position: DVec3,
     look_at: DVec3,
     fov: Option<f64>,
@@ -89,9 +93,9 @@ pub struct Pose {
 
 /// `X,Y,Z`: the way that sunlight travels.
 #[derive(Debug, Clone)]
-pub struct Direction(DVec3);
+pub struct SunDirection(DVec3);
 
-impl<T: FromStr<Err = Error>> FromStr for Choice<T> {
+impl<T: FromStr<Err = Error>> FromStr for ViewOverride<T> {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
@@ -99,16 +103,16 @@ impl<T: FromStr<Err = Error>> FromStr for Choice<T> {
         let change = match folded.strip_prefix("turn:") {
             Some(degrees) => {
                 let degrees = number(degrees).ok_or_else(|| Error::new("expected degrees, such as turn:90"))?;
-                Change::Turn(DQuat::from_rotation_y(degrees.to_radians()))
+                OverrideKind::Turn(DQuat::from_rotation_y(degrees.to_radians()))
             }
-            None if folded == OWN => Change::Turn(DQuat::IDENTITY),
-            None => Change::Given(text.parse()?),
+            None if folded == OWN => OverrideKind::Turn(DQuat::IDENTITY),
+            None => OverrideKind::Given(text.parse()?),
         };
         Ok(Self { text: text.to_owned(), change })
     }
 }
 
-impl FromStr for Pose {
+impl FromStr for CameraPose {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
@@ -128,7 +132,7 @@ impl FromStr for Pose {
     }
 }
 
-impl FromStr for Direction {
+impl FromStr for SunDirection {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
@@ -147,14 +151,14 @@ fn vector(text: &str) -> Option<DVec3> {
     numbers.try_into().ok().map(DVec3::from_array)
 }
 
-impl Choice<Pose> {
+impl ViewOverride<CameraPose> {
     fn applied(&self, own: &Camera) -> Camera {
         match self.change {
-            Change::Turn(turn) if turn == DQuat::IDENTITY => *own,
-            Change::Turn(turn) => {
+            OverrideKind::Turn(turn) if turn == DQuat::IDENTITY => *own,
+            OverrideKind::Turn(turn) => {
                 Camera { position: own.look_at + turn * (own.position - own.look_at), up: turn * own.up, ..*own }
             }
-            Change::Given(Pose { position, look_at, fov }) => {
+            OverrideKind::Given(CameraPose { position, look_at, fov }) => {
                 let is_vertical = (look_at - position).normalize().y.abs() > 0.9999;
                 let up = if is_vertical { DVec3::NEG_Z } else { DVec3::Y };
                 Camera { position, look_at, up, lens: fov.map_or(own.lens, |fov| Lens::Perspective { fov }), ..*own }
@@ -163,11 +167,11 @@ impl Choice<Pose> {
     }
 }
 
-impl Choice<Direction> {
+impl ViewOverride<SunDirection> {
     fn applied(&self, own: DVec3) -> DVec3 {
         match self.change {
-            Change::Turn(turn) => turn * own,
-            Change::Given(Direction(direction)) => direction,
+            OverrideKind::Turn(turn) => turn * own,
+            OverrideKind::Given(SunDirection(direction)) => direction,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A page of pictures under lines and text, which becomes an SVG or a PNG.
 
-use super::font::{self, Weight};
-use super::style::{PAGE_WIDTH, Pen, Type, WHITE};
+use super::font::{self, FontWeight};
+use super::style::{PAGE_WIDTH, Stroke, TextStyle, WHITE};
 use crate::error::{Error, Result};
 use crate::images::{Bitmap, Crop, Display, Image};
 use crate::limits;
@@ -42,8 +42,8 @@ pub enum Anchor {
 }
 
 /// Part of a picture, shown in a rectangle of the page.
-struct Placed<'a> {
-    picture: &'a Image,
+struct PlacedImage<'a> {
+    image: &'a Image,
     crop: Crop,
     display: Display,
     rect: Rect,
@@ -54,28 +54,29 @@ pub struct Canvas<'a> {
     pub height: f32,
     /// Pixels for each unit of the page.
     scale: f32,
-    pictures: Vec<Placed<'a>>,
+    images: Vec<PlacedImage<'a>>,
     /// SVG elements, drawn over the pictures.
     marks: Vec<String>,
-    letters: BTreeMap<Weight, BTreeSet<char>>,
+    characters: BTreeMap<FontWeight, BTreeSet<char>>,
 }
 
 impl<'a> Canvas<'a> {
     /// An empty page that is `pixels` wide as a PNG.
     pub fn new(pixels: usize) -> Self {
         let scale = pixels as f32 / PAGE_WIDTH;
-        Self { height: 0.0, scale, pictures: Vec::new(), marks: Vec::new(), letters: BTreeMap::new() }
+        Self { height: 0.0, scale, images: Vec::new(), marks: Vec::new(), characters: BTreeMap::new() }
     }
 
-    pub fn picture(&mut self, picture: &'a Image, crop: Crop, display: Display, rect: Rect) {
-        self.pictures.push(Placed { picture, crop, display, rect });
+    pub fn image(&mut self, image: &'a Image, crop: Crop, display: Display, rect: Rect) {
+        self.images.push(PlacedImage { image, crop, display, rect });
     }
 
-    pub fn text(&mut self, text: &str, at: Vec2, anchor: Anchor, style: Type) {
+    pub fn text(&mut self, text: &str, at: Vec2, anchor: Anchor, style: TextStyle) {
         // XML has no way to write these, escaped or not.
-        let text = text.replace(|letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'), " ");
-        self.letters.entry(style.weight).or_default().extend(text.chars());
-        let (Vec2 { x, y }, Type { size, color, .. }, weight) = (at, style, style.weight as u16);
+        let text =
+            text.replace(|character: char| character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}'), " ");
+        self.characters.entry(style.weight).or_default().extend(text.chars());
+        let (Vec2 { x, y }, TextStyle { size, color, .. }, weight) = (at, style, style.weight as u16);
         let anchor = match anchor {
             Anchor::Start => String::new(),
             Anchor::Middle => r#" text-anchor="middle""#.into(),
@@ -89,7 +90,7 @@ impl<'a> Canvas<'a> {
     }
 
     /// Sets `text` in lines of at most `width` below `top`, and returns how far down they reach.
-    pub fn paragraph(&mut self, text: &str, top: Vec2, width: f32, anchor: Anchor, style: Type) -> f32 {
+    pub fn paragraph(&mut self, text: &str, top: Vec2, width: f32, anchor: Anchor, style: TextStyle) -> f32 {
         let mut y = top.y;
         for line in style.wrap(text, width) {
             self.text(&line, Vec2::new(top.x, y + style.size), anchor, style);
@@ -99,16 +100,16 @@ impl<'a> Canvas<'a> {
     }
 
     /// Joins `points`. One that is not finite leaves a gap.
-    pub fn line(&mut self, points: &[Vec2], Pen { color, width, dashes }: Pen) {
-        let stroke = |run: &[Vec2]| run.iter().map(|Vec2 { x, y }| format!("{x:.2} {y:.2}")).collect::<Vec<_>>();
+    pub fn line(&mut self, points: &[Vec2], Stroke { color, width, dashes }: Stroke) {
+        let coordinates = |run: &[Vec2]| run.iter().map(|Vec2 { x, y }| format!("{x:.2} {y:.2}")).collect::<Vec<_>>();
         let runs = points.split(|point| !point.is_finite()).filter(|run| run.len() > 1);
-        let path = runs.fold(String::new(), |path, run| path + "M" + &stroke(run).join(" "));
-        let pen = format!(r#"stroke="{color}" stroke-width="{width}" stroke-dasharray="{dashes}""#);
-        self.marks.extend((!path.is_empty()).then(|| format!(r#"<path d="{path}" {pen}/>"#)));
+        let path = runs.fold(String::new(), |path, run| path + "M" + &coordinates(run).join(" "));
+        let stroke = format!(r#"stroke="{color}" stroke-width="{width}" stroke-dasharray="{dashes}""#);
+        self.marks.extend((!path.is_empty()).then(|| format!(r#"<path d="{path}" {stroke}/>"#)));
     }
 
     /// Outlines `rect` on its inside.
-    pub fn frame(&mut self, rect: Rect, Pen { color, width, .. }: Pen) {
+    pub fn frame(&mut self, rect: Rect, Stroke { color, width, .. }: Stroke) {
         let (Vec2 { x, y }, size) = (rect.corner + width / 2.0, (rect.size - width).max(Vec2::splat(0.1)));
         self.marks.push(format!(
             r#"<rect x="{x:.2}" y="{y:.2}" width="{:.2}" height="{:.2}" stroke="{color}" stroke-width="{width}"/>"#,
@@ -124,8 +125,9 @@ impl<'a> Canvas<'a> {
     /// A self-contained SVG file.
     pub fn svg(&self) -> Result<String> {
         self.pixel_size()?;
-        let faces: String = self.letters.iter().map(|(weight, letters)| weight.css(letters)).collect::<Result<_>>()?;
-        let images = parallel::map(&self.pictures, |placed| self.image_element(placed));
+        let faces: String =
+            self.characters.iter().map(|(weight, characters)| weight.css(characters)).collect::<Result<_>>()?;
+        let images = parallel::map(&self.images, |placed| self.image_element(placed));
         let images = images.into_iter().collect::<Result<String>>()?;
         Ok(self.document(&format!(
             "<style>{faces}</style>\n<rect width=\"100%\" height=\"100%\" fill=\"{WHITE}\"/>\n{images}"
@@ -136,14 +138,14 @@ impl<'a> Canvas<'a> {
     pub fn png(&self) -> Result<Vec<u8>> {
         let [width, height] = self.pixel_size()?;
         let mut page = Bitmap { width, height, texels: vec![[u8::MAX; 4]; width * height] };
-        for placed in &self.pictures {
+        for placed in &self.images {
             let ([left, top], size) = self.pixels_of(placed.rect);
             let bitmap = placed.bitmap(size);
             for (row, texels) in page.texels.chunks_mut(width).skip(top).zip(bitmap.texels.chunks(bitmap.width)) {
                 row.iter_mut().skip(left).zip(texels).for_each(|(pixel, texel)| *pixel = *texel);
             }
         }
-        let fonts = usvg::Resolvers { font: &font::BuiltIn, ..usvg::Resolvers::default() };
+        let fonts = usvg::Resolvers { font: &font::EmbeddedFonts, ..usvg::Resolvers::default() };
         let marks = usvg::Tree::from_str(&self.document(""), &usvg::Options::default(), &fonts);
         let marks = marks.map_err(|cause| Error::new(format!("cannot draw the figure: {cause}")))?;
         if let Some(mut pixmap) = PixmapMut::from_bytes(page.texels.as_flattened_mut(), width as u32, height as u32) {
@@ -165,9 +167,9 @@ impl<'a> Canvas<'a> {
     }
 
     /// A whole picture is left for the viewer to enlarge. A part is enlarged here, as viewers would blur its pixels.
-    fn image_element(&self, placed: &Placed) -> Result<String> {
+    fn image_element(&self, placed: &PlacedImage) -> Result<String> {
         let (size, Rect { corner, size: extent }) = (self.pixels_of(placed.rect).1, placed.rect);
-        let is_whole = placed.crop == Crop::whole(placed.picture);
+        let is_whole = placed.crop == Crop::whole(placed.image);
         let size = if is_whole { [0, 1].map(|axis| size[axis].min(placed.crop.size[axis])) } else { size };
         let data = BASE64_STANDARD.encode(placed.bitmap(size).to_compact_png()?);
         let place =
@@ -193,8 +195,8 @@ impl<'a> Canvas<'a> {
     }
 }
 
-impl Placed<'_> {
+impl PlacedImage<'_> {
     fn bitmap(&self, size: [usize; 2]) -> Bitmap {
-        self.picture.resampled(self.crop, size).to_bitmap(&self.display)
+        self.image.resampled(self.crop, size).to_bitmap(&self.display)
     }
 }

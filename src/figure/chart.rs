@@ -1,7 +1,7 @@
 //! Line charts and their legends.
 
 use super::canvas::{Anchor, Canvas, Rect};
-use super::style::{BODY, GRID, MARGIN, MUTED, PAGE_WIDTH, Pen, SMALL};
+use super::style::{BODY, GRID, MARGIN, MUTED, PAGE_WIDTH, SMALL, Stroke};
 use glam::Vec2;
 
 /// Room for the numbers and the title left of a chart, and below it.
@@ -63,9 +63,9 @@ impl Chart<'_> {
     pub fn draw(&self, canvas: &mut Canvas) {
         let Self { area, x, y } = self;
         for (value, _) in &y.ticks {
-            canvas.line(&[0.0, 1.0].map(|across| area.at(across, 1.0 - y.share(*value))), Pen::solid(GRID, 1.0));
+            canvas.line(&[0.0, 1.0].map(|across| area.at(across, 1.0 - y.share(*value))), Stroke::solid(GRID, 1.0));
         }
-        let axis = Pen::solid(MUTED, 0.8);
+        let axis = Stroke::solid(MUTED, 0.8);
         canvas.line(&[area.corner, area.at(0.0, 1.0), area.at(1.0, 1.0)], axis);
         for (value, name) in &x.ticks {
             let foot = area.at(x.share(*value), 1.0);
@@ -76,28 +76,28 @@ impl Chart<'_> {
     }
 
     /// The numbers and title on its left.
-    pub fn label_side(&self, canvas: &mut Canvas) {
+    pub fn draw_y_axis(&self, canvas: &mut Canvas) {
         for (value, name) in &self.y.ticks {
             canvas.text(name, self.area.at(0.0, 1.0 - self.y.share(*value)) + Vec2::new(-6.0, 3.7), Anchor::End, SMALL);
         }
         canvas.text(&self.y.title, Vec2::new(MARGIN + 9.0, self.area.at(0.0, 0.5).y), Anchor::Upward, SMALL);
     }
 
-    pub fn curve(&self, canvas: &mut Canvas, values: impl Iterator<Item = Vec2>, pen: Pen) {
-        canvas.line(&values.map(|value| self.place(value)).collect::<Vec<_>>(), pen);
+    pub fn curve(&self, canvas: &mut Canvas, values: impl Iterator<Item = Vec2>, stroke: Stroke) {
+        canvas.line(&values.map(|value| self.place(value)).collect::<Vec<_>>(), stroke);
     }
 }
 
 /// Adds rows that name each pen to the bottom of the page.
-pub fn legend<'a>(canvas: &mut Canvas, entries: impl Iterator<Item = (&'a str, Pen)>) {
+pub fn legend<'a>(canvas: &mut Canvas, entries: impl Iterator<Item = (&'a str, Stroke)>) {
     const SAMPLE: f32 = 26.0;
     let (left, right) = (MARGIN + LEFT_GUTTER, PAGE_WIDTH - MARGIN);
     let mut corner = Vec2::new(left, canvas.height);
-    for (name, pen) in entries {
+    for (name, stroke) in entries {
         if corner.x > left && corner.x + SAMPLE + 6.0 + BODY.width(name) > right {
             corner = Vec2::new(left, canvas.height + 2.0);
         }
-        canvas.line(&[0.0, SAMPLE].map(|x| corner + Vec2::new(x, 7.5)), pen);
+        canvas.line(&[0.0, SAMPLE].map(|x| corner + Vec2::new(x, 7.5)), stroke);
         corner.x += SAMPLE + 6.0;
         canvas.height = canvas.paragraph(name, corner, right - corner.x, Anchor::Start, BODY).max(canvas.height);
         corner.x += BODY.width(name) + 20.0;

@@ -11,12 +11,12 @@ pub const FAMILY: &str = "DejaVu Sans";
 
 /// The value is CSS's.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Weight {
+pub enum FontWeight {
     Regular = 400,
     Bold = 700,
 }
 
-impl Weight {
+impl FontWeight {
     fn file(self) -> &'static [u8] {
         match self {
             Self::Regular => dejavu::sans::regular(),
@@ -28,14 +28,16 @@ impl Weight {
     pub fn width(self, text: &str, size: f32) -> f32 {
         let Ok(font) = FontRef::new(self.file()) else { return 0.0 };
         let (glyphs, metrics) = (font.charmap(), font.glyph_metrics(Size::new(size), LocationRef::default()));
-        text.chars().filter_map(|letter| metrics.advance_width(glyphs.map(letter).unwrap_or_default())).sum()
+        text.chars().filter_map(|character| metrics.advance_width(glyphs.map(character).unwrap_or_default())).sum()
     }
 
-    /// A CSS rule that embeds just the `letters`: a few kilobytes in place of 700.
-    pub fn css(self, letters: &BTreeSet<char>) -> Result<String> {
+    /// A CSS rule that embeds just the `characters`: a few kilobytes in place of 700.
+    pub fn css(self, characters: &BTreeSet<char>) -> Result<String> {
         let file = modernised(self.file()).unwrap_or_default();
         let subset = font_subset::Font::opentype(&file).and_then(|font| {
-            font.subset(&letters.iter().copied().filter(|&letter| font.contains_char(letter)).chain([' ']).collect())
+            font.subset(
+                &characters.iter().copied().filter(|&character| font.contains_char(character)).chain([' ']).collect(),
+            )
         });
         let subset = subset.map_err(|cause| Error::new(format!("cannot embed the font: {cause}")))?;
         let (weight, data) = (self as u16, BASE64_STANDARD.encode(subset.to_opentype()));
@@ -73,9 +75,9 @@ fn with_table(file: &[u8], tag: &[u8; 4], edit: fn(&mut Vec<u8>)) -> Option<Vec<
 }
 
 /// Gives the SVG renderer these faces, whatever the system has.
-pub struct BuiltIn;
+pub struct EmbeddedFonts;
 
-impl FontResolver for BuiltIn {
+impl FontResolver for EmbeddedFonts {
     fn select_font(&self, font: &usvg::Font) -> Option<FontKey> {
         Some(FontKey(font.weight().into()))
     }
@@ -85,7 +87,7 @@ impl FontResolver for BuiltIn {
     }
 
     fn load(&self, key: FontKey) -> Option<FontData> {
-        let weight = if key.0 == Weight::Bold as u64 { Weight::Bold } else { Weight::Regular };
+        let weight = if key.0 == FontWeight::Bold as u64 { FontWeight::Bold } else { FontWeight::Regular };
         Some(FontData::new(weight.file(), 0))
     }
 }
@@ -96,12 +98,15 @@ mod tests {
 
     #[test]
     fn the_embedded_font_is_small_and_has_the_letters() {
-        for weight in [Weight::Regular, Weight::Bold] {
+        for weight in [FontWeight::Regular, FontWeight::Bold] {
             let rule = weight.css(&"Aé−窓".chars().collect()).unwrap();
             let file =
                 BASE64_STANDARD.decode(rule.split_once("base64,").unwrap().1.trim_end_matches([')', '}'])).unwrap();
             let glyphs = FontRef::new(&file).unwrap().charmap();
-            assert_eq!(['A', 'é', '−', 'B'].map(|letter| glyphs.map(letter).is_some()), [true, true, true, false]);
+            assert_eq!(
+                ['A', 'é', '−', 'B'].map(|character| glyphs.map(character).is_some()),
+                [true, true, true, false]
+            );
             assert!(file.len() < 30_000, "{} bytes", file.len());
         }
     }

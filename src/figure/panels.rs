@@ -1,10 +1,10 @@
 //! The grid of pictures: a column for the reference and for each method, and a row for each way to look at them.
 
 use super::canvas::{Anchor, Canvas, Rect};
-use super::font::Weight;
-use super::study::{Panel, Study};
-use super::style::{BODY, HEADING, INK, INSET_COLORS, MARGIN, PAGE_WIDTH, Pen, RULE, SMALL, Type, WHITE};
-use super::{Look, Part};
+use super::data::{FigureData, Panel};
+use super::font::FontWeight;
+use super::request::{FigureLayout, FigurePart};
+use super::style::{BODY, HEADING, INK, INSET_COLORS, MARGIN, PAGE_WIDTH, RULE, SMALL, Stroke, TextStyle, WHITE};
 use crate::images::{Crop, Display, Image};
 use crate::report;
 use glam::Vec2;
@@ -15,59 +15,62 @@ const GAP: f32 = 6.0;
 const LEFT: f32 = MARGIN + 16.0;
 const WIDTH: f32 = PAGE_WIDTH - MARGIN - LEFT;
 /// More columns than this are too narrow to read.
-const MOST_COLUMNS: usize = 5;
-const EDGE: Pen = Pen::solid(RULE, 0.5);
+const MAX_COLUMNS: usize = 5;
+const EDGE: Stroke = Stroke::solid(RULE, 0.5);
 
 static RAMP: LazyLock<Image> = LazyLock::new(report::error_scale);
 
-/// Adds the pictures of `study` to the bottom of the page.
-pub fn draw<'a>(canvas: &mut Canvas<'a>, study: &'a Study, look: &Look) {
-    if let Some(scene) = &study.scene {
+/// Adds the pictures of `data` to the bottom of the page.
+pub fn draw<'a>(canvas: &mut Canvas<'a>, data: &'a FigureData, layout: &FigureLayout) {
+    if let Some(scene) = &data.scene {
         let rect = Rect::new(LEFT, canvas.height, WIDTH, WIDTH * scene.height as f32 / scene.width as f32);
-        canvas.picture(scene, Crop::whole(scene), look.beauty, rect);
+        canvas.image(scene, Crop::whole(scene), layout.beauty, rect);
         canvas.height += rect.size.y + 2.0 * GAP;
     }
-    if ![Part::Beauty, Part::Shadow, Part::Insets, Part::Error, Part::Scores].iter().any(|part| study.shows(*part)) {
+    if ![FigurePart::Beauty, FigurePart::Shadow, FigurePart::Insets, FigurePart::Error, FigurePart::Scores]
+        .iter()
+        .any(|part| data.shows(*part))
+    {
         return;
     }
-    let count = study.panels.len();
-    let columns = look.columns.unwrap_or(count.div_ceil(count.div_ceil(MOST_COLUMNS))).min(count);
-    for (index, panels) in study.panels.chunks(columns).enumerate() {
+    let count = data.panels.len();
+    let columns = layout.columns.unwrap_or(count.div_ceil(count.div_ceil(MAX_COLUMNS))).min(count);
+    for (index, panels) in data.panels.chunks(columns).enumerate() {
         canvas.height += if index > 0 { 2.0 * GAP } else { 0.0 };
-        Block { study, look, panels, width: (WIDTH + GAP) / columns as f32 - GAP }.draw(canvas);
+        PanelGroup { data, layout, panels, width: (WIDTH + GAP) / columns as f32 - GAP }.draw(canvas);
     }
 }
 
 /// As many panels as fit side by side.
-struct Block<'a, 'b> {
-    study: &'a Study,
-    look: &'b Look,
+struct PanelGroup<'a, 'b> {
+    data: &'a FigureData,
+    layout: &'b FigureLayout,
     panels: &'a [Panel],
     /// Of one column.
     width: f32,
 }
 
-impl<'a> Block<'a, '_> {
+impl<'a> PanelGroup<'a, '_> {
     fn draw(&self, canvas: &mut Canvas<'a>) {
         let whole = Crop::whole(&self.panels[0].shadow);
         let height = self.width * whole.size[1] as f32 / whole.size[0] as f32;
         self.text_row(canvas, name);
-        for (part, title) in [(Part::Beauty, "direct light"), (Part::Shadow, "shadow")] {
-            if self.study.shows(part) {
-                self.row(canvas, title, height, |canvas, panel, rect| self.view(canvas, panel, part, rect));
+        for (part, title) in [(FigurePart::Beauty, "direct light"), (FigurePart::Shadow, "shadow")] {
+            if self.data.shows(part) {
+                self.row(canvas, title, height, |canvas, panel, rect| self.full_image(canvas, panel, part, rect));
             }
         }
-        if !self.study.insets.is_empty() {
+        if !self.data.insets.is_empty() {
             self.insets(canvas);
         }
-        if self.study.shows(Part::Error) {
-            self.row(canvas, "FLIP", height, |canvas, panel, rect| match &panel.errors {
-                Some(errors) => canvas.picture(errors, whole, Display::default(), rect),
+        if self.data.shows(FigurePart::Error) {
+            self.row(canvas, "FLIP", height, |canvas, panel, rect| match &panel.heat_map {
+                Some(errors) => canvas.image(errors, whole, Display::default(), rect),
                 None => color_bar(canvas, rect),
             });
         }
-        if self.study.shows(Part::Scores) {
-            self.text_row(canvas, |canvas, panel, rect| scores(canvas, self.study, panel, rect));
+        if self.data.shows(FigurePart::Scores) {
+            self.text_row(canvas, |canvas, panel, rect| scores(canvas, self.data, panel, rect));
         }
     }
 
@@ -90,30 +93,34 @@ impl<'a> Block<'a, '_> {
         canvas.height = self.cells(top, 0.0).map(|(panel, rect)| write(canvas, panel, rect)).fold(top, f32::max) + 4.0;
     }
 
-    fn picture(&self, panel: &'a Panel, part: Part) -> (&'a Image, Display) {
+    fn image(&self, panel: &'a Panel, part: FigurePart) -> (&'a Image, Display) {
         match &panel.beauty {
-            Some(beauty) if part == Part::Beauty => (beauty, self.look.beauty),
-            _ => (&panel.shadow, self.look.shadow),
+            Some(beauty) if part == FigurePart::Beauty => (beauty, self.layout.beauty),
+            _ => (&panel.shadow, self.layout.shadow),
         }
     }
 
     /// The row that insets magnify and that marks are drawn on.
-    fn main_part(&self) -> Part {
-        if self.study.shows(Part::Beauty) && !self.study.shows(Part::Shadow) { Part::Beauty } else { Part::Shadow }
+    fn main_part(&self) -> FigurePart {
+        if self.data.shows(FigurePart::Beauty) && !self.data.shows(FigurePart::Shadow) {
+            FigurePart::Beauty
+        } else {
+            FigurePart::Shadow
+        }
     }
 
-    fn view(&self, canvas: &mut Canvas<'a>, panel: &'a Panel, part: Part, rect: Rect) {
-        let (picture, display) = self.picture(panel, part);
-        canvas.picture(picture, Crop::whole(picture), display, rect);
+    fn full_image(&self, canvas: &mut Canvas<'a>, panel: &'a Panel, part: FigurePart, rect: Rect) {
+        let (image, display) = self.image(panel, part);
+        canvas.image(image, Crop::whole(image), display, rect);
         canvas.frame(rect, EDGE);
         if part != self.main_part() {
             return;
         }
-        let scale = rect.size.x / picture.width as f32;
+        let scale = rect.size.x / image.width as f32;
         let scaled = |[x, y]: [usize; 2]| Vec2::new(x as f32, y as f32) * scale;
-        for (inset, color) in self.study.insets.iter().zip(INSET_COLORS) {
+        for (inset, color) in self.data.insets.iter().zip(INSET_COLORS) {
             let outline = Rect { corner: rect.corner + scaled(inset.corner) - 1.2, size: scaled(inset.size) + 2.4 };
-            canvas.frame(outline, Pen::solid(color, 1.2));
+            canvas.frame(outline, Stroke::solid(color, 1.2));
         }
         if panel.score.is_none() {
             self.probes(canvas, rect, scale);
@@ -124,36 +131,43 @@ impl<'a> Block<'a, '_> {
     fn probes(&self, canvas: &mut Canvas, rect: Rect, scale: f32) {
         let place = |pixel: Vec2| rect.corner + pixel * scale;
         let mut badges = Vec::new();
-        if let Some((ends, _)) = &self.study.section {
+        if let Some((ends, _)) = &self.data.section {
             let [a, b] = ends.map(place);
-            [Pen::solid(WHITE, 3.0), Pen::solid(INK, 1.2)].into_iter().for_each(|pen| canvas.line(&[a, b], pen));
+            [Stroke::solid(WHITE, 3.0), Stroke::solid(INK, 1.2)]
+                .into_iter()
+                .for_each(|stroke| canvas.line(&[a, b], stroke));
             let beyond = (b - a).normalize_or_zero() * 6.5;
             badges.extend([("A", a - beyond), ("B", b + beyond)]);
         }
-        if let Some((pixel, _)) = &self.study.depth {
+        if let Some((pixel, _)) = &self.data.depth {
             canvas.dot(place(*pixel), 2.2, INK);
             badges.push(("P", place(*pixel) + Vec2::new(7.0, -7.0)));
         }
-        for (letter, centre) in badges {
+        for (character, centre) in badges {
             let centre = centre.max(rect.corner + 6.5).min(rect.at(1.0, 1.0) - 6.5);
             canvas.dot(centre, 6.0, INK);
-            canvas.text(letter, centre + 3.0 * Vec2::Y, Anchor::Middle, Type { size: 8.5, color: WHITE, ..HEADING });
+            canvas.text(
+                character,
+                centre + 3.0 * Vec2::Y,
+                Anchor::Middle,
+                TextStyle { size: 8.5, color: WHITE, ..HEADING },
+            );
         }
     }
 
     /// Side by side at one height, and together as wide as the column unless that would make them taller.
     fn insets(&self, canvas: &mut Canvas<'a>) {
-        let insets = &self.study.insets;
+        let insets = &self.data.insets;
         let aspect = |inset: &Crop| inset.size[0] as f32 / inset.size[1] as f32;
         let (aspects, gaps) = (insets.iter().map(aspect).sum::<f32>(), GAP / 2.0 * (insets.len() - 1) as f32);
         let height = ((self.width - gaps) / aspects).min(self.width).max(1.0);
         self.row(canvas, "insets", height, |canvas, panel, cell| {
-            let (picture, display) = self.picture(panel, self.main_part());
+            let (image, display) = self.image(panel, self.main_part());
             let mut left = cell.at(0.5, 0.0).x - (aspects * height + gaps) / 2.0;
             for (inset, color) in insets.iter().zip(INSET_COLORS) {
                 let rect = Rect::new(left, cell.corner.y, aspect(inset) * height, height);
-                canvas.picture(picture, *inset, display, rect);
-                canvas.frame(rect, Pen::solid(color, 1.5));
+                canvas.image(image, *inset, display, rect);
+                canvas.frame(rect, Stroke::solid(color, 1.5));
                 left += rect.size.x + GAP / 2.0;
             }
         });
@@ -161,7 +175,7 @@ impl<'a> Block<'a, '_> {
 }
 
 /// Centres each of `lines` in `cell`, one under another, and returns how far down they reach.
-fn stack(canvas: &mut Canvas, cell: Rect, lines: &[(&str, Type)]) -> f32 {
+fn stack(canvas: &mut Canvas, cell: Rect, lines: &[(&str, TextStyle)]) -> f32 {
     let Vec2 { x, y } = cell.at(0.5, 0.0);
     lines
         .iter()
@@ -175,28 +189,28 @@ fn name(canvas: &mut Canvas, panel: &Panel, cell: Rect) -> f32 {
 }
 
 /// The lowest error is in bold.
-fn scores(canvas: &mut Canvas, study: &Study, panel: &Panel, cell: Rect) -> f32 {
+fn scores(canvas: &mut Canvas, data: &FigureData, panel: &Panel, cell: Rect) -> f32 {
     let Some(score) = &panel.score else {
-        let floor = study.noise_floor.map(|floor| format!("noise floor {floor:.3}")).unwrap_or_default();
-        return stack(canvas, cell, &[(&floor, BODY), (&format!("{} samples a pixel", study.spp), SMALL)]);
+        let floor = data.noise_floor.map(|floor| format!("noise floor {floor:.3}")).unwrap_or_default();
+        return stack(canvas, cell, &[(&floor, BODY), (&format!("{} samples a pixel", data.spp), SMALL)]);
     };
-    let weight = if study.is_best(score) { Weight::Bold } else { Weight::Regular };
+    let weight = if data.is_best(score) { FontWeight::Bold } else { FontWeight::Regular };
     let error = format!("error {:.3}", score.error);
     let memory = panel.bytes.map(|bytes| format!(" · {}", report::bytes(bytes).replace(' ', "\u{a0}")));
     let details = format!("SSIM {:.3}{}", score.ssim, memory.unwrap_or_default());
-    stack(canvas, cell, &[(&error, Type { weight, ..BODY }), (&details, SMALL)])
+    stack(canvas, cell, &[(&error, TextStyle { weight, ..BODY }), (&details, SMALL)])
 }
 
 /// It takes the place of the reference's error map.
 fn color_bar(canvas: &mut Canvas, cell: Rect) {
     let (middle, width) = (cell.at(0.5, 0.5), (cell.size.x * 0.8).min(220.0));
     let bar = Rect::new(middle.x - width / 2.0, middle.y - 5.0, width, 10.0);
-    canvas.picture(&RAMP, Crop::whole(&RAMP), Display::default(), bar);
+    canvas.image(&RAMP, Crop::whole(&RAMP), Display::default(), bar);
     canvas.frame(bar, EDGE);
     canvas.text("perceived error", bar.at(0.5, 0.0) - 6.0 * Vec2::Y, Anchor::Middle, SMALL);
     for (share, number) in [(0.0, "0"), (0.5, "0.5"), (1.0, "1")] {
         let foot = bar.at(share, 1.0);
-        canvas.line(&[foot, foot + 3.0 * Vec2::Y], Pen::solid(RULE, 0.8));
+        canvas.line(&[foot, foot + 3.0 * Vec2::Y], Stroke::solid(RULE, 0.8));
         canvas.text(number, foot + 14.0 * Vec2::Y, Anchor::Middle, SMALL);
     }
 }

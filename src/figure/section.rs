@@ -1,15 +1,15 @@
 //! A straight cut through the shadow passes, and where a penumbra is best cut.
 
-use super::study::Profile;
+use super::line_profile::LineProfile;
 use crate::images::Image;
 use crate::math::luminance;
 use crate::parallel;
 use glam::{Vec2, Vec3};
 
 /// Each of `passes` from one of `ends` to the other, in steps of at most a pixel.
-pub fn profile<'a>(passes: impl Iterator<Item = &'a Image>, weights: &[f32], ends: [Vec2; 2]) -> Profile {
+pub fn profile<'a>(passes: impl Iterator<Item = &'a Image>, weights: &[f32], ends: [Vec2; 2]) -> LineProfile {
     let length = ends[0].distance(ends[1]);
-    Profile {
+    LineProfile {
         title: "Cross-section from A to B".into(),
         distance_title: "pixels from A",
         value_title: "share of the light",

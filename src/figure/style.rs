@@ -1,6 +1,6 @@
 //! The colours, type and strokes of a figure. Lengths are in the units of a page [`PAGE_WIDTH`] wide.
 
-use super::font::Weight;
+use super::font::FontWeight;
 
 /// About the pixels that a column of text has on a screen, so a size here is the size at which it is read.
 pub const PAGE_WIDTH: f32 = 900.0;
@@ -18,22 +18,25 @@ const LINE_COLORS: [&str; 6] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e6
 const DASHES: [&str; 5] = ["none", "7 3", "1.5 3.5", "9 4 1.5 4", "3.5 3.5"];
 
 /// The frames of insets: bright, to stand out on a shadow.
-pub const INSET_COLORS: [&str; 4] = ["#ff8c00", "#00b4e6", "#e040c8", "#58c322"];
+pub const INSET_COLORS: [&str; MAX_INSETS] = ["#ff8c00", "#00b4e6", "#e040c8", "#58c322"];
 
-pub const TITLE: Type = Type { size: 17.0, weight: Weight::Bold, color: INK };
-pub const HEADING: Type = Type { size: 12.5, weight: Weight::Bold, color: INK };
-pub const BODY: Type = Type { size: 11.5, weight: Weight::Regular, color: INK };
-pub const SMALL: Type = Type { size: 10.5, weight: Weight::Regular, color: MUTED };
+/// Each inset has a colour of its own.
+pub const MAX_INSETS: usize = 4;
+
+pub const TITLE: TextStyle = TextStyle { size: 17.0, weight: FontWeight::Bold, color: INK };
+pub const HEADING: TextStyle = TextStyle { size: 12.5, weight: FontWeight::Bold, color: INK };
+pub const BODY: TextStyle = TextStyle { size: 11.5, weight: FontWeight::Regular, color: INK };
+pub const SMALL: TextStyle = TextStyle { size: 10.5, weight: FontWeight::Regular, color: MUTED };
 
 /// How text is set.
 #[derive(Clone, Copy)]
-pub struct Type {
+pub struct TextStyle {
     pub size: f32,
-    pub weight: Weight,
+    pub weight: FontWeight,
     pub color: &'static str,
 }
 
-impl Type {
+impl TextStyle {
     pub fn width(&self, text: &str) -> f32 {
         self.weight.width(text, self.size)
     }
@@ -47,10 +50,10 @@ impl Type {
     pub fn wrap(&self, text: &str, width: f32) -> Vec<String> {
         let mut lines = Vec::new();
         let mut line = String::new();
-        for letter in text.chars() {
-            line.push(letter);
+        for character in text.chars() {
+            line.push(character);
             if line.chars().nth(1).is_some() && self.width(line.trim_end()) > width {
-                let last = line.len() - letter.len_utf8();
+                let last = line.len() - character.len_utf8();
                 let rest = line.split_off(line[..last].rfind([' ', ',', ':']).map_or(last, |at| at + 1));
                 lines.push(std::mem::replace(&mut line, rest).trim_end().to_owned());
             }
@@ -62,13 +65,13 @@ impl Type {
 
 /// How a line is drawn.
 #[derive(Clone, Copy)]
-pub struct Pen {
+pub struct Stroke {
     pub color: &'static str,
     pub width: f32,
     pub dashes: &'static str,
 }
 
-impl Pen {
+impl Stroke {
     /// Wide and pale, so that a method that agrees with it runs inside it.
     pub const REFERENCE: Self = Self::solid("#c3c8cf", 5.5);
 

@@ -1,6 +1,6 @@
 //! One option of the methods, tried at several values.
 
-use crate::compare::Entrant;
+use crate::compare::Candidate;
 use crate::error::{Error, Result};
 use crate::render::Method;
 use std::ops::Range;
@@ -8,26 +8,26 @@ use std::str::FromStr;
 
 /// It parses from `KEY=VALUE,VALUE,…`.
 #[derive(Clone)]
-pub struct Sweep {
+pub struct ParameterSweep {
     key: String,
     values: Vec<String>,
 }
 
 /// Which entrants each method became.
-pub struct Families {
-    sweep: Sweep,
+pub struct SweepGroups {
+    sweep: ParameterSweep,
     members: Vec<(String, Range<usize>)>,
 }
 
 /// The outcome of a sweep.
-pub struct Swept {
+pub struct SweepResult {
     pub key: String,
     pub values: Vec<String>,
     /// Each method's name, and its error at each value.
     pub errors: Vec<(String, Vec<f32>)>,
 }
 
-impl FromStr for Sweep {
+impl FromStr for ParameterSweep {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
@@ -41,38 +41,39 @@ impl FromStr for Sweep {
     }
 }
 
-impl Sweep {
+impl ParameterSweep {
     /// Puts one entrant for each value in the place of every method that has the option. The rest stay as they are.
-    pub fn apply(self, entrants: Vec<Entrant>) -> Result<(Vec<Entrant>, Families)> {
-        let takes_it = |entrant: &Entrant| entrant.real_time().is_some_and(|spec| spec.option(&self.key).is_some());
+    pub fn apply(self, candidates: Vec<Candidate>) -> Result<(Vec<Candidate>, SweepGroups)> {
+        let takes_it =
+            |candidate: &Candidate| candidate.real_time().is_some_and(|spec| spec.option(&self.key).is_some());
         // If none takes it, the first to try says why, and which option is nearest.
-        let forced = !entrants.iter().any(takes_it);
-        if entrants.iter().all(|entrant| entrant.real_time().is_none()) {
+        let forced = !candidates.iter().any(takes_it);
+        if candidates.iter().all(|candidate| candidate.real_time().is_none()) {
             return Err(Error::new("only a real-time method can be swept").with_fix("name one with --method"));
         }
         let (mut swept, mut members) = (Vec::new(), Vec::new());
-        for entrant in entrants {
-            let (name, first) = (entrant.name(), swept.len());
-            match entrant.real_time().filter(|_| forced || takes_it(&entrant)) {
+        for candidate in candidates {
+            let (name, first) = (candidate.name(), swept.len());
+            match candidate.real_time().filter(|_| forced || takes_it(&candidate)) {
                 Some(spec) => {
                     for value in &self.values {
-                        swept.push(Entrant::Method(Method::RealTime(spec.with(&self.key, value)?)));
+                        swept.push(Candidate::Method(Method::RealTime(spec.with(&self.key, value)?)));
                     }
                 }
-                None => swept.push(entrant),
+                None => swept.push(candidate),
             }
             members.push((name, first..swept.len()));
         }
-        Ok((swept, Families { sweep: self, members }))
+        Ok((swept, SweepGroups { sweep: self, members }))
     }
 }
 
-impl Families {
+impl SweepGroups {
     /// Sorts the `errors` of the entrants by method. One that was not swept has the same error at every value.
-    pub fn outcome(self, errors: &[f32]) -> Swept {
-        let Sweep { key, values } = self.sweep;
+    pub fn outcome(self, errors: &[f32]) -> SweepResult {
+        let ParameterSweep { key, values } = self.sweep;
         let line = |members: Range<usize>| errors[members].iter().copied().cycle().take(values.len()).collect();
         let errors = self.members.into_iter().map(|(name, members)| (name, line(members))).collect();
-        Swept { key, values, errors }
+        SweepResult { key, values, errors }
     }
 }

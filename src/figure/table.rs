@@ -1,6 +1,6 @@
 //! The scores as a table in Markdown, CSV or LaTeX. Whatever a name holds, it stays text.
 
-use super::study::Study;
+use super::data::FigureData;
 use crate::error::{Error, Result};
 use crate::metrics::Score;
 use crate::report;
@@ -12,28 +12,29 @@ fn figures(score: &Score) -> [f64; 4] {
 }
 
 /// The cells of each method, rounded for reading, with its name through `escape` and the lowest error through `bold`.
-fn rows(study: &Study, escape: fn(&str) -> String, bold: fn(&str) -> String) -> impl Iterator<Item = [String; 6]> {
-    study.scored().map(move |(panel, score)| {
+fn rows(data: &FigureData, escape: fn(&str) -> String, bold: fn(&str) -> String) -> impl Iterator<Item = [String; 6]> {
+    data.scored().map(move |(panel, score)| {
         let [error, flip, ssim, rmse] = figures(score).map(|figure| format!("{figure:.3}"));
-        let error = if study.is_best(score) { bold(&error) } else { error };
+        let error = if data.is_best(score) { bold(&error) } else { error };
         [escape(&panel.name), error, flip, ssim, rmse, panel.bytes.map(report::bytes).unwrap_or_default()]
     })
 }
 
-pub fn markdown(study: &Study) -> String {
+pub fn markdown(data: &FigureData) -> String {
     let line = |cells: &str| format!("| {cells} |\n");
-    let rows = rows(study, markdown_text, |text| format!("**{text}**")).map(|cells| line(&cells.join(" | ")));
+    let rows = rows(data, markdown_text, |text| format!("**{text}**")).map(|cells| line(&cells.join(" | ")));
     line(&TITLES.join(" | ")) + "|:-|-:|-:|-:|-:|-:|\n" + &rows.collect::<String>()
 }
 
 fn markdown_text(name: &str) -> String {
-    let escaped = |letter: char| if r"\`*_[]<>|&~$".contains(letter) { format!("\\{letter}") } else { letter.into() };
+    let escaped =
+        |character: char| if r"\`*_[]<>|&~$".contains(character) { format!("\\{character}") } else { character.into() };
     name.chars().map(escaped).collect()
 }
 
-pub fn latex(study: &Study) -> String {
+pub fn latex(data: &FigureData) -> String {
     let line = |cells: &str| format!("{cells} \\\\\n");
-    let rows = rows(study, latex_text, |text| format!("\\textbf{{{text}}}")).map(|cells| line(&cells.join(" & ")));
+    let rows = rows(data, latex_text, |text| format!("\\textbf{{{text}}}")).map(|cells| line(&cells.join(" & ")));
     let (titles, rows) = (line(&TITLES.join(" & ")), rows.collect::<String>());
     format!(
         "% Needs \\usepackage{{booktabs}}.\n\\begin{{tabular}}{{lrrrrr}}\n\\toprule\n{titles}\\midrule\n{rows}\\bottomrule\n\\end{{tabular}}\n"
@@ -42,25 +43,25 @@ pub fn latex(study: &Study) -> String {
 
 /// In braces, since a leading `[` or `*` would be read as an argument of the `\\` before it.
 fn latex_text(name: &str) -> String {
-    let escaped = |letter| match letter {
-        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{letter}"),
+    let escaped = |character| match character {
+        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{character}"),
         '\\' => r"\textbackslash{}".into(),
         '~' => r"\textasciitilde{}".into(),
         '^' => r"\textasciicircum{}".into(),
         '<' => r"\textless{}".into(),
         '>' => r"\textgreater{}".into(),
         '|' => r"\textbar{}".into(),
-        _ => letter.into(),
+        _ => character.into(),
     };
     format!("{{{}}}", name.chars().map(escaped).collect::<String>())
 }
 
 /// For programs: every digit, and memory in bytes.
-pub fn csv(study: &Study) -> Result<Vec<u8>> {
+pub fn csv(data: &FigureData) -> Result<Vec<u8>> {
     let failed = |cause: &dyn std::fmt::Display| Error::new(format!("cannot make the table: {cause}"));
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(["method", "error", "flip", "ssim", "rmse", "bytes"]).map_err(|cause| failed(&cause))?;
-    for (panel, score) in study.scored() {
+    for (panel, score) in data.scored() {
         writer
             .serialize((spreadsheet_text(&panel.name), figures(score), panel.bytes))
             .map_err(|cause| failed(&cause))?;

@@ -4,7 +4,7 @@ use super::setup::{Gate, Setup};
 use super::store::{BLESSED_SUFFIX, Store, Stored};
 use super::suite::Case;
 use super::verdict::Verdict;
-use crate::compare::Judge;
+use crate::compare::Evaluator;
 use crate::error::{Error, Result};
 use crate::images::Exr;
 use crate::{files, render};
@@ -33,7 +33,9 @@ impl<'a> Blessing<'a> {
     pub fn add(&mut self, case: &Case) -> Result<Verdict> {
         let setup = self.gate.set_up(case)?;
         let (judge, reference_name) = match &case.reference {
-            Some(path) => (Judge::new(&setup.scene, &setup.terms, render::read_reference(path, &setup.scene)?)?, None),
+            Some(path) => {
+                (Evaluator::new(&setup.scene, &setup.terms, render::read_reference(path, &setup.scene)?)?, None)
+            }
             None => {
                 let name = Store::reference_name(case, &setup.recipe);
                 (self.stored_judge(&setup, &name)?, Some(name))
@@ -42,7 +44,7 @@ impl<'a> Blessing<'a> {
         let trial = self.gate.present(case, &judge)?;
         let name = self.gate.store.blessed_name(case);
         let spp = if trial.cost.is_some() { judge.receivers.spp() } else { judge.reference.spp };
-        let file = setup.recipe.blessed_file(case, &trial.picture, spp, reference_name.as_deref());
+        let file = setup.recipe.blessed_file(case, &trial.image, spp, reference_name.as_deref());
         // Headers are written in no set order, so rewriting an equal picture would show in version control.
         if !Exr::read(&self.gate.store.folder.join(&name)).is_ok_and(|stored| stored == file) {
             file.write_compressed(&self.staging.path().join(&name))?;
@@ -57,12 +59,12 @@ impl<'a> Blessing<'a> {
     }
 
     /// Judges by the reference called `name`, which is rendered and staged unless a sound one is there.
-    fn stored_judge(&mut self, Setup { scene, terms, recipe, .. }: &Setup, name: &str) -> Result<Judge> {
+    fn stored_judge(&mut self, Setup { scene, terms, recipe, .. }: &Setup, name: &str) -> Result<Evaluator> {
         let folders = [self.staging.path(), &self.gate.store.folder];
         if let Some(reference) = folders.iter().find_map(|folder| recipe.read_reference(&folder.join(name)).ok()) {
-            return Judge::new(scene, terms, reference);
+            return Evaluator::new(scene, terms, reference);
         }
-        let judge = Judge::render(scene, terms, self.gate.progress)?;
+        let judge = Evaluator::render(scene, terms, self.gate.progress)?;
         recipe.reference_file(&judge.reference).write_compressed(&self.staging.path().join(name))?;
         self.staged.push(name.to_owned());
         Ok(judge)

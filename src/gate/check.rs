@@ -5,16 +5,13 @@ use super::setup::{Gate, Setup};
 use super::store::Stored;
 use super::suite::{Case, Subject};
 use super::verdict::{Exhibit, Fault, Kind, Verdict};
-use crate::compare::{Judge, Trial};
+use crate::compare::{Evaluation, Evaluator};
 use crate::error::{Error, Result};
 use crate::images::{Display, Image};
-use crate::metrics::{Patch, Score};
+use crate::metrics::{ErrorMap, over_limit};
 use crate::render::{self, Reference};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use std::time::Instant;
-
-/// The side of the square in which an error is said to be worst.
-const PATCH_SIDE: usize = 8;
 
 /// Whatever goes wrong is a fault in the verdict, so that the other cases still run.
 pub fn check(gate: &mut Gate, case: &Case) -> Verdict {
@@ -35,22 +32,25 @@ fn examine(gate: &mut Gate, case: &Case, verdict: &mut Verdict) -> Result<(), Fa
     let setup = gate.set_up(case)?;
     verdict.warnings.clone_from(&setup.warnings);
     let (blessed, reference) = stored(gate, case, &setup)?;
-    let judge = Judge::new(&setup.scene, &setup.terms, reference)?;
-    let Trial { picture, mut score, warnings, .. } = gate.present(case, &judge).map_err(|error| blame(case, error))?;
+    let judge = Evaluator::new(&setup.scene, &setup.terms, reference)?;
+    let Evaluation { image: picture, mut score, mut error_map, warnings, .. } =
+        gate.present(case, &judge).map_err(|error| blame(case, error))?;
     verdict.warnings.extend(warnings);
 
     let drift = Drift::between(&blessed.picture, &picture, &judge.weights, case.max_drift);
     if drift.is_none() && picture.stderr.is_some() {
         // They differ by noise at most, and new noise must not carry a case over its limit.
-        score = judge.score(&blessed.picture)?;
+        Evaluation { score, error_map, .. } = judge.evaluate_image(blessed.picture.clone(), Vec::new())?;
     }
     verdict.error = Some(score.error);
-    verdict.faults.extend(case.max_error.and_then(|most| over_limit(&score, most)));
+    if let Some((message, patch)) = case.max_error.and_then(|most| over_limit(&score, &error_map, most)) {
+        verdict.faults.push(Fault { kind: Kind::OverMaxError, message, patch: Some(patch) });
+    }
     if let Some(drift) = drift {
         verdict.faults.push(drifted(&drift, case, &blessed, judge.score(&blessed.picture)?.error));
     }
     if !verdict.faults.is_empty() {
-        verdict.pictures = exhibits(&judge, &blessed.picture, &picture, &score)?;
+        verdict.pictures = exhibits(&judge, &blessed.picture, &picture, &error_map)?;
     }
     Ok(())
 }
@@ -88,23 +88,12 @@ fn blame(case: &Case, error: Error) -> Fault {
     }
 }
 
-/// Says by how much and where, if the error is over `most`.
-pub fn over_limit(score: &Score, most: f64) -> Option<Fault> {
-    (score.error > most || most.is_nan()).then(|| {
-        let (error, patch) = (score.error, score.map.worst_patch(PATCH_SIDE));
-        let message = format!("error {error:.4} is over its max_error of {most}; it is worst in {}", place(&patch));
-        Fault { kind: Kind::OverMaxError, message, patch: Some(patch) }
-    })
-}
-
 fn drifted(drift: &Drift, case: &Case, blessed: &Stored, blessed_error: f64) -> Fault {
     let Drift { overall, patch, patch_limit } = drift;
     let mut message = format!(
-        "drifted from its blessed picture by {overall:.4} overall (limit {}), and by {:.4} (limit {patch_limit:.4}) in {}; \
+        "drifted from its blessed picture by {overall:.4} overall (limit {}), and by {:.4} (limit {patch_limit:.4}) in {patch}; \
          its error was {blessed_error:.4}",
-        case.max_drift,
-        patch.flip,
-        place(patch),
+        case.max_drift, patch.flip,
     );
     if blessed.method != case.subject.label() {
         message += &format!(" with `{}`", blessed.method);
@@ -112,17 +101,13 @@ fn drifted(drift: &Drift, case: &Case, blessed: &Stored, blessed_error: f64) -> 
     Fault { kind: Kind::Drifted, message, patch: Some(*patch) }
 }
 
-fn place(Patch { x, y, width, height, .. }: &Patch) -> String {
-    format!("the {width}x{height} pixels at ({x}, {y})")
-}
-
-fn exhibits(judge: &Judge, blessed: &Image, present: &Image, score: &Score) -> Result<Vec<Exhibit>> {
+fn exhibits(judge: &Evaluator, blessed: &Image, present: &Image, error_map: &ErrorMap) -> Result<Vec<Exhibit>> {
     let pictures = [
         ("Blessed", judge.masked(blessed), Display::SHADOW),
         ("Present", judge.masked(present), Display::SHADOW),
         ("Change from blessed", change_map(blessed, present, &judge.weights).heat_map(), Display::default()),
         ("Reference", judge.masked(&judge.reference.picture), Display::SHADOW),
-        ("Error against the reference (FLIP)", score.map.heat_map(), Display::default()),
+        ("Error against the reference (FLIP)", error_map.heat_map(), Display::default()),
     ];
     let exhibit = |(caption, picture, display): (_, Image, _)| {
         let png = BASE64_STANDARD.encode(picture.to_png(&display)?);

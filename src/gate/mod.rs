@@ -10,7 +10,7 @@ mod suite;
 mod verdict;
 
 pub use bless::Blessing;
-pub use check::{check, over_limit};
+pub use check::check;
 pub use report::{failure_report, junit};
 pub use setup::{Gate, Overrides};
 pub use suite::{Case, Suite, SuiteFile};

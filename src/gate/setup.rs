@@ -2,7 +2,7 @@
 
 use super::store::{Recipe, Store};
 use super::suite::{Case, Subject, Suite};
-use crate::compare::{Judge, Terms, Trial};
+use crate::compare::{EvalSettings, Evaluation, Evaluator, evaluate_capture};
 use crate::error::Result;
 use crate::import;
 use crate::progress::Progress;
@@ -33,7 +33,7 @@ pub struct Gate<'a> {
 /// A case, ready to render.
 pub(super) struct Setup {
     pub scene: Scene,
-    pub terms: Terms,
+    pub terms: EvalSettings,
     pub recipe: Recipe,
     /// The scene's, unless the case before gave them.
     pub warnings: Vec<String>,
@@ -56,24 +56,23 @@ impl<'a> Gate<'a> {
         };
         self.last_scene = Some((wanted, scene.clone()));
         let budget = if self.overrides.budget == Budget::default() { case.budget } else { self.overrides.budget };
-        let terms = Terms { budget, seed: self.overrides.seed, scope: case.scope.clone() };
+        let terms = EvalSettings { budget, seed: self.overrides.seed, mask: case.scope.clone() };
         let recipe = Recipe::new(&scene, &terms, case.reference.is_some());
         Ok(Setup { scene, terms, recipe, warnings })
     }
 
     /// The case's picture as it is now, scored.
-    pub(super) fn present(&self, case: &Case, judge: &Judge) -> Result<Trial> {
-        let Judge { scene, terms, .. } = judge;
+    pub(super) fn present(&self, case: &Case, judge: &Evaluator) -> Result<Evaluation> {
+        let Evaluator { scene, settings: terms, .. } = judge;
         match &case.subject {
-            Subject::Capture(capture) => judge.try_capture(&capture.read(scene.camera().size)?),
+            Subject::Capture(capture) => evaluate_capture(judge, &capture.read(scene.camera().size)?),
             // Traced afresh: the judge would hand back the stored reference, which proves nothing.
             Subject::Method(Method::Reference(spec)) => {
                 let traced =
                     render::reference(scene, spec.options(Pass::Shadow, terms.seed), terms.budget, self.progress)?;
-                let score = judge.score(&traced.picture)?;
-                Ok(Trial { picture: traced.picture, score, cost: None, warnings: traced.warnings })
+                judge.evaluate_image(traced.picture, traced.warnings)
             }
-            Subject::Method(method) => judge.try_method(method, self.progress),
+            Subject::Method(method) => judge.evaluate_method(method, self.progress),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The files beside a suite: a blessed picture for each case, and references, which cases share.
 
 use super::suite::Case;
-use crate::compare::Terms;
+use crate::compare::EvalSettings;
 use crate::error::{Error, Result};
 use crate::images::{Exr, Image};
 use crate::render::provenance::{self, Provenance, agree};
@@ -21,7 +21,7 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    pub fn new(scene: &Scene, terms: &Terms, given_reference: bool) -> Self {
+    pub fn new(scene: &Scene, terms: &EvalSettings, given_reference: bool) -> Self {
         let Budget { spp, noise, time } = terms.budget;
         let [width, height] = scene.camera().size;
         let settings = [

@@ -1,6 +1,6 @@
 //! The suite file.
 
-use crate::compare::{Capture, Scope};
+use crate::compare::{Capture, ScoreMask};
 use crate::error::{Error, Result};
 use crate::render::{Budget, Method};
 use crate::{files, images, import, limits};
@@ -85,7 +85,7 @@ pub struct Case {
     pub size: Option<[usize; 2]>,
     pub max_error: Option<f64>,
     pub max_drift: f64,
-    pub scope: Scope,
+    pub scope: ScoreMask,
     pub reference: Option<PathBuf>,
 }
 
@@ -162,7 +162,7 @@ impl CaseTable {
             size: self.size,
             max_error: self.max_error,
             max_drift: self.max_drift.unwrap_or(DEFAULT_MAX_DRIFT),
-            scope: Scope { region: region.transpose()?, receivers: self.receivers },
+            scope: ScoreMask { region: region.transpose()?, receivers: self.receivers },
             reference,
         })
     }

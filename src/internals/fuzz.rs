@@ -4,7 +4,7 @@
 
 use crate::import::{self, Summary};
 use crate::render::Method;
-use crate::{variants, varyings};
+use crate::unity::{variants, varyings};
 use std::path::PathBuf;
 use tempfile::TempDir;
 
@@ -71,10 +71,10 @@ pub fn method(bytes: &[u8]) {
 
 /// A shader's source.
 pub fn hlsl(bytes: &[u8]) {
-    let _ = varyings::read(&saved("input.shader", bytes), &varyings::Options::default());
+    let _ = varyings::read(&saved("input.shader", bytes), &varyings::VaryingsOptions::default());
 }
 
 /// A shader variant collection.
 pub fn shadervariants(bytes: &[u8]) {
-    let _ = variants::Collection::parse(&String::from_utf8_lossy(bytes));
+    let _ = variants::VariantCollection::parse(&String::from_utf8_lossy(bytes));
 }

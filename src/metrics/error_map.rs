@@ -3,6 +3,7 @@
 use crate::images::Image;
 use crate::parallel;
 use glam::{Mat3, Vec3};
+use std::fmt;
 use std::sync::LazyLock;
 
 /// An error from 0 to 1 for each pixel, row by row.
@@ -21,6 +22,12 @@ pub struct Patch {
     pub width: usize,
     pub height: usize,
     pub flip: f64,
+}
+
+impl fmt::Display for Patch {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "the {}x{} pixels at ({}, {})", self.width, self.height, self.x, self.y)
+    }
 }
 
 /// Errors are summed as whole multiples of one over this, so that a sliding sum does not drift.
@@ -73,13 +80,13 @@ fn ramp(share: f32) -> Vec3 {
 
 /// Ottosson 2020. The matrices are given column by column.
 fn from_oklab(lab: Vec3) -> Vec3 {
-    let to_cones = [[1.0; 3], [0.396_337_8, -0.105_561_3, -0.089_484_2], [0.215_803_8, -0.063_854_2, -1.291_485_5]];
+    let to_lms = [[1.0; 3], [0.396_337_8, -0.105_561_3, -0.089_484_2], [0.215_803_8, -0.063_854_2, -1.291_485_5]];
     let to_rgb = [
         [4.076_741_7, -1.268_438, -0.004_196_1],
         [-3.307_711_6, 2.609_757_4, -0.703_418_6],
         [0.230_969_9, -0.341_319_4, 1.707_614_7],
     ];
-    let roots = Mat3::from_cols_array_2d(&to_cones) * lab;
+    let roots = Mat3::from_cols_array_2d(&to_lms) * lab;
     Mat3::from_cols_array_2d(&to_rgb) * (roots * roots * roots)
 }
 

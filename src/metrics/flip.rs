@@ -1,6 +1,6 @@
 //! FLIP at its default viewing conditions (Andersson et al. 2020), and over a range of exposures (2021).
 
-use super::plane::{Kernel, Padded, Plane, Row, SPAN, bell, even_sum, map};
+use super::plane::{AlignedRow, PaddedPlane, Plane, SPAN, SeparableKernel, gaussian_taps, map, symmetric_sum};
 use super::power::power;
 use crate::images::ToneMap;
 use crate::math::{luminance, select_nth};
@@ -37,55 +37,58 @@ const FEATURE_TAPS: usize = 10;
 const NARROW_TAPS: usize = 6;
 
 /// What the eye does to a picture.
-struct Filters {
-    luminance: Kernel<NARROW_TAPS>,
-    red_green: Kernel<NARROW_TAPS>,
+struct FlipFilters {
+    luminance: SeparableKernel<NARROW_TAPS>,
+    red_green: SeparableKernel<NARROW_TAPS>,
     /// The sum of two bell curves, with the share of each.
-    blue_yellow: [(Kernel<COLOR_TAPS>, f32); 2],
+    blue_yellow: [(SeparableKernel<COLOR_TAPS>, f32); 2],
     /// A bell curve and its first and second derivatives, which find edges and points.
-    smooth: Kernel<FEATURE_TAPS>,
-    edge: Kernel<FEATURE_TAPS, true>,
-    point: Kernel<FEATURE_TAPS>,
+    smooth: SeparableKernel<FEATURE_TAPS>,
+    edge: SeparableKernel<FEATURE_TAPS, true>,
+    point: SeparableKernel<FEATURE_TAPS>,
 }
 
-static FILTERS: LazyLock<Filters> = LazyLock::new(|| {
+static FILTERS: LazyLock<FlipFilters> = LazyLock::new(|| {
     // The paper gives each contrast sensitivity as a √(π/b) exp(−π²x²/b), with x in degrees.
     let sigma = |b: f32| PIXELS_PER_DEGREE * (b / 2.0).sqrt() / PI;
-    let mass = |a: f32, b: f32| a * (PI / b).sqrt() * even_sum(bell::<COLOR_TAPS>(sigma(b))).powi(2);
+    let mass = |a: f32, b: f32| a * (PI / b).sqrt() * symmetric_sum(gaussian_taps::<COLOR_TAPS>(sigma(b))).powi(2);
     let wide_share = mass(34.1, 0.04) / (mass(34.1, 0.04) + mass(13.5, 0.025));
 
     let feature = 0.5 * 0.082 * PIXELS_PER_DEGREE;
-    let heights = bell::<FEATURE_TAPS>(feature);
+    let heights = gaussian_taps::<FEATURE_TAPS>(feature);
     let slope = from_fn(|x| x as f32 * heights[x]);
     let curve = from_fn(|x| ((x as f32 / feature).powi(2) - 1.0) * heights[x]);
     // In each derivative the positive taps sum to 1, and the negative ones to −1.
-    let lobe = |sign: f32| even_sum(curve.map(|tap| (sign * tap).max(0.0)));
-    Filters {
-        luminance: Kernel::gaussian(sigma(0.0047)),
-        red_green: Kernel::gaussian(sigma(0.0053)),
-        blue_yellow: [(Kernel::gaussian(sigma(0.04)), wide_share), (Kernel::gaussian(sigma(0.025)), 1.0 - wide_share)],
-        smooth: Kernel::gaussian(feature),
-        edge: Kernel(slope.map(|tap| tap / slope.iter().sum::<f32>())),
-        point: Kernel(curve.map(|tap| tap / lobe(tap.signum()))),
+    let lobe = |sign: f32| symmetric_sum(curve.map(|tap| (sign * tap).max(0.0)));
+    FlipFilters {
+        luminance: SeparableKernel::gaussian(sigma(0.0047)),
+        red_green: SeparableKernel::gaussian(sigma(0.0053)),
+        blue_yellow: [
+            (SeparableKernel::gaussian(sigma(0.04)), wide_share),
+            (SeparableKernel::gaussian(sigma(0.025)), 1.0 - wide_share),
+        ],
+        smooth: SeparableKernel::gaussian(feature),
+        edge: SeparableKernel(slope.map(|tap| tap / slope.iter().sum::<f32>())),
+        point: SeparableKernel(curve.map(|tap| tap / lobe(tap.signum()))),
     }
 });
 
 /// A tile as the eye takes it in.
-pub struct Appearance {
+pub struct FlipFeatures {
     lab: [Plane; 3],
     edges: Plane,
     points: Plane,
 }
 
-impl Appearance {
-    /// Of linear `rgb`, each channel of which `shown` brings to the screen before it is clipped.
-    pub fn new(rgb: &[Padded; 3], shown: impl Fn(f32) -> f32) -> Self {
+impl FlipFeatures {
+    /// Of linear `rgb`, each channel of which `tone_map` brings to the screen before it is clipped.
+    pub fn new(rgb: &[PaddedPlane; 3], tone_map: impl Fn(f32) -> f32) -> Self {
         let filters = &*FILTERS;
         let [y, red_green, blue_yellow] = map(
             rgb.each_ref(),
             #[inline(always)]
             |[r, g, b]| {
-                let [x, y, z] = transform(&TO_XYZ, clip([shown(r), shown(g), shown(b)]));
+                let [x, y, z] = transform(&TO_XYZ, clip([tone_map(r), tone_map(g), tone_map(b)]));
                 [y, x - y, y - z]
             },
         );
@@ -99,15 +102,19 @@ impl Appearance {
                 hunt_lab(clip(transform(&TO_RGB, xyz)))
             },
         );
-        let smoothed = filters.smooth.down(&y);
-        Self { lab, edges: strength(&filters.edge, &y, &smoothed), points: strength(&filters.point, &y, &smoothed) }
+        let smoothed = filters.smooth.vertical(&y);
+        Self {
+            lab,
+            edges: feature_magnitude(&filters.edge, &y, &smoothed),
+            points: feature_magnitude(&filters.point, &y, &smoothed),
+        }
     }
 
     /// The FLIP error of each pixel.
     pub fn error(&self, other: &Self) -> Plane {
-        let farthest = color_distance(hunt_lab([0.0, 1.0, 0.0]), hunt_lab([0.0, 0.0, 1.0]));
-        let knee = KNEE * farthest;
-        let (steep, shallow) = (ERROR_AT_KNEE / knee, (1.0 - ERROR_AT_KNEE) / (farthest - knee));
+        let max_distance = color_distance(hunt_lab([0.0, 1.0, 0.0]), hunt_lab([0.0, 0.0, 1.0]));
+        let knee = KNEE * max_distance;
+        let (steep, shallow) = (ERROR_AT_KNEE / knee, (1.0 - ERROR_AT_KNEE) / (max_distance - knee));
         let ([l, a, b], [other_l, other_a, other_b]) = (&self.lab, &other.lab);
         let [error] = map(
             [l, a, b, other_l, other_a, other_b, &self.edges, &other.edges, &self.points, &other.points],
@@ -124,9 +131,13 @@ impl Appearance {
 }
 
 /// How strongly `detector` answers to the luminance `y`, in any direction. `smoothed` is `y` smoothed downward.
-fn strength<const ODD: bool>(detector: &Kernel<FEATURE_TAPS, ODD>, y: &Padded, smoothed: &[Row<SPAN>]) -> Plane {
-    let (across, down) = (detector.across(smoothed), FILTERS.smooth.across(&detector.down(y)));
-    let [length] = map([&across, &down], |[x, y]| [(x * x + y * y).sqrt()]);
+fn feature_magnitude<const ODD: bool>(
+    detector: &SeparableKernel<FEATURE_TAPS, ODD>,
+    y: &PaddedPlane,
+    smoothed: &[AlignedRow<SPAN>],
+) -> Plane {
+    let (horizontal, vertical) = (detector.horizontal(smoothed), FILTERS.smooth.horizontal(&detector.vertical(y)));
+    let [length] = map([&horizontal, &vertical], |[x, y]| [(x * x + y * y).sqrt()]);
     length
 }
 
@@ -185,9 +196,10 @@ pub fn exposures(pixels: &[Vec3]) -> Option<Vec<f32>> {
 }
 
 /// The largest error of each pixel over the `gains`.
-pub fn high_range_error(reference: &[Padded; 3], test: &[Padded; 3], gains: &[f32]) -> Option<Plane> {
+pub fn hdr_error(reference: &[PaddedPlane; 3], test: &[PaddedPlane; 3], gains: &[f32]) -> Option<Plane> {
     let errors = gains.iter().map(|&gain| {
-        let [reference, test] = [reference, test].map(|rgb| Appearance::new(rgb, |light| ToneMap::aces(gain * light)));
+        let [reference, test] =
+            [reference, test].map(|rgb| FlipFeatures::new(rgb, |light| ToneMap::aces(gain * light)));
         reference.error(&test)
     });
     errors.reduce(|worst, error| {

@@ -19,33 +19,33 @@ pub const SPAN: usize = (WIDTH + 2 * APRON).next_multiple_of(LANES);
 /// `N` samples that start on a cache line.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-pub struct Row<const N: usize>(pub [f32; N]);
+pub struct AlignedRow<const N: usize>(pub [f32; N]);
 
 /// A tile's own samples.
-pub type Plane = Vec<Row<WIDTH>>;
+pub type Plane = Vec<AlignedRow<WIDTH>>;
 /// A tile's samples with [`APRON`] more on every side.
-pub type Padded = Vec<Row<SPAN>>;
+pub type PaddedPlane = Vec<AlignedRow<SPAN>>;
 
 /// One axis of a separable filter, as `TAPS` from its centre outward. If it is `ODD`, those before the centre are
 /// the negatives of those after it.
-pub struct Kernel<const TAPS: usize, const ODD: bool = false>(pub [f32; TAPS]);
+pub struct SeparableKernel<const TAPS: usize, const ODD: bool = false>(pub [f32; TAPS]);
 
-impl<const TAPS: usize> Kernel<TAPS> {
+impl<const TAPS: usize> SeparableKernel<TAPS> {
     /// A bell curve whose taps sum to 1.
     pub fn gaussian(sigma: f32) -> Self {
-        let taps = bell(sigma);
-        Self(taps.map(|tap| tap / even_sum(taps)))
+        let taps = gaussian_taps(sigma);
+        Self(taps.map(|tap| tap / symmetric_sum(taps)))
     }
 
     /// Filters both ways.
-    pub fn blur(&self, padded: &[Row<SPAN>]) -> Plane {
-        self.across(&self.down(padded))
+    pub fn blur(&self, padded: &[AlignedRow<SPAN>]) -> Plane {
+        self.horizontal(&self.vertical(padded))
     }
 }
 
-impl<const TAPS: usize, const ODD: bool> Kernel<TAPS, ODD> {
+impl<const TAPS: usize, const ODD: bool> SeparableKernel<TAPS, ODD> {
     /// Filters down the columns, which uses up the apron above and below.
-    pub fn down(&self, padded: &[Row<SPAN>]) -> Vec<Row<SPAN>> {
+    pub fn vertical(&self, padded: &[AlignedRow<SPAN>]) -> Vec<AlignedRow<SPAN>> {
         let mut rows = Vec::with_capacity(padded.len() - 2 * APRON);
         dispatch!(simd => for window in padded.windows(2 * APRON + 1) {
             rows.push(self.row(simd, |x, tap| &window[tap].0[x..x + LANES]));
@@ -54,7 +54,7 @@ impl<const TAPS: usize, const ODD: bool> Kernel<TAPS, ODD> {
     }
 
     /// Filters along the rows, which uses up the apron on the left and right.
-    pub fn across(&self, padded: &[Row<SPAN>]) -> Plane {
+    pub fn horizontal(&self, padded: &[AlignedRow<SPAN>]) -> Plane {
         let mut rows = Vec::with_capacity(padded.len());
         dispatch!(simd => for row in padded {
             rows.push(self.row(simd, |x, tap| &row.0[x + tap..x + tap + LANES]));
@@ -64,8 +64,8 @@ impl<const TAPS: usize, const ODD: bool> Kernel<TAPS, ODD> {
 
     /// `samples(x, tap)` are those that `tap` weighs for the results from `x` on. Tap [`APRON`] is the centre.
     #[inline(always)]
-    fn row<'a, const N: usize>(&self, simd: impl Simd, samples: impl Fn(usize, usize) -> &'a [f32]) -> Row<N> {
-        let mut row = Row([0.0; N]);
+    fn row<'a, const N: usize>(&self, simd: impl Simd, samples: impl Fn(usize, usize) -> &'a [f32]) -> AlignedRow<N> {
+        let mut row = AlignedRow([0.0; N]);
         for x in (0..N / LANES).map(|vector| vector * LANES) {
             let mut sum = f32x16::from_slice(simd, samples(x, APRON)) * self.0[0];
             for distance in 1..TAPS {
@@ -80,24 +80,24 @@ impl<const TAPS: usize, const ODD: bool> Kernel<TAPS, ODD> {
 }
 
 /// A bell curve of height 1, from its centre outward.
-pub fn bell<const TAPS: usize>(sigma: f32) -> [f32; TAPS] {
+pub fn gaussian_taps<const TAPS: usize>(sigma: f32) -> [f32; TAPS] {
     from_fn(|x| (-0.5 * (x as f64 / f64::from(sigma)).powi(2)).exp() as f32)
 }
 
 /// The sum over both sides of `taps` that run from the centre outward.
-pub fn even_sum<const TAPS: usize>(taps: [f32; TAPS]) -> f32 {
+pub fn symmetric_sum<const TAPS: usize>(taps: [f32; TAPS]) -> f32 {
     2.0 * taps.iter().sum::<f32>() - taps[0]
 }
 
 /// `function` of the samples at each place in `inputs`. It vectorises only if all that it calls is inlined.
 pub fn map<const N: usize, const IN: usize, const OUT: usize>(
-    inputs: [&Vec<Row<N>>; IN],
+    inputs: [&Vec<AlignedRow<N>>; IN],
     function: impl Fn([f32; IN]) -> [f32; OUT],
-) -> [Vec<Row<N>>; OUT] {
+) -> [Vec<AlignedRow<N>>; OUT] {
     let height = inputs[0].len();
-    let mut outputs: [Vec<Row<N>>; OUT] = from_fn(|_| Vec::with_capacity(height));
+    let mut outputs: [Vec<AlignedRow<N>>; OUT] = from_fn(|_| Vec::with_capacity(height));
     dispatch!(_ => {
-        let mut results = [Row([0.0; N]); OUT];
+        let mut results = [AlignedRow([0.0; N]); OUT];
         for y in 0..height {
             let rows = inputs.map(|input| &input[y].0);
             let samples = |x: usize| from_fn(|input| rows[input][x]);

@@ -1,7 +1,8 @@
 //! Expected figures are those of NVIDIA's `flip-evaluator` 1.7 and of scikit-image, on the same patterns.
 
 use super::*;
-use crate::images::Range;
+use crate::error::Result;
+use crate::images::{Image, Range};
 use glam::Vec3;
 
 fn painted([width, height]: [usize; 2], paint: impl Fn(usize, usize) -> Vec3) -> Image {
@@ -25,11 +26,15 @@ fn floor(side: usize, shadow: Vec3) -> Image {
 }
 
 fn score(reference: &Image, test: &Image, weights: &[f32]) -> Result<Score> {
-    Reference::new(reference, weights)?.score(test)
+    Scorer::new(reference, weights)?.difference(test).map(|difference| difference.score)
+}
+
+fn even_difference(reference: &Image, test: &Image) -> Difference {
+    Scorer::new(reference, &vec![1.0; reference.rgb.len()]).unwrap().difference(test).unwrap()
 }
 
 fn even_score(reference: &Image, test: &Image) -> Score {
-    score(reference, test, &vec![1.0; reference.rgb.len()]).unwrap()
+    even_difference(reference, test).score
 }
 
 #[track_caller]
@@ -42,12 +47,12 @@ fn assert_near(got: impl Into<f64>, expected: f64, tolerance: f64) {
 const FLAT_FLIP: f64 = 0.68023;
 
 #[test]
-fn low_range_agrees_with_other_programs() {
+fn ldr_agrees_with_other_programs() {
     let [reference, test] = patterns(|value| value);
     let difference = diff(&reference, &test, Range::Low).unwrap();
-    assert_near(difference.flip, 0.212_688, 2e-5);
-    assert_near(difference.ssim, 0.970_406, 1e-5);
-    assert_near(difference.rmse, 0.044_299_6, 1e-6);
+    assert_near(difference.score.flip, 0.212_688, 2e-5);
+    assert_near(difference.score.ssim, 0.970_406, 1e-5);
+    assert_near(difference.score.rmse, 0.044_299_6, 1e-6);
     // The picture's corners, and those where four tiles meet.
     for (x, y, flip) in [(0, 0, 0.290_069), (127, 63, 0.291_499), (128, 64, 0.290_165), (149, 89, 0.171_576)] {
         assert_near(difference.map.values[y * 150 + x], flip, 1e-4);
@@ -55,12 +60,12 @@ fn low_range_agrees_with_other_programs() {
 }
 
 #[test]
-fn high_range_agrees_with_other_programs() {
+fn hdr_agrees_with_other_programs() {
     let [reference, test] = patterns(|value| value.powi(8) * 50.0 - 0.01);
     let difference = diff(&reference, &test, Range::High).unwrap();
-    assert_near(difference.flip, 0.398_044, 5e-5);
-    assert_near(difference.ssim, 0.963_242, 1e-5);
-    assert_near(difference.rmse, 4.649_555, 1e-4);
+    assert_near(difference.score.flip, 0.398_044, 5e-5);
+    assert_near(difference.score.ssim, 0.963_242, 1e-5);
+    assert_near(difference.score.rmse, 4.649_555, 1e-4);
 }
 
 #[test]
@@ -68,17 +73,17 @@ fn the_bits_do_not_depend_on_the_threads() {
     let [reference, test] = patterns(|value| value);
     let on = |threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| even_score(&reference, &test))
+        pool.install(|| even_difference(&reference, &test))
     };
     assert_eq!(on(1), on(3));
 }
 
 #[test]
-fn extreme_values_and_tiny_pictures_give_finite_figures() {
+fn extreme_values_and_tiny_images_give_finite_scores() {
     let values = [0.0, 1e-42, 1e-37, -1.0, 1.0, f32::MAX, f32::MIN];
     for (a, b) in values.iter().flat_map(|a| values.iter().map(move |b| (*a, *b))) {
         let [reference, test] = [a, b].map(|value| painted([2, 1], |x, _| Vec3::splat([value, 0.0][x])));
-        let Difference { flip, ssim, rmse, psnr, max_abs, .. } = diff(&reference, &test, Range::High).unwrap();
+        let Score { flip, ssim, rmse, psnr, max_abs, .. } = diff(&reference, &test, Range::High).unwrap().score;
         assert!([flip, ssim, rmse, psnr, max_abs].iter().all(|figure| figure.is_finite()), "{a} against {b}");
     }
 }
@@ -111,10 +116,10 @@ fn acne_far_from_the_shadow_counts() {
     assert_eq!((even_score(&reference, &test).error, even_score(&reference, &test).ssim), (0.0, 1.0));
     // Beside a tile's edge, so the next tile sees it only in its apron.
     test.rgb[20 * 280 + 127] = Vec3::ZERO;
-    let score = even_score(&reference, &test);
+    let Difference { score, map } = even_difference(&reference, &test);
     assert!(score.error > 0.0);
-    assert_near(score.map.values[20 * 280 + 129], score.map.values[20 * 280 + 125].into(), 1e-6);
-    assert_eq!((score.map.worst_patch(5).x, score.map.worst_patch(5).y), (125, 18));
+    assert_near(map.values[20 * 280 + 129], map.values[20 * 280 + 125].into(), 1e-6);
+    assert_eq!((map.worst_patch(5).x, map.worst_patch(5).y), (125, 18));
 }
 
 #[test]

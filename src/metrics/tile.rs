@@ -1,7 +1,7 @@
 //! Pictures are measured tile by tile: each fits in a core's cache, and is skipped if the two agree on it.
 
-use super::ErrorMap;
-use super::plane::{APRON, Padded, Plane, Row, SPAN, WIDTH};
+use super::error_map::ErrorMap;
+use super::plane::{APRON, AlignedRow, PaddedPlane, Plane, SPAN, WIDTH};
 use crate::parallel;
 use crate::simd::dispatch;
 use glam::Vec3;
@@ -10,14 +10,14 @@ use std::ops::Range;
 const HEIGHT: usize = 64;
 
 /// A rectangle of a picture.
-pub struct Tile {
+pub struct MetricTile {
     /// Of the whole picture.
     pub size: [usize; 2],
     pub columns: Range<usize>,
     pub rows: Range<usize>,
 }
 
-impl Tile {
+impl MetricTile {
     /// The tiles that cover a picture, row by row.
     pub fn cover(size @ [width, height]: [usize; 2]) -> Vec<Self> {
         let cuts = |end: usize, step| (0..end).step_by(step).map(move |start| start..end.min(start + step));
@@ -28,7 +28,7 @@ impl Tile {
 
     /// A plane that is `value` everywhere.
     pub fn filled(&self, value: f32) -> Plane {
-        vec![Row([value; WIDTH]); self.rows.len()]
+        vec![AlignedRow([value; WIDTH]); self.rows.len()]
     }
 
     /// The indices of the pixels in each of its rows.
@@ -50,9 +50,9 @@ impl Tile {
     }
 
     /// The red, green and blue of the tile and its apron, where the picture's edges repeat.
-    pub fn gather(&self, pixels: &[Vec3]) -> [Padded; 3] {
+    pub fn gather(&self, pixels: &[Vec3]) -> [PaddedPlane; 3] {
         let mut planes = [(); 3].map(|()| Vec::with_capacity(self.rows.len() + 2 * APRON));
-        let mut rows = [Row([0.0; SPAN]); 3];
+        let mut rows = [AlignedRow([0.0; SPAN]); 3];
         let first = APRON.saturating_sub(self.columns.start);
         dispatch!(_ => for indices in self.padded_pixels() {
             let end = first + indices.len();
@@ -60,11 +60,11 @@ impl Tile {
             for (((pixel, red), green), blue) in pixels[indices].iter().zip(red).zip(green).zip(blue) {
                 (*red, *green, *blue) = (*pixel).into();
             }
-            for (plane, Row(row)) in planes.iter_mut().zip(&mut rows) {
+            for (plane, AlignedRow(row)) in planes.iter_mut().zip(&mut rows) {
                 let edges = (row[first], row[end - 1]);
                 row[..first].fill(edges.0);
                 row[end..].fill(edges.1);
-                plane.push(Row(*row));
+                plane.push(AlignedRow(*row));
             }
         });
         planes
@@ -73,7 +73,7 @@ impl Tile {
 
 /// Joins the `planes` of the tiles that cover a picture of `size`.
 pub fn assemble(size @ [width, height]: [usize; 2], planes: &[Plane]) -> ErrorMap {
-    debug_assert_eq!(planes.len(), Tile::cover(size).len());
+    debug_assert_eq!(planes.len(), MetricTile::cover(size).len());
     let mut values = vec![0.0; width * height];
     parallel::for_each(values.chunks_mut(width).enumerate(), |(y, row)| {
         let band = &planes[y / HEIGHT * width.div_ceil(WIDTH)..];

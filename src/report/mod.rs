@@ -1,13 +1,13 @@
 //! What a comparison leaves behind: a table, `metrics.json`, pictures and `report.html`.
 
-mod folder;
+mod encoded;
 mod page;
-mod sheet;
 mod table;
+mod writer;
 
-pub use folder::Folder;
-pub use sheet::error_scale;
+pub use encoded::error_scale;
 pub use table::{bytes, ranking, trade_offs};
+pub use writer::ReportWriter;
 
 use crate::compare::Record;
 

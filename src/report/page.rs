@@ -1,8 +1,8 @@
 //! `report.html`: one file, which needs no network.
 
-use super::sheet::{Sheet, base64, error_scale};
+use super::encoded::{EncodedImages, base64, error_scale};
 use super::table::{self, bytes};
-use crate::compare::{CAUSES, Record, Standing, shares};
+use crate::compare::{CAUSES, MethodResult, Record, shares};
 use crate::error::{Error, Result};
 use crate::images::Display;
 use minijinja::value::Serde;
@@ -22,15 +22,16 @@ const SCRIPT: &str = concat!(
 );
 
 /// `methods` has the sheets of each of the record's methods; they and `references` go view by view.
-pub fn page(record: &Record, references: &[Sheet], methods: &[&[Sheet]]) -> Result<String> {
+pub fn page(record: &Record, references: &[EncodedImages], methods: &[&[EncodedImages]]) -> Result<String> {
     let columns = table::columns(record);
-    let embedded = |sheets: &[Sheet]| sheets.iter().map(Sheet::embedded).collect::<Vec<_>>();
-    let row = |(method, sheets): (&Standing, &&[Sheet])| {
+    let embedded =
+        |encoded_views: &[EncodedImages]| encoded_views.iter().map(EncodedImages::embedded).collect::<Vec<_>>();
+    let row = |(method, encoded_views): (&MethodResult, &&[EncodedImages])| {
         context! {
             cells => Serde(columns.iter().map(|column| column.cell(method)).collect::<Vec<_>>()),
             error => format!("{:.3}", method.error(record.ranked_by)),
             shares => Serde(method.why.as_ref().map(|why| shares(why.parts()))),
-            sheets => embedded(sheets),
+            sheets => embedded(encoded_views),
         }
     };
     let errors = record.methods.iter().map(|method| method.overall.error);
@@ -69,7 +70,7 @@ pub fn samples(record: &Record) -> String {
 
 /// The headline figures.
 fn facts(record: &Record) -> Vec<Value> {
-    let of_method = |title: &str, method: &Standing| {
+    let of_method = |title: &str, method: &MethodResult| {
         let memory = method.bytes().map(|count| format!(" in {}", bytes(count))).unwrap_or_default();
         let tie = if method.tied { ", tied" } else { "" };
         let detail = format!("error {:.3}{memory}{tie}", method.error(record.ranked_by));

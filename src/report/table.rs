@@ -1,45 +1,45 @@
 //! The columns of a ranking, for the terminal and for the page.
 
-use crate::compare::{Record, Standing};
+use crate::compare::{MethodResult, Record};
 use crate::raster::Cost;
 use serde::Serialize;
 
 #[derive(Serialize)]
-pub struct Column {
+pub struct TableColumn {
     pub title: &'static str,
     pub help: &'static str,
     /// Whether it is left out of the ranking in the terminal, which is narrow.
     #[serde(skip)]
     page_only: bool,
     #[serde(skip)]
-    cell: fn(&Standing) -> Option<Cell>,
+    cell: fn(&MethodResult) -> Option<TableCell>,
 }
 
 #[derive(Serialize)]
-pub struct Cell {
+pub struct TableCell {
     pub text: String,
     /// To sort by.
     pub value: Option<f64>,
 }
 
-const fn column(title: &'static str, help: &'static str, cell: fn(&Standing) -> Option<Cell>) -> Column {
-    Column { title, help, page_only: false, cell }
+const fn column(title: &'static str, help: &'static str, cell: fn(&MethodResult) -> Option<TableCell>) -> TableColumn {
+    TableColumn { title, help, page_only: false, cell }
 }
 
-const fn page_only(column: Column) -> Column {
-    Column { page_only: true, ..column }
+const fn page_only(column: TableColumn) -> TableColumn {
+    TableColumn { page_only: true, ..column }
 }
 
 const RANK: &str = "rank";
 const METHOD: &str = "method";
 const NEEDS: &str = "needs";
 
-const COLUMNS: &[Column] = &[
+const COLUMNS: &[TableColumn] = &[
     column(RANK, "Methods that the reference's noise cannot tell apart share a rank.", |method| {
         let text = format!("{}{}", method.rank, if method.tied { "=" } else { "" });
-        Some(Cell { text, value: Some(method.rank as f64) })
+        Some(TableCell { text, value: Some(method.rank as f64) })
     }),
-    column(METHOD, "As it was typed.", |method| Some(Cell { text: method.name.clone(), value: None })),
+    column(METHOD, "As it was typed.", |method| Some(TableCell { text: method.name.clone(), value: None })),
     column(
         "error",
         "FLIP summed over the receivers, per unit of true shadow. Framing does not change it; acne anywhere counts.",
@@ -59,7 +59,7 @@ const COLUMNS: &[Column] = &[
         |method| method.shimmer.and_then(score),
     ),
     column("memory", "GPU memory for maps, voxels or the ray-tracing tree.", |method| {
-        method.bytes().map(|count| Cell { text: bytes(count), value: Some(count as f64) })
+        method.bytes().map(|count| TableCell { text: bytes(count), value: Some(count as f64) })
     }),
     column("passes", "Times that casters are drawn from a light.", |method| cost(method, |it| it.passes.into())),
     column("fragments", "Fragments rasterised in those passes.", |method| {
@@ -77,24 +77,24 @@ const COLUMNS: &[Column] = &[
     }),
     column("texel", "The side of a texel at the receivers in view.", |method| {
         let side = method.cost?.texel_cm?;
-        Some(Cell { text: format!("{} cm", three_figures(side.into())), value: Some(side.into()) })
+        Some(TableCell { text: format!("{} cm", three_significant_digits(side.into())), value: Some(side.into()) })
     }),
     page_only(column(NEEDS, "Whether the engine has a setting for each option, or which need custom code.", needs)),
 ];
 
-fn needs(method: &Standing) -> Option<Cell> {
+fn needs(method: &MethodResult) -> Option<TableCell> {
     let keys: Vec<_> = method.custom_code.as_ref()?.iter().filter_map(|option| option.split('=').next()).collect();
     let text = if keys.is_empty() { "stock settings".to_owned() } else { format!("code for {}", keys.join(", ")) };
-    Some(Cell { text, value: Some(keys.len() as f64) })
+    Some(TableCell { text, value: Some(keys.len() as f64) })
 }
 
-fn score(value: f64) -> Option<Cell> {
-    Some(Cell { text: format!("{value:.3}"), value: Some(value) })
+fn score(value: f64) -> Option<TableCell> {
+    Some(TableCell { text: format!("{value:.3}"), value: Some(value) })
 }
 
-fn cost(method: &Standing, amount: fn(&Cost) -> f64) -> Option<Cell> {
+fn cost(method: &MethodResult, amount: fn(&Cost) -> f64) -> Option<TableCell> {
     let value = amount(method.cost.as_ref()?);
-    Some(Cell { text: scaled(value, 1000.0, &["", "k", "M", "G"]), value: Some(value) })
+    Some(TableCell { text: scaled(value, 1000.0, &["", "k", "M", "G"]), value: Some(value) })
 }
 
 /// Such as `16 MiB`.
@@ -104,29 +104,29 @@ pub fn bytes(count: u64) -> String {
 
 fn scaled(amount: f64, base: f64, units: &[&str]) -> String {
     let power = (1..units.len()).take_while(|&power| amount >= base.powi(power as i32)).count();
-    format!("{}{}", three_figures(amount / base.powi(power as i32)), units[power])
+    format!("{}{}", three_significant_digits(amount / base.powi(power as i32)), units[power])
 }
 
-fn three_figures(value: f64) -> f64 {
+fn three_significant_digits(value: f64) -> f64 {
     if value >= 100.0 { value.round() } else { format!("{value:.2e}").parse().unwrap_or(value) }
 }
 
-impl Column {
-    pub fn cell(&self, method: &Standing) -> Cell {
-        (self.cell)(method).unwrap_or(Cell { text: "-".to_owned(), value: None })
+impl TableColumn {
+    pub fn cell(&self, method: &MethodResult) -> TableCell {
+        (self.cell)(method).unwrap_or(TableCell { text: "-".to_owned(), value: None })
     }
 }
 
 /// The columns in which some method has a value.
-pub fn columns(record: &Record) -> Vec<&'static Column> {
+pub fn columns(record: &Record) -> Vec<&'static TableColumn> {
     COLUMNS.iter().filter(|column| record.methods.iter().any(|method| (column.cell)(method).is_some())).collect()
 }
 
 /// The ranking, for the terminal.
 pub fn ranking(record: &Record) -> String {
     let columns = columns(record).into_iter().filter(|column| !column.page_only);
-    let starred = |method: &Standing| format!("{}{}", method.name, if method.best_trade_off { " *" } else { "" });
-    let texts = |column: &Column| match column.title {
+    let starred = |method: &MethodResult| format!("{}{}", method.name, if method.best_trade_off { " *" } else { "" });
+    let texts = |column: &TableColumn| match column.title {
         METHOD => texts(METHOD, record, starred),
         title => texts(title, record, |method| column.cell(method).text),
     };
@@ -142,7 +142,7 @@ pub fn trade_offs(record: &Record) -> String {
     aligned(&table, |index| columns.get(index).is_none_or(|column| column.title == NEEDS))
 }
 
-fn texts(title: &str, record: &Record, text: impl Fn(&Standing) -> String) -> Vec<String> {
+fn texts(title: &str, record: &Record, text: impl Fn(&MethodResult) -> String) -> Vec<String> {
     [title.to_owned()].into_iter().chain(record.methods.iter().map(text)).collect()
 }
 

@@ -2,8 +2,9 @@
 
 use super::allowance::Allowance;
 use super::space::{self, RESOLUTIONS, Setting};
-use crate::compare::judge::Judge;
-use crate::compare::record::{Frontier, Ranking, Standing};
+use crate::compare::evaluator::Evaluator;
+use crate::compare::method_result::{MethodResult, Ranking};
+use crate::compare::pareto::ParetoFront;
 use crate::error::Result;
 use crate::progress::{Progress, Silent};
 use crate::raster::Spec;
@@ -17,9 +18,9 @@ const WORTHWHILE: f64 = 0.02;
 const SMALLEST_IN_AN_ENGINE: usize = 256;
 
 #[derive(Clone)]
-pub struct Candidate {
+pub struct SearchPoint {
     pub spec: Spec,
-    pub standing: Standing,
+    pub standing: MethodResult,
     /// Whether it is within the allowance, shimmer aside.
     pub fits: bool,
 }
@@ -30,11 +31,11 @@ pub fn is_stock(spec: &Spec) -> bool {
 }
 
 pub struct Search<'a> {
-    pub judges: &'a [Judge],
+    pub judges: &'a [Evaluator],
     pub allowance: Allowance,
     pub ranking: Ranking,
     pub knobs: Vec<Vec<Setting>>,
-    pub tried: Vec<Candidate>,
+    pub tried: Vec<SearchPoint>,
     pub progress: &'a dyn Progress,
 }
 
@@ -61,28 +62,29 @@ impl Search<'_> {
         Ok(())
     }
 
-    pub fn evaluate(&mut self, spec: &Spec) -> Result<Candidate> {
+    pub fn evaluate(&mut self, spec: &Spec) -> Result<SearchPoint> {
         if let Some(known) = self.tried.iter().find(|known| known.spec == *spec) {
             return Ok(known.clone());
         }
-        let mut standing = Standing { name: spec.to_string(), custom_code: spec.custom_code(), ..Standing::default() };
+        let mut standing =
+            MethodResult { name: spec.to_string(), custom_code: spec.custom_code(), ..MethodResult::default() };
         let mut fits = true;
         for judge in self.judges {
-            let trial = judge.try_method(&Method::RealTime(spec.clone()), &Silent)?;
+            let trial = judge.evaluate_method(&Method::RealTime(spec.clone()), &Silent)?;
             fits &= trial.cost.is_some_and(|cost| self.allowance.admits(&cost));
             standing.add_view(&trial.score, trial.cost, trial.warnings);
         }
-        let candidate = Candidate { spec: spec.clone(), standing, fits };
+        let candidate = SearchPoint { spec: spec.clone(), standing, fits };
         self.tried.push(candidate.clone());
         Ok(candidate)
     }
 
-    fn error(&self, candidate: &Candidate) -> f64 {
+    fn error(&self, candidate: &SearchPoint) -> f64 {
         candidate.standing.error(self.ranking)
     }
 
     /// `seed`, made cheaper step by step until it fits.
-    fn shrink_to_fit(&mut self, seed: &Spec) -> Result<Option<Candidate>> {
+    fn shrink_to_fit(&mut self, seed: &Spec) -> Result<Option<SearchPoint>> {
         let mut candidate = self.evaluate(seed)?;
         let savings = [("filter", "hard"), ("cascades", "1"), ("samples", "1"), ("grid", "64"), ("resolution", "256")];
         let last_resorts = [("grid", "32"), ("resolution", "128"), ("resolution", "64")];
@@ -101,22 +103,22 @@ impl Search<'_> {
         Ok(candidate.fits.then_some(candidate))
     }
 
-    fn fits_but_for_memory(&self, candidate: &Candidate) -> bool {
+    fn fits_but_for_memory(&self, candidate: &SearchPoint) -> bool {
         candidate.standing.cost.is_some_and(|cost| Allowance { bytes: u64::MAX, ..self.allowance }.admits(&cost))
     }
 
-    fn promising(&self, mut starts: Vec<Candidate>) -> Vec<Candidate> {
+    fn promising(&self, mut starts: Vec<SearchPoint>) -> Vec<SearchPoint> {
         // Starts that draw the same shadow, as all do in a scene with nothing translucent, count as the cheapest.
         starts
             .sort_by(|a, b| self.error(a).total_cmp(&self.error(b)).then(a.standing.bytes().cmp(&b.standing.bytes())));
         starts.dedup_by(|a, b| self.error(a) == self.error(b));
         let accurate = starts.get(MOST_ACCURATE).map_or(f64::INFINITY, |start| self.error(start));
-        let mut frontier = Frontier::new(self.ranking, 0.0);
+        let mut frontier = ParetoFront::new(self.ranking, 0.0);
         starts.sort_by(|a, b| frontier.order(&a.standing, &b.standing));
         starts.retain(|start| {
-            let leads = frontier.would_take(&start.standing);
+            let leads = frontier.admits(&start.standing);
             if leads {
-                frontier.take(&start.standing);
+                frontier.insert(&start.standing);
             }
             // A dither is poor until it is filtered, so it always gets a chance.
             leads || self.error(start) < accurate || start.spec.option("pattern").is_some()
@@ -125,7 +127,7 @@ impl Search<'_> {
     }
 
     /// Keeps the best setting of each knob in turn. Stock settings lead only to stock settings.
-    fn descend(&mut self, mut best: Candidate) -> Result<Candidate> {
+    fn descend(&mut self, mut best: SearchPoint) -> Result<SearchPoint> {
         for knob in self.knobs.clone() {
             let (from, to_beat) = (best.spec.clone(), self.error(&best) * (1.0 - WORTHWHILE));
             for spec in knob.iter().filter_map(|setting| space::apply(&from, setting)) {
@@ -142,8 +144,8 @@ impl Search<'_> {
     }
 
     /// Tries `tuned` at each resolution that memory allows, until more no longer helps, and returns the best.
-    fn sweep(&mut self, tuned: &Candidate) -> Result<Option<Candidate>> {
-        let mut best: Option<Candidate> = None;
+    fn sweep(&mut self, tuned: &SearchPoint) -> Result<Option<SearchPoint>> {
+        let mut best: Option<SearchPoint> = None;
         let smallest = if tuned.spec.preset().is_some() { SMALLEST_IN_AN_ENGINE } else { 0 };
         for side in RESOLUTIONS.into_iter().filter(|&side| side >= smallest) {
             let spec = space::apply(&tuned.spec, &space::resolution(side)).unwrap_or_else(|| tuned.spec.clone());

@@ -1,6 +1,6 @@
 //! Where the search starts, and the options that it tries.
 
-use crate::compare::judge::Judge;
+use crate::compare::evaluator::Evaluator;
 use crate::compare::views::pixel_centre;
 use crate::error::Result;
 use crate::material::Material;
@@ -52,7 +52,7 @@ pub fn resolution(side: usize) -> Setting {
     vec![("resolution", side.to_string())]
 }
 
-pub fn knobs(judges: &[Judge], for_engine: bool) -> Vec<Vec<Setting>> {
+pub fn knobs(judges: &[Evaluator], for_engine: bool) -> Vec<Vec<Setting>> {
     let cascades = judges.iter().any(|judge| judge.scene.sensor().perspective).then_some(&CASCADES);
     let rows = KNOBS.iter().chain(cascades).chain(ENGINE_KNOBS.iter().filter(|_| for_engine));
     let owned = |setting: &&[(&'static str, &str)]| setting.iter().map(|&(key, it)| (key, it.to_owned())).collect();
@@ -60,7 +60,7 @@ pub fn knobs(judges: &[Judge], for_engine: bool) -> Vec<Vec<Setting>> {
 }
 
 /// One start for each method, or for each method that `engine` could use on the scene's translucent materials.
-pub fn seeds(judges: &[Judge], engine: Option<&Spec>, steady: bool) -> Result<Vec<Spec>> {
+pub fn seeds(judges: &[Evaluator], engine: Option<&Spec>, steady: bool) -> Result<Vec<Spec>> {
     let mut seeds = match engine {
         Some(engine) => engine_seeds(judges, engine),
         None => METHODS.iter().map(|entry| entry.name.parse()).collect::<Result<_>>()?,
@@ -72,7 +72,7 @@ pub fn seeds(judges: &[Judge], engine: Option<&Spec>, steady: bool) -> Result<Ve
     Ok(seeds)
 }
 
-fn engine_seeds(judges: &[Judge], engine: &Spec) -> Vec<Spec> {
+fn engine_seeds(judges: &[Evaluator], engine: &Spec) -> Vec<Spec> {
     let fitted = apply(engine, &reach(judges, engine)).unwrap_or_else(|| engine.clone());
     let materials = || judges.iter().take(1).flat_map(|judge| &judge.scene.description().materials);
     let kinds =
@@ -97,7 +97,7 @@ fn kind_of(material: &Material) -> Option<&'static str> {
 
 /// The shadow distance, or the width of a fixed map, that just covers the true shadow: a number that can be
 /// typed into the engine.
-fn reach(judges: &[Judge], engine: &Spec) -> Setting {
+fn reach(judges: &[Evaluator], engine: &Spec) -> Setting {
     /// An engine fades its shadows over the last fifth of the distance.
     const UNFADED: f32 = 0.8;
     let farthest = |measure: &dyn Fn(&Scene, Vec3) -> f32| {
@@ -115,7 +115,7 @@ fn reach(judges: &[Judge], engine: &Spec) -> Setting {
 }
 
 /// A few thousand of the scored receivers that lie in true shadow.
-fn shaded_points(judge: &Judge) -> impl Iterator<Item = Vec3> {
+fn shaded_points(judge: &Evaluator) -> impl Iterator<Item = Vec3> {
     let (view, truth) = (judge.scene.sensor(), &judge.reference.picture);
     let pixels = (0..view.pixel_count()).step_by((view.pixel_count() / 20_000) | 1);
     pixels.filter(|&pixel| judge.weights[pixel] > 0.0 && truth.rgb[pixel].min_element() < 0.98).filter_map(|pixel| {

@@ -1,0 +1,138 @@
+//! Scores methods and outside pictures against the reference of one view.
+
+use super::mask::ScoreMask;
+use crate::error::Result;
+use crate::images::Image;
+use crate::math::{hash, unit_float};
+use crate::metrics::{Difference, ErrorMap, Score, Scorer};
+use crate::parallel;
+use crate::progress::Progress;
+use crate::raster::{self, Cost, Receivers, Rendered};
+use crate::render::{self, Budget, Method, Reference, ReferenceSpec};
+use crate::scene::{Pass, Scene};
+use std::f32::consts::TAU;
+
+/// How pictures are rendered, and what part of them is scored.
+#[derive(Debug, Clone, Default)]
+pub struct EvalSettings {
+    /// The reference's. Real-time methods take its `spp` too, up to their own cap.
+    pub budget: Budget,
+    pub seed: u64,
+    pub mask: ScoreMask,
+}
+
+/// One view's reference, and the work that everything scored against it shares.
+pub struct Evaluator {
+    pub scene: Scene,
+    pub settings: EvalSettings,
+    pub reference: Reference,
+    pub receivers: Receivers,
+    /// The luminance of E₀ in each pixel, and 0 where it is not scored.
+    pub weights: Vec<f32>,
+    scorer: Scorer,
+}
+
+/// A shadow pass, and how wrong it is.
+pub struct Evaluation {
+    pub image: Image,
+    pub score: Score,
+    /// Per-pixel FLIP; 0 where a pixel is not scored.
+    pub error_map: ErrorMap,
+    /// Only a real-time method has one.
+    pub cost: Option<Cost>,
+    pub warnings: Vec<String>,
+}
+
+impl Evaluator {
+    /// Renders the reference, once it is known that there is something to score.
+    pub fn render(scene: &Scene, settings: &EvalSettings, progress: &dyn Progress) -> Result<Self> {
+        let options = ReferenceSpec::default().options(Pass::Shadow, settings.seed);
+        Self::prepare(scene, settings, || render::reference(scene, options, settings.budget, progress))
+    }
+
+    /// Judges by a shadow pass of `scene` that was rendered earlier.
+    pub fn new(scene: &Scene, settings: &EvalSettings, reference: Reference) -> Result<Self> {
+        Self::prepare(scene, settings, || Ok(reference))
+    }
+
+    fn prepare(scene: &Scene, settings: &EvalSettings, reference: impl FnOnce() -> Result<Reference>) -> Result<Self> {
+        let receivers = Receivers::new(scene, settings.budget.spp.unwrap_or(Receivers::DEFAULT_SPP), settings.seed);
+        let mut weights = settings.mask.weights(scene, &receivers)?;
+        let reference = reference()?;
+        let scorer = Scorer::new(&reference.picture, &weights)?;
+        let unseen = weights.iter_mut().zip(&reference.picture.alpha).filter(|(_, alpha)| **alpha <= 0.0);
+        unseen.for_each(|(weight, _)| *weight = 0.0);
+        Ok(Self { scene: scene.clone(), settings: settings.clone(), reference, receivers, weights, scorer })
+    }
+
+    /// Scores any shadow pass of this view.
+    pub fn score(&self, shadow: &Image) -> Result<Score> {
+        self.scorer.difference(shadow).map(|difference| difference.score)
+    }
+
+    /// Scores a shadow pass that has no real-time cost, and keeps its error map.
+    pub fn evaluate_image(&self, image: Image, warnings: Vec<String>) -> Result<Evaluation> {
+        let Difference { score, map } = self.scorer.difference(&image)?;
+        Ok(Evaluation { image, score, error_map: map, cost: None, warnings })
+    }
+
+    /// The sum of the weights in the true shadow.
+    pub(super) fn shadow_area(&self) -> f64 {
+        self.scorer.shadow_area()
+    }
+
+    /// Renders and scores a real-time method, or the reference with something switched off.
+    pub fn evaluate_method(&self, method: &Method, progress: &dyn Progress) -> Result<Evaluation> {
+        let (image, cost, warnings) = match method {
+            Method::RealTime(spec) => {
+                let Rendered { picture, cost, warnings } =
+                    raster::render(&self.scene, spec, &self.receivers, self.settings.seed, progress)?;
+                (picture, Some(cost), warnings)
+            }
+            Method::Reference(spec) if spec.refraction && spec.spectral => {
+                (self.reference.picture.clone(), None, Vec::new())
+            }
+            Method::Reference(spec) => {
+                let variant = self.trace(&self.scene, spec, progress)?;
+                (variant.picture, None, variant.warnings)
+            }
+        };
+        Ok(Evaluation { cost, ..self.evaluate_image(image, warnings)? })
+    }
+
+    /// Direct light under `shadow`.
+    pub fn beauty(&self, shadow: &Image) -> Image {
+        raster::shade(&self.scene, shadow, &self.receivers)
+    }
+
+    /// `shadow`, dimmed where it is not scored, so that the eye goes to what counts.
+    pub fn masked(&self, shadow: &Image) -> Image {
+        const DIMMED: f32 = 0.3;
+        let shown = |pixel: usize| shadow.rgb[pixel] * if self.weights[pixel] > 0.0 { 1.0 } else { DIMMED };
+        Image::opaque(shadow.width, shadow.height, parallel::tabulate(shadow.rgb.len(), shown))
+    }
+
+    /// What the reference's noise alone would score: itself, moved by one draw of its standard error.
+    /// `None` if it has too few samples to tell.
+    pub fn noise_floor(&self) -> Result<Option<Difference>> {
+        let truth = &self.reference.picture;
+        let Some(stderr) = &truth.stderr else { return Ok(None) };
+        // One draw serves all three channels, since the same rays made them.
+        let rgb =
+            parallel::tabulate(stderr.len(), |pixel| truth.rgb[pixel] + stderr[pixel] * standard_normal(pixel as u64));
+        self.scorer.difference(&Image::opaque(truth.width, truth.height, rgb)).map(Some)
+    }
+
+    /// A path-traced shadow pass that shares the reference's seed and takes no more samples than it did.
+    pub(super) fn trace(&self, scene: &Scene, spec: &ReferenceSpec, progress: &dyn Progress) -> Result<Reference> {
+        let budget = Budget { spp: Some(self.reference.spp), ..self.settings.budget };
+        render::reference(scene, spec.options(Pass::Shadow, self.settings.seed), budget, progress)
+    }
+}
+
+/// A standard normal number (Box and Muller 1958).
+fn standard_normal(index: u64) -> f32 {
+    let bits = hash([index]);
+    let [radial, turn] = [bits as u32, (bits >> 32) as u32].map(unit_float);
+    (-2.0 * (1.0 - radial).ln()).sqrt() * (TAU * turn).cos()
+}

@@ -1,0 +1,133 @@
+//! Renders and measures what a figure shows.
+
+use super::line_profile::LineProfile;
+use super::request::{FigurePart, FigureRequest};
+use super::sweep::SweepResult;
+use super::{insets, light_ray, section};
+use crate::compare::{Evaluation, Evaluator};
+use crate::error::Result;
+use crate::images::{Crop, Image};
+use crate::metrics::{ErrorMap, Score};
+use crate::progress::Progress;
+use crate::render::{self, ReferenceSpec};
+use crate::scene::Pass;
+use glam::{Vec2, Vec3};
+
+/// What a pixel with no lit receiver is painted in a shadow pass: neither lit nor shadowed.
+const UNSCORED: Vec3 = Vec3::new(0.42, 0.48, 0.58);
+
+/// The reference or one entrant.
+pub struct Panel {
+    pub name: String,
+    pub shadow: Image,
+    pub beauty: Option<Image>,
+    /// The reference has none of these.
+    pub error_map: Option<ErrorMap>,
+    pub heat_map: Option<Image>,
+    pub score: Option<Score>,
+    pub bytes: Option<u64>,
+}
+
+/// All that a figure shows.
+pub struct FigureData {
+    parts: Vec<FigurePart>,
+    /// The reference is the first.
+    pub(super) panels: Vec<Panel>,
+    pub(super) scene: Option<Image>,
+    pub(super) spp: u32,
+    pub(super) noise_floor: Option<f64>,
+    pub(super) insets: Vec<Crop>,
+    pub(super) section: Option<([Vec2; 2], LineProfile)>,
+    pub(super) depth: Option<(Vec2, LineProfile)>,
+    pub(super) swept: Option<SweepResult>,
+    pub warnings: Vec<String>,
+}
+
+impl FigureData {
+    /// Carries out `request` against the reference of `evaluator`.
+    pub fn new(evaluator: &Evaluator, request: FigureRequest, progress: &dyn Progress) -> Result<Self> {
+        let Evaluator { scene, reference, weights, .. } = evaluator;
+        let shows = |part| request.parts.contains(&part);
+        let mut warnings = reference.warnings.clone();
+        let panels = panels(evaluator, &request, &mut warnings, progress)?;
+        let scores = || panels.iter().filter_map(|panel| panel.score.as_ref());
+
+        let mut insets = request.insets.clone();
+        if insets.is_empty() && shows(FigurePart::Insets) {
+            insets = insets::worst(scene.camera().size, panels.iter().filter_map(|panel| panel.error_map.as_ref()));
+        }
+        let find_section =
+            || shows(FigurePart::Section).then(|| section::across_a_penumbra(&reference.picture, weights));
+        let cut = |ends| (ends, section::profile(panels.iter().map(|panel| &panel.shadow), weights, ends));
+        let find_pixel = || shows(FigurePart::Depth).then(|| light_ray::most_layered_pixel(evaluator, request.light));
+        let follow = |pixel| {
+            light_ray::profile(evaluator, &request.candidates, request.light, pixel).map(|profile| (pixel, profile))
+        };
+        let errors: Vec<f32> = scores().map(|score| score.error as f32).collect();
+        Ok(Self {
+            section: request.section.or_else(find_section).map(cut),
+            depth: request.depth.or_else(find_pixel).map(follow).transpose()?,
+            scene: shows(FigurePart::Scene).then(|| full_render(evaluator, &mut warnings, progress)).transpose()?,
+            swept: request.sweep_groups.map(|sweep_groups| sweep_groups.outcome(&errors)),
+            noise_floor: evaluator.noise_floor()?.map(|floor| floor.score.error),
+            spp: reference.spp,
+            parts: request.parts,
+            panels,
+            insets,
+            warnings,
+        })
+    }
+
+    pub(super) fn shows(&self, part: FigurePart) -> bool {
+        self.parts.contains(&part)
+    }
+
+    /// Every panel but the reference's.
+    pub(super) fn scored(&self) -> impl Iterator<Item = (&Panel, &Score)> {
+        self.panels.iter().filter_map(|panel| Some((panel, panel.score.as_ref()?)))
+    }
+
+    /// Whether `score` has rivals, and none beats it by more than the reference's noise could.
+    pub(super) fn is_best(&self, score: &Score) -> bool {
+        let margin = self.noise_floor.unwrap_or(0.0);
+        self.scored().count() > 1 && self.scored().all(|(_, other)| score.error <= other.error + margin)
+    }
+}
+
+fn panels(
+    evaluator: &Evaluator,
+    request: &FigureRequest,
+    warnings: &mut Vec<String>,
+    progress: &dyn Progress,
+) -> Result<Vec<Panel>> {
+    let truth = &evaluator.reference.picture;
+    let panel = |name: String, shadow: &Image, score: Option<Score>, error_map: Option<ErrorMap>, bytes| {
+        let shown = shadow.rgb.iter().zip(&truth.alpha).map(|(&rgb, &alpha)| if alpha > 0.0 { rgb } else { UNSCORED });
+        Panel {
+            name,
+            shadow: Image::opaque(shadow.width, shadow.height, shown.collect()),
+            beauty: request.parts.contains(&FigurePart::Beauty).then(|| evaluator.beauty(shadow)),
+            heat_map: error_map.as_ref().filter(|_| request.parts.contains(&FigurePart::Error)).map(ErrorMap::heat_map),
+            error_map,
+            score,
+            bytes,
+        }
+    };
+    let mut panels = vec![panel("reference".into(), truth, None, None, None)];
+    for (index, candidate) in request.candidates.iter().enumerate() {
+        let Evaluation { image, score, error_map, cost, warnings: own } = candidate.evaluate(evaluator, progress)?;
+        warnings.extend(own);
+        let name =
+            request.labels.get(index).cloned().unwrap_or_else(|| candidate.name()).replace(char::is_control, " ");
+        panels.push(panel(name, &image, Some(score), Some(error_map), cost.map(|cost| cost.bytes)));
+    }
+    Ok(panels)
+}
+
+/// The beauty pass of the reference, with all its light.
+fn full_render(evaluator: &Evaluator, warnings: &mut Vec<String>, progress: &dyn Progress) -> Result<Image> {
+    let options = ReferenceSpec::default().options(Pass::Beauty, evaluator.settings.seed);
+    let rendered = render::reference(&evaluator.scene, options, evaluator.settings.budget, progress)?;
+    warnings.extend(rendered.warnings);
+    Ok(rendered.picture)
+}

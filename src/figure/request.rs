@@ -1,0 +1,53 @@
+//! What the user asks a figure to show, and how it is laid out.
+
+use super::sweep::SweepGroups;
+use crate::compare::Candidate;
+use crate::images::{Crop, Display};
+use glam::Vec2;
+
+/// Something that a figure can show, in the order of the page.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum FigurePart {
+    /// The scene with all its light, across the page
+    Scene,
+    /// Direct light under each shadow
+    Beauty,
+    /// Each shadow pass
+    Shadow,
+    /// Magnified parts of each
+    Insets,
+    /// Each FLIP map, and a colour bar
+    Error,
+    /// Each error, SSIM and memory
+    Scores,
+    /// A plot across a penumbra
+    Section,
+    /// A plot of transmittance along one light ray
+    Depth,
+}
+
+/// What a figure is to show. Places are in pixels of the camera's picture, and within it.
+pub struct FigureRequest {
+    pub candidates: Vec<Candidate>,
+    /// The first entrants go by these in place of their names.
+    pub labels: Vec<String>,
+    pub sweep_groups: Option<SweepGroups>,
+    pub parts: Vec<FigurePart>,
+    /// Those that are not given are found, if their part is shown.
+    pub insets: Vec<Crop>,
+    pub section: Option<[Vec2; 2]>,
+    pub depth: Option<Vec2>,
+    /// The light whose ray is followed.
+    pub light: usize,
+}
+
+/// How a study is set on the page.
+pub struct FigureLayout {
+    pub title: Option<String>,
+    /// Panels side by side; at least 1.
+    pub columns: Option<usize>,
+    /// In pixels.
+    pub width: usize,
+    pub beauty: Display,
+    pub shadow: Display,
+}

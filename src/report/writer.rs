@@ -1,0 +1,127 @@
+//! The output folder. Nothing in it changes until the whole comparison has succeeded.
+
+use super::encoded::EncodedImages;
+use super::page::page;
+use crate::compare::{Evaluator, Record, ResultImages};
+use crate::error::{Error, Result};
+use crate::images::Exr;
+use crate::{files, parallel, render};
+use std::path::{Path, PathBuf};
+
+const PAGE: &str = "report.html";
+const METRICS: &str = "metrics.json";
+const REFERENCE: &str = "reference";
+const IMAGE_KINDS: [&str; 3] = ["shadow", "beauty", "error"];
+const MAX_STEM: usize = 60;
+
+/// Gathers a comparison's plates, and writes them out.
+pub struct ReportWriter {
+    path: PathBuf,
+    views: usize,
+    references: ImageSeries,
+    candidates: Vec<ImageSeries>,
+    exrs: Vec<Exr>,
+}
+
+/// The sheets of one entrant, view by view.
+struct ImageSeries {
+    name: String,
+    /// What its files' names begin with.
+    stem: String,
+    encoded_views: Vec<EncodedImages>,
+}
+
+impl ReportWriter {
+    /// Fails now if any of its files could not be written later.
+    pub fn new(path: &Path, views: usize, candidates: impl Iterator<Item = String>) -> Result<Self> {
+        let series = |name: String, stem| ImageSeries { name, stem, encoded_views: Vec::new() };
+        let writer = Self {
+            path: path.to_owned(),
+            views,
+            references: series(REFERENCE.to_owned(), REFERENCE.to_owned()),
+            candidates: candidates.enumerate().map(|(index, name)| series(name.clone(), stem(index, &name))).collect(),
+            exrs: Vec::new(),
+        };
+        let all_series = || writer.all_series().flat_map(|series| (0..views).map(move |view| (series, view)));
+        let images = all_series().flat_map(|(series, view)| writer.image_paths(series, view));
+        let others =
+            [writer.page_path(), path.join(METRICS)].into_iter().chain((0..views).map(|it| writer.exr_path(it)));
+        others.chain(images).try_for_each(|path| files::check_writable(&path))?;
+        Ok(writer)
+    }
+
+    pub fn page_path(&self) -> PathBuf {
+        self.path.join(PAGE)
+    }
+
+    pub fn add(&mut self, images: &ResultImages) -> Result<()> {
+        let series = images.candidate.map_or(&mut self.references, |index| &mut self.candidates[index]);
+        series.encoded_views.push(EncodedImages::new(images)?);
+        if self.exrs.len() < self.references.encoded_views.len() {
+            let Evaluator { scene, settings, reference, .. } = images.evaluator;
+            self.exrs.push(render::reference_exr(scene, settings.seed, reference));
+        }
+        Ok(())
+    }
+
+    /// Takes `exr` as the next view's reference, in place of one that is made from its plate.
+    pub fn add_exr(&mut self, exr: Exr) {
+        self.exrs.push(exr);
+    }
+
+    /// Writes every file, and notes in `record` what each method's pictures are called.
+    pub fn write(&self, record: &mut Record) -> Result<()> {
+        let series_of = |name: &str| self.candidates.iter().find(|series| series.name == name);
+        let mut encoded_views = Vec::new();
+        for method in &mut record.methods {
+            let series = series_of(&method.name);
+            method.pictures = series.map(|series| series.stem.clone());
+            encoded_views.push(series.map_or(&[][..], |series| &series.encoded_views));
+        }
+        let page = page(record, &self.references.encoded_views, &encoded_views)?;
+        let metrics = serde_json::to_string_pretty(record).map_err(|cause| Error::io("write", &self.path, cause))?;
+
+        let (exrs, images) = parallel::join(
+            || self.exrs.iter().enumerate().try_for_each(|(view, exr)| exr.write(&self.exr_path(view))),
+            || parallel::map(self.all_series(), |series| self.write_images(series)).into_iter().collect::<Result<()>>(),
+        );
+        exrs.and(images)?;
+        files::write(&self.path.join(METRICS), metrics + "\n")?;
+        files::write(&self.page_path(), page)
+    }
+
+    fn write_images(&self, series: &ImageSeries) -> Result<()> {
+        for (view, encoded) in series.encoded_views.iter().enumerate() {
+            for (path, png) in
+                self.image_paths(series, view).iter().zip([&encoded.shadow, &encoded.beauty, &encoded.heat])
+            {
+                files::write(path, png)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn all_series(&self) -> impl Iterator<Item = &ImageSeries> {
+        [&self.references].into_iter().chain(&self.candidates)
+    }
+
+    fn view_path(&self, view: usize) -> PathBuf {
+        if self.views > 1 { self.path.join(format!("view-{}", view + 1)) } else { self.path.clone() }
+    }
+
+    fn exr_path(&self, view: usize) -> PathBuf {
+        self.view_path(view).join(format!("{REFERENCE}.exr"))
+    }
+
+    fn image_paths(&self, series: &ImageSeries, view: usize) -> [PathBuf; 3] {
+        IMAGE_KINDS.map(|kind| self.view_path(view).join(format!("{}.{kind}.png", series.stem)))
+    }
+}
+
+/// A file name that is safe on any system. The number keeps it apart from every other, and from Windows' devices.
+fn stem(index: usize, name: &str) -> String {
+    let words = name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let mut stem = words.fold(format!("{:02}", index + 1), |stem, word| stem + "-" + word);
+    stem.truncate(MAX_STEM);
+    stem
+}

@@ -1,0 +1,70 @@
+//! Runs the preprocessor over a struct's slice with one combination of keywords.
+
+use super::expression;
+use super::layout::StructLayout;
+use super::macros::{self, Macro, Macros};
+use super::outline::{DependencySlice, StepKind};
+use super::syntax::Declarations;
+use super::target::SlotLimit;
+use super::token::TokenCounter;
+use crate::error::Result;
+use std::collections::HashSet;
+use std::rc::Rc;
+
+/// A struct as one variant of the shader has it.
+pub struct StructVariant {
+    /// The keywords that are on, apart from the user's own.
+    pub keywords: Vec<Rc<str>>,
+    pub layout: StructLayout,
+    /// What the file's pragmas promise.
+    pub limit: SlotLimit,
+}
+
+impl StructVariant {
+    /// `None` if the struct lies in a branch that is not taken.
+    pub fn new(slice: &DependencySlice, keywords: Vec<Rc<str>>, work: &mut TokenCounter) -> Result<Option<Self>> {
+        let one = Rc::new(Macro::plain(vec![slice.name.with_text("1")]));
+        let mut macros: Macros = keywords.iter().map(|keyword| (keyword.clone(), one.clone())).collect();
+        let (mut declarations, mut required) = (Declarations::default(), None::<&SlotLimit>);
+        // The branches that are taken, and those that are taken or follow one that is.
+        let (mut taken, mut settled) = (HashSet::new(), HashSet::new());
+        work.add(slice.steps.len() + keywords.len(), slice.name)?;
+        for &index in &slice.steps {
+            let step = &slice.outline.steps[index];
+            if step.guard.is_some_and(|guard| !taken.contains(&guard)) {
+                continue;
+            }
+            let name = step.name.text.clone();
+            match &step.action {
+                StepKind::Branch { previous: Some(previous), .. } if settled.contains(previous) => {
+                    _ = settled.insert(index)
+                }
+                StepKind::Branch { condition, .. } => {
+                    if expression::holds(condition, &step.name, &macros, work)? {
+                        taken.insert(index);
+                        settled.insert(index);
+                    }
+                }
+                StepKind::Define(definition) => _ = macros.insert(name, definition.clone()),
+                StepKind::Undefine => _ = macros.remove(&name),
+                StepKind::Constant(value) => {
+                    let value = Macro::plain(macros::expand(&value.body, &macros, work)?);
+                    declarations.constants.insert(name, value.into());
+                }
+                StepKind::Struct { is_first, text } => {
+                    declarations.add_text(&step.name, *is_first, macros::expand(text, &macros, work)?);
+                }
+                StepKind::Requirement { limit, keywords } => {
+                    let applies =
+                        keywords.is_empty() || keywords.iter().any(|keyword| macros.contains_key(&keyword.text));
+                    if applies && required.is_none_or(|best| limit.slots > best.slots) {
+                        required = Some(limit);
+                    }
+                }
+                StepKind::PackMatrix { row_major } => declarations.row_major = *row_major,
+            }
+        }
+        let limit = required.cloned().unwrap_or_default();
+        Ok(StructLayout::new(slice.name, &declarations, work)?.map(|layout| Self { keywords, layout, limit }))
+    }
+}
