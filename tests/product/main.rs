@@ -9,6 +9,7 @@ mod docs;
 mod figure;
 mod gate;
 mod gltf;
+mod import_graph;
 mod info;
 mod layers;
 mod library;
