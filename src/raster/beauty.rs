@@ -11,10 +11,10 @@ use crate::accel::{Hit, PACKET};
 use crate::geometry::{Attributes, Ray};
 use crate::images::Image;
 use crate::light::EnvironmentLight;
+use crate::parallel;
 use crate::sampling::warp::{Frame, cosine_hemisphere};
 use crate::scene::{HitList, Receiver, Scene};
 use glam::{DVec3, Vec2, Vec3};
-use rayon::prelude::*;
 use smallvec::SmallVec;
 use std::f32::consts::PI;
 
@@ -36,26 +36,25 @@ pub fn shade(scene: &Scene, shadow: &Image, receivers: &Receivers) -> Image {
         receivers.terms.get_or_init(|| terms)
     });
     // Where a pass met nothing that a light faces it is 1, which must not light what our own samples met there.
-    let pixel = |(terms, share, alpha): (&Terms, &Vec3, &f32)| terms.direct * share * alpha + terms.rest;
-    let rgb = (terms, &shadow.rgb, &shadow.alpha).into_par_iter().map(pixel).collect();
+    let pixel = |pixel: usize| terms[pixel].direct * shadow.rgb[pixel] * shadow.alpha[pixel] + terms[pixel].rest;
+    let rgb = parallel::tabulate(terms.len(), pixel);
     Image::opaque(shadow.width, shadow.height, rgb)
 }
 
 fn terms(scene: &Scene, receivers: &Receivers) -> Vec<Terms> {
     let bodies = Body::all(scene, Reading { cache: &receivers.mips, mips: Mips::Off, always_tints: false });
     let (shader, spp) = (Shader::new(scene, &bodies), receivers.spp() as usize);
-    let (gains, rests): (Vec<_>, Vec<_>) =
-        receivers.pattern.map_rays(scene.sensor(), |rays| shader.along(rays)).into_par_iter().unzip();
-    let unlit = |rests: &[Vec3]| Terms { direct: Vec3::ZERO, rest: rests.iter().sum::<Vec3>() / spp as f32 };
-    let mut terms: Vec<Terms> = rests.par_chunks(spp).map(unlit).collect();
+    let samples = receivers.pattern.map_rays(scene.sensor(), |rays| shader.along(rays));
+    let mut terms = parallel::tabulate(samples.len() / spp, |pixel| {
+        let rest = samples[pixel * spp..][..spp].iter().map(|(_, rest)| rest).sum::<Vec3>() / spp as f32;
+        Terms { direct: Vec3::ZERO, rest }
+    });
     for (light, source) in scene.emitters().iter().enumerate() {
         let lighting = receivers.lighting(scene, light);
-        (&mut terms, gains.par_chunks(spp), lighting.weights.par_chunks(spp)).into_par_iter().for_each(
-            |(terms, gains, weights)| {
-                terms.direct +=
-                    source.rgb * gains.iter().zip(weights).map(|(gain, weight)| gain * weight).sum::<Vec3>();
-            },
-        );
+        parallel::update(&mut terms, |pixel, terms| {
+            let weighted = samples[pixel * spp..][..spp].iter().zip(&lighting.weights[pixel * spp..]);
+            terms.direct += source.rgb * weighted.map(|((gain, _), weight)| gain * weight).sum::<Vec3>();
+        });
     }
     terms
 }

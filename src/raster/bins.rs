@@ -6,8 +6,8 @@ use super::map::TILE;
 use super::method::Casting;
 use super::settings::Settings;
 use super::triangle::{Triangle, Viewport, orientation};
+use crate::parallel;
 use glam::{Mat3A, Vec3};
-use rayon::prelude::*;
 use std::ops::Range;
 
 /// Triangles that one thread sets up at a time.
@@ -84,8 +84,8 @@ impl<'a> DrawList<'a> {
 
     pub fn batches(&'a self) -> impl Iterator<Item = Vec<Chunk<'a>>> {
         (0..self.triangles).step_by(CHUNK * BATCH).map(|batch| {
-            let starts = (batch..self.triangles.min(batch + CHUNK * BATCH)).into_par_iter().step_by(CHUNK);
-            starts.map(|start| self.chunk(start..start + CHUNK)).collect()
+            let starts = (batch..self.triangles.min(batch + CHUNK * BATCH)).step_by(CHUNK);
+            parallel::map(starts, |start| self.chunk(start..start + CHUNK))
         })
     }
 

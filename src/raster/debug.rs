@@ -10,10 +10,10 @@ use super::spec::Spec;
 use crate::error::{Error, Result};
 use crate::images::Image;
 use crate::math::luminance;
+use crate::parallel;
 use crate::progress::Silent;
 use crate::scene::Scene;
 use glam::Vec3;
-use rayon::prelude::*;
 use serde::Serialize;
 
 /// For cascades or cube faces, in order.
@@ -78,9 +78,10 @@ fn tinted_view(layout: &Layout, receivers: &Receivers, shadow: &Image) -> Image 
         (_, None) => Vec3::ONE,
         (_, Some(face)) => Vec3::ONE.lerp(TINTS[face].into(), layout.strength(sample.position)),
     };
-    let pixel = |(samples, (lit, alpha)): (&[Sample], (&Vec3, &f32))| {
-        samples.iter().map(tint).sum::<Vec3>() / samples.len() as f32 * (0.1 + 0.7 * luminance(*lit) * alpha)
+    let spp = receivers.spp() as usize;
+    let pixel = |pixel: usize| {
+        let (samples, lit, alpha) = (&receivers.samples[pixel * spp..][..spp], shadow.rgb[pixel], shadow.alpha[pixel]);
+        samples.iter().map(tint).sum::<Vec3>() / samples.len() as f32 * (0.1 + 0.7 * luminance(lit) * alpha)
     };
-    let pixels = receivers.samples.par_chunks(receivers.spp() as usize).zip(shadow.rgb.par_iter().zip(&shadow.alpha));
-    Image::opaque(shadow.width, shadow.height, pixels.map(pixel).collect())
+    Image::opaque(shadow.width, shadow.height, parallel::tabulate(shadow.rgb.len(), pixel))
 }

@@ -12,8 +12,8 @@ use super::settings::Mips;
 use super::surface::{Levels, Sheet};
 use crate::geometry::{Attributes, Ray};
 use crate::math::hash;
+use crate::parallel;
 use glam::Vec2;
-use rayon::prelude::*;
 use std::ops::Range;
 
 /// How `method` draws `body`.
@@ -33,7 +33,7 @@ pub fn draw<M: ShadowMethod>(method: &M, job: &Job, face: &Face, demand: &Demand
     let painter = Painter { method, job, face, range };
     let mut fragments = Fragments::default();
     for batch in list.batches() {
-        let counts = map.bands(demand).with_max_len(1).map(|mut band| {
+        let counts = parallel::map(map.bands(demand), |mut band| {
             let (index, mut counts) = (band.index, Fragments::default());
             for primitive in batch.iter().flat_map(|chunk| chunk.in_band(index)) {
                 *match primitive.draw.casting {
@@ -44,7 +44,7 @@ pub fn draw<M: ShadowMethod>(method: &M, job: &Job, face: &Face, demand: &Demand
             }
             counts
         });
-        fragments = fragments.plus(counts.reduce(Fragments::default, Fragments::plus));
+        fragments = counts.into_iter().fold(fragments, Fragments::plus);
     }
     (map, fragments)
 }

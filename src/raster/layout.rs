@@ -8,9 +8,9 @@ use super::settings::{Filter, Settings};
 use crate::camera::Sensor;
 use crate::geometry::Bounds;
 use crate::light::{Emitter, EmitterShape};
+use crate::parallel;
 use crate::scene::Scene;
 use glam::{Vec2, Vec3};
-use rayon::prelude::*;
 
 /// Texels kept clear at a map's edge, for the widest fixed filter.
 const MARGIN: f32 = 5.0;
@@ -215,8 +215,10 @@ impl Job<'_> {
             if gap(body.placement.bounds) >= nearest {
                 return nearest;
             }
-            let triangles = (0..body.mesh.triangles.len()).into_par_iter().with_min_len(4096);
-            triangles.map(|index| to_triangle(body.triangle(index))).reduce(|| nearest, f32::min)
+            let distances = parallel::map(parallel::ranges(body.mesh.triangles.len(), 4096), |triangles| {
+                triangles.map(|index| to_triangle(body.triangle(index))).fold(nearest, f32::min)
+            });
+            distances.into_iter().fold(nearest, f32::min)
         })
     }
 }

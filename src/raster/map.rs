@@ -3,7 +3,6 @@
 use super::method::ShadowMethod;
 use super::projection::{LayerRange, Projection};
 use super::settings::DepthFormat;
-use rayon::prelude::*;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Texels along a tile's side.
@@ -80,10 +79,10 @@ impl<V: Copy + Send + Sync> Map<V> {
         Self { projection, range, format, depths, across, tiles: vec![None; across * across], clear }
     }
 
-    pub fn bands<'a>(&'a mut self, demand: &'a Demand) -> impl IndexedParallelIterator<Item = Band<'a, V>> {
+    pub fn bands<'a>(&'a mut self, demand: &'a Demand) -> impl Iterator<Item = Band<'a, V>> {
         let (side, clear) = (self.projection.side, self.clear.as_slice());
-        let rows = self.depths.par_chunks_mut(side * TILE).zip(self.tiles.par_chunks_mut(self.across));
-        let rows = rows.zip(demand.tiles.par_chunks(self.across)).enumerate();
+        let rows = self.depths.chunks_mut(side * TILE).zip(self.tiles.chunks_mut(self.across));
+        let rows = rows.zip(demand.tiles.chunks(self.across)).enumerate();
         rows.map(move |(index, ((depths, tiles), wanted))| Band { index, side, depths, tiles, wanted, clear })
     }
 }

@@ -3,8 +3,8 @@
 use super::settings::Mips;
 use crate::images::{Bitmap, Texture};
 use crate::math::srgb_encode;
+use crate::parallel;
 use glam::{Vec2, Vec4};
-use rayon::prelude::*;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -59,7 +59,7 @@ fn halve(above: &Bitmap, texture: &Texture) -> Bitmap {
         let encoded = if texture.srgb { mean.truncate().map(srgb_encode).extend(mean.w) } else { mean };
         encoded.to_array().map(|value| (value * 255.0 + 0.5) as u8)
     };
-    Bitmap { width, height, texels: (0..width * height).into_par_iter().map(texel).collect() }
+    Bitmap { width, height, texels: parallel::tabulate(width * height, texel) }
 }
 
 /// For each code, the share of the texture where `channel` is at least that. It is read bilinearly, four

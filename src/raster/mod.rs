@@ -47,10 +47,10 @@ pub use spec::Spec;
 
 use crate::error::{Error, Result};
 use crate::images::Image;
+use crate::parallel;
 use crate::progress::Progress;
 use crate::scene::{Scene, shadow_ratio};
 use glam::Vec3;
-use rayon::prelude::*;
 use reach::Reach;
 use receivers::{Points, Sample};
 use renderer::Renderer;
@@ -93,13 +93,13 @@ pub fn render_framed(
         let points =
             Points { samples: &receivers.samples, weights: &lighting.weights, per_pixel: receivers.spp() as usize };
         let lost = renderer.lost_light(light, points, framing.map_or(&lighting.reach, |framing| &framing.0[light]));
-        (&mut rgb, lost, points.pixels()).into_par_iter().for_each(|(arrived, lost, (_, weights))| {
-            *arrived += source.rgb * (weights.iter().sum::<f32>() - lost).max(Vec3::ZERO);
+        parallel::update(&mut rgb, |pixel, arrived| {
+            *arrived += source.rgb * (points.pixel(pixel).1.iter().sum::<f32>() - lost[pixel]).max(Vec3::ZERO);
         });
         progress.advance(1);
     }
-    rgb.par_iter_mut().zip(&receivers.unshadowed).for_each(|(light, &all)| *light = shadow_ratio(*light, all));
-    let alpha = receivers.weights().par_iter().map(|&weight| f32::from(weight > 0.0)).collect();
+    parallel::update(&mut rgb, |pixel, light| *light = shadow_ratio(*light, receivers.unshadowed[pixel]));
+    let alpha = receivers.weights().iter().map(|&weight| f32::from(weight > 0.0)).collect();
     let picture = Image { width: view.width, height: view.height, rgb, alpha, stderr: None };
     Ok(Rendered { picture, cost: renderer.cost(), warnings: renderer.warning(spec).into_iter().collect() })
 }
@@ -116,8 +116,8 @@ pub fn probe(
     let source = scene.emitters().get(light).ok_or_else(|| Error::new(format!("there is no light {}", light + 1)))?;
     let to_light = |point| source.sample_li(point, glam::Vec2::splat(0.5)).map_or(Vec3::Y, |arrival| arrival.to_light);
     let samples: Vec<_> = points.iter().map(|&point| Sample::facing(point, to_light(point))).collect();
-    let reach =
-        Reach::of(points.par_iter().copied(), source, scene.sensor()).union(receivers.lighting(scene, light).reach);
+    let reach = Reach::of(points.len(), |index| Some(points[index]), source, scene.sensor())
+        .union(receivers.lighting(scene, light).reach);
     let points = Points { samples: &samples, weights: &vec![1.0; samples.len()], per_pixel: 1 };
     let lost = Renderer::new(scene, spec, receivers, seed).lost_light(light, points, &reach);
     Ok(lost.into_iter().map(|lost| (1.0 - lost).max(Vec3::ZERO)).collect())

@@ -5,8 +5,8 @@ use crate::accel::PACKET;
 use crate::camera::Sensor;
 use crate::geometry::Ray;
 use crate::math::{hash, unit_float};
+use crate::parallel;
 use glam::Vec2;
-use rayon::prelude::*;
 use std::array::from_fn;
 
 /// Where in its pixel each sample lies: a Hammersley set, which for four samples is the rotated grid.
@@ -27,7 +27,7 @@ impl Pattern {
     pub fn map_rays<T: Send>(&self, view: &Sensor, look: impl Fn(&[Ray; PACKET]) -> [T; PACKET] + Sync) -> Vec<T> {
         let total = view.pixel_count() * self.count;
         let packet = |number: usize| look(&from_fn(|lane| self.ray(view, (number * PACKET + lane).min(total - 1))));
-        let mut seen = (0..total.div_ceil(PACKET)).into_par_iter().map(packet).collect::<Vec<_>>().into_flattened();
+        let mut seen = parallel::tabulate(total.div_ceil(PACKET), packet).into_flattened();
         seen.truncate(total);
         seen
     }

@@ -14,8 +14,8 @@ use super::receivers::{Points, Sample};
 use super::routes::Routes;
 use super::settings::Filter;
 use crate::error::Result;
+use crate::parallel;
 use glam::{Vec2, Vec3};
-use rayon::prelude::*;
 
 /// One light's share of a render.
 #[derive(Clone, Copy)]
@@ -79,7 +79,7 @@ impl<M: ShadowMethod> Reader<'_, M> {
     /// Adds to `lost` for the points that read the map `face`.
     fn read(&self, face: u8, lost: &mut [Vec3]) {
         let Task { points, routes, layout, tints, .. } = self.task;
-        lost.par_iter_mut().enumerate().for_each(|(pixel, lost)| {
+        parallel::update(lost, |pixel, lost| {
             let indices = pixel * points.per_pixel..(pixel + 1) * points.per_pixel;
             let mut turn = None;
             for index in indices.filter(|&index| routes.faces[index] == Some(face)) {

@@ -4,8 +4,8 @@ use super::projection::light_axes;
 use crate::camera::Sensor;
 use crate::geometry::Bounds;
 use crate::light::{Emitter, EmitterShape};
+use crate::parallel;
 use glam::{Mat3A, Vec3};
-use rayon::prelude::*;
 
 /// How far the receivers that one light shines on extend.
 #[derive(Debug, Clone, Copy)]
@@ -21,7 +21,8 @@ pub struct Reach {
 impl Reach {
     const EMPTY: Self = Self { bounds: Bounds::EMPTY, range: 0.0, view_depth: 0.0 };
 
-    pub fn of(points: impl ParallelIterator<Item = Vec3>, source: &Emitter, view: &Sensor) -> Self {
+    /// Of `point(index)` for each index below `count`.
+    pub fn of(count: usize, point: impl Fn(usize) -> Option<Vec3> + Sync, source: &Emitter, view: &Sensor) -> Self {
         let (axes, lamp) = match source.shape {
             EmitterShape::Sun { direction, .. } => (light_axes(direction), Vec3::ZERO),
             EmitterShape::Sphere { position, .. } | EmitterShape::Rect { position, .. } => (Mat3A::IDENTITY, position),
@@ -31,7 +32,10 @@ impl Reach {
             range: point.distance(lamp),
             view_depth: (point - view.position).dot(view.forward),
         };
-        points.map(reach).reduce(|| Self::EMPTY, Self::union)
+        let parts = parallel::map(parallel::ranges(count, 8192), |indices| {
+            indices.filter_map(&point).map(reach).fold(Self::EMPTY, Self::union)
+        });
+        parts.into_iter().fold(Self::EMPTY, Self::union)
     }
 
     pub fn union(self, other: Self) -> Self {

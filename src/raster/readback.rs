@@ -5,8 +5,8 @@ use super::map::Map;
 use super::method::ShadowMethod;
 use crate::error::Result;
 use crate::images::Image;
+use crate::parallel;
 use glam::{Vec2, Vec3};
-use rayon::prelude::*;
 
 /// Takes a picture and its name.
 pub type Sink<'a> = &'a mut dyn FnMut(&str, Image) -> Result<()>;
@@ -19,8 +19,8 @@ pub fn show_map<M: ShadowMethod>(method: &M, map: &Map<M::Value>, sink: Sink) ->
     let (projection, step) = (&map.projection, map.projection.side.div_ceil(LARGEST_SHOWN));
     let picture = |texel: &(dyn Fn(usize, usize) -> Vec3 + Sync)| {
         let side = projection.side / step;
-        let rgb = (0..side * side).into_par_iter().map(|index| texel(index % side * step, index / side * step));
-        Image::opaque(side, side, rgb.collect())
+        let rgb = parallel::tabulate(side * side, |index| texel(index % side * step, index / side * step));
+        Image::opaque(side, side, rgb)
     };
     sink("depth", picture(&|column, row| Vec3::splat(map.depths_from(column, row)[0] / map.format.steps)))?;
     if method.clear().is_empty() {

@@ -7,9 +7,9 @@ use super::pattern::Pattern;
 use super::reach::Reach;
 use crate::light::EmitterShape;
 use crate::math::luminance;
+use crate::parallel;
 use crate::scene::{Receiver, Scene};
 use glam::{I16Vec3, Vec2, Vec3};
-use rayon::prelude::*;
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
@@ -74,8 +74,15 @@ pub struct Points<'a> {
 }
 
 impl<'a> Points<'a> {
-    pub fn pixels(&self) -> impl IndexedParallelIterator<Item = (&'a [Sample], &'a [f32])> + use<'a> {
-        self.samples.par_chunks(self.per_pixel).zip(self.weights.par_chunks(self.per_pixel))
+    pub fn pixel_count(&self) -> usize {
+        self.samples.len() / self.per_pixel
+    }
+
+    /// The samples of one pixel, and their weights.
+    #[inline]
+    pub fn pixel(&self, pixel: usize) -> (&'a [Sample], &'a [f32]) {
+        let indices = pixel * self.per_pixel..(pixel + 1) * self.per_pixel;
+        (&self.samples[indices.clone()], &self.weights[indices])
     }
 }
 
@@ -126,11 +133,12 @@ impl Receivers {
         let mut unshadowed = vec![Vec3::ZERO; pixels];
         for (light, source) in scene.emitters().iter().enumerate() {
             let lighting = receivers.lighting(scene, light).into_owned();
-            let sums = unshadowed.par_iter_mut().zip(lighting.weights.par_chunks(pattern.count));
-            sums.for_each(|(sum, weights)| *sum += source.rgb * weights.iter().sum::<f32>());
+            parallel::update(&mut unshadowed, |pixel, sum| {
+                *sum += source.rgb * lighting.weights[pixel * pattern.count..][..pattern.count].iter().sum::<f32>();
+            });
             receivers.kept.extend((light < KEPT_LIGHTS).then_some(lighting));
         }
-        let weights = unshadowed.par_iter().map(|&sum| luminance(sum).max(0.0)).collect();
+        let weights = parallel::tabulate(pixels, |pixel| luminance(unshadowed[pixel]).max(0.0));
         Self { unshadowed, weights, ..receivers }
     }
 
@@ -147,10 +155,8 @@ impl Receivers {
     /// For each pixel, the share of its samples whose receiver is an object that `wanted` accepts.
     pub fn share_of(&self, wanted: impl Fn(usize) -> bool + Sync) -> Vec<f32> {
         let count = |samples: &[Sample]| samples.iter().filter_map(Sample::object).filter(|&o| wanted(o)).count();
-        self.samples
-            .par_chunks(self.pattern.count)
-            .map(|samples| count(samples) as f32 / samples.len() as f32)
-            .collect()
+        let spp = self.pattern.count;
+        parallel::tabulate(self.weights.len(), |pixel| count(&self.samples[pixel * spp..][..spp]) as f32 / spp as f32)
     }
 
     pub(super) fn lighting(&self, scene: &Scene, light: usize) -> Cow<'_, Lighting> {
@@ -163,7 +169,8 @@ impl Receivers {
             EmitterShape::Sphere { radius: 0.0, .. } => 1,
             _ => LIGHT_POINTS,
         };
-        let weight = |(index, sample): (usize, &Sample)| {
+        let weight = |index: usize| {
+            let sample = &self.samples[index];
             if sample.object().is_none() {
                 return 0.0;
             }
@@ -174,9 +181,9 @@ impl Receivers {
             let sum: f32 = arrivals.map(|arrival| arrival.weight * cosine(arrival.to_light)).sum();
             if sum.is_finite() { sum / (points * count) as f32 } else { 0.0 }
         };
-        let weights: Vec<f32> = self.samples.par_iter().enumerate().map(weight).collect();
-        let lit = self.samples.par_iter().zip(&weights).filter(|(_, weight)| **weight > 0.0);
-        let reach = Reach::of(lit.map(|(sample, _)| sample.position), source, scene.sensor());
+        let weights = parallel::tabulate(self.samples.len(), weight);
+        let lit = |index: usize| (weights[index] > 0.0).then(|| self.samples[index].position);
+        let reach = Reach::of(weights.len(), lit, source, scene.sensor());
         Cow::Owned(Lighting { weights, reach })
     }
 }

@@ -4,7 +4,7 @@ use super::layout::Layout;
 use super::map::Demand;
 use super::receivers::{Points, Sample};
 use super::settings::Filter;
-use rayon::prelude::*;
+use crate::parallel;
 
 /// Which map of a layout each point reads.
 pub struct Routes {
@@ -38,8 +38,8 @@ impl Routes {
         let reads_anywhere = filter == Filter::Pcss && layout.light_size > 0.0;
         let demands: Vec<_> = layout.faces.iter().map(|face| Demand::new(face.projection.side)).collect();
         let mut faces = vec![None; points.samples.len()];
-        let chunks = (faces.par_chunks_mut(CHUNK), points.samples.par_chunks(CHUNK), points.weights.par_chunks(CHUNK));
-        let route = |(faces, samples, weights): (&mut [Option<u8>], &[Sample], &[f32])| {
+        let chunks = faces.chunks_mut(CHUNK).zip(points.samples.chunks(CHUNK)).zip(points.weights.chunks(CHUNK));
+        let route = |((faces, samples), weights): ((&mut [Option<u8>], &[Sample]), &[f32])| {
             let mut tally = Tally::default();
             for ((route, sample), _) in faces.iter_mut().zip(samples).zip(weights).filter(|(_, weight)| **weight > 0.0)
             {
@@ -57,7 +57,7 @@ impl Routes {
             }
             tally
         };
-        let tallies: Vec<Tally> = chunks.into_par_iter().map(route).collect();
+        let tallies = parallel::map(chunks, route);
         demands.iter().filter(|demand| reads_anywhere && !demand.is_empty()).for_each(Demand::want_all);
         Self { faces, demands, tally: tallies.into_iter().fold(Tally::default(), Tally::plus) }
     }

@@ -3,13 +3,13 @@
 use crate::geometry::Ray;
 use crate::light::{Emitter, EmitterShape};
 use crate::math::hash;
+use crate::parallel;
 use crate::raster::job::Job;
 use crate::raster::noise::{lattice, random_pair};
-use crate::raster::receivers::{Points, Sample};
+use crate::raster::receivers::Points;
 use crate::raster::smoke::Smoke;
 use crate::raster::surface::Levels;
 use glam::Vec3;
-use rayon::prelude::*;
 
 /// For each pixel, the weighted sum of what its points lose of light number `light`.
 ///
@@ -20,7 +20,8 @@ pub fn lost_light(job: &Job, light: usize, points: Points, samples: usize) -> Ve
     let smokes: Vec<_> = casters.filter_map(|body| body.smoke.as_deref()).collect();
     let samples = if is_hard(source) { 1 } else { samples };
     let rays_each = samples >> samples.trailing_zeros().min(points.per_pixel.trailing_zeros());
-    let lost = |(pixel, (receivers, weights)): (usize, (&[Sample], &[f32]))| {
+    let lost = |pixel: usize| {
+        let (receivers, weights) = points.pixel(pixel);
         let shift = random_pair(hash([job.seed, light as u64, pixel as u64]));
         let (mut blocked, mut all) = (Vec3::ZERO, 0.0);
         for (index, receiver) in receivers.iter().enumerate().filter(|(index, _)| weights[*index] > 0.0) {
@@ -36,7 +37,7 @@ pub fn lost_light(job: &Job, light: usize, points: Points, samples: usize) -> Ve
         }
         if all > 0.0 { blocked / all * weights.iter().sum::<f32>() } else { Vec3::ZERO }
     };
-    points.pixels().enumerate().map(lost).collect()
+    parallel::tabulate(points.pixel_count(), lost)
 }
 
 /// What `ray` keeps of its light within `reach`, through the casters' faces and the slices of `smokes`.

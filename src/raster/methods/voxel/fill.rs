@@ -2,12 +2,12 @@
 
 use super::grid::Grid;
 use crate::geometry::{Bounds, Ray};
+use crate::parallel;
 use crate::raster::body::Body;
 use crate::raster::job::Job;
 use crate::raster::method::absorbance;
 use crate::raster::surface::Levels;
 use glam::{IVec3, Vec2, Vec3};
-use rayon::prelude::*;
 use smallvec::SmallVec;
 use std::collections::BTreeSet;
 
@@ -29,7 +29,7 @@ pub fn voxelise(job: &Job, corner: Vec3, side: f32, size: IVec3) -> (Grid, u64) 
         }
         slab.writes
     };
-    let writes = values.par_chunks_mut(layer * SLAB).enumerate().with_max_len(1).map(fill).sum();
+    let writes = parallel::map(values.chunks_mut(layer * SLAB).enumerate(), fill).iter().sum();
     (Grid { size, values }, writes)
 }
 

@@ -1,7 +1,7 @@
 //! A grid of RGB values that is zero outside, its mips, and where it is empty.
 
+use crate::parallel;
 use glam::{IVec3, Vec3, Vec3A};
-use rayon::prelude::*;
 
 pub struct Grid {
     pub size: IVec3,
@@ -61,7 +61,7 @@ impl Grid {
     pub fn halved(&self) -> Option<Self> {
         let size = (self.size + 1) / 2;
         let mean = |index| block().iter().map(|offset| self.at(cell_in(size, index) * 2 + offset)).sum::<Vec3>() / 8.0;
-        let values = || (0..size.element_product() as usize).into_par_iter().map(mean).collect();
+        let values = || parallel::tabulate(size.element_product() as usize, mean);
         (self.values.len() > 1).then(|| Self { size, values: values() })
     }
 }

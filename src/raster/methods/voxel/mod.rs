@@ -4,14 +4,14 @@ mod fill;
 mod grid;
 
 use crate::geometry::{Bounds, Ray};
+use crate::parallel;
 use crate::raster::job::Job;
 use crate::raster::layout::Layout;
 use crate::raster::options::{self as keys, Options};
-use crate::raster::receivers::{Points, Sample};
+use crate::raster::receivers::Points;
 use crate::raster::smoke::box_chord;
 use glam::Vec3;
 use grid::{Grid, Occupancy};
-use rayon::prelude::*;
 
 /// Empty voxels around the casters on each side.
 const PADDING: f32 = 2.0;
@@ -19,6 +19,7 @@ const PADDING: f32 = 2.0;
 const HEAD_START: f32 = 1.5;
 /// RGBA16F.
 const VOXEL_BYTES: u64 = 8;
+const PIXELS_PER_JOB: usize = 1024;
 
 /// Lengths in here are in voxels of the finest grid, from its corner.
 pub struct Voxels {
@@ -53,7 +54,8 @@ impl Voxels {
     /// What the grid passes of a light to each of `points`, and the mean reads that a GPU would make for one.
     pub fn tints(&self, layout: &Layout, points: Points) -> (Vec<Vec3>, f32) {
         let mut tints = vec![Vec3::ONE; points.samples.len()];
-        let pixel = |(tints, (samples, weights)): (&mut [Vec3], (&[Sample], &[f32]))| {
+        let pixel = |(pixel, tints): (usize, &mut [Vec3])| {
+            let (samples, weights) = points.pixel(pixel);
             let (mut last, mut totals) = ((Vec3::INFINITY, (Vec3::ONE, 0)), (0, 0));
             for ((tint, sample), _) in tints.iter_mut().zip(samples).zip(weights).filter(|(_, weight)| **weight > 0.0) {
                 // The grid is smooth at this scale, so samples this close share a march.
@@ -65,8 +67,11 @@ impl Voxels {
             }
             totals
         };
-        let pixels = tints.par_chunks_mut(points.per_pixel).zip(points.pixels());
-        let (reads, marches): (u64, u64) = pixels.map(pixel).reduce(|| (0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
+        let add = |a: (u64, u64), b: (u64, u64)| (a.0 + b.0, a.1 + b.1);
+        let totals = parallel::map(tints.chunks_mut(PIXELS_PER_JOB * points.per_pixel).enumerate(), |(job, tints)| {
+            (job * PIXELS_PER_JOB..).zip(tints.chunks_mut(points.per_pixel)).map(pixel).fold((0, 0), add)
+        });
+        let (reads, marches) = totals.into_iter().fold((0, 0), add);
         (tints, reads as f32 / marches.max(1) as f32)
     }
 
