@@ -32,13 +32,13 @@ impl Scene {
         import::build(import::read_toml(text, folder.as_ref())?, None)
     }
 
-    /// The same scene with a picture of another size, and the same view from top to bottom.
+    /// The same scene at another image size, with the same vertical field of view.
     pub fn with_size(&self, width: usize, height: usize) -> Result<Self> {
         images::check_size([width, height])?;
         Ok(self.with_camera(Camera { size: [width, height], ..*self.camera() }))
     }
 
-    /// What may spoil its pictures, such as a missing texture or a solid that is not closed.
+    /// Problems that may affect its renders, such as a missing texture or a solid that is not closed.
     pub fn warnings(&self) -> Vec<String> {
         import::warnings(self)
     }
@@ -84,7 +84,7 @@ impl fmt::Debug for Scene {
 pub struct Rendering {
     /// The pass that was asked for.
     pub picture: Image,
-    /// What may spoil it, such as discarded samples or receivers past the shadow distance.
+    /// Problems that may affect it, such as discarded samples or receivers past the shadow distance.
     pub warnings: Vec<String>,
 }
 
@@ -166,7 +166,7 @@ impl Settings {
         self
     }
 
-    /// One seed gives one picture, on any number of threads.
+    /// One seed gives one image, on any number of threads.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
@@ -240,12 +240,12 @@ impl Reference {
 }
 
 impl Image {
-    /// A picture of `pixels` in linear sRGB, row by row from the top.
+    /// An image of `pixels` in linear sRGB, row by row from the top.
     pub fn from_rgb(width: usize, height: usize, pixels: impl IntoIterator<Item = [f32; 3]>) -> Result<Self> {
         images::check_size([width, height])?;
         let rgb: Vec<_> = pixels.into_iter().take(limits::PICTURE_PIXELS + 1).map(Vec3::from).collect();
         if rgb.len() != width * height {
-            return Err(Error::new(format!("{} pixels do not make a picture of {width}x{height}", rgb.len())));
+            return Err(Error::new(format!("{} pixels do not make an image of {width}x{height}", rgb.len())));
         }
         Ok(Self::opaque(width, height, rgb))
     }
@@ -260,23 +260,23 @@ impl Image {
         images::write(path.as_ref(), self, &Display::default())
     }
 
-    /// Pixels across.
+    /// The width in pixels.
     pub fn width(&self) -> usize {
         self.width
     }
 
-    /// Pixels down.
+    /// The height in pixels.
     pub fn height(&self) -> usize {
         self.height
     }
 
-    /// The colour in column `x` of row `y`. Panics outside the picture.
+    /// The colour in column `x` of row `y`. Panics outside the image.
     #[track_caller]
     pub fn pixel(&self, x: usize, y: usize) -> [f32; 3] {
         self.rgb[self.index(x, y)].into()
     }
 
-    /// The standard error of that colour, in a reference of 2 spp or more. Panics outside the picture.
+    /// The standard error of that colour, in a reference of 2 spp or more. Panics outside the image.
     #[track_caller]
     pub fn stderr(&self, x: usize, y: usize) -> Option<[f32; 3]> {
         let index = self.index(x, y);
@@ -285,7 +285,7 @@ impl Image {
 
     #[track_caller]
     fn index(&self, x: usize, y: usize) -> usize {
-        assert!(x < self.width && y < self.height, "({x}, {y}) is outside a picture of {}x{}", self.width, self.height);
+        assert!(x < self.width && y < self.height, "({x}, {y}) is outside an image of {}x{}", self.width, self.height);
         y * self.width + x
     }
 }

@@ -7,7 +7,7 @@ use crate::{limits, raster};
 use std::path::PathBuf;
 use std::str::FromStr;
 
-/// The five that engines start from, and the main contenders at sizes that games afford.
+/// The five basic methods, and the main alternatives at resolutions that games can afford.
 const DEFAULT_METHODS: [&str; 10] = [
     "none",
     "opaque",

@@ -8,10 +8,10 @@ use crate::files;
 use crate::gate::{self, Blessing, Case, Gate, Kind, Overrides, Suite, Verdict};
 use std::path::{Path, PathBuf};
 
-/// Hold each case of a suite to its true shadow and its blessed picture
+/// Check each case of a suite against its reference and its blessed image
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  shadowref check shadows/suite.toml --bless          store the references and today's pictures
+  shadowref check shadows/suite.toml --bless          store the references and today's images
   shadowref check shadows/suite.toml --junit out.xml  exit 1 if a case has changed
 
 A suite; `shadowref schema suite` has all its keys:
@@ -27,7 +27,7 @@ pub struct CheckArgs {
     /// A file of [[case]] tables
     #[arg(default_value = "reference_images/suite.toml")]
     suite: PathBuf,
-    /// Store each case's reference and present picture beside the suite
+    /// Store each case's reference and present image beside the suite
     #[arg(long)]
     bless: bool,
     /// Run only this case; repeat it for more
@@ -103,7 +103,7 @@ fn conclude(args: &CheckArgs, verdicts: &[Verdict], console: &Console) -> Result
     let failed = verdicts.iter().filter(|verdict| !verdict.faults.is_empty()).count();
     if failed == 0 {
         console.print(format_args!("{} {}", verdicts.len(), if args.bless { "blessed" } else { "passed" }));
-        // An earlier run's report would mislead. Mostly there is none.
+        // An earlier run's report would mislead. Usually there is none to remove.
         let _ = std::fs::remove_file(report);
         return Ok(Outcome::Passed);
     }
@@ -113,12 +113,12 @@ fn conclude(args: &CheckArgs, verdicts: &[Verdict], console: &Console) -> Result
         return Err(Error::new(&fault.message));
     }
     if verdicts.iter().any(|verdict| [Kind::NeverBlessed, Kind::Stale, Kind::Drifted].iter().any(|&k| verdict.has(k))) {
-        console.note("to accept the present pictures, repeat this command with --bless");
+        console.note("to accept the present images, repeat this command with --bless");
     }
     Ok(Outcome::Failed)
 }
 
-/// The exit status belongs to the cases, so a report that cannot be written is only warned of.
+/// The exit status reports the cases, so a report that cannot be written is only a warning.
 fn leave_report(args: &CheckArgs, path: &Path, verdicts: &[Verdict], console: &Console) {
     if let Err(error) = gate::failure_report(&args.suite, verdicts).and_then(|page| files::write(path, page)) {
         return console.warn(error);

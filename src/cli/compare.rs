@@ -30,7 +30,7 @@ pub struct CompareArgs {
     /// Another renderer's shadow pass, or its view with shadows on, with shadows off, and with the lights off
     #[arg(long, value_name = "NAME=FILE[,UNSHADOWED[,UNLIT]]", conflicts_with_all = ["camera", "sun"])]
     image: Vec<ImageArg>,
-    /// The folder for report.html, metrics.json and the pictures
+    /// The folder for report.html, metrics.json and the images
     #[arg(short, long, alias = "output", value_name = "DIR", default_value = "shadowref-out")]
     out: PathBuf,
     /// Use this shadow pass, from `render`, `merge` or an earlier `compare`, as the reference

@@ -17,7 +17,7 @@ pub struct Console {
     quiet: bool,
     bar: ProgressBar,
     interrupted: Arc<AtomicBool>,
-    /// Why a result was first lost.
+    /// The first error in writing to stdout.
     lost: OnceLock<io::Error>,
 }
 
@@ -53,7 +53,7 @@ impl Console {
         }
     }
 
-    /// Fails if a result was lost, as on a full disk. A closed pipe is no fault: its reader had enough.
+    /// Fails if writing to stdout failed, as on a full disk. A closed pipe is not an error.
     pub fn check_printed(&self) -> Result<()> {
         let lost = self.lost.get().filter(|cause| cause.kind() != ErrorKind::BrokenPipe);
         lost.map_or(Ok(()), |cause| Err(Error::new(format!("cannot print the result: {cause}"))))

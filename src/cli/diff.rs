@@ -1,4 +1,4 @@
-//! `shadowref diff`: how far one picture is from another.
+//! `shadowref diff`: how far one image is from another.
 
 use super::console::Console;
 use super::{Outcome, outputs};
@@ -11,18 +11,18 @@ use std::path::PathBuf;
 /// The side of the patch that is reported, in pixels.
 const PATCH_SIDE: usize = 16;
 
-/// Measure how far a picture is from a reference picture
+/// Measure how far an image is from a reference image
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  shadowref diff truth.exr capture.exr --max-flip 0.05 --heatmap error.png")]
 pub struct DiffArgs {
-    /// The true picture: EXR, PNG, JPEG or Radiance HDR
+    /// The reference image: EXR, PNG, JPEG or Radiance HDR
     reference: PathBuf,
-    /// The picture to measure, of the same size
+    /// The image to measure, of the same size
     test: PathBuf,
     /// Exit with status 1 if the mean FLIP, from 0 to 1, is above this
     #[arg(long, value_name = "X", value_parser = threshold, allow_negative_numbers = true)]
     max_flip: Option<f64>,
-    /// Write each pixel's FLIP as a picture, from black (0) to pale yellow (1)
+    /// Write each pixel's FLIP as an image, from black (0) to pale yellow (1)
     #[arg(long, value_name = "FILE.png")]
     heatmap: Option<PathBuf>,
     /// Print JSON
@@ -59,7 +59,7 @@ pub fn run(args: DiffArgs, console: &Console) -> Result<Outcome> {
     let range = if reference.range == test.range { test.range } else { Range::Low };
     let difference = metrics::diff(&reference.picture, &test.picture, range).map_err(|e| e.in_file(&args.test))?;
     if reference.range != test.range {
-        console.note("only one of the pictures has a high dynamic range, so it was clipped to white");
+        console.note("only one of the images has a high dynamic range, so it was clipped to white");
     }
     if reference.picture.alpha != test.picture.alpha {
         console.warn("the alpha channels differ, but only colour is measured");
@@ -76,7 +76,7 @@ pub fn run(args: DiffArgs, console: &Console) -> Result<Outcome> {
     Ok(if summary.passed { Outcome::Passed } else { Outcome::Failed })
 }
 
-/// The stored pixels if they line up, since then all of them can be compared; else the display windows.
+/// The data windows if they line up, since then all pixels can be compared; else the display windows.
 fn read_pair(args: &DiffArgs, console: &Console) -> Result<[Stored; 2]> {
     let (reference, test) = parallel::join(|| Stored::read(&args.reference), || Stored::read(&args.test));
     let (reference, test) = (reference?, test?);

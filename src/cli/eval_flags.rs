@@ -1,4 +1,4 @@
-//! The flags that `compare` and `tune` share: the views, and what is scored in them.
+//! The flags of the commands that score methods: the views, and what is scored in them.
 
 use super::console::Console;
 use super::flags::{RenderFlags, load_with_warnings};
@@ -19,13 +19,13 @@ const HEADING: &str = "What is scored";
 
 #[derive(clap::Args)]
 pub struct EvalFlags {
-    /// A camera to judge from: `scene`, `turn:DEGREES` or X,Y,Z:X,Y,Z[:FOV] (position, target); may be repeated
+    /// A camera to score from: `scene`, `turn:DEGREES` or X,Y,Z:X,Y,Z[:FOV] (position, target); may be repeated
     #[arg(long, help_heading = HEADING, allow_hyphen_values = true)]
     camera: Vec<ViewOverride<CameraPose>>,
-    /// A sun to judge under: `scene`, `turn:DEGREES` or X,Y,Z (the way its light travels); may be repeated
+    /// A sun to score under: `scene`, `turn:DEGREES` or X,Y,Z (the direction of its light); may be repeated
     #[arg(long, help_heading = HEADING, allow_hyphen_values = true)]
     sun: Vec<ViewOverride<SunDirection>>,
-    /// How the errors of several views make one
+    /// How the errors of several views are combined
     #[arg(long, help_heading = HEADING, value_enum, ignore_case = true, default_value_t)]
     rank: Ranking,
     /// Score only this rectangle, in pixels or percent from the top left, such as 25%,50%,50%,50%
@@ -38,11 +38,11 @@ pub struct EvalFlags {
     render: RenderFlags,
 }
 
-/// A scene, ready to be judged.
+/// A loaded scene's views, and the settings for scoring them.
 pub struct EvalInputs {
     pub views: Vec<View>,
     pub settings: EvalSettings,
-    /// As yet with only the scene's own warnings, which have been printed.
+    /// So far it holds only the scene's own warnings, which have been printed.
     pub record: Record,
 }
 

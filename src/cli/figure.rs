@@ -24,7 +24,7 @@ const LAYOUT: &str = "Layout";
 /// Lay out the reference and methods as a figure, with insets, error maps, plots and scores
 #[derive(clap::Args)]
 #[command(mut_arg("rank", |rank| rank.hide(true)))]
-#[command(after_help = "Places are in pixels of the camera's picture, or in percent of it, from the top left.
+#[command(after_help = "Places are in pixels of the camera's image, or in percent of it, from the top left.
 
 Examples:
   shadowref figure window.toml -o window.png -o window.svg -o scores.md
@@ -83,7 +83,7 @@ pub struct FigureArgs {
     eval_flags: EvalFlags,
 }
 
-/// `N` points of the picture, as typed.
+/// `N` points of the image, as typed.
 #[derive(Clone)]
 struct PointsArg<const N: usize>([[ImageLength; 2]; N]);
 
@@ -99,12 +99,12 @@ impl<const N: usize> FromStr for PointsArg<N> {
 }
 
 impl<const N: usize> PointsArg<N> {
-    /// The centres of their pixels in a picture of `size`, where 100% is the last pixel.
+    /// The centres of their pixels in an image of `size`, where 100% is the last pixel.
     fn centres(&self, flag: &str, size @ [width, height]: [usize; 2]) -> Result<[Vec2; N]> {
         let size_f32 = Vec2::from(size.map(|side| side as f32));
         let points = self.0.map(|[x, y]| Vec2::new(x.along(width) as f32, y.along(height) as f32));
         if points.iter().any(|point| point.cmpgt(size_f32).any()) {
-            let error = Error::new(format!("{flag} reaches outside the {width}x{height} picture"));
+            let error = Error::new(format!("{flag} reaches outside the {width}x{height} image"));
             return Err(error.with_fix("count from the top left corner; percentages suit any size"));
         }
         Ok(points.map(|point| point.floor().min(size_f32 - 1.0) + 0.5))

@@ -69,13 +69,13 @@ pub fn load_with_warnings(path: &Path, size: Option<[usize; 2]>, console: &Conso
     Ok((scene, warnings))
 }
 
-/// How a PNG or JPEG shows light. An EXR is never changed.
+/// The display transform of a PNG or JPEG. An EXR stays linear.
 #[derive(clap::Args)]
 pub struct DisplayFlags {
     /// Stops by which to brighten a PNG or JPEG [default: the camera's in beauty, 0 in the shadow pass]
     #[arg(long, value_name = "STOPS", allow_negative_numbers = true, value_parser = parse_stops)]
     exposure: Option<f32>,
-    /// How a PNG or JPEG shows light brighter than white
+    /// The tone-mapping operator for a PNG or JPEG
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     tone_map: ToneMap,
 }
@@ -98,7 +98,7 @@ pub fn parse_positive(text: &str) -> Result<f32> {
     number.ok_or_else(|| Error::new("expected a number above 0, such as 0.01"))
 }
 
-/// A number times what `worth` makes of the unit after it, which it gets in lower case.
+/// Parses a number with a unit. `worth` gives the factor of the unit, which it gets in lower case.
 pub fn quantity(text: &str, worth: fn(&str) -> Option<f64>) -> Option<f64> {
     let text = text.trim().to_lowercase();
     let number = text.trim_end_matches(char::is_alphabetic);

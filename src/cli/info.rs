@@ -1,4 +1,4 @@
-//! `shadowref info`: what was understood of a scene or model.
+//! `shadowref info`: what was imported from a scene or model.
 
 use super::Outcome;
 use super::console::Console;
@@ -9,7 +9,7 @@ use std::path::PathBuf;
 /// Longer lists are cut short, except in JSON.
 const MAX_ROWS: usize = 60;
 
-/// Say what was understood of a scene or model, and what would spoil its reference
+/// Show what was imported from a scene or model, and any problems that would affect its reference
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   shadowref info window.toml

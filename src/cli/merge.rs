@@ -1,4 +1,4 @@
-//! `shadowref merge`: the shards of a render, as one picture.
+//! `shadowref merge`: the shards of a render, as one image.
 
 use super::Outcome;
 use super::console::Console;
@@ -9,7 +9,7 @@ use crate::images;
 use crate::render::{self, Budget};
 use std::path::PathBuf;
 
-/// Join the shards of `render --shard` into the picture of one render
+/// Join the shards of `render --shard` into the image of one render
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   shadowref render window.toml --shard 1/2 -o part1.exr
@@ -19,7 +19,7 @@ pub struct MergeArgs {
     /// Every shard, in any order
     #[arg(required = true, value_name = "PART.exr")]
     parts: Vec<PathBuf>,
-    /// The picture to write: .exr, .png, .jpg or .hdr
+    /// The image to write: .exr, .png, .jpg or .hdr
     #[arg(short, long, alias = "out", value_name = "FILE")]
     output: PathBuf,
     #[command(flatten)]

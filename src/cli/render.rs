@@ -1,4 +1,4 @@
-//! `shadowref render`: one picture of a scene, by the reference or by a real-time method.
+//! `shadowref render`: one image of a scene, by the reference or by a real-time method.
 
 use super::console::Console;
 use super::flags::{DisplayFlags, RenderFlags, parse_time};
@@ -12,7 +12,7 @@ use crate::scene::{Pass, Scene};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-/// Render one picture of a scene, by the reference or by a real-time method
+/// Render one image of a scene, by the reference or by a real-time method
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   shadowref render window.toml -o window.png
@@ -21,20 +21,20 @@ use std::time::Duration;
 pub struct RenderArgs {
     /// A scene (.toml) or a model (.obj, .gltf, .glb)
     scene: PathBuf,
-    /// The picture to write: .exr, .png, .jpg or .hdr
+    /// The image to write: .exr, .png, .jpg or .hdr
     #[arg(short, long, alias = "out", value_name = "FILE")]
     output: PathBuf,
     /// NAME[:key=value,…]; `shadowref methods` lists them
     #[arg(short, long, default_value = "reference")]
     method: Method,
-    /// `beauty` is all light; `shadow` is the share of the lights' light that arrives
+    /// `beauty` is all light; `shadow` is the fraction of the lights' irradiance that arrives
     #[arg(long, default_value_t = Pass::Beauty)]
     pass: Pass,
     #[command(flatten)]
     flags: RenderFlags,
     #[command(flatten)]
     display: DisplayFlags,
-    /// Go on from the output's checkpoint, or add samples to a finished EXR
+    /// Resume from the output's checkpoint, or add samples to a finished EXR
     #[arg(long, help_heading = LONG)]
     resume: bool,
     /// How often to save a checkpoint beside the output

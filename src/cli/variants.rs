@@ -36,10 +36,10 @@ pub struct VariantsArgs {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
-    /// Show the damage: draw this scene's shadows with the requested and the selected variant, and score both
+    /// Draw this scene's shadows with the requested and the selected variant, and score both
     #[arg(long, requires = "keywords")]
     scene: Option<PathBuf>,
-    /// The folder for the report and pictures of --scene
+    /// The folder for the report and images of --scene
     #[arg(short, long, alias = "output", value_name = "DIR", default_value = "shadowref-out", requires = "scene")]
     out: PathBuf,
     #[command(flatten)]
@@ -60,7 +60,7 @@ struct SingleRequestJson<'a> {
     damage: Option<ShadowImpact>,
 }
 
-/// How wrong the shadows of each variant are in a scene.
+/// The shadow error of the requested and of the selected variant in a scene.
 #[derive(Serialize)]
 struct ShadowImpact {
     requested_error: f64,

@@ -1,12 +1,12 @@
-//! Why a method is wrong: a ladder of renders that leads from it up to the reference.
+//! Attributes a method's error to its causes by ablation (`--why`): a series of renders from it to the reference.
 //!
-//! Each rung mends one thing, and that thing is owed the error that goes away:
+//! Each step removes one approximation, and the drop in error is attributed to it:
 //!
-//! 1. the method with a fine map and default biases;
-//! 2. exact layers: straight RGB rays, held against rung 1 with the lights of both shrunk to points;
-//! 3. the same under the true lights;
-//! 4. with spectra;
-//! 5. with refraction, which is the reference.
+//! 1. the method with a high-resolution map and default biases;
+//! 2. ray-traced RGB transmittance, compared with step 1 under point lights in both;
+//! 3. the same under the true area lights;
+//! 4. spectral transmittance;
+//! 5. refraction, which gives the reference.
 
 use super::evaluator::{Evaluation, Evaluator};
 use super::views::has_sun;
@@ -23,8 +23,8 @@ use serde::Serialize;
 pub const CAUSES: [&str; 5] =
     ["resolution and bias", "penumbrae", "layering", "RGB instead of spectra", "straight rays"];
 
-/// What a method's error owes to each cause. The parts add up to the error; one is negative where two faults
-/// partly cancel.
+/// The error attributed to each cause. The parts sum to the error; one is negative where two approximations partly
+/// cancel.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct ErrorAttribution {
     pub resolution: f64,
@@ -35,13 +35,13 @@ pub struct ErrorAttribution {
     pub sentence: String,
 }
 
-/// One method's ladder in one view.
+/// The drop in one method's error at each step, in one view.
 pub struct AblationSteps {
     parts: [f64; 5],
     has_map: bool,
 }
 
-/// The rungs that all methods share, as their errors.
+/// The errors of the path-traced steps, which all methods share.
 pub struct Ablation<'a> {
     evaluator: &'a Evaluator,
     hard_scene: Scene,
@@ -51,9 +51,9 @@ pub struct Ablation<'a> {
 }
 
 const HIGH_RESOLUTION: usize = 4096;
-/// The GPU memory that a fine map may stand for.
+/// The most GPU memory that a high-resolution map may model.
 const HIGH_RESOLUTION_BYTES: f64 = 2e9;
-/// What a fine map sets, whichever of them the method has.
+/// The options of the high-resolution step. Those that a method lacks are skipped.
 const HIGH_RESOLUTION_OPTIONS: [(&str, &str); 9] = [
     ("splits", "auto"),
     ("distance", "fitted"),
@@ -73,7 +73,7 @@ impl<'a> Ablation<'a> {
             evaluator.score(&render.picture).map(|score| score.error)
         };
         let scene = &evaluator.scene;
-        // Alpha alone neither bends nor tints, so such a scene's upper rungs are the reference itself.
+        // Alpha alone neither refracts nor tints, so in such a scene steps 3 and 4 equal the reference.
         let mut materials = scene.description().materials.iter();
         let passes_light = materials.any(|it| it.has_glass() || it.diffuse_transmission.value > 0.0);
         let (soft, spectral) =
@@ -85,14 +85,14 @@ impl<'a> Ablation<'a> {
         Ok(Self { evaluator, hard_scene, hard, soft, spectral })
     }
 
-    /// `evaluation` is how `spec` came out.
+    /// `evaluation` is the result of `spec` in this view.
     pub fn steps(&self, spec: &Spec, evaluation: &Evaluation, progress: &dyn Progress) -> Result<AblationSteps> {
         let Evaluator { scene, receivers, settings, .. } = self.evaluator;
         let error_of = |scene: &Scene, spec: &Spec, receivers: &Receivers| {
             let rendered = raster::render(scene, spec, receivers, settings.seed, progress)?;
             self.evaluator.score(&rendered.picture).map(|score| score.error)
         };
-        // A fine map that is refused as too large is one rung fewer to choose from.
+        // A map that is refused as too large is skipped.
         let renders = high_resolution_specs(scene, spec, evaluation)?.into_iter();
         let renders = renders.filter_map(|fine| Some((error_of(scene, &fine, receivers).ok()?, fine)));
         let own = evaluation.score.error;
@@ -111,7 +111,7 @@ impl<'a> Ablation<'a> {
     }
 }
 
-/// `spec` with a fine map, and with fine cascades if they might do better. Empty if it has no map.
+/// `spec` at high resolution, with one cascade and, where they might do better, with four. Empty if it has no map.
 fn high_resolution_specs(scene: &Scene, spec: &Spec, evaluation: &Evaluation) -> Result<Vec<Spec>> {
     let whole = |key| spec.option(key).and_then(|value| value.parse::<usize>().ok());
     let (Some(side), Some(own_cascades), Some(cost)) = (whole("resolution"), whole("cascades"), evaluation.cost) else {
@@ -129,7 +129,7 @@ fn high_resolution_specs(scene: &Scene, spec: &Spec, evaluation: &Evaluation) ->
     counts.iter().copied().map(with_cascades).collect()
 }
 
-/// The light as a point, or as good as one.
+/// The light with no extent, or for a rectangle a negligible one.
 fn as_point_light(light: &Light) -> Light {
     const SHRINK: f64 = 1e-2;
     let mut light = light.clone();
@@ -146,7 +146,7 @@ fn as_point_light(light: &Light) -> Light {
 }
 
 impl ErrorAttribution {
-    /// The mean of a method's `views`, one for each view; `None` if there are none.
+    /// The mean of a method's steps over the `views`; `None` if there are none.
     pub fn new(views: &[AblationSteps], noise_floor: f64) -> Option<Self> {
         let has_map = views.first()?.has_map;
         let parts = std::array::from_fn(|cause| mean(views.iter().map(|steps| steps.parts[cause])));
@@ -160,16 +160,16 @@ impl ErrorAttribution {
     }
 }
 
-/// Each cause's share of what the causes add to the error, leaving out any that takes some away.
+/// Each cause's share of the positive parts. A cause that lowers the error has the share 0.
 pub fn shares(parts: [f64; 5]) -> [f64; 5] {
     let added = parts.map(|part| part.max(0.0));
     let total = added.iter().sum::<f64>().max(f64::MIN_POSITIVE);
     added.map(|part| part / total)
 }
 
-/// A share of the error below which a cause is not worth a mention.
+/// A cause with a smaller share of the error is not mentioned.
 const MIN_SHARE: f64 = 0.1;
-/// An error that no eye would see.
+/// An error too small to see.
 const INVISIBLE: f64 = 0.005;
 
 fn sentence(parts: [f64; 5], has_map: bool, noise_floor: f64) -> String {

@@ -1,4 +1,4 @@
-//! Finds whether a capture's shadows would match the truth better flipped, shifted or zoomed.
+//! Image registration: whether a capture's shadows match the reference better when flipped, shifted or scaled.
 
 use super::views::pixel_centre;
 use crate::images::Image;
@@ -6,13 +6,13 @@ use crate::math::luminance;
 use crate::parallel;
 use glam::{Vec2, Vec3};
 
-/// The most pixels that one trial of a fit looks at.
+/// The largest number of pixels sampled to evaluate one alignment.
 const MAX_SAMPLES: usize = 40_000;
-/// Edges must agree at least this well before a fit is believed, and this many times better than as captured.
+/// An alignment is reported only if its edge correlation is at least this high, and this many times the capture's own.
 const MIN_AGREEMENT: f64 = 0.3;
 const MIN_GAIN: f64 = 1.3;
 
-/// A warning, if `captured` seems out of place against `truth` in the pixels whose weight is above 0.
+/// A warning if `captured` seems misaligned with `truth`, over the pixels whose weight is above 0.
 pub fn misalignment(truth: &Image, captured: &Image, weights: &[f32]) -> Option<String> {
     let pair = ImagePair::new(truth, captured, weights);
     let to_beat = (pair.edge_agreement(Alignment::IDENTITY) * MIN_GAIN).max(MIN_AGREEMENT).max(pair.biased_agreement());
@@ -26,12 +26,12 @@ pub fn misalignment(truth: &Image, captured: &Image, weights: &[f32]) -> Option<
     let moved = pair.best_alignment();
     let alignments = flips.into_iter().chain([(moved, moved.describe())]);
     let scored = alignments.map(|(alignment, warning)| (pair.edge_agreement(alignment), warning));
-    // Of fits that do equally well, as with a symmetric shadow, the first is the likeliest.
+    // Among equally good alignments, as with a symmetric shadow, the first is the most likely.
     let best = scored.reduce(|best, next| if next.0 > best.0 + 0.01 { next } else { best });
     best.filter(|(agreement, _)| *agreement > to_beat).map(|(_, warning)| warning)
 }
 
-/// Takes a pixel of the truth to one of the capture, about the picture's middle.
+/// Maps a pixel of the reference to one of the capture, about the image centre.
 #[derive(Debug, Clone, Copy, PartialEq)]
 struct Alignment {
     scale: Vec2,
@@ -59,7 +59,7 @@ impl Alignment {
     }
 }
 
-/// The darkness of both passes, and the pixels at which they are compared.
+/// The occlusion (1 − luminance) of both passes, and the pixels at which they are compared.
 #[derive(Clone)]
 struct ImagePair {
     size: Vec2,
@@ -70,12 +70,12 @@ struct ImagePair {
 
 impl ImagePair {
     fn new(truth: &Image, captured: &Image, weights: &[f32]) -> Self {
-        let darkness = |picture: &Image| {
-            picture.rgb.iter().map(|rgb: &Vec3| 1.0 - luminance(*rgb).clamp(0.0, 1.0)).collect::<Vec<_>>()
+        let darkness = |image: &Image| {
+            image.rgb.iter().map(|rgb: &Vec3| 1.0 - luminance(*rgb).clamp(0.0, 1.0)).collect::<Vec<_>>()
         };
         let scored: Vec<_> = (0..weights.len()).filter(|&pixel| weights[pixel] > 0.0).collect();
         let centre = |&pixel: &usize| pixel_centre(pixel, truth.width);
-        // An odd stride does not stay in the same columns of a picture of even width.
+        // An odd stride does not stay in the same columns of an image of even width.
         let samples = scored.iter().step_by((scored.len() / MAX_SAMPLES) | 1).map(centre).collect();
         let size = Vec2::new(truth.width as f32, truth.height as f32);
         Self { size, truth: darkness(truth), captured: darkness(captured), samples }
@@ -90,12 +90,12 @@ impl ImagePair {
         [read(&self.truth, at), read(&self.captured, middle + (at - middle) * alignment.scale + alignment.shift)]
     }
 
-    /// Rises gently toward the right fit, so it guides the search.
+    /// The correlation of the occlusions. It rises smoothly toward the right alignment, so it guides the search.
     fn area_agreement(&self, alignment: Alignment) -> f64 {
         correlation(self.samples.iter().map(|&at| self.both_at(at, alignment)))
     }
 
-    /// High only at the right fit, so it tells a moved shadow from one that is merely too large or too small.
+    /// The correlation of the gradients. It peaks sharply, so it tells a shifted shadow from a dilated or eroded one.
     fn edge_agreement(&self, alignment: Alignment) -> f64 {
         let slopes = |at: Vec2, step: Vec2| {
             let [ahead, behind] = [at + step, at - step].map(|at| self.both_at(at, alignment));
@@ -104,7 +104,7 @@ impl ImagePair {
         correlation(self.samples.iter().flat_map(|&at| [slopes(at, Vec2::X), slopes(at, Vec2::Y)]))
     }
 
-    /// How well the edges agree with a true shadow that a bias has grown or shrunk by a few pixels.
+    /// The best edge correlation with the reference dilated or eroded by a few pixels, as a depth bias would do.
     fn biased_agreement(&self) -> f64 {
         const MAX_BIAS_PIXELS: usize = 3;
         let (width, height) = (self.size.x as usize, self.size.y as usize);
@@ -124,13 +124,13 @@ impl ImagePair {
         best[0].max(best[1])
     }
 
-    /// The better of a plain shift and a zoom, each found by a pattern search from coarse to fine.
+    /// The better of a pure shift and a shift with scaling.
     fn best_alignment(&self) -> Alignment {
         let [shifted, zoomed] = [0.0, 2.0 / self.size.max_element()].map(|zoom| self.pattern_search(zoom));
         if self.edge_agreement(zoomed) > self.edge_agreement(shifted) + 0.05 { zoomed } else { shifted }
     }
 
-    /// `zoom` is the change of scale that goes with a step of one pixel.
+    /// A coarse-to-fine pattern search (Hooke and Jeeves 1961). `zoom` is the change of scale per step of one pixel.
     fn pattern_search(&self, zoom: f32) -> Alignment {
         let moves = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z * zoom, Vec3::NEG_Z * zoom];
         let (mut alignment, mut agreement) = (Alignment::IDENTITY, self.area_agreement(Alignment::IDENTITY));
@@ -153,7 +153,7 @@ impl ImagePair {
     }
 }
 
-/// Pearson's coefficient; 0 if either side is flat.
+/// Pearson's correlation coefficient; 0 if either side is constant.
 fn correlation(pairs: impl Iterator<Item = [f32; 2]>) -> f64 {
     let [count, a, b, aa, bb, ab] = pairs.fold([0.0; 6], |sums: [f64; 6], pair| {
         let [a, b] = pair.map(f64::from);

@@ -1,4 +1,4 @@
-//! Another renderer's pictures, and the shadow pass that they imply.
+//! Another renderer's images, and the shadow pass derived from them.
 
 use crate::error::{Error, Result};
 use crate::images::{Image, Range, Stored};
@@ -18,7 +18,7 @@ pub struct Capture {
     pub unlit: Option<PathBuf>,
 }
 
-/// The pictures of a [`Capture`].
+/// The decoded images of a [`Capture`].
 pub struct CaptureImages {
     files: Capture,
     image: Stored,
@@ -28,7 +28,7 @@ pub struct CaptureImages {
 
 /// A channel with less than this share of the strongest one's light takes the ratio of the luminances.
 const WEAK_CHANNEL: f32 = 0.01;
-/// Two codes of an 8-bit picture, below which a ratio is all rounding.
+/// Two codes of an 8-bit sRGB image. Below this, quantisation dominates the ratio.
 const MIN_LDR_LIGHT: f32 = 6e-4;
 /// The share of the scored pixels that may be black without a warning, as at silhouettes.
 const TOLERATED_BLACK: f32 = 0.02;
@@ -64,17 +64,17 @@ impl CaptureImages {
         let size = |stored: &Stored| [stored.picture.width, stored.picture.height];
         let Some((path, odd)) = self.images().find(|(_, stored)| size(stored) != wanted) else { return Ok(()) };
         let found = format!("{}x{}", odd.picture.width, odd.picture.height);
-        Err(Error::new(format!("it is {found}, and the scene's picture is {width}x{height}"))
+        Err(Error::new(format!("it is {found}, and the scene's image is {width}x{height}"))
             .with_fix(format!("capture it at {width}x{height}, or render at the size {found}"))
             .in_file(path))
     }
 
-    /// What the lights alone add to `pixel` of `stored`.
+    /// The direct light in `pixel` of `stored`: its value minus the ambient light of the unlit capture.
     pub(super) fn direct(&self, stored: &Stored, pixel: usize) -> Vec3 {
         stored.picture.rgb[pixel] - self.unlit.as_ref().map_or(Vec3::ZERO, |unlit| unlit.picture.rgb[pixel])
     }
 
-    /// The pass, which is lit wherever `weights` is 0 and the captures cannot tell, and warnings about the files.
+    /// The shadow pass, and warnings about the files. A pixel with no light to divide by is taken as lit.
     pub(super) fn shadow_pass(&self, weights: &[f32]) -> Result<(Image, Vec<String>)> {
         let notes = self.images().flat_map(|(path, stored)| stored.notes.iter().map(move |note| (path, note)));
         let mut warnings: Vec<_> = notes.map(|(path, note)| format!("{}: {note}", path.display())).collect();

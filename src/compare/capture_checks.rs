@@ -1,4 +1,5 @@
-//! Signs that a capture's tones are not linear light. A poor capture says nothing about a shadow method.
+//! Detects faults in how a capture was made (misalignment, clipping, tone mapping, ambient light), which would
+//! otherwise be blamed on its shadow method.
 
 use super::alignment::misalignment;
 use super::capture::CaptureImages;
@@ -9,7 +10,7 @@ use crate::math::{luminance, select_nth};
 use crate::scene::Scene;
 use glam::Vec3;
 
-/// Fewer pixels than this are no evidence.
+/// A statistic needs at least this many pixels.
 const MIN_PIXELS: usize = 8;
 const TONE_MAPPING_FIX: &str = "turn off tone mapping and colour grading, and save sRGB as PNG or linear light as EXR";
 
@@ -17,7 +18,7 @@ const TONE_MAPPING_FIX: &str = "turn off tone mapping and colour grading, and sa
 pub fn diagnose(evaluator: &Evaluator, captured: &CaptureImages, pass: &Image) -> Vec<String> {
     let statistics = ToneStatistics::new(evaluator, captured, pass);
     let misplaced = misalignment(&evaluator.reference.picture, pass, &evaluator.weights);
-    // Shadows that are out of place cannot be held against the truth pixel by pixel.
+    // The tone checks compare pixel by pixel, so they need aligned images.
     let of_tone = match misplaced {
         Some(_) => [None, None, None],
         None => [statistics.wrong_white(), statistics.tone_mapping(), statistics.ambient_light()],
@@ -30,7 +31,7 @@ struct ToneStatistics<'a> {
     scored: Vec<usize>,
     /// The luminances of the true pass and of the captured one, in each scored pixel.
     passes: Vec<(f32, f32)>,
-    /// The direct light that the scene gives with no shadow, and what was captured of it, in each lit channel.
+    /// The expected and the captured unshadowed direct light, for each lit channel of each pixel.
     lights: Vec<(f32, f32)>,
 }
 
@@ -97,8 +98,8 @@ impl<'a> ToneStatistics<'a> {
         spread.is_some_and(|spread| !is_near_one(spread, 1.15))
     }
 
-    /// Whether the unshadowed view is not as bright as the lights make it. Exposure does that too, so it is no
-    /// fault in itself.
+    /// Whether the unshadowed view's brightness differs from the scene's. Exposure also causes that, so alone it is no
+    /// fault.
     fn is_rescaled(&self) -> bool {
         let gains = self.lights.iter().map(|(expected, found)| found / expected);
         quantile(gains, 0.5).is_some_and(|gain| !is_near_one(gain, 1.08))
@@ -118,7 +119,7 @@ impl<'a> ToneStatistics<'a> {
             let shadowed = self.passes.iter().filter(|(truth, found)| *truth < darker_than && *found < 0.9);
             quantile(shadowed.map(|(_, found)| *found), 0.05)
         };
-        // With no umbra to go by, a view that is brighter than its lights is the only sign.
+        // Without an umbra, the only evidence is an unshadowed view that is brighter than its lights.
         let darkest = darkest_where(0.01).or_else(|| darkest_where(0.9).filter(|_| self.is_rescaled()))?;
         (darkest > 0.02).then(|| {
             format!(
@@ -130,7 +131,7 @@ impl<'a> ToneStatistics<'a> {
     }
 }
 
-/// Engines draw glass and veils in their own ways or not at all, so what lies behind them tells nothing of tone.
+/// Whether nothing translucent covers the receiver. Engines differ in how they draw glass, so such pixels are left out.
 fn is_directly_visible(scene: &Scene, pixel: usize) -> bool {
     let (sensor, description) = (scene.sensor(), scene.description());
     let ray = sensor.ray(pixel_centre(pixel, sensor.width));
@@ -148,7 +149,7 @@ fn is_near_one(ratio: f32, factor: f32) -> bool {
     (1.0 / factor..=factor).contains(&ratio)
 }
 
-/// The value that `fraction` of `values` lie below, if there are enough of them.
+/// The `fraction` quantile of `values`, if there are enough of them.
 fn quantile(values: impl Iterator<Item = f32>, fraction: f32) -> Option<f32> {
     let mut values: Vec<f32> = values.collect();
     let index = (values.len().checked_sub(1)? as f32 * fraction) as usize;

@@ -1,4 +1,4 @@
-//! A whole comparison: every entrant in every view.
+//! A whole comparison: every candidate in every view.
 
 use super::ablation::{Ablation, AblationSteps, ErrorAttribution};
 use super::candidate::Candidate;
@@ -18,7 +18,7 @@ use crate::render::Reference;
 /// What is compared, and how.
 pub struct Comparison {
     pub views: Vec<View>,
-    /// No two have one name.
+    /// Their names are unique.
     pub candidates: Vec<Candidate>,
     pub settings: EvalSettings,
     /// The reference of the only view, if it was rendered earlier.
@@ -27,18 +27,18 @@ pub struct Comparison {
     pub shimmer: bool,
 }
 
-/// The pictures of one entrant, or of the reference, in one view.
+/// The images of one candidate, or of the reference, in one view.
 pub struct ResultImages<'a> {
     pub evaluator: &'a Evaluator,
-    /// An index into the entrants; `None` for the reference.
+    /// An index into the candidates; `None` for the reference.
     pub candidate: Option<usize>,
     pub shadow: &'a Image,
-    /// For the reference, the errors that its noise would give, if that is known.
+    /// For the reference, the error map of its noise floor, if that is known.
     pub errors: Option<&'a ErrorMap>,
     pub frames: &'a [Image],
 }
 
-/// What is gathered of one entrant over the views.
+/// One candidate's results over the views so far.
 #[derive(Default)]
 struct Accumulator {
     result: MethodResult,
@@ -47,8 +47,8 @@ struct Accumulator {
 }
 
 impl Comparison {
-    /// Fills `record` with the views, and with the entrants in order of rank. Plates go to `sink` as they are made,
-    /// view by view and the reference first, so that only one is held at a time.
+    /// Fills `record` with the views, and with the candidates in order of rank. Images go to `sink` as they are
+    /// rendered, view by view and the reference first, so that only one set is in memory at a time.
     pub fn run(
         mut self,
         record: &mut Record,
@@ -90,7 +90,7 @@ impl Comparison {
 }
 
 impl Accumulator {
-    /// Takes in one view's trial, and returns the entrant's frames in motion.
+    /// Adds one view's evaluation, and returns the candidate's frames of the shimmer sequence.
     fn add(
         &mut self,
         candidate: &Candidate,

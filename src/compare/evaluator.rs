@@ -1,4 +1,4 @@
-//! Scores methods and outside pictures against the reference of one view.
+//! Scores shadow passes against the reference of one view.
 
 use super::mask::ScoreMask;
 use crate::error::Result;
@@ -12,16 +12,16 @@ use crate::render::{self, Budget, Method, Reference, ReferenceSpec};
 use crate::scene::{Pass, Scene};
 use std::f32::consts::TAU;
 
-/// How pictures are rendered, and what part of them is scored.
+/// How images are rendered, and which pixels are scored.
 #[derive(Debug, Clone, Default)]
 pub struct EvalSettings {
-    /// The reference's. Real-time methods take its `spp` too, up to their own cap.
+    /// The reference's budget. Real-time methods use its `spp` too, up to their own cap.
     pub budget: Budget,
     pub seed: u64,
     pub mask: ScoreMask,
 }
 
-/// One view's reference, and the work that everything scored against it shares.
+/// One view's reference, and the G-buffer and filtered tiles that all evaluations in that view share.
 pub struct Evaluator {
     pub scene: Scene,
     pub settings: EvalSettings,
@@ -32,13 +32,13 @@ pub struct Evaluator {
     scorer: Scorer,
 }
 
-/// A shadow pass, and how wrong it is.
+/// A shadow pass and its score.
 pub struct Evaluation {
     pub image: Image,
     pub score: Score,
     /// Per-pixel FLIP; 0 where a pixel is not scored.
     pub error_map: ErrorMap,
-    /// Only a real-time method has one.
+    /// `None` unless it is a real-time method.
     pub cost: Option<Cost>,
     pub warnings: Vec<String>,
 }
@@ -50,7 +50,7 @@ impl Evaluator {
         Self::prepare(scene, settings, || render::reference(scene, options, settings.budget, progress))
     }
 
-    /// Judges by a shadow pass of `scene` that was rendered earlier.
+    /// Uses a reference of `scene` that was rendered earlier.
     pub fn new(scene: &Scene, settings: &EvalSettings, reference: Reference) -> Result<Self> {
         Self::prepare(scene, settings, || Ok(reference))
     }
@@ -100,24 +100,24 @@ impl Evaluator {
         Ok(Evaluation { cost, ..self.evaluate_image(image, warnings)? })
     }
 
-    /// Direct light under `shadow`.
+    /// The scene's direct lighting, multiplied by the pass `shadow`.
     pub fn beauty(&self, shadow: &Image) -> Image {
         raster::shade(&self.scene, shadow, &self.receivers)
     }
 
-    /// `shadow`, dimmed where it is not scored, so that the eye goes to what counts.
+    /// `shadow` for display, dimmed where it is not scored.
     pub fn masked(&self, shadow: &Image) -> Image {
         const DIMMED: f32 = 0.3;
         let shown = |pixel: usize| shadow.rgb[pixel] * if self.weights[pixel] > 0.0 { 1.0 } else { DIMMED };
         Image::opaque(shadow.width, shadow.height, parallel::tabulate(shadow.rgb.len(), shown))
     }
 
-    /// What the reference's noise alone would score: itself, moved by one draw of its standard error.
-    /// `None` if it has too few samples to tell.
+    /// The score that noise alone would give: that of the reference with Gaussian noise of its standard error added.
+    /// `None` if it has too few samples for a standard error.
     pub fn noise_floor(&self) -> Result<Option<Difference>> {
         let truth = &self.reference.picture;
         let Some(stderr) = &truth.stderr else { return Ok(None) };
-        // One draw serves all three channels, since the same rays made them.
+        // The channels share one draw, since the same paths produced them.
         let rgb =
             parallel::tabulate(stderr.len(), |pixel| truth.rgb[pixel] + stderr[pixel] * standard_normal(pixel as u64));
         self.scorer.difference(&Image::opaque(truth.width, truth.height, rgb)).map(Some)
@@ -130,7 +130,7 @@ impl Evaluator {
     }
 }
 
-/// A standard normal number (Box and Muller 1958).
+/// A standard normal variate (Box and Muller 1958).
 fn standard_normal(index: u64) -> f32 {
     let bits = hash([index]);
     let [radial, turn] = [bits as u32, (bits >> 32) as u32].map(unit_float);

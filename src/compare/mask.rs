@@ -1,4 +1,4 @@
-//! What part of a view is scored: a region of the picture, and receivers by name.
+//! Which pixels of a view are scored: a region of the image, and receivers by name.
 
 use crate::error::{Error, Result};
 use crate::raster::Receivers;
@@ -11,12 +11,12 @@ use std::str::FromStr;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ScoreMask {
     pub region: Option<Region>,
-    /// Names of objects or materials. None stands for all.
+    /// Names of objects or materials. Empty means all.
     pub receivers: Vec<String>,
 }
 
 impl ScoreMask {
-    /// The luminance of E₀ in each pixel, and 0 outside the scope. Fails if nothing is left to score.
+    /// The luminance of E₀ in each pixel, and 0 outside the mask. Fails if nothing is left to score.
     pub fn weights(&self, scene: &Scene, receivers: &Receivers) -> Result<Vec<f32>> {
         let mut weights = receivers.weights().to_vec();
         if !self.receivers.is_empty() {
@@ -55,11 +55,11 @@ impl ScoreMask {
     }
 }
 
-/// A rectangle of the picture. It parses from `X,Y,WIDTH,HEIGHT`, each in pixels or with a `%`.
+/// A rectangle of the image. It parses from `X,Y,WIDTH,HEIGHT`, each in pixels or with a `%`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Region([ImageLength; 4]);
 
-/// A distance across or down a picture.
+/// A horizontal or vertical distance in an image.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum ImageLength {
     Pixels(u32),
@@ -74,7 +74,7 @@ impl ImageLength {
         }
     }
 
-    /// In pixels, on a side of that many.
+    /// The length in pixels, along a side of `side` pixels.
     pub fn along(self, side: usize) -> f64 {
         match self {
             Self::Pixels(pixels) => pixels.into(),
@@ -84,7 +84,7 @@ impl ImageLength {
 }
 
 impl Region {
-    /// Its columns and rows in a picture of `size`.
+    /// Its columns and rows in an image of `size`.
     pub fn pixels(&self, size @ [width, height]: [usize; 2]) -> Result<[Range<usize>; 2]> {
         let spans = [0, 1].map(|axis| {
             let [start, length] = [axis, axis + 2].map(|at| self.0[at].along(size[axis]));
@@ -93,7 +93,7 @@ impl Region {
         if spans.iter().zip(size).all(|(span, side)| !span.is_empty() && span.end <= side) {
             return Ok(spans);
         }
-        Err(Error::new(format!("the region {self} is empty or reaches outside the {width}x{height} picture"))
+        Err(Error::new(format!("the region {self} is empty or reaches outside the {width}x{height} image"))
             .with_fix("give X,Y,WIDTH,HEIGHT from the top left corner; percentages suit any size"))
     }
 }
@@ -125,7 +125,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_region_is_in_pixels_or_percent_and_lies_within_the_picture() {
+    fn a_region_is_in_pixels_or_percent_and_lies_within_the_image() {
         let pixels = |text: &str| text.parse::<Region>().and_then(|region| region.pixels([200, 100])).ok();
         assert_eq!(pixels("10, 20, 30, 40"), Some([10..40, 20..60]));
         assert_eq!(pixels("25%,50%,50%,50%"), Some([50..150, 50..100]));

@@ -6,7 +6,7 @@ use crate::metrics::Score;
 use crate::raster::Cost;
 use serde::Serialize;
 
-/// How a method's errors in several views make one number.
+/// How a method's errors in several views are combined.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Ranking {
@@ -17,17 +17,17 @@ pub enum Ranking {
     Worst,
 }
 
-/// How one method came out.
+/// One row of the ranking.
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct MethodResult {
     pub name: String,
-    /// From 1. Tied methods share one.
+    /// Counted from 1. Tied methods share a rank.
     pub rank: usize,
     pub tied: bool,
     #[serde(flatten)]
     pub overall: Score,
     pub worst_error: f64,
-    /// In the view where it is highest.
+    /// The cost in the view where it is highest.
     pub cost: Option<Cost>,
     pub best_trade_off: bool,
     /// For an engine preset, the options that the engine has no setting for.
@@ -35,7 +35,7 @@ pub struct MethodResult {
     pub shimmer: Option<f64>,
     pub why: Option<ErrorAttribution>,
     pub views: Vec<Score>,
-    /// Its pictures are named with this, then `.shadow.png` and so on.
+    /// The stem of its images' file names, which end in `.shadow.png` and so on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pictures: Option<String>,
     pub warnings: Vec<String>,
@@ -46,7 +46,7 @@ pub(super) fn largest(values: impl Iterator<Item = f64>) -> f64 {
 }
 
 impl MethodResult {
-    /// Takes in its score in one more view.
+    /// Adds its score in one more view.
     pub fn add_view(&mut self, score: &Score, cost: Option<Cost>, warnings: Vec<String>) {
         self.views.push(*score);
         let each = |metric: fn(&Score) -> f64| self.views.iter().map(metric);

@@ -2,9 +2,9 @@
 
 use super::method_result::{MethodResult, Ranking};
 
-/// A walk along the best trade-offs of error against memory, from the cheapest up.
+/// Builds the Pareto front of error against memory, from methods offered in order of rising memory.
 ///
-/// Rays take little memory but need hardware of their own, so a method that traces them displaces no map.
+/// Ray tracing takes little memory but needs its own hardware, so it never removes a shadow-map method from the front.
 pub struct ParetoFront {
     ranking: Ranking,
     margin: f64,
@@ -13,7 +13,7 @@ pub struct ParetoFront {
 }
 
 impl ParetoFront {
-    /// More memory must buy more than `margin` of error.
+    /// A costlier method joins the front only if it lowers the error by more than `margin`.
     pub fn new(ranking: Ranking, margin: f64) -> Self {
         Self { ranking, margin, to_beat: f64::INFINITY, to_beat_with_rays: f64::INFINITY }
     }

@@ -56,7 +56,7 @@ impl Record {
         }
     }
 
-    /// Takes in one more view. All views share their size and terms.
+    /// Adds a view. All views share their size and settings.
     pub fn add_view(&mut self, name: &str, evaluator: &Evaluator, noise_floor: Option<f64>) {
         let Evaluator { scene, settings, reference, .. } = evaluator;
         (self.size, self.seed) = (scene.camera().size, settings.seed);
@@ -87,7 +87,7 @@ impl Record {
         }
     }
 
-    /// Marks each method that beats every cheaper one by more than the noise floor.
+    /// Sets `best_trade_off` on each method that beats every cheaper one by more than the noise floor.
     pub fn mark_pareto_front(&mut self) {
         let mut front = ParetoFront::new(self.ranked_by, self.noise_floor);
         let mut costed: Vec<_> = self.methods.iter_mut().filter(|method| method.cost.is_some()).collect();

@@ -1,7 +1,7 @@
-//! How much a method's error changes as the camera and the sun move a little.
+//! Shimmer, or temporal instability: how much a method's error changes under small moves of the camera and the sun.
 //!
-//! Every frame is measured at the same points of the same surfaces: the camera's steps move the maps, but not
-//! the picture. So an error that sticks to the ground does not count, and one that crawls over it does.
+//! Every frame is shaded at the same surface points: the camera's steps refit the shadow maps, but the G-buffer stays
+//! that of the still camera. So an error that is fixed in world space does not count, and one that crawls does.
 
 use super::evaluator::Evaluator;
 use super::views::{has_sun, pixel_centre, with_suns};
@@ -18,31 +18,31 @@ use std::sync::Arc;
 
 /// The camera takes the first half of the steps and the sun the second; with no sun, the camera takes all.
 const STEPS: usize = 8;
-/// A share of the view's height: a slow walk, in a step that no whole number of texels is likely to equal.
+/// A fraction of the view's height: a slow walk, in steps that are unlikely to be a whole number of texels.
 const CAMERA_STEP: f64 = 0.0037;
 const SUN_STEP_DEGREES: f64 = 0.02;
-/// Every frame of the truth takes the same samples, so that most of its noise cancels from one to the next.
+/// Every reference frame uses the same random numbers, so that most noise cancels between frames.
 const TRUTH_SPP: u32 = 16;
 
-/// A view in motion, and how its true shadow changes.
+/// The frames of a short camera and sun motion, and their references.
 pub struct ShimmerSequence<'a> {
     evaluator: &'a Evaluator,
     frames: Vec<ShimmerFrame>,
-    /// By straight RGB rays, whose noise is steadier than that of caustics and spectra.
+    /// Traced with straight RGB rays, whose noise varies less between frames than that of caustics and spectra.
     pub truth: Vec<Image>,
     /// Whether each pixel's receiver stays in the moving camera's view. No map need cover the others.
     in_view: Vec<bool>,
 }
 
 struct ShimmerFrame {
-    /// From the moving camera.
+    /// The scene from the moving camera.
     scene: Scene,
     framing: Framing,
-    /// Those of the still camera, under this frame's sun.
+    /// The still camera's G-buffer, under this frame's sun.
     receivers: Arc<Receivers>,
 }
 
-/// A method in motion.
+/// One method's result over the sequence.
 pub struct Shimmer {
     /// The mean change of the pass's error in one step, per unit of true shadow.
     pub score: f64,
@@ -58,7 +58,7 @@ impl<'a> ShimmerSequence<'a> {
         for sun_steps in 0..=STEPS - camera_steps {
             let still = with_suns(&evaluator.scene, |direction| sun_after(direction, sun_steps));
             let receivers = Arc::new(Receivers::new(&still, spp, seed));
-            let picture = render::reference(&still, options, Budget::spp(TRUTH_SPP), progress)?.picture;
+            let image = render::reference(&still, options, Budget::spp(TRUTH_SPP), progress)?.picture;
             for steps in if sun_steps == 0 { 0 } else { camera_steps }..=camera_steps {
                 let scene = still.with_camera(camera_after(&still, steps));
                 frames.push(ShimmerFrame {
@@ -66,7 +66,7 @@ impl<'a> ShimmerSequence<'a> {
                     scene,
                     receivers: receivers.clone(),
                 });
-                truth.push(picture.clone());
+                truth.push(image.clone());
             }
         }
         let in_view = seen_by_both(&evaluator.scene, frames[STEPS].scene.sensor());
@@ -77,12 +77,12 @@ impl<'a> ShimmerSequence<'a> {
         let mut frames: Vec<Image> = Vec::new();
         for ShimmerFrame { scene, framing, receivers } in &self.frames {
             let seed = self.evaluator.settings.seed;
-            let mut picture = raster::render_framed(scene, spec, receivers, Some(framing), seed, progress)?.picture;
+            let mut image = raster::render_framed(scene, spec, receivers, Some(framing), seed, progress)?.picture;
             if let Some(first) = frames.first() {
-                let left_behind = (0..picture.rgb.len()).filter(|&pixel| !self.in_view[pixel]);
-                left_behind.for_each(|pixel| picture.rgb[pixel] = first.rgb[pixel]);
+                let left_behind = (0..image.rgb.len()).filter(|&pixel| !self.in_view[pixel]);
+                left_behind.for_each(|pixel| image.rgb[pixel] = first.rgb[pixel]);
             }
-            frames.push(picture);
+            frames.push(image);
         }
         let change: f64 = frames.windows(2).zip(self.truth.windows(2)).map(|(it, truth)| self.change(it, truth)).sum();
         Ok(Shimmer { score: change / STEPS as f64 / self.evaluator.shadow_area(), frames })

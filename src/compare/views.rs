@@ -1,4 +1,4 @@
-//! The cameras and sun directions from which a scene is judged.
+//! The cameras and sun directions under which a scene is scored.
 
 use crate::camera::{Camera, Lens};
 use crate::error::{Error, Result};
@@ -47,7 +47,7 @@ fn or_none<T>(choices: &[T]) -> impl Iterator<Item = Option<&T>> {
     (0..choices.len().max(1)).map(|index| choices.get(index))
 }
 
-/// The middle of `pixel`, which is counted row by row in a picture of `width`.
+/// The centre of `pixel`, which is a row-major index into an image of `width`.
 pub fn pixel_centre(pixel: usize, width: usize) -> Vec2 {
     Vec2::new((pixel % width) as f32, (pixel / width) as f32) + 0.5
 }
@@ -83,7 +83,7 @@ enum OverrideKind<T> {
     Given(T),
 }
 
-/// `X,Y,Z:X,Y,Z[:FOV]`: where a camera stands, what it looks at, and its field of view.
+/// `X,Y,Z:X,Y,Z[:FOV]`: a camera's position, target and field of view.
 #[derive(Debug, Clone)]
 pub struct CameraPose {
     position: DVec3,
@@ -91,7 +91,7 @@ pub struct CameraPose {
     fov: Option<f64>,
 }
 
-/// `X,Y,Z`: the way that sunlight travels.
+/// `X,Y,Z`: the direction in which sunlight travels.
 #[derive(Debug, Clone)]
 pub struct SunDirection(DVec3);
 

@@ -1,6 +1,6 @@
-//! A page of pictures under lines and text, which becomes an SVG or a PNG.
+//! A page of raster images under vector lines and text, written as an SVG or a PNG.
 
-use super::font::{self, FontWeight};
+use super::font;
 use super::style::{PAGE_WIDTH, Stroke, TextStyle, WHITE};
 use crate::error::{Error, Result};
 use crate::images::{Bitmap, Crop, Display, Image};
@@ -11,7 +11,6 @@ use glam::Vec2;
 use minijinja::HtmlEscape;
 use resvg::tiny_skia::{PixmapMut, Transform};
 use resvg::usvg;
-use std::collections::{BTreeMap, BTreeSet};
 
 /// A rectangle of the page.
 #[derive(Clone, Copy)]
@@ -25,7 +24,7 @@ impl Rect {
         Self { corner: Vec2::new(x, y), size: Vec2::new(width, height) }
     }
 
-    /// The point that is these shares of the way across and down.
+    /// The point at these fractions of its width and height.
     pub fn at(&self, across: f32, down: f32) -> Vec2 {
         self.corner + self.size * Vec2::new(across, down)
     }
@@ -41,7 +40,7 @@ pub enum Anchor {
     Upward,
 }
 
-/// Part of a picture, shown in a rectangle of the page.
+/// Part of an image, shown in a rectangle of the page.
 struct PlacedImage<'a> {
     image: &'a Image,
     crop: Crop,
@@ -50,21 +49,20 @@ struct PlacedImage<'a> {
 }
 
 pub struct Canvas<'a> {
-    /// How far down the page is used.
+    /// The height used so far.
     pub height: f32,
     /// Pixels for each unit of the page.
     scale: f32,
     images: Vec<PlacedImage<'a>>,
-    /// SVG elements, drawn over the pictures.
+    /// SVG elements, drawn over the images.
     marks: Vec<String>,
-    characters: BTreeMap<FontWeight, BTreeSet<char>>,
 }
 
 impl<'a> Canvas<'a> {
     /// An empty page that is `pixels` wide as a PNG.
     pub fn new(pixels: usize) -> Self {
         let scale = pixels as f32 / PAGE_WIDTH;
-        Self { height: 0.0, scale, images: Vec::new(), marks: Vec::new(), characters: BTreeMap::new() }
+        Self { height: 0.0, scale, images: Vec::new(), marks: Vec::new() }
     }
 
     pub fn image(&mut self, image: &'a Image, crop: Crop, display: Display, rect: Rect) {
@@ -72,10 +70,9 @@ impl<'a> Canvas<'a> {
     }
 
     pub fn text(&mut self, text: &str, at: Vec2, anchor: Anchor, style: TextStyle) {
-        // XML has no way to write these, escaped or not.
+        // XML 1.0 cannot hold these characters, even escaped.
         let text =
             text.replace(|character: char| character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}'), " ");
-        self.characters.entry(style.weight).or_default().extend(text.chars());
         let (Vec2 { x, y }, TextStyle { size, color, .. }, weight) = (at, style, style.weight as u16);
         let anchor = match anchor {
             Anchor::Start => String::new(),
@@ -89,7 +86,7 @@ impl<'a> Canvas<'a> {
         ));
     }
 
-    /// Sets `text` in lines of at most `width` below `top`, and returns how far down they reach.
+    /// Wraps `text` to `width` below `top`, and returns the y of its bottom edge.
     pub fn paragraph(&mut self, text: &str, top: Vec2, width: f32, anchor: Anchor, style: TextStyle) -> f32 {
         let mut y = top.y;
         for line in style.wrap(text, width) {
@@ -99,7 +96,7 @@ impl<'a> Canvas<'a> {
         y
     }
 
-    /// Joins `points`. One that is not finite leaves a gap.
+    /// A polyline through `points`. A point that is not finite leaves a gap.
     pub fn line(&mut self, points: &[Vec2], Stroke { color, width, dashes }: Stroke) {
         let coordinates = |run: &[Vec2]| run.iter().map(|Vec2 { x, y }| format!("{x:.2} {y:.2}")).collect::<Vec<_>>();
         let runs = points.split(|point| !point.is_finite()).filter(|run| run.len() > 1);
@@ -117,24 +114,22 @@ impl<'a> Canvas<'a> {
         ));
     }
 
-    /// A disc with a white rim, which shows on any ground.
+    /// A disc with a white outline, which shows on any background.
     pub fn dot(&mut self, Vec2 { x, y }: Vec2, radius: f32, color: &str) {
         self.marks.push(format!(r#"<circle cx="{x:.2}" cy="{y:.2}" r="{radius}" fill="{color}" stroke="{WHITE}"/>"#));
     }
 
-    /// A self-contained SVG file.
+    /// An SVG file, with its images embedded.
     pub fn svg(&self) -> Result<String> {
         self.pixel_size()?;
-        let faces: String =
-            self.characters.iter().map(|(weight, characters)| weight.css(characters)).collect::<Result<_>>()?;
         let images = parallel::map(&self.images, |placed| self.image_element(placed));
         let images = images.into_iter().collect::<Result<String>>()?;
         Ok(self.document(&format!(
-            "<style>{faces}</style>\n<rect width=\"100%\" height=\"100%\" fill=\"{WHITE}\"/>\n{images}"
+            "<rect width=\"100%\" height=\"100%\" fill=\"{WHITE}\"/>\n{images}"
         )))
     }
 
-    /// The bytes of a PNG file. The pictures are laid on whole pixels, so that nothing blurs them.
+    /// The bytes of a PNG file. The images are laid on whole pixels, so that nothing blurs them.
     pub fn png(&self) -> Result<Vec<u8>> {
         let [width, height] = self.pixel_size()?;
         let mut page = Bitmap { width, height, texels: vec![[u8::MAX; 4]; width * height] };
@@ -155,10 +150,10 @@ impl<'a> Canvas<'a> {
     }
 
     fn document(&self, beneath: &str) -> String {
-        let (height, family, marks) = (self.height.ceil(), font::FAMILY, self.marks.join("\n"));
+        let (height, families, marks) = (self.height.ceil(), font::FAMILIES, self.marks.join("\n"));
         format!(
             r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{PAGE_WIDTH}" height="{height}" viewBox="0 0 {PAGE_WIDTH} {height}">
-{beneath}<g font-family="'{family}', Verdana, sans-serif" fill="none" stroke-linejoin="round">
+{beneath}<g font-family="{families}" fill="none" stroke-linejoin="round">
 {marks}
 </g>
 </svg>
@@ -166,7 +161,7 @@ impl<'a> Canvas<'a> {
         )
     }
 
-    /// A whole picture is left for the viewer to enlarge. A part is enlarged here, as viewers would blur its pixels.
+    /// A whole image is left for the viewer to magnify. An inset is magnified here, as viewers would blur its pixels.
     fn image_element(&self, placed: &PlacedImage) -> Result<String> {
         let (size, Rect { corner, size: extent }) = (self.pixels_of(placed.rect).1, placed.rect);
         let is_whole = placed.crop == Crop::whole(placed.image);

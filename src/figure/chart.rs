@@ -15,7 +15,7 @@ pub struct Axis {
 }
 
 impl Axis {
-    /// From `low` to `high`, which is above it, with about five round numbers marked.
+    /// A linear axis from `low` up to `high`, with about five ticks at round numbers.
     pub fn numbers(title: &str, low: f32, high: f32) -> Self {
         let rough = f64::from(high - low) / 6.0;
         let decade = rough.log10().floor();
@@ -28,14 +28,14 @@ impl Axis {
         Self { title: title.into(), range: [low, high], ticks }
     }
 
-    /// Takes in 0, `least_top` and all the finite `values`, with a little room beyond them.
+    /// An axis that covers 0, `least_top` and all the finite `values`, with a small margin.
     pub fn covering(title: &str, least_top: f32, values: impl Iterator<Item = f32>) -> Self {
         let finite = values.filter(|value| value.is_finite());
         let (low, high) = finite.fold((0f32, least_top), |(low, high), value| (low.min(value), high.max(value)));
         Self::numbers(title, low - 0.05 * (high - low), high + 0.05 * (high - low))
     }
 
-    /// The `names` evenly spaced, at 0, 1, 2 and so on.
+    /// A categorical axis, with the `names` at 0, 1, 2 and so on.
     pub fn names(title: &str, names: &[String]) -> Self {
         let ticks = names.iter().enumerate().map(|(index, name)| (index as f32, name.clone())).collect();
         Self { title: title.into(), range: [-0.3, names.len() as f32 - 0.7], ticks }
@@ -59,7 +59,7 @@ impl Chart<'_> {
         self.area.at(self.x.share(value.x), 1.0 - self.y.share(value.y))
     }
 
-    /// The grid, and the numbers and title below it.
+    /// Draws the grid and the x axis.
     pub fn draw(&self, canvas: &mut Canvas) {
         let Self { area, x, y } = self;
         for (value, _) in &y.ticks {
@@ -75,7 +75,7 @@ impl Chart<'_> {
         canvas.text(&x.title, area.at(0.5, 1.0) + 32.0 * Vec2::Y, Anchor::Middle, SMALL);
     }
 
-    /// The numbers and title on its left.
+    /// Draws the tick labels and title of the y axis.
     pub fn draw_y_axis(&self, canvas: &mut Canvas) {
         for (value, name) in &self.y.ticks {
             canvas.text(name, self.area.at(0.0, 1.0 - self.y.share(*value)) + Vec2::new(-6.0, 3.7), Anchor::End, SMALL);
@@ -88,7 +88,7 @@ impl Chart<'_> {
     }
 }
 
-/// Adds rows that name each pen to the bottom of the page.
+/// Adds a legend at the bottom of the page.
 pub fn legend<'a>(canvas: &mut Canvas, entries: impl Iterator<Item = (&'a str, Stroke)>) {
     const SAMPLE: f32 = 26.0;
     let (left, right) = (MARGIN + LEFT_GUTTER, PAGE_WIDTH - MARGIN);

@@ -13,15 +13,15 @@ use crate::render::{self, ReferenceSpec};
 use crate::scene::Pass;
 use glam::{Vec2, Vec3};
 
-/// What a pixel with no lit receiver is painted in a shadow pass: neither lit nor shadowed.
+/// The colour of a pixel with no lit receiver in a shadow pass: neither lit nor shadowed.
 const UNSCORED: Vec3 = Vec3::new(0.42, 0.48, 0.58);
 
-/// The reference or one entrant.
+/// One column of the figure: the reference or a candidate.
 pub struct Panel {
     pub name: String,
     pub shadow: Image,
     pub beauty: Option<Image>,
-    /// The reference has none of these.
+    /// This and the fields below are `None` for the reference.
     pub error_map: Option<ErrorMap>,
     pub heat_map: Option<Image>,
     pub score: Option<Score>,
@@ -44,7 +44,7 @@ pub struct FigureData {
 }
 
 impl FigureData {
-    /// Carries out `request` against the reference of `evaluator`.
+    /// Renders and scores what `request` names, against the reference of `evaluator`.
     pub fn new(evaluator: &Evaluator, request: FigureRequest, progress: &dyn Progress) -> Result<Self> {
         let Evaluator { scene, reference, weights, .. } = evaluator;
         let shows = |part| request.parts.contains(&part);
@@ -87,7 +87,7 @@ impl FigureData {
         self.panels.iter().filter_map(|panel| Some((panel, panel.score.as_ref()?)))
     }
 
-    /// Whether `score` has rivals, and none beats it by more than the reference's noise could.
+    /// Whether there are several scores, and none beats `score` by more than the noise floor.
     pub(super) fn is_best(&self, score: &Score) -> bool {
         let margin = self.noise_floor.unwrap_or(0.0);
         self.scored().count() > 1 && self.scored().all(|(_, other)| score.error <= other.error + margin)

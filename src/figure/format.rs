@@ -10,7 +10,7 @@ use crate::files;
 use glam::Vec2;
 use std::path::Path;
 
-/// What a study can be written as.
+/// The file format of a figure or of its table of scores.
 #[derive(Clone, Copy)]
 pub enum FigureFormat {
     Png,

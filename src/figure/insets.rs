@@ -4,11 +4,11 @@ use crate::images::Crop;
 use crate::metrics::ErrorMap;
 
 const COUNT: usize = 2;
-/// An inset's side is this part of the picture's shorter one.
+/// An inset's side is the image's shorter side divided by this.
 const FRACTION: usize = 5;
 const SMALLEST: usize = 8;
 
-/// Squares round the places where the sum of `maps` is worst, the worst first, and apart if the picture has room.
+/// Squares around the peaks of the sum of `maps`, the highest first, and disjoint if the image has room.
 pub fn worst<'a>(size @ [width, height]: [usize; 2], maps: impl Iterator<Item = &'a ErrorMap>) -> Vec<Crop> {
     let mut total = ErrorMap { width, height, values: vec![0.0; width * height] };
     for map in maps {
@@ -16,7 +16,7 @@ pub fn worst<'a>(size @ [width, height]: [usize; 2], maps: impl Iterator<Item = 
     }
     let side = (width.min(height) / FRACTION).max(SMALLEST).min(width).min(height);
     let mut next = || {
-        // A smaller patch finds the middle of the trouble, which a whole inset might only just take in.
+        // Searching with a smaller patch centres the inset on the error.
         let patch = total.worst_patch(side / 2);
         let middle = [patch.x + patch.width / 2, patch.y + patch.height / 2];
         let corner = [0, 1].map(|axis| middle[axis].saturating_sub(side / 2).min(size[axis] - side));
@@ -25,7 +25,7 @@ pub fn worst<'a>(size @ [width, height]: [usize; 2], maps: impl Iterator<Item = 
         taken(1).for_each(|y| total.values[y * width..][taken(0)].fill(0.0));
         (patch.flip, Crop { corner, size: [side, side] })
     };
-    // There is always one, but no more once no error is left.
+    // The first inset is always returned, and others only while some error is left.
     let found = (0..COUNT).map(|_| next()).enumerate().take_while(|(index, (error, _))| *index == 0 || *error > 0.0);
     found.map(|(_, (_, crop))| crop).collect()
 }

@@ -13,14 +13,14 @@ use crate::{integrator, raster};
 use glam::{Vec2, Vec3};
 
 const STEPS: usize = 400;
-/// Uneven smoke is sampled at random, and needs this many for a smooth curve.
+/// Transmittance through a heterogeneous medium is a stochastic estimate, which needs this many for a smooth curve.
 const SAMPLES: usize = 1024;
-/// Pixels tried along each side of the picture, and the steps and samples of each one's ray, in search of a telling one.
+/// The search for a pixel tries a grid of this side, with this many steps and samples along each one's ray.
 const SEARCH_GRID: usize = 32;
 const ROUGH_STEPS: usize = 12;
 const ROUGH_SAMPLES: usize = 32;
 
-/// The part of a light's ray that matters: from a little before the first surface in its way, to the receiver.
+/// The plotted part of a light's ray: from just before the first occluder to the receiver.
 struct LightRaySegment {
     /// From the receiver toward the light.
     to_emitter: Ray,
@@ -46,7 +46,7 @@ impl LightRaySegment {
         Some(Self { to_emitter, length: length.min(0.999 * to_light) }).filter(|segment| segment.length > 0.0)
     }
 
-    /// In the order in which light reaches them.
+    /// Evenly spaced points, from the light to the receiver.
     fn points(&self, steps: usize) -> Vec<Vec3> {
         (0..=steps).rev().map(|step| self.to_emitter.at(self.length * step as f32 / steps as f32)).collect()
     }
@@ -56,7 +56,7 @@ fn true_curve(scene: &Scene, light: usize, points: &[Vec3], samples: usize) -> V
     parallel::map(points, |&point| integrator::straight_transmittance(scene, light, point, samples))
 }
 
-/// The reference and each real-time one of `candidates`, on the way from `light` to what `pixel` shows.
+/// The transmittance by the reference and by each real-time candidate, from `light` to the receiver in `pixel`.
 pub fn profile(evaluator: &Evaluator, candidates: &[Candidate], light: usize, pixel: Vec2) -> Result<LineProfile> {
     let Evaluator { scene, receivers, settings, .. } = evaluator;
     let segment = LightRaySegment::new(scene, light, pixel).ok_or_else(|| {
@@ -78,7 +78,7 @@ pub fn profile(evaluator: &Evaluator, candidates: &[Candidate], light: usize, pi
     })
 }
 
-/// A scored pixel whose light is dimmed in many steps, as is that of its neighbours.
+/// A scored pixel whose light is attenuated in many steps, away from shadow edges.
 pub fn most_layered_pixel(evaluator: &Evaluator, light: usize) -> Vec2 {
     let Evaluator { scene, weights, reference, .. } = evaluator;
     let [width, height] = scene.camera().size;

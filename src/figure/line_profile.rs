@@ -7,6 +7,6 @@ pub struct LineProfile {
     pub distance_title: &'static str,
     pub value_title: &'static str,
     pub length: f32,
-    /// For each panel, even steps from 0 to `length`; NaN where there is no value, or none at all.
+    /// For each panel, evenly spaced values from 0 to `length`. NaN marks a gap, and an empty curve is not drawn.
     pub curves: Vec<Vec<Vec3>>,
 }

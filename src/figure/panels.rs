@@ -1,4 +1,4 @@
-//! The grid of pictures: a column for the reference and for each method, and a row for each way to look at them.
+//! The grid of images: a column for the reference and for each method, and a row for each kind of image.
 
 use super::canvas::{Anchor, Canvas, Rect};
 use super::data::{FigureData, Panel};
@@ -11,7 +11,7 @@ use glam::Vec2;
 use std::sync::LazyLock;
 
 const GAP: f32 = 6.0;
-/// Left of this are the names of the rows.
+/// The row titles lie left of this.
 const LEFT: f32 = MARGIN + 16.0;
 const WIDTH: f32 = PAGE_WIDTH - MARGIN - LEFT;
 /// More columns than this are too narrow to read.
@@ -20,7 +20,7 @@ const EDGE: Stroke = Stroke::solid(RULE, 0.5);
 
 static RAMP: LazyLock<Image> = LazyLock::new(report::error_scale);
 
-/// Adds the pictures of `data` to the bottom of the page.
+/// Adds the images of `data` to the bottom of the page.
 pub fn draw<'a>(canvas: &mut Canvas<'a>, data: &'a FigureData, layout: &FigureLayout) {
     if let Some(scene) = &data.scene {
         let rect = Rect::new(LEFT, canvas.height, WIDTH, WIDTH * scene.height as f32 / scene.width as f32);
@@ -46,7 +46,7 @@ struct PanelGroup<'a, 'b> {
     data: &'a FigureData,
     layout: &'b FigureLayout,
     panels: &'a [Panel],
-    /// Of one column.
+    /// The width of one column.
     width: f32,
 }
 
@@ -87,7 +87,7 @@ impl<'a> PanelGroup<'a, '_> {
         canvas.height += height + GAP;
     }
 
-    /// A row as tall as its longest text. `write` returns how far down it reached.
+    /// A row as tall as its longest text. `write` returns the y of its bottom edge.
     fn text_row(&self, canvas: &mut Canvas, write: impl Fn(&mut Canvas, &Panel, Rect) -> f32) {
         let top = canvas.height;
         canvas.height = self.cells(top, 0.0).map(|(panel, rect)| write(canvas, panel, rect)).fold(top, f32::max) + 4.0;
@@ -127,7 +127,7 @@ impl<'a> PanelGroup<'a, '_> {
         }
     }
 
-    /// Marks on the reference where the plots were taken.
+    /// Marks the cross-section and the light ray's pixel on the reference.
     fn probes(&self, canvas: &mut Canvas, rect: Rect, scale: f32) {
         let place = |pixel: Vec2| rect.corner + pixel * scale;
         let mut badges = Vec::new();
@@ -155,7 +155,8 @@ impl<'a> PanelGroup<'a, '_> {
         }
     }
 
-    /// Side by side at one height, and together as wide as the column unless that would make them taller.
+    /// Draws the insets side by side at one height. Together they fill the column's width, but are no taller than it is
+    /// wide.
     fn insets(&self, canvas: &mut Canvas<'a>) {
         let insets = &self.data.insets;
         let aspect = |inset: &Crop| inset.size[0] as f32 / inset.size[1] as f32;
@@ -174,7 +175,7 @@ impl<'a> PanelGroup<'a, '_> {
     }
 }
 
-/// Centres each of `lines` in `cell`, one under another, and returns how far down they reach.
+/// Centres each of `lines` in `cell`, one under another, and returns the y of their bottom edge.
 fn stack(canvas: &mut Canvas, cell: Rect, lines: &[(&str, TextStyle)]) -> f32 {
     let Vec2 { x, y } = cell.at(0.5, 0.0);
     lines
@@ -201,7 +202,7 @@ fn scores(canvas: &mut Canvas, data: &FigureData, panel: &Panel, cell: Rect) -> 
     stack(canvas, cell, &[(&error, TextStyle { weight, ..BODY }), (&details, SMALL)])
 }
 
-/// It takes the place of the reference's error map.
+/// The colour bar takes the place of the reference's error map.
 fn color_bar(canvas: &mut Canvas, cell: Rect) {
     let (middle, width) = (cell.at(0.5, 0.5), (cell.size.x * 0.8).min(220.0));
     let bar = Rect::new(middle.x - width / 2.0, middle.y - 5.0, width, 10.0);

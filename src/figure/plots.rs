@@ -13,7 +13,7 @@ const GAP: f32 = 22.0;
 const LEFT: f32 = MARGIN + LEFT_GUTTER;
 const WIDTH: f32 = PAGE_WIDTH - MARGIN - LEFT - 8.0;
 
-/// A profile whose channels are all closer together than this is drawn once.
+/// A profile whose channels differ by less than this is drawn as one grey plot.
 const GREY: f32 = 0.02;
 
 /// Adds each plot that `data` has to the bottom of the page.

@@ -26,14 +26,14 @@ pub enum FigurePart {
     Depth,
 }
 
-/// What a figure is to show. Places are in pixels of the camera's picture, and within it.
+/// What a figure is to show. Positions are in pixels, within the camera's image.
 pub struct FigureRequest {
     pub candidates: Vec<Candidate>,
-    /// The first entrants go by these in place of their names.
+    /// Labels that replace the names of the first candidates.
     pub labels: Vec<String>,
     pub sweep_groups: Option<SweepGroups>,
     pub parts: Vec<FigurePart>,
-    /// Those that are not given are found, if their part is shown.
+    /// This and the next two are chosen automatically if they are shown but not given.
     pub insets: Vec<Crop>,
     pub section: Option<[Vec2; 2]>,
     pub depth: Option<Vec2>,
@@ -41,7 +41,7 @@ pub struct FigureRequest {
     pub light: usize,
 }
 
-/// How a study is set on the page.
+/// How a figure is laid out on the page.
 pub struct FigureLayout {
     pub title: Option<String>,
     /// Panels side by side; at least 1.

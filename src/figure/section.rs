@@ -1,4 +1,4 @@
-//! A straight cut through the shadow passes, and where a penumbra is best cut.
+//! Cross-sections of the shadow passes, and the search for a penumbra to cut across.
 
 use super::line_profile::LineProfile;
 use crate::images::Image;
@@ -36,8 +36,8 @@ fn sample(pass: &Image, weights: &[f32], at: Vec2) -> Vec3 {
     row(0.0).lerp(row(1.0), share.y)
 }
 
-/// The ends of a line from light to dark, square to a wide, clean edge of the true shadow. If there is no such
-/// edge, it crosses the middle of the picture.
+/// The ends of a line from light to dark, perpendicular to a wide, clean edge of the true shadow. If there is no such
+/// edge, it crosses the middle of the image.
 pub fn across_a_penumbra(truth: &Image, weights: &[f32]) -> [Vec2; 2] {
     let size = Vec2::new(truth.width as f32, truth.height as f32);
     let reach = (size.min_element() / 14.0).max(4.0);
@@ -61,7 +61,7 @@ pub fn across_a_penumbra(truth: &Image, weights: &[f32]) -> [Vec2; 2] {
 
 const STEPS: usize = 16;
 
-/// High for light that is level, then falls far, slowly and only once about the middle, then is level again.
+/// High for a profile like a clean penumbra: flat at both ends, with one deep, gradual fall about the middle.
 fn merit(light: &[f32]) -> f32 {
     let fall = |from: usize, to: usize| light[from].min(1.0) - light[to];
     let travel: f32 = light.windows(2).map(|pair| (pair[0] - pair[1]).abs()).sum();

@@ -1,8 +1,8 @@
-//! The colours, type and strokes of a figure. Lengths are in the units of a page [`PAGE_WIDTH`] wide.
+//! The colours, text styles and strokes of a figure. Lengths are in the units of a page [`PAGE_WIDTH`] wide.
 
 use super::font::FontWeight;
 
-/// About the pixels that a column of text has on a screen, so a size here is the size at which it is read.
+/// About the width in pixels of a column of text on a screen, so sizes here are the sizes at which they are read.
 pub const PAGE_WIDTH: f32 = 900.0;
 pub const MARGIN: f32 = 10.0;
 
@@ -12,7 +12,7 @@ pub const RULE: &str = "#b4bac2";
 pub const GRID: &str = "#e8eaed";
 pub const WHITE: &str = "#ffffff";
 
-/// Okabe and Ito's colours, which colour-blind readers tell apart, less the yellow that is lost on white.
+/// Okabe and Ito's colour-blind-safe palette, without its yellow, which is hard to see on white.
 const LINE_COLORS: [&str; 6] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
 /// Methods often agree exactly, and dashes let one show through another.
 const DASHES: [&str; 5] = ["none", "7 3", "1.5 3.5", "9 4 1.5 4", "3.5 3.5"];
@@ -28,7 +28,6 @@ pub const HEADING: TextStyle = TextStyle { size: 12.5, weight: FontWeight::Bold,
 pub const BODY: TextStyle = TextStyle { size: 11.5, weight: FontWeight::Regular, color: INK };
 pub const SMALL: TextStyle = TextStyle { size: 10.5, weight: FontWeight::Regular, color: MUTED };
 
-/// How text is set.
 #[derive(Clone, Copy)]
 pub struct TextStyle {
     pub size: f32,
@@ -79,7 +78,7 @@ impl Stroke {
         Self { color, width, dashes: "none" }
     }
 
-    /// The first thirty all differ.
+    /// The stroke of the curve `index`. The first thirty all differ.
     pub fn nth(index: usize) -> Self {
         Self { color: LINE_COLORS[index % LINE_COLORS.len()], width: 1.7, dashes: DASHES[index % DASHES.len()] }
     }

@@ -13,7 +13,7 @@ pub struct ParameterSweep {
     values: Vec<String>,
 }
 
-/// Which entrants each method became.
+/// The range of candidates into which each method was expanded.
 pub struct SweepGroups {
     sweep: ParameterSweep,
     members: Vec<(String, Range<usize>)>,
@@ -42,11 +42,11 @@ impl FromStr for ParameterSweep {
 }
 
 impl ParameterSweep {
-    /// Puts one entrant for each value in the place of every method that has the option. The rest stay as they are.
+    /// Replaces each method that has the option by one candidate for each value. The rest stay as they are.
     pub fn apply(self, candidates: Vec<Candidate>) -> Result<(Vec<Candidate>, SweepGroups)> {
         let takes_it =
             |candidate: &Candidate| candidate.real_time().is_some_and(|spec| spec.option(&self.key).is_some());
-        // If none takes it, the first to try says why, and which option is nearest.
+        // If no method has the option, setting it anyway gives the error that suggests the nearest one.
         let forced = !candidates.iter().any(takes_it);
         if candidates.iter().all(|candidate| candidate.real_time().is_none()) {
             return Err(Error::new("only a real-time method can be swept").with_fix("name one with --method"));
@@ -69,7 +69,7 @@ impl ParameterSweep {
 }
 
 impl SweepGroups {
-    /// Sorts the `errors` of the entrants by method. One that was not swept has the same error at every value.
+    /// Groups the candidates' `errors` by method. A method that was not swept has the same error at every value.
     pub fn outcome(self, errors: &[f32]) -> SweepResult {
         let ParameterSweep { key, values } = self.sweep;
         let line = |members: Range<usize>| errors[members].iter().copied().cycle().take(values.len()).collect();

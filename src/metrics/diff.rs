@@ -1,4 +1,4 @@
-//! The difference between any two pictures.
+//! The difference between any two images.
 
 use super::flip::{self, FlipFeatures};
 use super::score::Difference;
@@ -18,15 +18,15 @@ pub fn check_comparable([width, height]: [usize; 2], test: &Image) -> Result<()>
     test.check_finite()
 }
 
-/// Compares two whole pictures, whatever their alpha. Fails if their sizes differ or a pixel is not finite.
+/// Compares two whole images, ignoring alpha. Fails if their sizes differ or a pixel is not finite.
 ///
-/// In the low range, FLIP is the LDR one and `rmse` is over the sRGB codes; in the high range, FLIP is the HDR one
-/// and `rmse` is over linear light.
+/// LDR images use LDR-FLIP, with `rmse` over the sRGB codes; HDR images use HDR-FLIP, with `rmse` over linear light.
+/// Every pixel has the weight 1, so `error` equals `flip`.
 pub fn diff(reference: &Image, test: &Image, range: Range) -> Result<Difference> {
     let size = [reference.width, reference.height];
     reference.check_finite()?;
     check_comparable(size, test)?;
-    // A black reference suggests no exposure, and anything in the test is then an error to be seen.
+    // A black reference gives no exposure range, so the test's is used.
     let gains = || flip::exposures(&reference.rgb).or_else(|| flip::exposures(&test.rgb)).unwrap_or(vec![1.0]);
     let gains = if range == Range::High { gains() } else { Vec::new() };
     let measure = |tile: &MetricTile| {

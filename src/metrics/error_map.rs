@@ -1,4 +1,4 @@
-//! Where the error is: its worst patch, and its picture.
+//! Per-pixel errors: their worst patch, and their heat map.
 
 use crate::images::Image;
 use crate::parallel;
@@ -14,7 +14,7 @@ pub struct ErrorMap {
     pub values: Vec<f32>,
 }
 
-/// A square of pixels, cut to the picture, and its mean error.
+/// A square of pixels, clipped to the image, and its mean error.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
 pub struct Patch {
     pub x: usize,
@@ -30,11 +30,11 @@ impl fmt::Display for Patch {
     }
 }
 
-/// Errors are summed as whole multiples of one over this, so that a sliding sum does not drift.
+/// Errors are summed in fixed point with this scale, so that a sliding sum does not drift.
 const UNIT: f32 = (1 << 24) as f32;
 
 impl ErrorMap {
-    /// The square of `side` pixels whose mean error is highest; of equals, the first.
+    /// The square of `side` pixels whose mean error is highest; the first on a tie.
     pub fn worst_patch(&self, side: usize) -> Patch {
         let (width, height) = (side.clamp(1, self.width), side.clamp(1, self.height));
         let units =
@@ -78,7 +78,7 @@ fn ramp(share: f32) -> Vec3 {
     from_oklab(Vec3::new(lightness, chroma * cos, chroma * sin))
 }
 
-/// Ottosson 2020. The matrices are given column by column.
+/// Oklab to linear sRGB (Ottosson 2020). The matrices are column-major.
 fn from_oklab(lab: Vec3) -> Vec3 {
     let to_lms = [[1.0; 3], [0.396_337_8, -0.105_561_3, -0.089_484_2], [0.215_803_8, -0.063_854_2, -1.291_485_5]];
     let to_rgb = [

@@ -1,4 +1,5 @@
-//! FLIP at its default viewing conditions (Andersson et al. 2020), and over a range of exposures (2021).
+//! FLIP at its default viewing conditions: Andersson et al. 2020, "FLIP: A Difference Evaluator for Alternating
+//! Images", and for HDR-FLIP Andersson et al. 2021, "Visualizing Errors in Rendered High Dynamic Range Images".
 
 use super::plane::{AlignedRow, PaddedPlane, Plane, SPAN, SeparableKernel, gaussian_taps, map, symmetric_sum};
 use super::power::power;
@@ -36,13 +37,13 @@ const FEATURE_TAPS: usize = 10;
 /// Two of the colour filters are so narrow that any further taps are below 1e-7.
 const NARROW_TAPS: usize = 6;
 
-/// What the eye does to a picture.
+/// The contrast sensitivity filters of the three opponent channels, and the feature detectors.
 struct FlipFilters {
     luminance: SeparableKernel<NARROW_TAPS>,
     red_green: SeparableKernel<NARROW_TAPS>,
-    /// The sum of two bell curves, with the share of each.
+    /// The sum of two Gaussians, with the weight of each.
     blue_yellow: [(SeparableKernel<COLOR_TAPS>, f32); 2],
-    /// A bell curve and its first and second derivatives, which find edges and points.
+    /// A Gaussian, and its first and second derivatives, which detect edges and points.
     smooth: SeparableKernel<FEATURE_TAPS>,
     edge: SeparableKernel<FEATURE_TAPS, true>,
     point: SeparableKernel<FEATURE_TAPS>,
@@ -73,7 +74,7 @@ static FILTERS: LazyLock<FlipFilters> = LazyLock::new(|| {
     }
 });
 
-/// A tile as the eye takes it in.
+/// A tile after FLIP's colour and feature pipelines.
 pub struct FlipFeatures {
     lab: [Plane; 3],
     edges: Plane,
@@ -81,7 +82,7 @@ pub struct FlipFeatures {
 }
 
 impl FlipFeatures {
-    /// Of linear `rgb`, each channel of which `tone_map` brings to the screen before it is clipped.
+    /// `tone_map` is applied to each channel of the linear `rgb`, which is then clipped to [0, 1].
     pub fn new(rgb: &[PaddedPlane; 3], tone_map: impl Fn(f32) -> f32) -> Self {
         let filters = &*FILTERS;
         let [y, red_green, blue_yellow] = map(
@@ -130,7 +131,7 @@ impl FlipFeatures {
     }
 }
 
-/// How strongly `detector` answers to the luminance `y`, in any direction. `smoothed` is `y` smoothed downward.
+/// The magnitude of the response of `detector` to the luminance `y`. `smoothed` is `y` smoothed vertically.
 fn feature_magnitude<const ODD: bool>(
     detector: &SeparableKernel<FEATURE_TAPS, ODD>,
     y: &PaddedPlane,
@@ -168,15 +169,15 @@ fn lab_curve(value: f32) -> f32 {
     if value > TOE * TOE * TOE { root } else { value * (1.0 / (3.0 * TOE * TOE)) + 4.0 / 29.0 }
 }
 
-/// The HyAB distance, compressed.
+/// The HyAB distance (Abasi, Amani Tehran and Fairchild 2020), raised to q_c.
 #[inline(always)]
 fn color_distance(one: [f32; 3], other: [f32; 3]) -> f32 {
     let (a, b) = (one[1] - other[1], one[2] - other[2]);
     power((one[0] - other[0]).abs() + (a * a + b * b).sqrt(), COLOR_EXPONENT)
 }
 
-/// The gains at which HDR FLIP looks at a pair: from the one that brings the brightest of `pixels` to 0.85 on the
-/// screen, to the one that brings their median there. `None` if they are all black.
+/// HDR-FLIP's exposures, as gains: from the one that tone-maps the brightest of `pixels` to 0.85, to the one that maps
+/// their median there. `None` if they are all black.
 pub fn exposures(pixels: &[Vec3]) -> Option<Vec<f32>> {
     const TARGET: f32 = 0.85;
     let mut luminances = parallel::tabulate(pixels.len(), |pixel| luminance(pixels[pixel]));
@@ -185,7 +186,7 @@ pub fn exposures(pixels: &[Vec3]) -> Option<Vec<f32>> {
     if brightest < f32::MIN_POSITIVE {
         return None;
     }
-    // A picture that is mostly black would ask for exposures without end.
+    // The median is bounded below, or a mostly black image would need unboundedly many exposures.
     let stops = (f64::from(brightest) / f64::from(median.max(f32::EPSILON))).log2().max(0.0);
     let count = (stops - 1e-5).ceil().max(2.0);
 
@@ -195,7 +196,7 @@ pub fn exposures(pixels: &[Vec3]) -> Option<Vec<f32>> {
     Some((0..count as u32).map(|step| (first * (stops * f64::from(step) / (count - 1.0)).exp2()) as f32).collect())
 }
 
-/// The largest error of each pixel over the `gains`.
+/// HDR-FLIP: the largest error of each pixel over the `gains`.
 pub fn hdr_error(reference: &[PaddedPlane; 3], test: &[PaddedPlane; 3], gains: &[f32]) -> Option<Plane> {
     let errors = gains.iter().map(|&gain| {
         let [reference, test] =

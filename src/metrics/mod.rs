@@ -1,4 +1,4 @@
-//! How far one picture is from another: FLIP, SSIM and plain differences.
+//! Image metrics: FLIP, SSIM, RMSE and PSNR, and the framing-independent `error`.
 
 mod diff;
 mod error_map;

@@ -1,7 +1,7 @@
-//! One channel of a tile, and the two loops that do all the work on it: filtering, and a function of each sample.
+//! One channel of a tile, and the two SIMD kernels that process it: separable convolution, and a per-sample map.
 //!
-//! Both run over rows of a fixed length, in the CPU's widest vectors. They use only
-//! exactly rounded operations, in one order, so every CPU gives the same bits.
+//! Both run over rows of a fixed length. They use only correctly rounded operations in a fixed order, so every back end
+//! gives the same bits.
 
 use crate::simd::dispatch;
 use fearless_simd::{Simd, SimdBase, f32x16};
@@ -26,18 +26,17 @@ pub type Plane = Vec<AlignedRow<WIDTH>>;
 /// A tile's samples with [`APRON`] more on every side.
 pub type PaddedPlane = Vec<AlignedRow<SPAN>>;
 
-/// One axis of a separable filter, as `TAPS` from its centre outward. If it is `ODD`, those before the centre are
-/// the negatives of those after it.
+/// One axis of a separable filter, as `TAPS` from its centre outward. It is antisymmetric if `ODD`, else symmetric.
 pub struct SeparableKernel<const TAPS: usize, const ODD: bool = false>(pub [f32; TAPS]);
 
 impl<const TAPS: usize> SeparableKernel<TAPS> {
-    /// A bell curve whose taps sum to 1.
+    /// A Gaussian whose taps sum to 1.
     pub fn gaussian(sigma: f32) -> Self {
         let taps = gaussian_taps(sigma);
         Self(taps.map(|tap| tap / symmetric_sum(taps)))
     }
 
-    /// Filters both ways.
+    /// Filters along both axes.
     pub fn blur(&self, padded: &[AlignedRow<SPAN>]) -> Plane {
         self.horizontal(&self.vertical(padded))
     }
@@ -62,7 +61,7 @@ impl<const TAPS: usize, const ODD: bool> SeparableKernel<TAPS, ODD> {
         rows
     }
 
-    /// `samples(x, tap)` are those that `tap` weighs for the results from `x` on. Tap [`APRON`] is the centre.
+    /// `samples(x, tap)` gives the inputs of `tap` for the outputs from `x` on. Tap [`APRON`] is the centre.
     #[inline(always)]
     fn row<'a, const N: usize>(&self, simd: impl Simd, samples: impl Fn(usize, usize) -> &'a [f32]) -> AlignedRow<N> {
         let mut row = AlignedRow([0.0; N]);
@@ -79,7 +78,7 @@ impl<const TAPS: usize, const ODD: bool> SeparableKernel<TAPS, ODD> {
     }
 }
 
-/// A bell curve of height 1, from its centre outward.
+/// A Gaussian of height 1, from its centre outward.
 pub fn gaussian_taps<const TAPS: usize>(sigma: f32) -> [f32; TAPS] {
     from_fn(|x| (-0.5 * (x as f64 / f64::from(sigma)).powi(2)).exp() as f32)
 }

@@ -1,4 +1,4 @@
-//! Powers from polynomials, which vectorise where the library's cannot.
+//! Polynomial approximations of `powf`, which vectorise where the standard library's does not.
 
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2};
 

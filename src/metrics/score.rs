@@ -8,7 +8,7 @@ pub fn in_shadow(pixel: &Vec3) -> bool {
     (pixel - 1.0).abs().max_element() > 0.02
 }
 
-/// How wrong a shadow pass is. Every figure is finite.
+/// The error of a shadow pass against the reference. Every value is finite.
 #[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Score {
@@ -20,7 +20,7 @@ pub struct Score {
     pub ssim: f64,
     /// The root mean square difference of the passes.
     pub rmse: f64,
-    /// `rmse` in decibels below 1, at most 200.
+    /// The peak signal-to-noise ratio in decibels, for a peak of 1; at most 200.
     pub psnr: f64,
     /// The largest difference in any channel.
     pub max_abs: f64,

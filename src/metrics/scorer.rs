@@ -1,4 +1,4 @@
-//! The scores of a shadow pass against the true one.
+//! Scores shadow passes against one reference.
 
 use super::diff::check_comparable;
 use super::flip::FlipFeatures;
@@ -17,15 +17,15 @@ use std::sync::OnceLock;
 /// FLIP and SSIM see a pass as it would look on a floor of this albedo, so that caustics up to 2 count.
 const ALBEDO: f32 = 0.5;
 
-/// A true shadow pass, ready to score any number of others, from any number of threads.
+/// A reference shadow pass, prepared for scoring any number of others, from any number of threads.
 pub struct Scorer {
     size: [usize; 2],
     rgb: Vec<Vec3>,
-    /// Above 0 just where a pixel is scored.
+    /// Above 0 exactly where a pixel is scored.
     weights: Vec<f32>,
     /// The sum of the weights in the true shadow.
     shadow_area: f64,
-    /// Each is filtered when a test first differs on it.
+    /// Each tile is filtered lazily, when a test image first differs on it.
     tiles: Vec<(MetricTile, OnceLock<FilteredTile>)>,
 }
 

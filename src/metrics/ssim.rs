@@ -1,4 +1,4 @@
-//! Structural similarity (Wang et al. 2004).
+//! SSIM: Wang et al. 2004, "Image Quality Assessment: From Error Visibility to Structural Similarity".
 
 use super::plane::{PaddedPlane, Plane, SeparableKernel, map};
 use std::sync::LazyLock;
@@ -30,8 +30,8 @@ pub fn similarity(a: &[PaddedPlane; 3], b: &[PaddedPlane; 3]) -> Plane {
     mean
 }
 
-/// The paper's formula in terms of the sum and the difference of the two: four blurs in place of five, and no
-/// cancellation where they are alike. The sum is taken about its middle, 1, for the same reason.
+/// The paper's formula, rewritten in the sum and the difference of the two images. That takes four blurs rather than
+/// five, and avoids cancellation where they are alike; the sum is centred on 1 for the same reason.
 fn channel_similarity(a: &PaddedPlane, b: &PaddedPlane) -> Plane {
     let terms = map([a, b], |[a, b]| {
         let (sum, delta) = (a + b - 1.0, a - b);

@@ -1,4 +1,4 @@
-//! What each tile adds to the means.
+//! Reduces per-pixel metrics to a [`Score`], tile by tile.
 
 use super::plane::{APRON, PaddedPlane, Plane, WIDTH};
 use super::score::Score;
@@ -7,10 +7,10 @@ use super::tile::MetricTile;
 use crate::simd::dispatch;
 use std::array::from_fn;
 
-/// The PSNR of identical pictures, so that it is always a number.
+/// The PSNR of identical images, so that it is always finite.
 const MAX_PSNR: f64 = 200.0;
 
-/// Sums over the scored pixels of some part of a picture.
+/// Sums over the scored pixels of part of an image.
 #[derive(Clone, Copy, Default)]
 struct PartialSums {
     pixels: f64,
@@ -34,7 +34,7 @@ impl PartialSums {
     }
 }
 
-/// A [`PartialSums`] for each column of a tile, field by field, so that adding a row vectorises.
+/// [`PartialSums`] for each column of a tile, as a structure of arrays, so that adding a row vectorises.
 struct ColumnSums([[f64; WIDTH]; 6]);
 
 impl ColumnSums {
@@ -65,7 +65,7 @@ impl ColumnSums {
     }
 }
 
-/// The measures of each pixel of one tile.
+/// The per-pixel metrics of one tile.
 pub struct TileMetrics {
     pub flip: Plane,
     pub ssim: Plane,
@@ -74,7 +74,7 @@ pub struct TileMetrics {
 }
 
 impl TileMetrics {
-    /// Of a tile on which the two pictures agree.
+    /// The metrics of a tile on which the two images are equal.
     pub fn same(tile: &MetricTile) -> Self {
         Self { flip: tile.filled(0.0), ssim: tile.filled(1.0), values: None }
     }
@@ -109,7 +109,7 @@ impl TileMetrics {
     }
 }
 
-/// Sums over the scored pixels, and the figures that they give.
+/// Sums over the scored pixels.
 #[derive(Clone, Copy, Default)]
 pub struct MetricSums {
     all: PartialSums,

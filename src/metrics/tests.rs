@@ -1,4 +1,4 @@
-//! Expected figures are those of NVIDIA's `flip-evaluator` 1.7 and of scikit-image, on the same patterns.
+//! Expected values are those of NVIDIA's `flip-evaluator` 1.7 and of scikit-image, on the same patterns.
 
 use super::*;
 use crate::error::Result;
@@ -53,7 +53,7 @@ fn ldr_agrees_with_other_programs() {
     assert_near(difference.score.flip, 0.212_688, 2e-5);
     assert_near(difference.score.ssim, 0.970_406, 1e-5);
     assert_near(difference.score.rmse, 0.044_299_6, 1e-6);
-    // The picture's corners, and those where four tiles meet.
+    // The image's corners, and those where four tiles meet.
     for (x, y, flip) in [(0, 0, 0.290_069), (127, 63, 0.291_499), (128, 64, 0.290_165), (149, 89, 0.171_576)] {
         assert_near(difference.map.values[y * 150 + x], flip, 1e-4);
     }

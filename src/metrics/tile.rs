@@ -1,4 +1,4 @@
-//! Pictures are measured tile by tile: each fits in a core's cache, and is skipped if the two agree on it.
+//! Images are measured tile by tile: each fits in a core's cache, and is skipped if the two images are equal on it.
 
 use super::error_map::ErrorMap;
 use super::plane::{APRON, AlignedRow, PaddedPlane, Plane, SPAN, WIDTH};
@@ -9,16 +9,16 @@ use std::ops::Range;
 
 const HEIGHT: usize = 64;
 
-/// A rectangle of a picture.
+/// A rectangle of an image.
 pub struct MetricTile {
-    /// Of the whole picture.
+    /// The size of the whole image.
     pub size: [usize; 2],
     pub columns: Range<usize>,
     pub rows: Range<usize>,
 }
 
 impl MetricTile {
-    /// The tiles that cover a picture, row by row.
+    /// The tiles that cover an image, row by row.
     pub fn cover(size @ [width, height]: [usize; 2]) -> Vec<Self> {
         let cuts = |end: usize, step| (0..end).step_by(step).map(move |start| start..end.min(start + step));
         let band =
@@ -36,7 +36,7 @@ impl MetricTile {
         self.rows.clone().map(|y| y * self.size[0] + self.columns.start..y * self.size[0] + self.columns.end)
     }
 
-    /// The indices of the pixels in each row of the tile and its apron, where the picture's edge rows repeat.
+    /// The indices of the pixels in each row of the tile and its apron, where the image's edge rows repeat.
     fn padded_pixels(&self) -> impl Iterator<Item = Range<usize>> {
         let [width, height] = self.size;
         let (left, right) = (self.columns.start.saturating_sub(APRON), width.min(self.columns.end + APRON));
@@ -44,12 +44,12 @@ impl MetricTile {
         starts.map(move |y| y * width + left..y * width + right)
     }
 
-    /// Whether two pictures differ anywhere that the filters of this tile read.
+    /// Whether two images differ anywhere that the filters of this tile read.
     pub fn differs(&self, a: &[Vec3], b: &[Vec3]) -> bool {
         self.padded_pixels().any(|row| a[row.clone()] != b[row])
     }
 
-    /// The red, green and blue of the tile and its apron, where the picture's edges repeat.
+    /// The red, green and blue of the tile and its apron, where the image's edges repeat.
     pub fn gather(&self, pixels: &[Vec3]) -> [PaddedPlane; 3] {
         let mut planes = [(); 3].map(|()| Vec::with_capacity(self.rows.len() + 2 * APRON));
         let mut rows = [AlignedRow([0.0; SPAN]); 3];
@@ -71,7 +71,7 @@ impl MetricTile {
     }
 }
 
-/// Joins the `planes` of the tiles that cover a picture of `size`.
+/// Joins the `planes` of the tiles that cover an image of `size`.
 pub fn assemble(size @ [width, height]: [usize; 2], planes: &[Plane]) -> ErrorMap {
     debug_assert_eq!(planes.len(), MetricTile::cover(size).len());
     let mut values = vec![0.0; width * height];

@@ -1,4 +1,4 @@
-//! A plate's pictures and values, encoded for files and for the page.
+//! One candidate's images and pixel values in one view, encoded for files and for the page.
 
 use crate::compare::ResultImages;
 use crate::error::Result;
@@ -9,7 +9,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use minijinja::{Value, context};
 
-/// PNG files, and the values behind them.
+/// PNG files, and the compressed values for the page's pixel readout.
 pub struct EncodedImages {
     pub shadow: Vec<u8>,
     pub beauty: Vec<u8>,

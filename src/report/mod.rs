@@ -1,4 +1,4 @@
-//! What a comparison leaves behind: a table, `metrics.json`, pictures and `report.html`.
+//! The outputs of a comparison: a table, `metrics.json`, images and `report.html`.
 
 mod encoded;
 mod page;

@@ -21,7 +21,7 @@ const SCRIPT: &str = concat!(
     include_str!("page/keys.js"),
 );
 
-/// `methods` has the sheets of each of the record's methods; they and `references` go view by view.
+/// `methods` has the images of each of the record's methods; they and `references` go view by view.
 pub fn page(record: &Record, references: &[EncodedImages], methods: &[&[EncodedImages]]) -> Result<String> {
     let columns = table::columns(record);
     let embedded =
@@ -31,7 +31,7 @@ pub fn page(record: &Record, references: &[EncodedImages], methods: &[&[EncodedI
             cells => Serde(columns.iter().map(|column| column.cell(method)).collect::<Vec<_>>()),
             error => format!("{:.3}", method.error(record.ranked_by)),
             shares => Serde(method.why.as_ref().map(|why| shares(why.parts()))),
-            sheets => embedded(encoded_views),
+            image_sets => embedded(encoded_views),
         }
     };
     let errors = record.methods.iter().map(|method| method.overall.error);

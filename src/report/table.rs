@@ -133,7 +133,7 @@ pub fn ranking(record: &Record) -> String {
     aligned(&columns.map(texts).collect::<Vec<_>>(), |index| index < 2)
 }
 
-/// The best trade-offs that a search found, for the terminal. Each line ends in a flag to paste, which may be long.
+/// The Pareto front that `tune` found, for the terminal. Each line ends in a flag to paste, which may be long.
 pub fn trade_offs(record: &Record) -> String {
     let shown = ["error", "worst", "shimmer", "memory", "passes", "taps", "rays", NEEDS];
     let columns: Vec<_> = columns(record).into_iter().filter(|column| shown.contains(&column.title)).collect();

@@ -14,7 +14,7 @@ const REFERENCE: &str = "reference";
 const IMAGE_KINDS: [&str; 3] = ["shadow", "beauty", "error"];
 const MAX_STEM: usize = 60;
 
-/// Gathers a comparison's plates, and writes them out.
+/// Collects a comparison's images, and writes the output folder.
 pub struct ReportWriter {
     path: PathBuf,
     views: usize,
@@ -23,7 +23,7 @@ pub struct ReportWriter {
     exrs: Vec<Exr>,
 }
 
-/// The sheets of one entrant, view by view.
+/// The images of one candidate, view by view.
 struct ImageSeries {
     name: String,
     /// What its files' names begin with.
@@ -64,12 +64,12 @@ impl ReportWriter {
         Ok(())
     }
 
-    /// Takes `exr` as the next view's reference, in place of one that is made from its plate.
+    /// Uses `exr` as the next view's reference file, rather than encoding one from its images.
     pub fn add_exr(&mut self, exr: Exr) {
         self.exrs.push(exr);
     }
 
-    /// Writes every file, and notes in `record` what each method's pictures are called.
+    /// Writes every file, and notes in `record` what each method's images are called.
     pub fn write(&self, record: &mut Record) -> Result<()> {
         let series_of = |name: &str| self.candidates.iter().find(|series| series.name == name);
         let mut encoded_views = Vec::new();
@@ -118,7 +118,7 @@ impl ReportWriter {
     }
 }
 
-/// A file name that is safe on any system. The number keeps it apart from every other, and from Windows' devices.
+/// A file name that is safe on any system. The leading number makes it unique, and never a Windows device name.
 fn stem(index: usize, name: &str) -> String {
     let words = name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let mut stem = words.fold(format!("{:02}", index + 1), |stem, word| stem + "-" + word);

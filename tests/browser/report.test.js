@@ -1,7 +1,7 @@
 // Drives report.html in Chromium.
 //
 // SHADOWREF names the binary (default: target/release/shadowref), CHROMIUM the browser (default: the one on PATH),
-// and SCREENSHOTS a folder for pictures of the page.
+// and SCREENSHOTS a folder for images of the page.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -82,10 +82,10 @@ async function drag(page, selector, from, to) {
 async function isAmber(page, selector, x, y) {
   const png = await page.screenshot({ clip: { ...(await pointIn(page, selector, x, y)), width: 1, height: 1 } });
   return page.evaluate(async (base64) => {
-    const picture = Object.assign(new Image(), { src: `data:image/png;base64,${base64}` });
-    await picture.decode();
+    const image = Object.assign(new Image(), { src: `data:image/png;base64,${base64}` });
+    await image.decode();
     const context = new OffscreenCanvas(1, 1).getContext("2d");
-    context.drawImage(picture, 0, 0);
+    context.drawImage(image, 0, 0);
     const [red, , blue] = context.getImageData(0, 0, 1, 1).data;
     return red > blue + 60;
   }, png.toString("base64"));
@@ -106,7 +106,7 @@ testPage("every method is shown, and hostile names stay text", {}, async (page, 
   await choose(page, HOSTILE[0]);
   assert.equal(await page.textContent("#method-tag"), HOSTILE[0]);
   assert.equal(await page.locator("i:not([class]), img:not([alt])").count(), 0);
-  assert.ok(await page.$$eval("img", (pictures) => pictures.every((picture) => picture.naturalWidth > 0)));
+  assert.ok(await page.$$eval("img", (images) => images.every((image) => image.naturalWidth > 0)));
 });
 
 testPage("the wipe uncovers the reference", {}, async (page) => {
@@ -119,7 +119,7 @@ testPage("the wipe uncovers the reference", {}, async (page) => {
   assert.equal(await page.getAttribute("#handle", "aria-valuenow"), "88");
 });
 
-testPage("flip swaps the pictures, and side by side shows both", {}, async (page) => {
+testPage("flip swaps the images, and side by side shows both", {}, async (page) => {
   await choose(page, "none");
   await page.getByRole("button", { name: "Flip", exact: true }).click();
   assert.ok(!(await isAmber(page, "#main", 0.4, 0.4)));
@@ -132,9 +132,9 @@ testPage("flip swaps the pictures, and side by side shows both", {}, async (page
 });
 
 testPage("zoom and pan stay in step across panels", {}, async (page) => {
-  const windows = () => page.$$eval(".panel img", (pictures) => {
-    const shown = pictures.filter((picture) => picture.checkVisibility()).map((picture) => {
-      const [inner, outer] = [picture, picture.closest(".panel")].map((element) => element.getBoundingClientRect());
+  const windows = () => page.$$eval(".panel img", (images) => {
+    const shown = images.filter((image) => image.checkVisibility()).map((image) => {
+      const [inner, outer] = [image, image.closest(".panel")].map((element) => element.getBoundingClientRect());
       const shares = [inner.width / outer.width, (outer.x - inner.x) / inner.width, (outer.y - inner.y) / inner.height];
       return shares.map((share) => share.toFixed(2)).join(" ");
     });
@@ -189,7 +189,7 @@ testPage("the keyboard alone is enough", {}, async (page, record) => {
   assert.equal(await page.textContent("#method-tag"), record.methods[3].name);
   await page.keyboard.press("b");
   const beauty = await page.getAttribute('article[data-method="3"] [data-layer="beauty"]', "src");
-  assert.equal(await page.getAttribute("#method-picture", "src"), beauty);
+  assert.equal(await page.getAttribute("#method-image", "src"), beauty);
   await page.focus("#main");
   for (const key of ["ArrowUp", "Shift+ArrowRight"]) await page.keyboard.press(key);
   await reading(page, "58, 31");
@@ -219,8 +219,8 @@ testPage("frames play, views change, and the causes are told", { out: "motion" }
   await choose(page, "dither:resolution=64");
   assert.ok((await page.textContent("#verdict")).includes(record.methods[1].why.sentence));
   await page.keyboard.press("m");
-  const first = await page.getAttribute("#method-picture", "src");
-  await page.waitForFunction((src) => document.querySelector("#method-picture").src !== src, first);
+  const first = await page.getAttribute("#method-image", "src");
+  await page.waitForFunction((src) => document.querySelector("#method-image").src !== src, first);
   await page.keyboard.press("m");
   assert.ok(await isAmber(page, "#main", 0.4, 0.4));
   await page.selectOption("#view", "sun 1,-1,0");

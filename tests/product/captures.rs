@@ -1,4 +1,4 @@
-//! `compare --image`: another renderer's pictures, good and bad.
+//! `compare --image`: another renderer's images, good and bad.
 
 use crate::compare::{command, compare, named, number};
 use crate::sandbox::{FLOOR, NOON, Sandbox};
@@ -34,7 +34,7 @@ fn save(sandbox: &Sandbox, name: &str, light: impl Fn(usize, usize) -> f32 + Syn
 }
 
 /// The error of `files`, and their warnings.
-fn judged(sandbox: &Sandbox, files: &str) -> (f64, String) {
+fn scored(sandbox: &Sandbox, files: &str) -> (f64, String) {
     let record = compare(sandbox, &scene(), &format!("--method none --spp 4 --image game={files}"));
     let game = named(&record, "game");
     let warnings: Vec<_> = game["warnings"].as_array().unwrap().iter().map(|it| it.as_str().unwrap()).collect();
@@ -55,33 +55,33 @@ fn a_true_pass_and_true_screenshots_score_nothing_and_raise_no_warning() {
     let sandbox = screenshots("png", |pass| 0.5 * pass);
     save(&sandbox, "pass.exr", truth);
     for files in ["pass.exr", "on.png,off.png", "on.png,off.png,unlit.png"] {
-        let (error, warnings) = judged(&sandbox, files);
+        let (error, warnings) = scored(&sandbox, files);
         assert!(error < 0.02 && warnings.is_empty(), "{files}: {error} {warnings}");
     }
 }
 
 #[test]
 fn exposure_is_no_fault() {
-    let (error, warnings) = judged(&screenshots("exr", |pass| 7.0 * pass), "on.exr,off.exr");
+    let (error, warnings) = scored(&screenshots("exr", |pass| 7.0 * pass), "on.exr,off.exr");
     assert!(error < 0.002 && warnings.is_empty(), "{error} {warnings}");
 }
 
 #[test]
 fn ambient_light_is_warned_of_until_an_unlit_capture_takes_it_out() {
     let sandbox = screenshots("exr", |pass| 0.5 * pass + 0.125);
-    let (error, warnings) = judged(&sandbox, "on.exr,off.exr");
+    let (error, warnings) = scored(&sandbox, "on.exr,off.exr");
     assert!(error > 0.2 && warnings.contains("ambient light") && warnings.contains("20%"), "{error} {warnings}");
-    let (error, warnings) = judged(&sandbox, "on.exr,off.exr,unlit.exr");
+    let (error, warnings) = scored(&sandbox, "on.exr,off.exr,unlit.exr");
     assert!(error < 0.002 && warnings.is_empty(), "{error} {warnings}");
 }
 
 #[test]
 fn clipping_and_tone_mapping_are_warned_of() {
-    let (_, warnings) = judged(&screenshots("png", |pass| (1.5 * pass).min(1.0)), "on.png,off.png");
+    let (_, warnings) = scored(&screenshots("png", |pass| (1.5 * pass).min(1.0)), "on.png,off.png");
     assert!(warnings.contains("clipped"), "{warnings}");
-    let (_, warnings) = judged(&screenshots("png", |pass| 0.5 * pass / (1.0 + 0.5 * pass)), "on.png,off.png");
+    let (_, warnings) = scored(&screenshots("png", |pass| 0.5 * pass / (1.0 + 0.5 * pass)), "on.png,off.png");
     assert!(warnings.contains("tone-mapped"), "{warnings}");
-    let (_, warnings) = judged(&screenshots("png", |pass| 0.5 * pass), "on.png");
+    let (_, warnings) = scored(&screenshots("png", |pass| 0.5 * pass), "on.png");
     assert!(warnings.contains("0.50, not 1"), "{warnings}");
 }
 

@@ -56,8 +56,8 @@ fn the_default_comparison_ranks_colour_first_on_a_tinted_pane_and_writes_every_f
 
     for (line, method) in table.lines().skip(1).zip(methods(&record)) {
         assert_eq!(line.split_whitespace().nth(1), method["name"].as_str(), "{table}");
-        for picture in ["shadow", "beauty", "error"] {
-            let file = format!("shadowref-out/{}.{picture}.png", method["pictures"].as_str().unwrap());
+        for kind in ["shadow", "beauty", "error"] {
+            let file = format!("shadowref-out/{}.{kind}.png", method["pictures"].as_str().unwrap());
             assert_eq!(image::image_dimensions(sandbox.path(&file)).unwrap(), (32, 32));
         }
     }
@@ -92,8 +92,8 @@ fn beauty_is_shaded_alike_under_the_reference_and_each_method() {
     let sandbox = Sandbox::new();
     compare(&sandbox, &sheet(HALF), "--method opaque --method transmittance --spp 4");
     let grey = |stem: &str| {
-        let picture = image::open(sandbox.path(&format!("shadowref-out/{stem}.beauty.png"))).unwrap().into_rgb8();
-        [picture.get_pixel(0, 0)[1], picture.get_pixel(8, 8)[1]]
+        let pixels = image::open(sandbox.path(&format!("shadowref-out/{stem}.beauty.png"))).unwrap().into_rgb8();
+        [pixels.get_pixel(0, 0)[1], pixels.get_pixel(8, 8)[1]]
     };
     // Half the light is the sRGB code 188.
     for (stem, shadowed) in [("reference", 188), ("01-opaque", 0), ("02-transmittance", 188)] {

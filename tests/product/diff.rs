@@ -1,4 +1,4 @@
-//! `diff`, and through it the picture files that users bring.
+//! `diff`, and through it the image files that users bring.
 
 use crate::sandbox::Sandbox;
 use exr::meta::attribute::Chromaticities;
@@ -75,10 +75,10 @@ fn black_matches_itself_and_not_white() {
 #[test]
 fn the_heat_map_and_the_worst_patch_show_where() {
     let sandbox = Sandbox::new();
-    let mut picture = RgbImage::from_pixel(96, 64, Rgb([200; 3]));
-    picture.save(sandbox.path("a.png")).unwrap();
-    image::imageops::replace(&mut picture, &RgbImage::new(16, 16), 60, 30);
-    picture.save(sandbox.path("b.png")).unwrap();
+    let mut pixels = RgbImage::from_pixel(96, 64, Rgb([200; 3]));
+    pixels.save(sandbox.path("a.png")).unwrap();
+    image::imageops::replace(&mut pixels, &RgbImage::new(16, 16), 60, 30);
+    pixels.save(sandbox.path("b.png")).unwrap();
     let patch = &sandbox.ok(&["diff", "a.png", "b.png", "--heatmap", "heat.png", "--json"]).json()["worst_patch"];
     assert_eq!([&patch["x"], &patch["y"]], [60, 30]);
     let heat = image::open(sandbox.path("heat.png")).unwrap().into_luma8();
@@ -157,7 +157,7 @@ fn a_data_window_is_put_in_its_place() {
     // The left column is missing, and the largest value in it is 900.
     windowed("crop.exr", (19, 10), (1, 0));
     assert_eq!(sandbox.largest_difference("whole.exr", "crop.exr"), 900.0);
-    // Pixels wholly beside the frame are not taken for a black picture.
+    // Pixels wholly beside the frame are not taken for a black image.
     windowed("beside.exr", (20, 10), (40, 0));
     assert_eq!(sandbox.largest_difference("whole.exr", "beside.exr"), 40.0);
 }

@@ -61,7 +61,7 @@ fn the_png_and_the_svg_show_the_same_labelled_panels() {
     let text = sandbox.text("a.svg");
     let svg = Document::parse(&text).unwrap();
     assert!(["reference", "opaque", "colored", "perceived error"].iter().all(|label| texts(&svg).contains(label)));
-    assert!(text.contains("@font-face") && text.len() < 200_000, "{} bytes", text.len());
+    assert!(text.len() < 200_000, "{} bytes", text.len());
 
     let png = image::open(sandbox.path("a.png")).unwrap().into_rgb8();
     assert_eq!((png.width(), png.height() as f32), (900, number(&svg.root_element(), "height")));

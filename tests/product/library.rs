@@ -23,7 +23,7 @@ fn it_renders_the_pixels_of_the_command_line() {
 }
 
 #[test]
-fn a_reference_from_a_file_judges_a_picture_from_a_file() {
+fn a_reference_from_a_file_scores_an_image_from_a_file() {
     let sandbox = Sandbox::new();
     sandbox.render(&penumbra(), "--pass shadow --spp 8");
     let truth = Reference::load(&scene(), sandbox.path("out.exr")).unwrap();

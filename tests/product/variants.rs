@@ -70,7 +70,7 @@ fn shaders_are_told_apart_by_guid_and_file_id() {
 
 /// A card cut out down to its left half hangs over the floor, under a hard sun.
 #[test]
-fn a_lost_keyword_becomes_a_picture_and_a_score() {
+fn a_lost_keyword_becomes_an_image_and_a_score() {
     let sandbox = with_forest();
     let half = image::RgbaImage::from_fn(64, 1, |x, _| image::Rgba([0, 0, 0, if x < 32 { 255 } else { 0 }]));
     half.save(sandbox.path("half.png")).unwrap();

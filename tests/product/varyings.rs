@@ -76,8 +76,6 @@ fn wrong_names_get_the_right_ones() {
     sandbox.refuses(&["varyings", "empty.hlsl"], &["empty.hlsl", "no struct"]);
 }
 
-/// Needs `glslangValidator`, from Debian's `glslang-tools`.
-#[cfg(feature = "peers")]
 mod glslang {
     use super::*;
     use proptest::prelude::*;
@@ -113,6 +111,7 @@ mod glslang {
     }
 
     #[test]
+    #[ignore = "needs glslangValidator, from Debian's glslang-tools"]
     fn reflection_confirms_both_counts() {
         let sandbox = with_examples();
         let frame = sandbox.text("Frame.hlsl");
@@ -122,6 +121,7 @@ mod glslang {
     }
 
     #[test]
+    #[ignore = "needs glslangValidator, from Debian's glslang-tools"]
     fn random_structs_compile_once_packed() {
         let modes = prop::sample::select(vec!["", "", "", "nointerpolation", "centroid", "noperspective", "sample"]);
         let kinds = "float float2 float3 float4 half half3 min16float2 int int3 uint2 bool float2x3 half3x1 Inner";

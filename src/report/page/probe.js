@@ -1,15 +1,15 @@
-// The values under the cursor. They come from the passes themselves, not from the 8-bit pictures.
+// The values under the cursor. They come from the passes themselves, not from the 8-bit images.
 
 const inflated = new Map();
 
-/** A sheet's R, G, B and FLIP per pixel, as little-endian 16-bit thousandths. FLIP is negative where unscored. */
-function valuesOf(sheet) {
-  if (!inflated.has(sheet)) {
-    const packed = Uint8Array.from(atob(sheet.dataset.values), (letter) => letter.charCodeAt(0));
+/** An image set's R, G, B and FLIP per pixel, as little-endian 16-bit thousandths. FLIP is negative where unscored. */
+function valuesOf(imageSet) {
+  if (!inflated.has(imageSet)) {
+    const packed = Uint8Array.from(atob(imageSet.dataset.values), (letter) => letter.charCodeAt(0));
     const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
-    inflated.set(sheet, new Response(stream).arrayBuffer().then((buffer) => new DataView(buffer)));
+    inflated.set(imageSet, new Response(stream).arrayBuffer().then((buffer) => new DataView(buffer)));
   }
-  return inflated.get(sheet);
+  return inflated.get(imageSet);
 }
 
 let latestReading = 0;
@@ -17,11 +17,11 @@ let latestReading = 0;
 async function showValues() {
   if (!state.probe) return;
   const reading = ++latestReading;
-  const sheets = await Promise.all([referenceSheet(), methodSheet()].map(valuesOf));
+  const imageSets = await Promise.all([referenceImageSet(), methodImageSet()].map(valuesOf));
   if (reading !== latestReading) return;
   const { x, y } = state.probe;
   const pixelIn = (values) => [0, 1, 2, 3].map((at) => values.getInt16(((y * width + x) * 4 + at) * 2, true) / 1000);
-  const [reference, method] = sheets.map(pixelIn);
+  const [reference, method] = imageSets.map(pixelIn);
   const colour = (pixel) => pixel.slice(0, 3).map((value) => value.toFixed(3)).join(" ");
   find("#at").value = `${x}, ${y}`;
   find("#reference-value").value = colour(reference);

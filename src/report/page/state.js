@@ -7,7 +7,7 @@ const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const record = JSON.parse(find("#record").textContent);
 const [width, height] = record.size;
 
-// `left`, `top` and `wipe` are shares of the picture; `probe` is a pixel.
+// `left`, `top` and `wipe` are shares of the image; `probe` is a pixel.
 const state = {
   method: 0, view: 0, mode: "wipe", swapped: false, pass: "shadow", frame: 0,
   wipe: 0.5, zoom: 1, left: 0, top: 0, probe: null,
@@ -28,10 +28,10 @@ function update(changes) {
   }
 }
 
-/** The pictures and values of a gallery card in the chosen view. */
-const sheetOf = (card) => findAll(".sheet", card)[state.view];
-const referenceSheet = () => sheetOf(find("#reference"));
-const methodSheet = () => sheetOf(find(`article[data-method="${state.method}"]`));
+/** The images and values of a gallery card in the chosen view. */
+const imageSetOf = (card) => findAll(".image-set", card)[state.view];
+const referenceImageSet = () => imageSetOf(find("#reference"));
+const methodImageSet = () => imageSetOf(find(`article[data-method="${state.method}"]`));
 
 function showInViewer(method) {
   update({ method });

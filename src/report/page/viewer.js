@@ -1,28 +1,28 @@
-// Which pictures are shown: the method, the view, the pass, and wipe, flip or side by side.
+// Which images are shown: the method, the view, the pass, and wipe, flip or side by side.
 
 const FRAME_MILLISECONDS = 125;
-const frameCount = findAll('[data-layer^="frame"]', referenceSheet()).length;
+const frameCount = findAll('[data-layer^="frame"]', referenceImageSet()).length;
 
 // Frames play there and back, so that the loop has no jump.
 const frameAt = (tick) => Math.min(tick, 2 * frameCount - 2 - tick);
 const layerName = () => (state.pass === "motion" ? `frame-${frameAt(state.frame)}` : state.pass);
 
-function showPictures() {
+function showImages() {
   const layer = layerName();
   for (const card of findAll("article")) {
-    findAll(".sheet", card).forEach((sheet, view) => (sheet.hidden = view !== state.view));
+    findAll(".image-set", card).forEach((imageSet, view) => (imageSet.hidden = view !== state.view));
     // A capture has no frames, and stays still.
-    const shown = find(`[data-layer="${layer}"]`, sheetOf(card)) ?? find("[data-layer]", sheetOf(card));
-    for (const picture of findAll("[data-layer]", sheetOf(card))) picture.hidden = picture !== shown;
+    const shown = find(`[data-layer="${layer}"]`, imageSetOf(card)) ?? find("[data-layer]", imageSetOf(card));
+    for (const image of findAll("[data-layer]", imageSetOf(card))) image.hidden = image !== shown;
   }
-  const shownIn = (sheet) => find("[data-layer]:not([hidden])", sheet).src;
-  find("#twin img").src = find("#cover img").src = shownIn(referenceSheet());
-  find("#method-picture").src = shownIn(methodSheet());
+  const shownIn = (imageSet) => find("[data-layer]:not([hidden])", imageSet).src;
+  find("#twin img").src = find("#cover img").src = shownIn(referenceImageSet());
+  find("#method-image").src = shownIn(methodImageSet());
 }
 
 function showMethod() {
   const method = record.methods[state.method];
-  find("#heat img").src = find(".heat", methodSheet()).src;
+  find("#heat img").src = find(".heat", methodImageSet()).src;
   find("#method-tag").textContent = method.name;
   find("#verdict").textContent = verdict(method);
   find("#view").selectedIndex = state.view;
@@ -39,8 +39,8 @@ function verdict(method) {
   const tie = peers.length ? `, tied with ${peers.map((peer) => peer.name).join(", ")}` : "";
   const where = record.views.length > 1 ? " in this view" : "";
   const error = method.views[state.view].error.toFixed(3);
-  const standing = `Rank ${method.rank} of ${record.methods.length}${tie}. Error ${error}${where}.`;
-  return [standing, method.why?.sentence, ...method.warnings.map((warning) => `⚠ ${warning}.`)].join(" ");
+  const rank = `Rank ${method.rank} of ${record.methods.length}${tie}. Error ${error}${where}.`;
+  return [rank, method.why?.sentence, ...method.warnings.map((warning) => `⚠ ${warning}.`)].join(" ");
 }
 
 function showControls() {
@@ -66,7 +66,7 @@ function toggleTheme() {
   root.dataset.theme = (root.dataset.theme ?? preferred) === "dark" ? "light" : "dark";
 }
 
-watch(["method", "view", "pass", "frame"], showPictures);
+watch(["method", "view", "pass", "frame"], showImages);
 watch(["method", "view"], showMethod);
 watch(["mode", "swapped", "pass"], showControls);
 watch(["wipe"], showWipe);

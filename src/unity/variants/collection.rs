@@ -156,7 +156,7 @@ struct CollectionParser {
     naming: Option<ShaderId>,
     current: Option<usize>,
     indices: HashMap<ShaderId, usize>,
-    /// The halves of the variant that is being read, with their lines.
+    /// The two fields of the variant that is being read, with their lines.
     keywords: Option<(Keywords, usize)>,
     pass_type: Option<(PassType, usize)>,
     seen: HashSet<(usize, PassType, Keywords)>,

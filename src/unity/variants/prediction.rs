@@ -97,7 +97,7 @@ fn colour_pass(shader: &ShaderEntry) -> PassType {
     colour.or(listed.first().copied()).unwrap_or(PassType::COLOUR[0])
 }
 
-/// The losers that differ least from the request.
+/// The variants that were not selected and differ least from the request.
 fn near_misses(variants: &[&ShaderVariant], winner: Option<&ShaderVariant>, requested: &Keywords) -> Vec<NearMiss> {
     let is_loser = |variant: &&ShaderVariant| winner.is_none_or(|winner| winner.keywords != variant.keywords);
     let mut losers: Vec<&ShaderVariant> = variants.iter().copied().filter(is_loser).collect();

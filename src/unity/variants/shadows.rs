@@ -48,7 +48,7 @@ enum SunMaps {
 }
 
 impl ShadowFeatures {
-    /// A caster's keywords say nothing of receivers, nor a receiver's of casters; that side is taken as sound.
+    /// A caster's keywords say nothing about receivers, and the reverse, so the other side is assumed to be correct.
     pub fn new(pass_type: PassType, drawn: &Keywords, requested: &Keywords) -> Self {
         let intact = Self {
             sun: Some(SunMaps::One),

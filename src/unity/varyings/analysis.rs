@@ -71,7 +71,7 @@ fn chosen_passes(mut programs: Vec<Program>, options: &VaryingsOptions) -> Resul
     Ok(programs)
 }
 
-/// Unity's macros, with the user's before them to steer them and after them to replace them.
+/// Unity's macros, with the user's defines both before them, for their `#if`s, and after them, to override them.
 fn preamble(options: &VaryingsOptions) -> Result<Vec<TokenLine>> {
     let lines =
         |path: &str, text: String| token::lines(SourceFile { path: path.into(), text }, &mut TokenCounter::default());
@@ -80,7 +80,7 @@ fn preamble(options: &VaryingsOptions) -> Result<Vec<TokenLine>> {
     Ok([own.clone(), lines("Unity's macros", include_str!("unity.hlsl").to_owned())?, own].concat())
 }
 
-/// A keyword that the program turns on before it includes Unity's library steers that library too.
+/// A keyword that the program defines before it includes Unity's library applies to that library too.
 fn with_preamble(preamble: &[TokenLine], program: &Program, work: &mut TokenCounter) -> Result<Vec<TokenLine>> {
     if let Some(first) = program.lines.first() {
         work.add(preamble.iter().map(|line| line.len()).sum(), &first[0])?;
@@ -135,7 +135,7 @@ fn no_struct(outlines: &[Outline], options: &VaryingsOptions, unread: Option<Str
 struct SlotCounter<'a> {
     options: &'a VaryingsOptions,
     work: TokenCounter,
-    /// For each struct's search for its worst keywords.
+    /// The token budget of each struct's search for its worst keywords.
     budget: usize,
     warnings: BTreeSet<String>,
     /// The structs that the chosen keywords leave out.

@@ -44,7 +44,7 @@ fn resolve_defined(tokens: &[Token], start: &Token, macros: &Macros) -> Result<V
         if in_parentheses && !name.is(")") {
             cursor.require(")")?;
         }
-        // Within an expansion, a macro that is defined has already given way to its value.
+        // Within an expansion, a defined macro has already been replaced by its value.
         let is_defined = !name.is_name() || macros.contains_key(&name.text);
         resolved.push(name.with_text(if is_defined { "1" } else { "0" }));
     }

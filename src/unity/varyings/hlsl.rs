@@ -1,4 +1,4 @@
-//! Writes the packed struct and the functions that fill and empty it.
+//! Generates the packed struct, and its pack and unpack functions.
 
 use super::layout::{StructLayout, SystemValue, Varying};
 use super::pack::{ComponentRange, Slot};
@@ -80,8 +80,8 @@ impl PackedHlsl {
     }
 }
 
-/// The type of a slot's lanes. Beside an integer, floats travel as their bits: the other way round, a
-/// GPU could flush the integer as a denormal.
+/// The scalar type of a slot. Floats that share it with an integer are bit-cast to `uint`: the other way round, a GPU
+/// could flush the integer as a denormal.
 fn slot_type(slot: &Slot, vectors: &[Varying]) -> ScalarType {
     let scalars: Vec<ScalarType> = slot.pieces.iter().map(|piece| vectors[piece.vector].scalar).collect();
     match scalars[..] {
@@ -110,7 +110,7 @@ fn runs(piece: &ComponentRange, vector: &Varying) -> Vec<Range<usize>> {
     }
 }
 
-/// How HLSL reaches `components` of `vector`; of a column, only the first of them.
+/// The HLSL expression for `components` of `vector`; for a matrix column, only the first of them.
 pub fn access(vector: &Varying, components: Range<usize>) -> String {
     match vector.column {
         Some(column) => format!("{}[{}][{column}]", vector.path, components.start),

@@ -8,13 +8,13 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::rc::Rc;
 
-/// Tokens that all the searches of one file may handle between them: about a second's worth.
+/// The number of tokens that all the searches in one file may process: about a second's worth.
 pub const TOKEN_BUDGET: usize = 20_000_000;
 
 /// Unity sets these by platform or XR mode, so they are off unless the user defines them.
 const CLOSED_PREFIXES: [&str; 4] = ["SHADER_API_", "SHADER_STAGE_", "STEREO_", "UNITY_COMPILER_"];
 
-/// For each set of keywords that bears on a struct, what a variant may have of it. The first is the default.
+/// For each keyword set that affects a struct, the keywords that a variant may take from it. The first is the default.
 pub struct KeywordSpace(Vec<Vec<Option<Rc<str>>>>);
 
 pub struct WorstCase {
@@ -26,7 +26,7 @@ pub struct WorstCase {
 }
 
 impl KeywordSpace {
-    /// `on` and `off` are the names that the user has settled.
+    /// `on` and `off` are the keywords that the user has fixed.
     pub fn new(slice: &DependencySlice, on: &[&str], off: &[&str]) -> Self {
         let tested = slice.tested();
         let is_free = |name: &&Rc<str>| {
@@ -68,7 +68,7 @@ impl KeywordSpace {
         sorted(self.0.iter().zip(picks).map(|(options, &pick)| &options[pick]))
     }
 
-    /// Tries every combination if `budget` pays for that at `cost` each, and else climbs towards the worst.
+    /// Tries every combination if that fits `budget` at `cost` tokens each, and otherwise hill-climbs.
     pub fn worst(&self, slice: &DependencySlice, cost: usize, budget: usize) -> WorstCase {
         let combinations = self.0.iter().fold(1, |product: usize, options| product.saturating_mul(options.len()));
         let exhaustive = combinations.saturating_mul(cost) <= budget;
@@ -77,7 +77,7 @@ impl KeywordSpace {
         if exhaustive {
             (0..combinations).for_each(|number| _ = search.evaluate(&self.picks(number)));
         } else {
-            // A field that needs two keywords at once is only found from above.
+            // A field that needs two keywords at once is found only by starting with all of them on.
             search.hill_climb(self.0.iter().map(|options| options.len() - 1).collect());
             search.hill_climb(vec![0; self.0.len()]);
         }
@@ -100,7 +100,7 @@ fn sorted<'a>(options: impl Iterator<Item = &'a Option<Rc<str>>>) -> Vec<Rc<str>
     keywords
 }
 
-/// More slots are worse, then more lanes; of equals, the one with the fewest keywords is told.
+/// Ordered by slots, then by lanes; on a tie, the variant with the fewest keywords is reported.
 type SlotCost = (usize, usize, Reverse<usize>);
 
 fn slot_cost(variant: &StructVariant) -> SlotCost {
@@ -135,7 +135,7 @@ impl KeywordSearch<'_> {
         found
     }
 
-    /// Changes one set at a time for as long as that makes it worse.
+    /// Changes one set at a time for as long as that raises the cost.
     fn hill_climb(&mut self, mut picks: Vec<usize>) {
         let mut reached = self.evaluate(&picks);
         loop {

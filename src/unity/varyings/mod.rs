@@ -1,8 +1,8 @@
 //! Counts the interpolator slots of a Unity shader's varyings, and packs them into the fewest.
 //!
-//! `token` and `program` read the files; `outliner` keeps what can bear on a struct, as an `outline`;
-//! `variant` preprocesses that for one set of keywords, and `keywords` for all; `syntax` and `layout`
-//! turn the struct into vectors; `pack`, `hlsl` and `report` give the answer.
+//! `token` and `program` read the files; `outliner` keeps the declarations that can affect a struct, as an `outline`;
+//! `variant` preprocesses that for one set of keywords, and `keywords` for all; `syntax` and `layout` flatten the
+//! struct into varyings; `pack`, `hlsl` and `report` give the result. `analysis` runs these steps.
 
 mod analysis;
 mod expression;

@@ -36,7 +36,7 @@ pub enum StepKind {
         is_first: bool,
         text: Vec<Token>,
     },
-    /// A pragma that promises slots: always, or only to variants with one of `keywords`.
+    /// A pragma that raises the slot limit: always, or only for variants with one of `keywords`.
     Requirement {
         limit: SlotLimit,
         keywords: Vec<Token>,

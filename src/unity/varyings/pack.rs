@@ -47,7 +47,7 @@ pub fn pack(vectors: &[Varying], split: bool) -> Vec<Slot> {
         .collect()
 }
 
-/// `group` runs from the longest vector to the shortest, for which first fit is optimal in bins of four.
+/// First-fit decreasing, which is optimal for bins of four. `group` is sorted from the longest vector down.
 fn pack_mode(vectors: &[Varying], group: &[usize], split: bool) -> Vec<Slot> {
     let having = |lanes| group.iter().filter(|&&index| vectors[index].lanes == lanes).count();
     let fewest = group.iter().map(|&index| vectors[index].lanes).sum::<usize>().div_ceil(LANES);

@@ -68,7 +68,7 @@ fn blocks(lines: &[TokenLine]) -> Result<Vec<ProgramBlock<'_>>> {
     Ok(blocks)
 }
 
-/// Where the reader stands in the ShaderLab around the programs.
+/// The parser's state in the ShaderLab around the programs.
 #[derive(Default)]
 struct ShaderLabScope<'a> {
     depth: usize,

@@ -1,4 +1,4 @@
-//! What was found of one struct, as JSON and as a lane diagram.
+//! The result for one struct, as JSON and as a lane diagram.
 
 use super::hlsl;
 use super::layout::{SystemValue, Varying};
@@ -65,7 +65,7 @@ pub(super) fn strings(names: &[Rc<str>]) -> Vec<String> {
 }
 
 impl StructReport {
-    /// The report on `variant`, with no word yet on other keywords.
+    /// The report on `variant` alone, without the open keywords.
     pub(super) fn new(name: &Token, variant: &StructVariant, options: &VaryingsOptions) -> Self {
         let vectors = &variant.layout.vectors;
         let slots = pack::pack(vectors, !options.no_split);

@@ -1,10 +1,10 @@
-//! How many slots a shader may count on, from the Unity manual.
+//! The interpolator limits of shader targets and platforms, from the Unity manual.
 
 use crate::error::{Error, Result};
 use serde::Serialize;
 use std::str::FromStr;
 
-/// What each `#pragma target` promises, and its `SHADER_TARGET`.
+/// The slots that each `#pragma target` guarantees, and its `SHADER_TARGET`.
 const MODELS: [(&str, usize, u32); 11] = [
     ("2.0", 8, 20),
     ("2.5", 8, 25),

@@ -16,7 +16,7 @@ pub struct StructVariant {
     /// The keywords that are on, apart from the user's own.
     pub keywords: Vec<Rc<str>>,
     pub layout: StructLayout,
-    /// What the file's pragmas promise.
+    /// The slot limit that the file's pragmas set.
     pub limit: SlotLimit,
 }
 
