@@ -15,9 +15,13 @@
 //! ```
 //!
 //! The library never prints or exits. Results have the same bits on any number of threads.
+//!
+//! The default feature `cli` builds the `shadowref` command. The API is the same without it.
 
 // That feature exposes private types to the benchmarks.
 #![cfg_attr(feature = "internals", allow(missing_docs))]
+// Shared modules hold items that only the command calls. The default build still reports those that nothing calls.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 // Layer 0
 mod error;
@@ -34,6 +38,7 @@ mod sampling;
 mod spectrum;
 
 // Layer 1, apart from the renderer
+#[cfg(feature = "cli")]
 mod unity;
 
 // Layer 2
@@ -52,6 +57,7 @@ mod metrics;
 mod scene;
 
 // Layer 5
+#[cfg(feature = "cli")]
 mod export;
 mod film;
 mod import;
@@ -67,14 +73,18 @@ mod render;
 mod compare;
 
 // Layer 9
+#[cfg(feature = "cli")]
 mod report;
 
 // Layer 10
+#[cfg(feature = "cli")]
 mod figure;
+#[cfg(feature = "cli")]
 mod gate;
 
 // Layer 11
 mod api;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "internals")]

@@ -7,7 +7,8 @@ use crate::raster::Cost;
 use serde::Serialize;
 
 /// How a method's errors in several views are combined.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum Ranking {
     /// The mean error over the views

@@ -124,9 +124,7 @@ impl<'a> Canvas<'a> {
         self.pixel_size()?;
         let images = parallel::map(&self.images, |placed| self.image_element(placed));
         let images = images.into_iter().collect::<Result<String>>()?;
-        Ok(self.document(&format!(
-            "<rect width=\"100%\" height=\"100%\" fill=\"{WHITE}\"/>\n{images}"
-        )))
+        Ok(self.document(&format!("<rect width=\"100%\" height=\"100%\" fill=\"{WHITE}\"/>\n{images}")))
     }
 
     /// The bytes of a PNG file. The images are laid on whole pixels, so that nothing blurs them.

@@ -20,7 +20,8 @@ pub struct Display {
 }
 
 /// How light brighter than white is brought into range.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum ToneMap {
     /// Clip each channel at white

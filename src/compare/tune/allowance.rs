@@ -16,7 +16,8 @@ pub struct Allowance {
 }
 
 /// A kind of device, as a starting point for an [`Allowance`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Target {
     /// 8 MiB, 10 taps, no rays, 4 passes, shimmer 0.02
     Mobile,
