@@ -4,8 +4,8 @@
     python benches/flip.py target/release/shadowref
 
 The two take turns, and each reads both files. shadowref's time is that of its whole process, which also works out
-SSIM and the other figures; flip-evaluator's is one call, with Python already started and no colour map made.
-The pictures differ at every pixel, so that shadowref can skip nothing.
+SSIM and the other metrics; flip-evaluator's is one call, with Python already started and no colour map made.
+The images differ at every pixel, so that shadowref can skip nothing.
 """
 
 import argparse
@@ -17,9 +17,9 @@ import tempfile
 import time
 from pathlib import Path
 
-import flip_evaluator  # type: ignore[import-untyped]
+import flip_evaluator
 import numpy as np
-import OpenEXR  # type: ignore[import-not-found]
+import OpenEXR
 from numpy.typing import NDArray
 from PIL import Image
 

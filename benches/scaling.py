@@ -60,13 +60,18 @@ def usage(process: subprocess.Popen[bytes]) -> tuple[float, float]:
 
 def growth(binary: str, folder: Path) -> None:
     def cost(job: dict[str, int]) -> tuple[float, float]:
-        scene, height = write_scene(folder, job["triangles"], job["layers"], job["lights"]), (job["pixels"] * 9 / 16) ** 0.5
+        scene, height = (
+            write_scene(folder, job["triangles"], job["layers"], job["lights"]),
+            (job["pixels"] * 9 / 16) ** 0.5,
+        )
         return usage(start(binary, scene, folder, f"--spp 8 --size {round(height * 16 / 9)}x{round(height)}"))
 
     seconds, memory = cost(USUAL)
     for name, count in USUAL.items():
         more_seconds, more_memory = cost(USUAL | {name: 10 * count})
-        print(f"{10 * count} {name}: time × {more_seconds / seconds:.1f}, memory × {more_memory / memory:.1f}", flush=True)
+        print(
+            f"{10 * count} {name}: time × {more_seconds / seconds:.1f}, memory × {more_memory / memory:.1f}", flush=True
+        )
 
 
 def wall_seconds(binary: str, scene: Path, folder: Path, threads: int) -> float:
