@@ -31,6 +31,7 @@ mod math;
 mod parallel;
 mod progress;
 mod simd;
+mod sort;
 
 // Layer 1
 mod geometry;

@@ -3,7 +3,7 @@
 use super::Outcome;
 use super::console::Console;
 use crate::error::{Error, Result};
-use crate::{files, import};
+use crate::{files, import, sort};
 use clap::builder::PossibleValuesParser;
 use include_dir::{Dir, include_dir};
 use std::path::{Path, PathBuf};
@@ -66,8 +66,6 @@ fn files_of(example: &Path) -> Result<Vec<&'static include_dir::File<'static>>> 
     let failed = |cause| Error::io("write", &std::env::temp_dir(), cause);
     let scratch = tempfile::tempdir().map_err(failed)?;
     SCENES.extract(&scratch).map_err(failed)?;
-    let mut sources = import::read(&scratch.path().join(example))?.sources;
-    sources.sort();
-    sources.dedup();
+    let sources = sort::unique(import::read(&scratch.path().join(example))?.sources);
     Ok(sources.iter().filter_map(|path| SCENES.get_file(path.strip_prefix(&scratch).ok()?)).collect())
 }

@@ -17,6 +17,7 @@ use crate::progress::Progress;
 use crate::raster::{self, Receivers, Spec};
 use crate::render::ReferenceSpec;
 use crate::scene::Scene;
+use crate::sort;
 use serde::Serialize;
 
 /// The causes of error, in the order of [`ErrorAttribution::parts`].
@@ -178,7 +179,7 @@ fn sentence(parts: [f64; 5], has_map: bool, noise_floor: f64) -> String {
         return "It is as good as the reference can tell.".to_owned();
     }
     let mut causes: Vec<_> = shares(parts).into_iter().zip(CAUSES).filter(|(share, _)| *share >= MIN_SHARE).collect();
-    causes.sort_by(|a, b| b.0.total_cmp(&a.0));
+    sort::by(&mut causes, |a, b| b.0.total_cmp(&a.0));
     let causes: Vec<_> = causes.iter().map(|(share, cause)| format!("{:.0}% to {cause}", share * 100.0)).collect();
     let (gain, fine) = (parts[0], error - parts[0]);
     let significant = noise_floor.max(error * MIN_SHARE);

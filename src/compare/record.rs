@@ -4,6 +4,7 @@ use super::evaluator::Evaluator;
 use super::method_result::{MethodResult, Ranking, add_new, largest};
 use super::pareto::ParetoFront;
 use crate::math::mean;
+use crate::sort;
 use serde::Serialize;
 
 /// The version of the keys below. Adding a key does not change it.
@@ -76,7 +77,7 @@ impl Record {
     /// Orders the methods by error. Those within the noise floor of a group's best share its rank.
     pub fn rank(&mut self) {
         let ranking = self.ranked_by;
-        self.methods.sort_by(|a, b| a.error(ranking).total_cmp(&b.error(ranking)));
+        sort::by(&mut self.methods, |a, b| a.error(ranking).total_cmp(&b.error(ranking)));
         let mut start = 0;
         while let Some(best) = self.methods.get(start).map(|method| method.error(ranking)) {
             let count = self.methods[start..].partition_point(|other| other.error(ranking) <= best + self.noise_floor);
@@ -91,7 +92,7 @@ impl Record {
     pub fn mark_pareto_front(&mut self) {
         let mut front = ParetoFront::new(self.ranked_by, self.noise_floor);
         let mut costed: Vec<_> = self.methods.iter_mut().filter(|method| method.cost.is_some()).collect();
-        costed.sort_by(|a, b| front.order(a, b));
+        sort::by(&mut costed, |a, b| front.order(a, b));
         for method in costed {
             method.best_trade_off = front.admits(method);
             if method.best_trade_off {

@@ -89,23 +89,36 @@ pub fn symmetric_sum<const TAPS: usize>(taps: [f32; TAPS]) -> f32 {
 }
 
 /// `function` of the samples at each place in `inputs`. It vectorises only if all that it calls is inlined.
+// Indexed loops, because array and iterator adaptors would be instantiated again for each caller and back end.
 pub fn map<const N: usize, const IN: usize, const OUT: usize>(
     inputs: [&Vec<AlignedRow<N>>; IN],
     function: impl Fn([f32; IN]) -> [f32; OUT],
 ) -> [Vec<AlignedRow<N>>; OUT] {
     let height = inputs[0].len();
-    let mut outputs: [Vec<AlignedRow<N>>; OUT] = from_fn(|_| Vec::with_capacity(height));
+    let mut outputs = [const { Vec::new() }; OUT];
+    for output in &mut outputs {
+        output.reserve_exact(height);
+    }
     dispatch!(_ => {
         let mut results = [AlignedRow([0.0; N]); OUT];
         for y in 0..height {
-            let rows = inputs.map(|input| &input[y].0);
-            let samples = |x: usize| from_fn(|input| rows[input][x]);
+            let mut rows = [&inputs[0][y].0; IN];
+            for input in 1..IN {
+                rows[input] = &inputs[input][y].0;
+            }
             for x in 0..N {
-                for (result, value) in results.iter_mut().zip(function(samples(x))) {
-                    result.0[x] = value;
+                let mut samples = [0.0; IN];
+                for input in 0..IN {
+                    samples[input] = rows[input][x];
+                }
+                let values = function(samples);
+                for output in 0..OUT {
+                    results[output].0[x] = values[output];
                 }
             }
-            outputs.iter_mut().zip(&results).for_each(|(output, result)| output.push(*result));
+            for output in 0..OUT {
+                outputs[output].push(results[output]);
+            }
         }
     });
     outputs

@@ -20,10 +20,11 @@ pub struct MetricTile {
 impl MetricTile {
     /// The tiles that cover an image, row by row.
     pub fn cover(size @ [width, height]: [usize; 2]) -> Vec<Self> {
-        let cuts = |end: usize, step| (0..end).step_by(step).map(move |start| start..end.min(start + step));
-        let band =
-            |rows: Range<usize>| cuts(width, WIDTH).map(move |columns| Self { size, columns, rows: rows.clone() });
-        cuts(height, HEIGHT).flat_map(band).collect()
+        let mut tiles = Vec::new();
+        for rows in parallel::ranges(height, HEIGHT) {
+            tiles.extend(parallel::ranges(width, WIDTH).map(|columns| Self { size, columns, rows: rows.clone() }));
+        }
+        tiles
     }
 
     /// A plane that is `value` everywhere.

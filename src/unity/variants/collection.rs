@@ -5,6 +5,7 @@
 
 use super::names::{Keywords, PassType};
 use crate::error::{Error, Result};
+use crate::sort;
 use saphyr_parser::{Event, Parser};
 use serde::Serialize;
 use std::collections::{HashMap, HashSet};
@@ -48,10 +49,7 @@ impl fmt::Display for ShaderId {
 impl ShaderEntry {
     /// Its pass types, in rising order.
     pub fn pass_types(&self) -> Vec<PassType> {
-        let mut types: Vec<PassType> = self.variants.iter().map(|variant| variant.pass_type).collect();
-        types.sort();
-        types.dedup();
-        types
+        sort::unique(self.variants.iter().map(|variant| variant.pass_type).collect())
     }
 
     pub fn variants_of(&self, pass_type: PassType) -> impl Iterator<Item = &ShaderVariant> {
@@ -82,7 +80,7 @@ impl fmt::Display for VariantCollection {
         for shader in &self.shaders {
             writeln!(out, "Shader {}", shader.id)?;
             let mut variants: Vec<&ShaderVariant> = shader.variants.iter().collect();
-            variants.sort_by_key(|variant| variant.pass_type);
+            sort::by_key(&mut variants, |variant| variant.pass_type);
             for pass in variants.chunk_by(|a, b| a.pass_type == b.pass_type) {
                 writeln!(out, "  pass type {}", pass[0].pass_type)?;
                 pass.iter().try_for_each(|variant| writeln!(out, "    {}", variant.keywords))?;

@@ -1,18 +1,18 @@
 //! Keywords and pass types.
 
 use crate::error::{Error, Result};
+use crate::sort;
 use serde::Serialize;
-use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
-/// A set of keywords. It lists them in Unity's own order, which is ASCII's.
+/// A set of keywords. They are sorted in Unity's own order, which is ASCII order.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize)]
-pub struct Keywords(BTreeSet<String>);
+pub struct Keywords(Vec<String>);
 
 impl Keywords {
     pub fn has(&self, keyword: &str) -> bool {
-        self.0.contains(keyword)
+        self.0.binary_search_by(|own| own.as_str().cmp(keyword)).is_ok()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {
@@ -28,16 +28,16 @@ impl Keywords {
     }
 
     pub fn is_within(&self, other: &Self) -> bool {
-        self.0.is_subset(&other.0)
+        self.iter().all(|keyword| other.has(keyword))
     }
 
     pub fn without(&self, other: &Self) -> Self {
-        Self(&self.0 - &other.0)
+        Self(self.0.iter().filter(|keyword| !other.has(keyword)).cloned().collect())
     }
 
     /// As a collection writes them: empty for none.
     pub fn joined(&self) -> String {
-        self.iter().collect::<Vec<_>>().join(" ")
+        self.0.join(" ")
     }
 }
 
@@ -50,7 +50,7 @@ impl FromStr for Keywords {
             let refusal = || Error::new(format!("`{word}` is not a keyword")).with_fix("use letters, digits and `_`");
             is_name.then(|| word.to_owned()).ok_or_else(refusal)
         };
-        text.split_whitespace().map(keyword).collect::<Result<_>>().map(Self)
+        text.split_whitespace().map(keyword).collect::<Result<_>>().map(sort::unique).map(Self)
     }
 }
 

@@ -8,6 +8,7 @@ use super::names::{Keywords, PassType};
 use super::request::VariantRequest;
 use super::shadows::{self, ShadowFeatures};
 use crate::error::Result;
+use crate::sort;
 use serde::Serialize;
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -100,11 +101,12 @@ fn colour_pass(shader: &ShaderEntry) -> PassType {
 /// The variants that were not selected and differ least from the request.
 fn near_misses(variants: &[&ShaderVariant], winner: Option<&ShaderVariant>, requested: &Keywords) -> Vec<NearMiss> {
     let is_loser = |variant: &&ShaderVariant| winner.is_none_or(|winner| winner.keywords != variant.keywords);
-    let mut losers: Vec<&ShaderVariant> = variants.iter().copied().filter(is_loser).collect();
-    losers.sort_by_cached_key(|variant| {
+    let distance = |variant: &ShaderVariant| {
         let shared = variant.keywords.iter().filter(|keyword| requested.has(keyword)).count();
         (variant.keywords.len() + requested.len() - 2 * shared, Reverse(shared))
-    });
+    };
+    let mut losers: Vec<_> = variants.iter().copied().filter(is_loser).map(|it| (distance(it), it)).collect();
+    sort::by_key(&mut losers, |(distance, _)| *distance);
     let explained = |ShaderVariant { keywords, line, .. }: &ShaderVariant| {
         let unwanted = keywords.without(requested);
         let reason = match winner {
@@ -116,7 +118,7 @@ fn near_misses(variants: &[&ShaderVariant], winner: Option<&ShaderVariant>, requ
         };
         NearMiss { keywords: keywords.clone(), line: *line, reason }
     };
-    losers.into_iter().take(NEAR_MISSES).map(explained).collect()
+    losers.into_iter().take(NEAR_MISSES).map(|(_, variant)| explained(variant)).collect()
 }
 
 fn warnings(shader: &ShaderEntry, verdict: MatchKind, requested: &Keywords) -> Vec<String> {

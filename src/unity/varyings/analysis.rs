@@ -9,9 +9,8 @@ use super::report::{self, StructReport};
 use super::token::{self, SourceFile, TokenCounter, TokenLine};
 use super::variant::StructVariant;
 use crate::error::{Error, Result};
-use crate::{files, limits};
+use crate::{files, limits, sort};
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 use std::path::Path;
 
 pub struct VaryingsAnalysis {
@@ -39,19 +38,18 @@ pub(super) fn analyse(source: SourceFile, options: &VaryingsOptions) -> Result<V
     for (program, outline) in programs.iter().zip(&outlines) {
         subjects.extend(chosen_structs(outline, options, &mut work)?.into_iter().map(|slice| (program, slice)));
     }
-    let unread: BTreeSet<&str> = programs.iter().flat_map(|program| &program.unread).map(String::as_str).collect();
-    let unread =
-        (!unread.is_empty()).then(|| format!("includes that were not found: {}", Vec::from_iter(unread).join(", ")));
+    let unread = sort::unique(programs.iter().flat_map(|program| &program.unread).cloned().collect());
+    let unread = (!unread.is_empty()).then(|| format!("includes that were not found: {}", unread.join(", ")));
 
     let budget = keywords::TOKEN_BUDGET / subjects.len().max(1);
-    let mut counter = SlotCounter { options, work, budget, warnings: BTreeSet::new(), absent: Vec::new() };
+    let mut counter = SlotCounter { options, work, budget, warnings: Vec::new(), absent: Vec::new() };
     let mut reports = Vec::new();
     for (program, slice) in &subjects {
         reports.extend(counter.count(slice)?.map(|report| StructReport { pass: program.pass.clone(), ..report }));
     }
-    reports.sort_by_key(|report| (report.fits_before, Reverse(report.slots_before)));
+    sort::by_key(&mut reports, |report| (report.fits_before, Reverse(report.slots_before)));
     let SlotCounter { warnings, absent, .. } = counter;
-    let warnings = warnings.into_iter().chain(reports.iter().flat_map(StructReport::warnings)).collect();
+    let warnings = sort::unique(warnings).into_iter().chain(reports.iter().flat_map(StructReport::warnings)).collect();
     let mut reports = reports.into_iter();
     let Some(tightest) = reports.next() else {
         return Err(absent.into_iter().next().unwrap_or_else(|| no_struct(&outlines, options, unread)));
@@ -137,7 +135,7 @@ struct SlotCounter<'a> {
     work: TokenCounter,
     /// The token budget of each struct's search for its worst keywords.
     budget: usize,
-    warnings: BTreeSet<String>,
+    warnings: Vec<String>,
     /// The structs that the chosen keywords leave out.
     absent: Vec<Error>,
 }
@@ -154,7 +152,7 @@ impl SlotCounter<'_> {
         let default = StructVariant::new(slice, choices.defaults(), &mut self.work)?;
         let worst = choices.worst(slice, self.work.done() - start, self.budget);
         if let Some((keywords, error)) = &worst.failure {
-            self.warnings.insert(format!("the variant with {} was not counted: {error}", keywords.join(" ")));
+            self.warnings.push(format!("the variant with {} was not counted: {error}", keywords.join(" ")));
         }
         let Some(shown) = worst.variant.as_ref().filter(|_| options.worst).or(default.as_ref()) else {
             let keywords = worst.variant.map_or_else(|| "NAME=VALUE".to_owned(), |variant| variant.keywords.join(" "));

@@ -4,6 +4,7 @@ use super::outline::{DependencySlice, KeywordSet};
 use super::token::TokenCounter;
 use super::variant::StructVariant;
 use crate::error::Error;
+use crate::sort;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::rc::Rc;
@@ -32,8 +33,8 @@ impl KeywordSpace {
         let is_free = |name: &&Rc<str>| {
             !slice.outline.declares(name) && !CLOSED_PREFIXES.iter().any(|start| name.starts_with(start))
         };
-        let alone =
-            tested.iter().filter(is_free).map(|name| KeywordSet { keywords: vec![name.clone()], optional: true });
+        let free = sort::unique(tested.iter().filter(is_free).cloned().collect());
+        let alone = free.into_iter().map(|name| KeywordSet { keywords: vec![name], optional: true });
         // Last first, so that the file's own sets overrule those of `unity.hlsl`.
         let sets = slice.outline.keyword_sets.iter().rev().cloned().chain(alone);
         let (mut seen, mut choices) = (HashSet::new(), Vec::new());
@@ -95,9 +96,7 @@ impl KeywordSpace {
 }
 
 fn sorted<'a>(options: impl Iterator<Item = &'a Option<Rc<str>>>) -> Vec<Rc<str>> {
-    let mut keywords: Vec<_> = options.flatten().cloned().collect();
-    keywords.sort();
-    keywords
+    sort::unique(options.flatten().cloned().collect())
 }
 
 /// Ordered by slots, then by lanes; on a tie, the variant with the fewest keywords is reported.

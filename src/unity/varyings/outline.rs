@@ -7,7 +7,8 @@ use super::macros::Macro;
 use super::target::SlotLimit;
 use super::token::{Token, TokenCounter};
 use crate::error::Result;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use crate::sort;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 #[derive(Debug)]
@@ -83,7 +84,8 @@ pub struct Outline {
 pub struct DependencySlice<'a> {
     pub outline: &'a Outline,
     pub name: &'a Token,
-    pub steps: BTreeSet<usize>,
+    /// Indices into the outline's steps, in rising order.
+    pub steps: Vec<usize>,
 }
 
 impl Outline {
@@ -105,7 +107,7 @@ impl Outline {
 
     pub fn slice<'a>(&'a self, name: &'a Token, work: &mut TokenCounter) -> Result<DependencySlice<'a>> {
         let declaring = |name: &Token| self.declarations.get(&name.text).into_iter().flatten().copied();
-        let (mut steps, mut names) = (BTreeSet::new(), HashSet::new());
+        let (mut steps, mut names) = (HashSet::new(), HashSet::new());
         let mut pending: Vec<usize> = declaring(name).chain(self.pragmas.iter().copied()).collect();
         while let Some(index) = pending.pop() {
             if !steps.insert(index) {
@@ -119,7 +121,7 @@ impl Outline {
             }
             pending.extend(step.tokens().iter().filter(|token| names.insert(&token.text)).flat_map(declaring));
         }
-        Ok(DependencySlice { outline: self, name, steps })
+        Ok(DependencySlice { outline: self, name, steps: sort::unique(steps.into_iter().collect()) })
     }
 }
 
@@ -134,11 +136,11 @@ impl<'a> DependencySlice<'a> {
     }
 
     /// The names that its conditions test, directly or through a macro.
-    pub fn tested(&self) -> BTreeSet<Rc<str>> {
+    pub fn tested(&self) -> HashSet<Rc<str>> {
         let is_test =
             |step: &&OutlineStep| matches!(step.action, StepKind::Branch { .. } | StepKind::Requirement { .. });
         let mut pending: Vec<&Token> = self.steps().filter(is_test).flat_map(OutlineStep::tokens).collect();
-        let mut names = BTreeSet::new();
+        let mut names = HashSet::new();
         while let Some(token) = pending.pop() {
             if token.is_name()
                 && !["defined", "true", "false"].contains(&&*token.text)

@@ -1,6 +1,7 @@
 //! Packs vectors into the fewest slots.
 
 use super::layout::{Interpolation, Varying};
+use crate::sort;
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -40,7 +41,7 @@ pub fn unpacked(vectors: &[Varying]) -> Vec<Slot> {
 pub fn pack(vectors: &[Varying], split: bool) -> Vec<Slot> {
     let mut order: Vec<usize> = (0..vectors.len()).collect();
     // Like types go together, so that fewer halves widen.
-    order.sort_by_key(|&index| (vectors[index].mode, Reverse(vectors[index].lanes), vectors[index].scalar));
+    sort::by_key(&mut order, |&index| (vectors[index].mode, Reverse(vectors[index].lanes), vectors[index].scalar));
     order
         .chunk_by(|&a, &b| vectors[a].mode == vectors[b].mode)
         .flat_map(|group| pack_mode(vectors, group, split))
