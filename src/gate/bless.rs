@@ -38,13 +38,13 @@ impl<'a> Blessing<'a> {
             }
             None => {
                 let name = Store::reference_name(case, &setup.recipe);
-                (self.stored_judge(&setup, &name)?, Some(name))
+                (self.stored_judge(case, &setup, &name)?, Some(name))
             }
         };
         let trial = self.gate.present(case, &judge)?;
         let name = self.gate.store.blessed_name(case);
         let spp = if trial.cost.is_some() { judge.receivers.spp() } else { judge.reference.spp };
-        let file = setup.recipe.blessed_file(case, &trial.image, spp, reference_name.as_deref());
+        let file = setup.recipe.blessed_file(case, &trial.image, spp, reference_name.as_deref())?;
         // Headers are written in no set order, so rewriting an equal picture would show in version control.
         if !Exr::read(&self.gate.store.folder.join(&name)).is_ok_and(|stored| stored == file) {
             file.write_compressed(&self.staging.path().join(&name))?;
@@ -59,12 +59,23 @@ impl<'a> Blessing<'a> {
     }
 
     /// Judges by the reference called `name`, which is rendered and staged unless a sound one is there.
-    fn stored_judge(&mut self, Setup { scene, terms, recipe, .. }: &Setup, name: &str) -> Result<Evaluator> {
+    fn stored_judge(
+        &mut self,
+        case: &Case,
+        Setup { scene, terms, recipe, .. }: &Setup,
+        name: &str,
+    ) -> Result<Evaluator> {
         let folders = [self.staging.path(), &self.gate.store.folder];
         if let Some(reference) = folders.iter().find_map(|folder| recipe.read_reference(&folder.join(name)).ok()) {
             return Evaluator::new(scene, terms, reference);
         }
-        let judge = Evaluator::render(scene, terms, self.gate.progress)?;
+        // A reference under an older version of the scene hash has another name, and needs only a new header.
+        let store = &self.gate.store;
+        let old_name = Stored::read(&store.folder.join(store.blessed_name(case))).ok().and_then(|old| old.reference);
+        let judge = match old_name.and_then(|name| recipe.read_reference(&store.folder.join(name)).ok()) {
+            Some(reference) => Evaluator::new(scene, terms, reference)?,
+            None => Evaluator::render(scene, terms, self.gate.progress)?,
+        };
         recipe.reference_file(&judge.reference).write_compressed(&self.staging.path().join(name))?;
         self.staged.push(name.to_owned());
         Ok(judge)

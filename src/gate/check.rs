@@ -2,7 +2,7 @@
 
 use super::drift::{Drift, change_map};
 use super::setup::{Gate, Setup};
-use super::store::Stored;
+use super::store::{Stored, Validity};
 use super::suite::{Case, Subject};
 use super::verdict::{Exhibit, Fault, Kind, Verdict};
 use crate::compare::{Evaluation, Evaluator};
@@ -32,13 +32,26 @@ fn examine(gate: &mut Gate, case: &Case, verdict: &mut Verdict) -> Result<(), Fa
     let setup = gate.set_up(case)?;
     verdict.warnings.clone_from(&setup.warnings);
     let (blessed, reference) = stored(gate, case, &setup)?;
-    let judge = Evaluator::new(&setup.scene, &setup.terms, reference)?;
+    let renewed = reference.is_none();
+    let judge = match reference {
+        Some(reference) => Evaluator::new(&setup.scene, &setup.terms, reference)?,
+        None => Evaluator::render(&setup.scene, &setup.terms, gate.progress)?,
+    };
+    // A method's image follows the importer. A capture does not, and another method is a change in any case.
+    let may_drift = renewed && matches!(case.subject, Subject::Method(_)) && blessed.method == case.subject.label();
+    if renewed {
+        let unchecked = if may_drift { ", and its drift is not checked" } else { "" };
+        verdict.warnings.push(format!(
+            "renewed: this release reads the scene's unchanged files differently, so its reference was rendered \
+             again{unchecked}; store the result with --bless"
+        ));
+    }
     let Evaluation { image: picture, mut score, mut error_map, warnings, .. } =
         gate.present(case, &judge).map_err(|error| blame(case, error))?;
     verdict.warnings.extend(warnings);
 
-    let drift = Drift::between(&blessed.picture, &picture, &judge.weights, case.max_drift);
-    if drift.is_none() && picture.stderr.is_some() {
+    let drift = Drift::between(&blessed.picture, &picture, &judge.weights, case.max_drift).filter(|_| !may_drift);
+    if drift.is_none() && !renewed && picture.stderr.is_some() {
         // They differ by noise at most, and new noise must not carry a case over its limit.
         Evaluation { score, error_map, .. } = judge.evaluate_image(blessed.picture.clone(), Vec::new())?;
     }
@@ -55,24 +68,26 @@ fn examine(gate: &mut Gate, case: &Case, verdict: &mut Verdict) -> Result<(), Fa
     Ok(())
 }
 
-/// The blessed picture and the reference, if they still apply.
-fn stored(gate: &Gate, case: &Case, Setup { scene, recipe, .. }: &Setup) -> Result<(Stored, Reference), Fault> {
+/// The blessed image, unless it is stale, and the stored reference, unless the scene is now read differently.
+fn stored(gate: &Gate, case: &Case, Setup { scene, recipe, .. }: &Setup) -> Result<(Stored, Option<Reference>), Fault> {
     let path = gate.store.folder.join(gate.store.blessed_name(case));
     if !path.exists() {
         return Err(Fault::new(Kind::NeverBlessed, format!("never blessed: there is no {}", path.display())));
     }
     let damaged = |error: Error| Fault::new(Kind::Damaged, error.with_fix("restore the file, or bless the case again"));
     let blessed = Stored::read(&path).map_err(damaged)?;
-    if let Some(reason) = recipe.staleness(&blessed) {
-        return Err(Fault::new(Kind::Stale, format!("stale: {reason}")));
-    }
-    let reference = match (&case.reference, &blessed.reference) {
-        (Some(given), _) if !given.exists() => render::read_reference(given, scene)?,
-        (Some(given), _) => render::read_reference(given, scene).map_err(|error| Fault::new(Kind::Damaged, error))?,
-        (None, Some(name)) => recipe.read_reference(&gate.store.folder.join(name)).map_err(damaged)?,
-        (None, None) => return Err(damaged(Error::new("it names no reference").in_file(&path))),
+    let reference = match (recipe.validity(&blessed), &case.reference, &blessed.reference) {
+        (Validity::Stale(reason), ..) => return Err(Fault::new(Kind::Stale, format!("stale: {reason}"))),
+        (Validity::Reinterpreted, ..) => None,
+        (_, Some(given), _) => Some(render::read_reference(given, scene).map_err(|error| match given.exists() {
+            true => Fault::new(Kind::Damaged, error),
+            false => error.into(),
+        })?),
+        (_, None, Some(name)) => Some(recipe.read_reference(&gate.store.folder.join(name)).map_err(damaged)?),
+        (_, None, None) => return Err(damaged(Error::new("it names no reference").in_file(&path))),
     };
-    if [&blessed.picture, &reference.picture].iter().any(|p| [p.width, p.height] != scene.camera().size) {
+    let fits = |image: &Image| [image.width, image.height] == scene.camera().size;
+    if !fits(&blessed.picture) || reference.as_ref().is_some_and(|reference| !fits(&reference.picture)) {
         return Err(damaged(Error::new("it or its reference has the wrong size").in_file(&path)));
     }
     Ok((blessed, reference))

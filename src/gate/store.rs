@@ -5,15 +5,19 @@ use crate::compare::EvalSettings;
 use crate::error::{Error, Result};
 use crate::images::{Exr, Image};
 use crate::render::provenance::{self, Provenance, agree};
-use crate::render::{Budget, Reference, text_hash};
+use crate::render::{Budget, Fingerprint, Reference, SceneMatch};
 use crate::scene::Scene;
+use crate::{files, limits};
+use sha2::{Digest, Sha256};
 use std::path::{Path, PathBuf};
+use xxhash_rust::xxh3::Xxh3;
 
 pub const BLESSED_SUFFIX: &str = ".blessed.exr";
 const REFERENCE_SUFFIX: &str = ".reference.exr";
 
 /// Everything that decides a case's reference, but for the release: a later one must accept what an earlier stored.
 pub struct Recipe {
+    scene: Scene,
     provenance: Provenance,
     /// The size, budget and seed, in words. A default is left out, so that it may change.
     settings: String,
@@ -34,7 +38,8 @@ impl Recipe {
         ];
         let settings = settings.into_iter().flatten().collect::<Vec<_>>().join(", ");
         let provenance = Provenance::of_true_shadow(scene, terms.seed);
-        Self { hash: text_hash(&format!("{} {settings}", provenance.scene_hash)), provenance, settings }
+        let hash = text_hash(&format!("{} {settings}", provenance.fingerprint));
+        Self { scene: scene.clone(), provenance, settings, hash }
     }
 
     pub fn reference_file(&self, reference: &Reference) -> Exr {
@@ -42,12 +47,13 @@ impl Recipe {
     }
 
     /// `reference` is the name of the stored reference, if the case uses one.
-    pub fn blessed_file(&self, case: &Case, picture: &Image, spp: u32, reference: Option<&str>) -> Exr {
+    pub fn blessed_file(&self, case: &Case, picture: &Image, spp: u32, reference: Option<&str>) -> Result<Exr> {
         let mut exr = self.stamp(&Provenance { method: case.subject.label(), ..self.provenance.clone() }, picture, spp);
         if let Some(name) = reference {
             provenance::set(&mut exr, "reference", name);
         }
-        exr
+        provenance::set(&mut exr, "source_hash", source_hash(&self.scene)?);
+        Ok(exr)
     }
 
     fn stamp(&self, provenance: &Provenance, picture: &Image, spp: u32) -> Exr {
@@ -57,23 +63,60 @@ impl Recipe {
         exr
     }
 
-    /// Why what `stored` holds no longer applies, if it does not.
-    pub fn staleness(&self, stored: &Stored) -> Option<String> {
-        if stored.settings != self.settings {
-            Some(format!("it was blessed at {}, and is now at {}", stored.settings, self.settings))
-        } else {
-            (stored.recipe_hash != self.hash).then(|| "its scene has changed since it was blessed".to_owned())
+    pub fn validity(&self, blessed: &Stored) -> Validity {
+        if blessed.settings != self.settings {
+            return Validity::Stale(format!("it was blessed at {}, and is now at {}", blessed.settings, self.settings));
+        }
+        // This catches what no importer revision records, such as a new image decoder.
+        let same_files = || blessed.source_hash.is_some() && blessed.source_hash == source_hash(&self.scene).ok();
+        match blessed.fingerprint.compare(&self.scene, &self.provenance.fingerprint) {
+            SceneMatch::Same => Validity::Current,
+            SceneMatch::Changed if !same_files() => {
+                Validity::Stale("its scene has changed since it was blessed".into())
+            }
+            SceneMatch::Reinterpreted | SceneMatch::Changed => Validity::Reinterpreted,
         }
     }
 
     /// The reference in the file at `path`, if this recipe made it.
     pub fn read_reference(&self, path: &Path) -> Result<Reference> {
-        let Stored { picture, spp, recipe_hash, method, .. } = Stored::read(path)?;
+        let Stored { picture, spp, settings, fingerprint, method, .. } = Stored::read(path)?;
         let agreement =
-            agree("recipe", &recipe_hash, &self.hash).and(agree("method", &method, &self.provenance.method));
+            agree("recipe", &settings, &self.settings).and(agree("method", &method, &self.provenance.method));
         agreement.map_err(|error| error.in_file(path))?;
+        if fingerprint.compare(&self.scene, &self.provenance.fingerprint) != SceneMatch::Same {
+            return Err(Error::new("it is the reference of another scene").in_file(path));
+        }
         Ok(Reference { picture, spp, noise: None, discarded: 0, warnings: Vec::new() })
     }
+}
+
+/// Whether a blessed image still applies.
+#[derive(Debug, PartialEq)]
+pub enum Validity {
+    Current,
+    /// The scene's files are unchanged, but this release reads them differently.
+    Reinterpreted,
+    /// With the reason.
+    Stale(String),
+}
+
+/// A digest of the files that `scene` was read from, with CRLF as LF, which version control may change.
+fn source_hash(scene: &Scene) -> Result<String> {
+    let mut hasher = Xxh3::new();
+    for path in &scene.description().sources {
+        let (bytes, mut start) = (files::read(path, limits::GLTF_BYTES)?, 0);
+        for end in memchr::memmem::find_iter(&bytes, b"\r\n").chain([bytes.len()]) {
+            hasher.update(&bytes[std::mem::replace(&mut start, end + 1)..end]);
+        }
+        hasher.update(&hasher.digest128().to_le_bytes());
+    }
+    Ok(format!("{:032x}", hasher.digest128()))
+}
+
+/// 32 hexadecimal digits. They are part of stored files' names, so they must not change.
+fn text_hash(text: &str) -> String {
+    Sha256::digest(text)[..16].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// A blessed picture or a reference, as read back.
@@ -84,7 +127,9 @@ pub struct Stored {
     pub reference: Option<String>,
     spp: u32,
     settings: String,
-    recipe_hash: String,
+    fingerprint: Fingerprint,
+    /// Of a blessed image, unless release 0.1.0 wrote it.
+    source_hash: Option<String>,
 }
 
 impl Stored {
@@ -93,7 +138,7 @@ impl Stored {
     }
 
     fn from_exr(exr: &Exr) -> Result<Self> {
-        let (method, picture) = (Provenance::read(exr)?.method, exr.picture()?);
+        let (Provenance { method, fingerprint, .. }, picture) = (Provenance::read(exr)?, exr.picture()?);
         picture.check_finite()?;
         // A NaN error bar would excuse any drift.
         if picture.stderr.iter().flatten().any(|stderr| !stderr.is_finite()) {
@@ -106,7 +151,8 @@ impl Stored {
             reference: provenance::get(exr, "reference").ok().filter(is_plain),
             spp: provenance::get(exr, "spp")?,
             settings: provenance::get(exr, "settings")?,
-            recipe_hash: provenance::get(exr, "recipe_hash")?,
+            fingerprint,
+            source_hash: provenance::get(exr, "source_hash").ok(),
         })
     }
 }

@@ -1,6 +1,8 @@
 //! Scenes and models in: TOML, OBJ and glTF.
 
 mod bitmaps;
+mod budget;
+mod context;
 mod density;
 mod document;
 mod extent;
@@ -18,9 +20,10 @@ mod survey;
 #[cfg(test)]
 mod tests;
 
+pub use context::{Options, REVISION};
 pub use document::{parse as parse_toml, schema as toml_schema};
 pub use inspect::inspect;
-pub use scene_file::{read as read_toml, schema};
+pub use scene_file::schema;
 pub use summary::Summary;
 
 use crate::error::{Error, Result};
@@ -29,7 +32,7 @@ use crate::material::{ColorTexture, Material};
 use crate::scene::{Description, Object, Scene};
 use crate::spectrum::Color;
 use crate::{files, limits};
-use bitmaps::Bitmaps;
+use context::Context;
 use glam::DVec3;
 use std::fmt::Display;
 use std::path::Path;
@@ -43,17 +46,26 @@ const PLAIN_GREY: f32 = 0.8;
 
 /// What the scene or model at `path` holds, before any staging.
 pub fn read(path: &Path) -> Result<Description> {
+    read_with(path, Options::default())
+}
+
+pub fn read_with(path: &Path, options: Options) -> Result<Description> {
     if files::extension(path) == "toml" {
         let text = files::read_text(path, limits::SCENE_FILE)?;
-        let mut scene =
-            read_toml(&text, path.parent().unwrap_or(Path::new(""))).map_err(|error| error.in_file(path))?;
+        let mut scene = scene_file::read(&text, path.parent().unwrap_or(Path::new("")), options)
+            .map_err(|error| error.in_file(path))?;
         scene.sources.insert(0, path.to_owned());
         return Ok(scene);
     }
-    let mut model = read_model(path, &mut Bitmaps::default(), &gltf::Budgets::default())?;
+    let mut model = read_model(path, &mut Context::new(options))?;
     model.objects = parts::Joiner::default().join_solids(std::mem::take(&mut model.objects), &model.materials);
     model.warnings.extend(stained::model_warning(&model, path));
     Ok(model)
+}
+
+/// The scene whose TOML is `text`, with its paths relative to `folder`.
+pub fn read_toml(text: &str, folder: &Path) -> Result<Description> {
+    scene_file::read(text, folder, Options::default())
 }
 
 /// Those of the scene's files, and those of [`inspect`].
@@ -64,6 +76,12 @@ pub fn warnings(scene: &Scene) -> Vec<String> {
 /// Reads, stages and builds the scene or model at `path`. `size` replaces the camera's.
 pub fn load(path: &Path, size: Option<[usize; 2]>) -> Result<Scene> {
     build(read(path)?, size).map_err(|error| error.in_file(path))
+}
+
+/// The files of `scene` as an earlier `revision` of the importers reads them. `None` if it cannot.
+pub fn reload(scene: &Scene, revision: usize) -> Option<Scene> {
+    let description = read_with(scene.description().sources.first()?, Options::of_revision(revision)?).ok()?;
+    build(description, Some(scene.camera().size)).ok()
 }
 
 /// Stages a bare model, or a scene without a camera, and builds it. `size` replaces the camera's.
@@ -79,10 +97,10 @@ pub fn build(mut description: Description, size: Option<[usize; 2]>) -> Result<S
     Scene::new(description)
 }
 
-fn read_model(path: &Path, bitmaps: &mut Bitmaps, budgets: &gltf::Budgets) -> Result<Description> {
+fn read_model(path: &Path, context: &mut Context) -> Result<Description> {
     let mut model = match &*files::extension(path) {
-        "obj" => Description { bare: true, ..obj::read(path, bitmaps)? },
-        "gltf" | "glb" => gltf::read(path, budgets)?,
+        "obj" => Description { bare: true, ..obj::read(path, context)? },
+        "gltf" | "glb" => gltf::read(path, &context.budgets)?,
         _ => {
             let error = Error::new("it is not a model that can be read").in_file(path);
             return Err(error.with_fix("a model is an .obj, .gltf or .glb file, and a scene is a .toml file"));

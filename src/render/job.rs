@@ -39,7 +39,10 @@ impl Job<'_> {
         let total_spp = self.budget.most_spp(self.scene);
         let mut run = Run::new(self.scene.camera().size, self.pass, self.batch_spp(total_spp));
         run.share = self.shard.map(|shard| Share { shard, total_spp });
-        let provenance = Provenance::new(self.scene, self.spec.canonical(), self.pass, self.seed);
+        let mut provenance = Provenance::new(self.scene, self.spec.canonical(), self.pass, self.seed);
+        if self.shard.is_some() {
+            provenance.fingerprint = provenance.fingerprint.with_v1(self.scene);
+        }
         let saved = Saved { provenance, run };
         if self.shard.is_some() && !saved.partial_fits() {
             return Err(Error::new("a shard of this size would be too large to read").with_fix("lower --size"));
@@ -58,7 +61,7 @@ impl Job<'_> {
         let fix = "repeat the command that made it, or leave out --resume to start again";
         let mut saved = Saved::read(path).map_err(|error| error.with_fix(fix))?;
         let wanted = self.fresh()?;
-        check_same_job(&saved, &wanted).map_err(|error| error.with_fix(fix).in_file(path))?;
+        check_same_job(&saved, &wanted, self.scene).map_err(|error| error.with_fix(fix).in_file(path))?;
         if saved.run.share.is_none() && saved.run.film.batches == 0 {
             saved.run.batch_spp = self.batch_spp(self.budget.most_spp(self.scene).saturating_sub(saved.run.spp()));
         }
@@ -98,11 +101,12 @@ impl Job<'_> {
     }
 }
 
-fn check_same_job(saved: &Saved, wanted: &Saved) -> Result<()> {
+fn check_same_job(saved: &Saved, wanted: &Saved, scene: &Scene) -> Result<()> {
     let describe = |share: Option<Share>| match share {
         Some(Share { shard, total_spp }) => format!("shard {shard} of {total_spp} spp"),
         None => "the whole render".to_owned(),
     };
-    saved.check_same_samples(wanted)?;
+    saved.check_subject(&wanted.provenance, scene)?;
+    agree("seed", saved.provenance.seed, wanted.provenance.seed)?;
     agree("content", describe(saved.run.share), describe(wanted.run.share))
 }

@@ -11,7 +11,7 @@ mod saved;
 mod shard;
 
 pub use budget::Budget;
-pub use fingerprint::text_hash;
+pub use fingerprint::{Fingerprint, SceneMatch};
 pub use job::Job;
 pub use method::{Method, ReferenceSpec};
 pub use run::{Ending, Reference};
@@ -69,6 +69,6 @@ pub fn read_reference(path: &Path, scene: &Scene) -> Result<Reference> {
     }
     let wanted = Provenance::of_true_shadow(scene, saved.provenance.seed);
     let fix = "render this scene at this size with --pass shadow";
-    saved.check_subject(&wanted, scene.camera().size).map_err(|error| error.with_fix(fix).in_file(path))?;
+    saved.check_subject(&wanted, scene).map_err(|error| error.with_fix(fix).in_file(path))?;
     Ok(saved.run.develop(Budget::default()))
 }

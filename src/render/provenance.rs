@@ -1,6 +1,6 @@
 //! What a rendered EXR says of itself, as text attributes in its header.
 
-use super::fingerprint::scene_hash;
+use super::fingerprint::Fingerprint;
 use super::method::ReferenceSpec;
 use crate::error::{Error, Result};
 use crate::images::{Exr, Image};
@@ -16,7 +16,7 @@ const FORMAT: u32 = 1;
 pub struct Provenance {
     /// The release that rendered it.
     pub version: String,
-    pub scene_hash: String,
+    pub fingerprint: Fingerprint,
     pub method: String,
     pub pass: Pass,
     pub seed: u64,
@@ -27,7 +27,7 @@ pub struct Provenance {
 impl Provenance {
     pub fn new(scene: &Scene, method: String, pass: Pass, seed: u64) -> Self {
         let version = env!("CARGO_PKG_VERSION").to_owned();
-        Self { version, scene_hash: scene_hash(scene), method, pass, seed, exposure: scene.camera().exposure }
+        Self { version, fingerprint: Fingerprint::of(scene), method, pass, seed, exposure: scene.camera().exposure }
     }
 
     /// Of the shadow pass by the reference, with nothing switched off.
@@ -46,7 +46,7 @@ impl Provenance {
         }
         Ok(Self {
             version: get(exr, "version")?,
-            scene_hash: get(exr, "scene_hash")?,
+            fingerprint: read_fingerprint(exr)?,
             method: get(exr, "method")?,
             pass: get(exr, "pass")?,
             seed: get(exr, "seed")?,
@@ -60,13 +60,34 @@ impl Provenance {
         let exr = &mut stamped;
         set(exr, "format", FORMAT);
         set(exr, "version", &self.version);
-        set(exr, "scene_hash", &self.scene_hash);
+        write_fingerprint(exr, &self.fingerprint);
         set(exr, "method", &self.method);
         set(exr, "pass", self.pass);
         set(exr, "seed", self.seed);
         set(exr, "exposure", self.exposure);
         set(exr, "spp", spp);
         stamped
+    }
+}
+
+/// Release 0.1.0 wrote only `scene_hash`.
+fn read_fingerprint(exr: &Exr) -> Result<Fingerprint> {
+    let number = |name| if has(exr, name) { get(exr, name) } else { Ok(1) };
+    let (hash, importer_revision) = (Some(get(exr, "scene_hash")?), number("importer_revision")?);
+    match number("scene_hash_version")? {
+        1 => Ok(Fingerprint { v1: hash, v2: None, importer_revision }),
+        2 => Ok(Fingerprint { v1: get(exr, "scene_hash_v1").ok(), v2: hash, importer_revision }),
+        version => Err(Error::new(format!("its scene hash is of version {version}, and this release reads up to 2"))
+            .with_fix("update shadowref")),
+    }
+}
+
+fn write_fingerprint(exr: &mut Exr, fingerprint: &Fingerprint) {
+    set(exr, "scene_hash", fingerprint);
+    set(exr, "scene_hash_version", if fingerprint.v2.is_some() { 2 } else { 1 });
+    set(exr, "importer_revision", fingerprint.importer_revision);
+    if let (Some(v1), Some(_)) = (&fingerprint.v1, &fingerprint.v2) {
+        set(exr, "scene_hash_v1", v1);
     }
 }
 

@@ -1,6 +1,7 @@
 //! A reference render as an EXR: a finished picture or, with the film's sums, a checkpoint or a shard.
 
 use super::budget::Budget;
+use super::fingerprint::SceneMatch;
 use super::method::Method;
 use super::provenance::{Provenance, agree, get, has, set};
 use super::run::{Reference, Run};
@@ -8,7 +9,7 @@ use super::shard::Share;
 use crate::error::{Error, Result};
 use crate::film::Film;
 use crate::images::{self, Display, Exr, Image};
-use crate::scene::Pass;
+use crate::scene::{Pass, Scene};
 use crate::{files, limits, parallel};
 use std::path::Path;
 
@@ -41,17 +42,26 @@ impl Saved {
         Ok(reference)
     }
 
-    /// Fails, saying why, unless its batches come from the same series as those of `wanted`.
-    pub fn check_same_samples(&self, wanted: &Self) -> Result<()> {
-        self.check_subject(&wanted.provenance, wanted.run.film.size)?;
-        agree("seed", self.provenance.seed, wanted.provenance.seed)
+    /// Fails, saying why, unless its batches come from the same series as those of the stored run `other`.
+    pub fn check_same_samples(&self, other: &Self) -> Result<()> {
+        let same_scene = self.provenance.fingerprint.equals(&other.provenance.fingerprint);
+        self.check_settings(&other.provenance, other.run.film.size, same_scene)?;
+        agree("seed", self.provenance.seed, other.provenance.seed)
     }
 
-    /// Fails, saying why, unless it shows what `wanted` describes, at `size`.
-    pub fn check_subject(&self, wanted: &Provenance, size: [usize; 2]) -> Result<()> {
+    /// Fails, saying why, unless it is the render of `scene` that `wanted` describes, with any seed.
+    pub fn check_subject(&self, wanted: &Provenance, scene: &Scene) -> Result<()> {
+        let same_scene = self.provenance.fingerprint.compare(scene, &wanted.fingerprint) == SceneMatch::Same;
+        self.check_settings(wanted, scene.camera().size, same_scene)
+    }
+
+    fn check_settings(&self, wanted: &Provenance, size: [usize; 2], same_scene: bool) -> Result<()> {
         let [found_size, size] = [self.run.film.size, size].map(|[width, height]| format!("{width}x{height}"));
         agree("size", found_size, size)?;
-        agree("scene hash", &self.provenance.scene_hash, &wanted.scene_hash)?;
+        if !same_scene {
+            let (found, wanted) = (&self.provenance.fingerprint, &wanted.fingerprint);
+            return Err(Error::new(format!("its scene hash is {found}, not {wanted}")));
+        }
         agree("method", &self.provenance.method, &wanted.method)?;
         agree("pass", self.provenance.pass, wanted.pass)
     }

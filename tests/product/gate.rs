@@ -1,6 +1,6 @@
 //! `shadowref check`: it passes what is unchanged, and nothing by accident.
 
-use crate::render::penumbra;
+use crate::render::{attribute, penumbra};
 use crate::sandbox::{FLOOR, NOON, Run, Sandbox, files_under, shipped};
 use std::collections::BTreeMap;
 
@@ -156,6 +156,47 @@ fn a_changed_scene_or_setting_is_stale_until_it_is_blessed() {
     assert!(suite.references().len() == 1 && suite.references() != old);
     suite.0.write("gate/tint.csv", "400,0.2\n700,0.81\n");
     suite.fails("stale", &["scene has changed"]);
+}
+
+/// A suite that a release blessed which read the files of [`pane`] as a much darker pane.
+fn blessed_by_another_importer(cases: &str) -> Suite {
+    let source_hash = |suite: &Suite| attribute(&suite.0, "gate/glass.blessed.exr", "source_hash");
+    let bless = |scene: &str| {
+        let suite = Suite::new(scene, &cases.replace("spp = 16", "spp = 4\nsize = [256, 256]"));
+        suite.capture("shot.exr", |_, _, rgb| rgb);
+        suite.passes("--bless");
+        suite
+    };
+    let (suite, wanted) = (bless(&pane().replace("0.8, 0.4", "0.1, 0.1")), source_hash(&bless(&pane())));
+    let (stored, mut bytes) = (source_hash(&suite), suite.files().remove("glass.blessed.exr").unwrap());
+    let at = bytes.windows(stored.len()).position(|window| window == stored.as_bytes()).unwrap();
+    bytes[at..][..stored.len()].copy_from_slice(wanted.as_bytes());
+    suite.0.write("gate/glass.blessed.exr", bytes);
+    suite.0.write("gate/scene.toml", pane().replace('\n', "\r\n"));
+    suite
+}
+
+#[test]
+fn a_case_whose_unchanged_files_are_read_differently_is_renewed() {
+    let suite = blessed_by_another_importer(&case("glass", "method = 'colored'\nmax_error = 0.1"));
+    let (stored, cases) = (suite.files(), suite.0.text("gate/suite.toml"));
+    assert!(suite.passes("").stderr.contains("glass: renewed") && suite.files() == stored);
+    suite.0.write("gate/suite.toml", cases.replace("colored", "opaque"));
+    suite.fails("over-max-error", &["drifted from"]);
+    suite.0.write("gate/suite.toml", cases);
+    suite.0.write("gate/scene.toml", pane().replace("0.8, 0.4", "0.7, 0.4"));
+    suite.fails("stale", &["scene has changed"]);
+    suite.0.write("gate/scene.toml", pane());
+    suite.passes("--bless");
+    assert!(!suite.passes("").stderr.contains("renewed"));
+}
+
+#[test]
+fn a_renewed_capture_is_still_held_to_its_blessed_image() {
+    let suite = blessed_by_another_importer(&case("glass", "image = 'shot.exr'\nmax_error = 0.1"));
+    assert!(suite.passes("").stderr.contains("glass: renewed"));
+    suite.capture("shot.exr", |x, y, rgb| if x / 3 == 70 && y / 3 == 10 { [0.7; 3] } else { rgb });
+    suite.fails("drifted", &["3x3 pixels at (210, 30)"]);
 }
 
 #[test]

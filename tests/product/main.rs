@@ -11,6 +11,7 @@ mod gate;
 mod gltf;
 mod import_graph;
 mod info;
+mod lattice;
 mod layers;
 mod library;
 mod lights;

@@ -1,7 +1,8 @@
 //! Files that an earlier release wrote still open. See `tests/fixtures/stored/README.md`.
 
+use crate::lattice::lattice;
 use crate::render::attribute;
-use crate::sandbox::{Exr, Run, Sandbox, assert_near};
+use crate::sandbox::{Exr, Run, Sandbox, assert_near, files_under};
 
 const FOLDER: &str = "tests/fixtures/stored";
 const TINT: [f32; 3] = [0.8, 0.4, 0.2];
@@ -9,6 +10,16 @@ const TINT: [f32; 3] = [0.8, 0.4, 0.2];
 fn samples() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.copy_shipped(FOLDER);
+    sandbox
+}
+
+/// The scenes in `models`, and the stems of their samples.
+const MODELS: [(&str, &str); 3] = [("medium.obj", "medium"), ("large.toml", "large"), ("card.gltf", "card")];
+
+fn samples_with_models() -> Sandbox {
+    let sandbox = samples();
+    sandbox.write(&format!("{FOLDER}/models/medium.obj"), lattice(100));
+    sandbox.write(&format!("{FOLDER}/models/large.obj"), lattice(200));
     sandbox
 }
 
@@ -25,6 +36,55 @@ fn mean(sandbox: &Sandbox, name: &str) -> [f32; 3] {
 #[test]
 fn a_blessed_suite_passes() {
     assert!(run(&samples(), "check @/suite.toml").stdout.contains("3 passed"));
+}
+
+#[test]
+fn a_suite_of_large_and_textured_models_passes_until_they_are_edited() {
+    let sandbox = samples_with_models();
+    let checked = run(&sandbox, "check @/models/suite.toml");
+    assert!(checked.stdout.contains("3 passed") && !checked.stderr.contains("renewed"), "{checked:?}");
+    for (name, from, to) in [("medium.obj", "v 2.000000", "v 2.000001"), ("card.gltf", "[0.5, 1.5", "[0.6, 1.5")] {
+        let name = format!("{FOLDER}/models/{name}");
+        sandbox.write(&name, sandbox.text(&name).replacen(from, to, 1));
+    }
+    let checked = sandbox.run(&["check", &format!("{FOLDER}/models/suite.toml")]);
+    assert_eq!((checked.status, checked.stdout.matches("stale: its scene").count()), (1, 2), "{checked:?}");
+}
+
+#[test]
+fn blessing_again_upgrades_the_hash_and_keeps_the_reference() {
+    let sandbox = samples();
+    let reference = || {
+        let mut files = files_under(&sandbox.path(FOLDER));
+        files.retain(|path| {
+            path.parent() == Some(&sandbox.path(FOLDER)) && path.to_string_lossy().contains(".reference.")
+        });
+        assert_eq!(files.len(), 1);
+        Exr::read(&files[0])
+    };
+    let old = reference();
+    run(&sandbox, "check @/suite.toml --bless");
+    assert_eq!(attribute(&sandbox, &format!("{FOLDER}/colored.blessed.exr"), "scene_hash_version"), "2");
+    assert_eq!(reference(), old);
+    run(&sandbox, "check @/suite.toml");
+}
+
+#[test]
+fn shards_and_checkpoints_of_large_and_textured_models_are_taken_up() {
+    let sandbox = samples_with_models();
+    for (scene, stem) in MODELS {
+        let (scene, stem) = (format!("@/models/{scene} --size 4x4"), format!("{FOLDER}/models/{stem}"));
+        run(&sandbox, &format!("merge {stem}.part1.exr {stem}.part2.exr -o merged.exr"));
+        run(&sandbox, &format!("compare {scene} --reference merged.exr --method none"));
+        // Resuming gives one shard a hash of the newer version.
+        run(&sandbox, &format!("render {scene} --pass shadow --spp 16 --shard 2/2 --resume -o {stem}.part2.exr"));
+        run(&sandbox, &format!("merge {stem}.part1.exr {stem}.part2.exr -o mixed.exr"));
+        assert_eq!(Exr::read(&sandbox.path("mixed.exr")), Exr::read(&sandbox.path("merged.exr")));
+
+        let done: u32 = attribute(&sandbox, &format!("{stem}.stopped.exr.checkpoint"), "spp").parse().unwrap();
+        let resumed = run(&sandbox, &format!("render {scene} -o {stem}.stopped.exr --resume --spp {}", done + 64));
+        assert!(resumed.stderr.contains(&format!("from the {done} spp")));
+    }
 }
 
 #[test]
@@ -56,10 +116,10 @@ fn a_scene_keeps_its_hash_and_each_of_its_values_counts() {
     let sandbox = samples();
     let hash = |scene: &str| {
         sandbox.write(&format!("{FOLDER}/edited.toml"), scene);
-        run(&sandbox, "render @/edited.toml -o out.exr --method none --spp 1");
-        attribute(&sandbox, "out.exr", "scene_hash")
+        run(&sandbox, "render @/edited.toml -o out.exr --shard 2/2 --spp 1");
+        ["scene_hash_v1", "scene_hash"].map(|name| attribute(&sandbox, "out.exr", name))
     };
-    let stored = attribute(&sandbox, &format!("{FOLDER}/varied.exr"), "scene_hash");
+    let stored = ["varied", "varied-v2"].map(|name| attribute(&sandbox, &format!("{FOLDER}/{name}.exr"), "scene_hash"));
     let scene = sandbox.text(&format!("{FOLDER}/varied.toml"));
     assert_eq!(hash(&scene), stored);
     let edits = [
@@ -83,7 +143,7 @@ fn a_scene_keeps_its_hash_and_each_of_its_values_counts() {
     let sheet = sandbox.text(&format!("{FOLDER}/sheet.obj"));
     sandbox.write(&format!("{FOLDER}/other.obj"), sheet.replace("v 1 0 0", "v 1.000001 0 0"));
     for (from, to) in edits {
-        assert_ne!(hash(&scene.replace(from, to)), stored, "{to}");
+        assert!(hash(&scene.replace(from, to)).iter().all(|hash| !stored.contains(hash)), "{to}");
     }
 }
 

@@ -1,7 +1,6 @@
 //! glTF 2.0 and GLB. `docs/gltf.md` says what is read, assumed, ignored and refused.
 
 mod accessor;
-mod budget;
 mod buffers;
 mod container;
 mod materials;
@@ -17,8 +16,7 @@ mod textures;
 mod uri;
 mod values;
 
-pub use budget::Budgets;
-
+use super::budget::Budgets;
 use crate::error::Result;
 use crate::scene::Description;
 use crate::{files, limits};

@@ -1,6 +1,5 @@
 //! What the scene will draw, worked out from the JSON alone and held against the limits before any decoding.
 
-use super::budget::Budget;
 use super::mesh::Recipe;
 use super::nodes::{self, Graph, Visit};
 use super::primitive::Claim;
@@ -8,6 +7,7 @@ use super::schema::material::AlphaMode;
 use super::schema::{self, Mode, Whole};
 use super::{File, Remarks};
 use crate::error::Result;
+use crate::import::budget::Budget;
 use crate::import::within_limit;
 use crate::limits;
 use std::collections::{BTreeMap, HashMap};

@@ -1,12 +1,12 @@
 //! Images, each decoded once and only if a material in the scene uses it, and how they lie on a surface.
 
-use super::budget::Budget;
 use super::schema::material::{ImageDef, Material, Sampler, TextureUse};
 use super::schema::{Root, Whole};
 use super::uri::{self, Resource};
 use super::{File, Remarks};
 use crate::error::{Error, Result};
 use crate::images::{Bitmap, Texture, Wrap};
+use crate::import::budget::Budget;
 use crate::{files, limits, parallel};
 use glam::{Affine2, Vec2};
 use std::borrow::Cow;

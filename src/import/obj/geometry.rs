@@ -24,8 +24,8 @@ pub struct Geometry {
     pub notes: Vec<String>,
 }
 
-pub fn geometry(tidy: &Tidy) -> Result<Geometry> {
-    let pieces = tidy.pieces();
+pub fn geometry(tidy: &Tidy, block: usize) -> Result<Geometry> {
+    let pieces = tidy.pieces(block);
     let batches = parallel::map(&pieces, |piece| load(&tidy.text_of(piece))).into_iter().collect::<Result<Vec<_>>>()?;
     let extents: Vec<_> = parallel::map(&batches, |batch| Extent::of(vectors(&batch.positions)));
     let extent = Extent::of(extents.iter().flat_map(|extent| [extent.min, extent.max]));

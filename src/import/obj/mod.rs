@@ -11,7 +11,7 @@ mod statement;
 mod tests;
 mod tidy;
 
-use super::bitmaps::Bitmaps;
+use super::context::Context;
 use super::locate::{library_names, locate};
 use super::{listed, plain_material};
 use crate::error::Result;
@@ -27,14 +27,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use tidy::Tidy;
 
-pub fn read(path: &Path, bitmaps: &mut Bitmaps) -> Result<Description> {
-    parse(&files::text_of(&files::read(path, limits::OBJ_FILE)?), path, bitmaps).map_err(|error| error.in_file(path))
+pub fn read(path: &Path, context: &mut Context) -> Result<Description> {
+    parse(&files::text_of(&files::read(path, limits::OBJ_FILE)?), path, context).map_err(|error| error.in_file(path))
 }
 
 /// The model whose text is `text`, as if it were the file at `path`.
-fn parse(text: &str, path: &Path, bitmaps: &mut Bitmaps) -> Result<Description> {
+fn parse(text: &str, path: &Path, context: &mut Context) -> Result<Description> {
+    let Context { options, bitmaps, .. } = context;
     let tidy = Tidy::new(text)?;
-    let geometry = geometry::geometry(&tidy).map_err(|vague| scan::bad_position(text).unwrap_or(vague))?;
+    let geometry = geometry::geometry(&tidy, options.obj_block_faces)
+        .map_err(|vague| scan::bad_position(text).unwrap_or(vague))?;
     let mut scene = Description { sources: vec![path.to_owned()], notes: geometry.notes, ..Description::default() };
     let library = Library::read(&tidy, path, &mut scene)?;
     let name: Arc<str> = path.file_stem().unwrap_or_default().to_string_lossy().into();

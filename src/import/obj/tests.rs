@@ -9,7 +9,7 @@ use proptest::prelude::*;
 const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
 
 fn model(text: &str) -> Result<Description> {
-    parse(text, Path::new("absent/model.obj"), &mut Bitmaps::default())
+    parse(text, Path::new("absent/model.obj"), &mut Context::default())
 }
 
 fn only_mesh(text: &str) -> Arc<Mesh> {

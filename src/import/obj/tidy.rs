@@ -8,9 +8,6 @@ use crate::{limits, parallel};
 use ahash::AHashMap;
 use std::collections::BTreeSet;
 
-/// The most faces in a piece. Pieces repeat the vertices that they share, so this is part of a scene's hash.
-const PIECE: usize = 1 << 13;
-
 pub struct Tidy {
     states: Vec<State>,
     sections: Vec<Scanned>,
@@ -64,11 +61,11 @@ impl Tidy {
         self.batches.iter().any(|(style, _)| style.material.is_some())
     }
 
-    pub fn pieces(&self) -> Vec<Piece<'_>> {
+    pub fn pieces(&self, block: usize) -> Vec<Piece<'_>> {
         let mut pieces = Vec::new();
         for (style, faces) in &self.batches {
             let mut rest = &faces.corners[..];
-            for sizes in faces.sizes.chunks(PIECE) {
+            for sizes in faces.sizes.chunks(block) {
                 let corners;
                 (corners, rest) = rest.split_at(sizes.iter().sum::<u32>() as usize);
                 pieces.push(Piece { style, sizes, corners });

@@ -19,7 +19,7 @@ impl Reader<'_> {
         let (mut grids, mut cells) = (HashSet::new(), 0);
         for material in keys.material.values().chain(changes) {
             if let Some(name) = &material.texture {
-                self.bitmaps.claim(&self.file(name, name)?)?;
+                self.context.bitmaps.claim(&self.file(name, name)?)?;
             }
             if let Some(grid) = material.density.as_ref().filter(|&grid| grids.insert(grid)) {
                 cells += match &grid.file {

@@ -21,7 +21,7 @@ impl<'a> Reader<'a> {
         }
         self.set_coverage_and_tint(&mut material, keys)?;
         if keys.alpha_as_glass == Some(true) {
-            stained::make_glass(&mut material, &mut self.bitmaps)?;
+            stained::make_glass(&mut material, &mut self.context.bitmaps)?;
         }
         self.set_surface(&mut material, keys)?;
         self.set_interior(&mut material, keys)?;
@@ -36,9 +36,10 @@ impl<'a> Reader<'a> {
             material.color.color = self.color(color, Role::Share)?;
         }
         if let Some(name) = &keys.texture {
-            let bitmap = self.bitmaps.read(&self.file(name, name)?, &mut self.scene)?;
+            let bitmap = self.context.bitmaps.read(&self.file(name, name)?, &mut self.scene)?;
             let texture = Texture::new(bitmap, true);
-            material.alpha.map = self.bitmaps.has_alpha(&texture.bitmap).then(|| (texture.clone(), bitmaps::ALPHA));
+            material.alpha.map =
+                self.context.bitmaps.has_alpha(&texture.bitmap).then(|| (texture.clone(), bitmaps::ALPHA));
             material.color.map = Some(texture);
         }
         if let Some(name) = keys.wrap {

@@ -12,7 +12,7 @@ mod object;
 mod tests;
 mod value;
 
-use super::bitmaps::Bitmaps;
+use super::context::{Context, Options};
 use super::document;
 use super::spectrum::Role;
 use crate::camera::{Camera, Lens};
@@ -29,9 +29,9 @@ use std::sync::Arc;
 use value::{At, Vector};
 
 /// The scene whose TOML is `text`, with its paths relative to `folder`.
-pub fn read(text: &str, folder: &Path) -> Result<Description> {
+pub fn read(text: &str, folder: &Path, options: Options) -> Result<Description> {
     let text = text.trim_start_matches('\u{feff}');
-    Reader::new(text, folder).read(&document::parse(text)?)
+    Reader::new(text, folder, options).read(&document::parse(text)?)
 }
 
 pub fn schema() -> schemars::Schema {
@@ -44,7 +44,7 @@ struct Reader<'a> {
     folder: &'a Path,
     scene: Description,
     named_materials: BTreeMap<&'a str, usize>,
-    bitmaps: Bitmaps,
+    context: Context,
     spectra: HashMap<(PathBuf, Role), Color>,
     densities: HashMap<&'a DensityKeys, Arc<Density>>,
     shapes: object::Shapes,
@@ -52,13 +52,13 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(text: &'a str, folder: &'a Path) -> Self {
+    fn new(text: &'a str, folder: &'a Path, options: Options) -> Self {
         Self {
             text,
             folder,
             scene: Description::default(),
             named_materials: BTreeMap::new(),
-            bitmaps: Bitmaps::default(),
+            context: Context::new(options),
             spectra: HashMap::new(),
             densities: HashMap::new(),
             shapes: object::Shapes::default(),

@@ -4,7 +4,7 @@ use super::Reader;
 use super::keys::ObjectKeys;
 use super::value::{At, Override};
 use crate::error::{Error, Result};
-use crate::import::{gltf, parts, read_model, stained, survey, within_limit};
+use crate::import::{parts, read_model, stained, survey, within_limit};
 use crate::light::{Light, LightKind};
 use crate::limits;
 use crate::scene::{Description, Object};
@@ -26,7 +26,6 @@ pub struct Models<'a> {
     materials: HashMap<(usize, usize, Option<&'a Override>), usize>,
     variants: HashMap<Variant<'a>, Arc<[Object]>>,
     triangles: usize,
-    budgets: gltf::Budgets,
     joiner: parts::Joiner,
 }
 
@@ -61,7 +60,7 @@ impl<'a> Reader<'a> {
         if let Some(&index) = self.models.by_path.get(&identity) {
             return Ok(index);
         }
-        let mut model = read_model(&path, &mut self.bitmaps, &self.models.budgets)?;
+        let mut model = read_model(&path, &mut self.context)?;
         let mut seen = HashSet::new();
         let stored = model.objects.iter().filter_map(parts::mesh_of).filter(|mesh| seen.insert(Arc::as_ptr(mesh)));
         self.models.triangles += stored.map(|mesh| mesh.triangles.len()).sum::<usize>();

@@ -1,13 +1,14 @@
 use super::*;
 use crate::geometry::{Attributes, Closure};
 use crate::import::parts::mesh_of;
+use crate::import::read_toml;
 use crate::import::tests::{CUBE_CORNERS, CUBE_FACES, assert_sound, png, read_files, seeded};
 use crate::light::LightKind;
 use glam::{Vec2, Vec3};
 use proptest::prelude::*;
 
 fn scene(text: &str) -> Result<Description> {
-    read(&format!("format = 1\n{text}"), Path::new("absent"))
+    read_toml(&format!("format = 1\n{text}"), Path::new("absent"))
 }
 
 /// A scene beside `cube.obj`, whose one side is in the material `lid` and the rest in `body`.
@@ -83,7 +84,7 @@ fn faults_are_refused_on_their_line_with_a_fix() {
         let error = scene(text).unwrap_err();
         assert!(error.line() == Some(line) && error.to_string().contains(words), "{text}\n{error}");
     }
-    assert!(read("format = 2\nnew_key = 1", Path::new("")).unwrap_err().to_string().contains("upgrade"));
+    assert!(read_toml("format = 2\nnew_key = 1", Path::new("")).unwrap_err().to_string().contains("upgrade"));
     assert!(scene(&format!("a = {}", "[".repeat(100_000))).is_err());
 }
 

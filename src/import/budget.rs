@@ -6,8 +6,8 @@ use std::cell::Cell;
 
 /// All the models of a scene draw on one pair, so that many small files expand no further than one.
 pub struct Budgets {
-    pub(super) geometry: Budget,
-    pub(super) textures: Budget,
+    pub geometry: Budget,
+    pub textures: Budget,
 }
 
 impl Default for Budgets {
@@ -21,7 +21,7 @@ impl Default for Budgets {
 }
 
 /// In bytes.
-pub(super) struct Budget {
+pub struct Budget {
     what: &'static str,
     /// What is allowed however little is stored.
     free: u64,

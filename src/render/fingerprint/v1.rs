@@ -1,8 +1,8 @@
-//! A hash of everything in a scene that decides its pictures.
+//! Version 1 of the scene hash, which release 0.1.0 stored. It is frozen: what goes in, and in which order, must not
+//! change. It depends on vertex numbering and object order, so it needs the importers' revision 1.
 //!
-//! It is taken over what was parsed, so paths, names, comments, line endings and unused materials
-//! do not count. Blessed suites and shards store it: what goes in, and in which order, must not change.
-//! Structs are taken apart without `..`, so that a new field cannot be forgotten.
+//! Structs are destructured without `..`. A field that is added later is never hashed: if it is not at its default,
+//! [`scene_hash`] must return `None`, since that release cannot have rendered such a scene.
 
 use crate::camera::{Camera, Lens};
 use crate::geometry::Mesh;
@@ -17,8 +17,8 @@ use sha2::{Digest, Sha256};
 use std::collections::HashMap;
 use std::sync::Arc;
 
-/// 32 hexadecimal digits that change when the scene's pictures could, its size included.
-pub fn scene_hash(scene: &Scene) -> String {
+/// 32 hexadecimal digits, if version 1 can express the scene.
+pub fn scene_hash(scene: &Scene) -> Option<String> {
     let description = scene.description();
     let mut hasher = Hasher::default();
     hasher.camera(scene.camera());
@@ -28,16 +28,7 @@ pub fn scene_hash(scene: &Scene) -> String {
     for object in &description.objects {
         hasher.object(object, &description.materials[object.material]);
     }
-    hexadecimal(hasher.state)
-}
-
-/// 32 hexadecimal digits that stand for `text`.
-pub fn text_hash(text: &str) -> String {
-    hexadecimal(Sha256::new_with_prefix(text))
-}
-
-fn hexadecimal(state: Sha256) -> String {
-    state.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+    Some(hasher.state.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect())
 }
 
 #[derive(Default)]
@@ -174,15 +165,15 @@ impl Hasher {
             roughness, metallic, specular, specular_color, emission, emission_strength, normal_map, thickness,
             double_sided,
         } = material;
-        [color, specular_color, emission].into_iter().for_each(|paint| self.paint(paint));
+        [color, specular_color, emission].into_iter().for_each(|texture| self.color_texture(texture));
         [alpha, transmission, diffuse_transmission, roughness, metallic, specular]
             .into_iter()
-            .for_each(|f| self.factor(f));
+            .for_each(|f| self.float_texture(f));
         [attenuation_color, scattering].into_iter().for_each(|color| self.color(color));
         [alpha_cutoff, abbe, thickness].into_iter().for_each(|value| self.singles(*value));
         self.singles([*ior, *attenuation_distance, *anisotropy, *emission_strength]);
         self.flags([*thin, *double_sided]);
-        self.optional(diffuse_transmission_color.as_ref(), Self::paint);
+        self.optional(diffuse_transmission_color.as_ref(), Self::color_texture);
         self.optional(density.as_ref(), Self::density);
         self.optional(normal_map.as_ref(), |hasher, (texture, scale)| {
             hasher.texture(texture);
@@ -197,12 +188,12 @@ impl Hasher {
         });
     }
 
-    fn paint(&mut self, ColorTexture { color, map }: &ColorTexture) {
+    fn color_texture(&mut self, ColorTexture { color, map }: &ColorTexture) {
         self.color(color);
         self.optional(map.as_ref(), Self::texture);
     }
 
-    fn factor(&mut self, FloatTexture { value, map }: &FloatTexture) {
+    fn float_texture(&mut self, FloatTexture { value, map }: &FloatTexture) {
         self.singles([*value]);
         self.optional(map.as_ref(), |hasher, (texture, channel)| {
             hasher.texture(texture);

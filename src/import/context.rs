@@ -1,0 +1,46 @@
+//! What the importers share while one scene is read.
+
+use super::bitmaps::Bitmaps;
+use super::budget::Budgets;
+
+/// The choices that differ between revisions of the importers.
+///
+/// A stored file records the revision that read its scene. Reading the scene again with that revision's options shows
+/// whether its files were edited or are only read differently now. So a change to what an importer makes of a file that
+/// it already accepted needs a field here, which keeps the old behaviour, and a new row in [`REVISIONS`].
+#[derive(Debug, Clone, Copy)]
+pub struct Options {
+    /// An OBJ's vertices are welded within blocks of this many faces. Version 1 of the scene hash depends on it.
+    pub obj_block_faces: usize,
+}
+
+/// From revision 1 on. A released row never changes.
+const REVISIONS: &[Options] = &[Options { obj_block_faces: 8192 }];
+
+/// The present revision.
+pub const REVISION: usize = REVISIONS.len();
+
+impl Options {
+    pub fn of_revision(revision: usize) -> Option<Self> {
+        REVISIONS.get(revision.checked_sub(1)?).copied()
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        REVISIONS[REVISION - 1]
+    }
+}
+
+#[derive(Default)]
+pub struct Context {
+    pub options: Options,
+    pub bitmaps: Bitmaps,
+    pub budgets: Budgets,
+}
+
+impl Context {
+    pub fn new(options: Options) -> Self {
+        Self { options, ..Self::default() }
+    }
+}

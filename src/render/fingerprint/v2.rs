@@ -1,0 +1,255 @@
+//! Version 2 of the scene hash: the parsed content, in a form that does not depend on how an importer laid it out.
+//!
+//! A mesh is a multiset of triangles, each given by the values at its corners, and a scene is a multiset of lights and
+//! of placed triangles. So vertex numbering, welding, the order of faces, objects and lights, and the split of a
+//! surface into objects do not count. Solids are the exception: each is one medium, and the later one wins a tie.
+//!
+//! Users' files store this hash, so the digest of an existing scene must not change. Structs are destructured without
+//! `..`, so that a new field cannot be forgotten: add it with [`Record::optional`] or [`Record::unless`].
+
+use super::digest::{Axis, Content, Digest, Record, exact_bits, ordered, rounded_bits, unordered};
+use crate::camera::{Camera, Lens};
+use crate::geometry::Mesh;
+use crate::images::{Bitmap, Texture, Wrap};
+use crate::light::{Light, LightKind, Sky};
+use crate::material::{ColorTexture, Density, FloatTexture, Material};
+use crate::parallel;
+use crate::scene::{Description, Object, Scene, Shape};
+use crate::spectrum::Color;
+use glam::{Vec2, Vec3, Vec4};
+use indexmap::IndexMap;
+use std::collections::HashMap;
+use std::sync::Arc;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128, xxh3_128_with_seed};
+
+/// Items in one parallel job. No digest depends on it.
+const GRAIN: usize = 1 << 14;
+
+/// 32 hexadecimal digits.
+pub fn scene_hash(scene: &Scene) -> String {
+    let description = scene.description();
+    let digests = object_digests(description);
+    let objects = description.objects.iter().zip(digests);
+    let (mut solids, surfaces): (Vec<_>, Vec<_>) =
+        objects.partition(|(object, _)| description.materials[object.material].is_solid());
+    solids.sort_by_key(|(object, _)| object.priority);
+    let record = Record::default()
+        .field("camera", scene.camera())
+        .optional("sky", description.sky.as_ref())
+        .field("lights", unordered(scene.lights().iter().map(Content::digest)))
+        .field("surfaces", unordered(surfaces.iter().map(|&(_, digest)| digest)))
+        .field("solids", ordered(solids.iter().map(|&(_, digest)| digest)));
+    format!("{:032x}", record.finish())
+}
+
+/// For each object, its shape's digest times that of its material and placement. The product is linear in the shape,
+/// so the parts of a surface sum to the whole, and an instance costs nothing per triangle.
+fn object_digests(Description { objects, materials, .. }: &Description) -> Vec<Digest> {
+    let (mut meshes, mut material_digests) =
+        (IndexMap::<_, _, ahash::RandomState>::default(), vec![None; materials.len()]);
+    let mut hasher = MaterialHasher::default();
+    for object in objects {
+        material_digests[object.material].get_or_insert_with(|| hasher.material(&materials[object.material]));
+        if let Shape::Mesh(mesh) = &object.shape {
+            meshes.insert(Arc::as_ptr(mesh).addr(), &**mesh);
+        }
+    }
+    let mesh_digests = parallel::tabulate(meshes.len(), |index| meshes[index].digest());
+    parallel::tabulate(objects.len(), |index| {
+        let Object { name: _, shape, material, transform, priority, cast_shadows, camera_visible } = &objects[index];
+        let shape = match shape {
+            Shape::Mesh(mesh) => meshes.get_index_of(&Arc::as_ptr(mesh).addr()).map_or(0, |mesh| mesh_digests[mesh]),
+            Shape::Sphere => "sphere".digest(),
+        };
+        let placement = Record::default()
+            .optional("material", material_digests[*material])
+            .field("x", Axis(transform.x_axis))
+            .field("y", Axis(transform.y_axis))
+            .field("z", Axis(transform.z_axis))
+            .field("translation", transform.translation)
+            .unless("priority", *priority, 0)
+            .unless("cast_shadows", *cast_shadows, true)
+            .unless("camera_visible", *camera_visible, true);
+        // An odd factor is invertible modulo 2¹²⁸, so it loses none of the shape's bits.
+        shape.wrapping_mul(placement.finish() | 1)
+    })
+}
+
+impl Content for Mesh {
+    fn digest(&self) -> Digest {
+        let Self { positions, triangles, normals, uvs, colors } = self;
+        // An absent attribute counts as its neutral value, which is what joining meshes fills in.
+        let vertex = |index: usize| {
+            let [x, y, z] = positions[index].to_array().map(exact_bits);
+            let [nx, ny, nz] = normals.get(index).unwrap_or(&Vec3::ZERO).to_array().map(rounded_bits);
+            let uv = |set: usize| uvs[set].get(index).unwrap_or(&Vec2::ZERO).to_array().map(exact_bits);
+            let ([u, v], [s, t]) = (uv(0), uv(1));
+            let [r, g, b, a] = colors.get(index).unwrap_or(&Vec4::ONE).to_array().map(rounded_bits);
+            xxh3_64([x, y, z, nx, ny, nz, u, v, s, t, r, g, b, a].map(u32::to_le_bytes).as_flattened())
+        };
+        let vertices = match positions.len() {
+            count @ ..GRAIN => (0..count).map(vertex).collect(),
+            count => parallel::tabulate(count, vertex),
+        };
+        let triangle = |indices: &[u32; 3]| {
+            let [a, b, c] = indices.map(|index| vertices[index as usize]);
+            // The winding counts, but not which corner comes first. A triangle with a repeated vertex has no area.
+            let corners = [a, b, c].min([b, c, a]).min([c, a, b]);
+            if a == b || b == c || c == a { 0 } else { xxh3_128(corners.map(u64::to_le_bytes).as_flattened()) }
+        };
+        unordered(parallel::map(triangles.chunks(GRAIN), |chunk| unordered(chunk.iter().map(triangle))))
+    }
+}
+
+impl Content for Camera {
+    fn digest(&self) -> Digest {
+        let &Self { position, look_at, up, lens, size: [width, height], exposure: _ } = self;
+        let record = match lens {
+            Lens::Perspective { fov } => Record::default().field("fov", fov),
+            Lens::Orthographic { height } => Record::default().field("ortho_height", height),
+        };
+        let record = record.field("position", position).field("look_at", look_at).field("up", Axis(up));
+        record.field("width", width).field("height", height).finish()
+    }
+}
+
+impl Content for Sky {
+    fn digest(&self) -> Digest {
+        let Self { color, intensity, map, rotate } = self;
+        let map = map.as_ref().map(|map| {
+            let row = |y: usize| {
+                let row = &map.rgb[y * map.width..][..map.width];
+                row.iter().flat_map(Vec3::to_array).collect::<Vec<_>>().digest()
+            };
+            ordered(parallel::tabulate(map.height, row))
+        });
+        let record = Record::default().field("color", color).field("intensity", intensity);
+        record.optional("map", map).unless("rotate", *rotate, 0.0).finish()
+    }
+}
+
+impl Content for Light {
+    fn digest(&self) -> Digest {
+        let Self { kind, color, intensity } = self;
+        let record = Record::default().field("color", color).field("intensity", intensity);
+        match *kind {
+            LightKind::Sun { direction, angle } => record.field("sun", Axis(direction)).field("angle", angle),
+            LightKind::Point { position, radius } => record.field("point", position).field("radius", radius),
+            LightKind::Spot { position, radius, direction, inner_angle, outer_angle } => record
+                .field("spot", position)
+                .field("radius", radius)
+                .field("direction", Axis(direction))
+                .field("inner_angle", inner_angle)
+                .field("outer_angle", outer_angle),
+            LightKind::Rect { position, direction, up, size: [width, height] } => record
+                .field("rect", position)
+                .field("direction", Axis(direction))
+                .field("up", Axis(up))
+                .field("width", width)
+                .field("height", height),
+        }
+        .finish()
+    }
+}
+
+impl Content for Color {
+    fn digest(&self) -> Digest {
+        match self {
+            Self::Rgb(rgb) => Record::default().field("rgb", &rgb.to_array()[..]),
+            Self::Spectrum(samples) => {
+                let numbers: Vec<f32> = samples.iter().flat_map(|&(nm, value)| [nm, value]).collect();
+                Record::default().field("spectrum", &numbers[..])
+            }
+            Self::BlackBody(kelvin) => Record::default().field("temperature", kelvin),
+        }
+        .finish()
+    }
+}
+
+/// Hashes each bitmap and density grid once, however many materials share it.
+#[derive(Default)]
+struct MaterialHasher {
+    bitmaps: HashMap<*const Bitmap, Digest>,
+    grids: HashMap<*const Density, Digest>,
+}
+
+impl MaterialHasher {
+    fn material(&mut self, material: &Material) -> Digest {
+        #[rustfmt::skip]
+        let Material {
+            name: _, color, alpha, alpha_cutoff, transmission, thin, ior, abbe, attenuation_color,
+            attenuation_distance, scattering, anisotropy, density, diffuse_transmission, diffuse_transmission_color,
+            roughness, metallic, specular, specular_color, emission, emission_strength, normal_map, thickness,
+            double_sided,
+        } = material;
+        Record::default()
+            .field("color", self.color_texture(color))
+            .field("alpha", self.float_texture(alpha))
+            .optional("alpha_cutoff", *alpha_cutoff)
+            .field("transmission", self.float_texture(transmission))
+            .field("thin", thin)
+            .field("ior", ior)
+            .optional("abbe", *abbe)
+            .field("attenuation_color", attenuation_color)
+            .field("attenuation_distance", attenuation_distance)
+            .field("scattering", scattering)
+            .field("anisotropy", anisotropy)
+            .optional("density", density.as_ref().map(|grid| self.density(grid)))
+            .field("diffuse_transmission", self.float_texture(diffuse_transmission))
+            .optional(
+                "diffuse_transmission_color",
+                diffuse_transmission_color.as_ref().map(|it| self.color_texture(it)),
+            )
+            .field("roughness", self.float_texture(roughness))
+            .field("metallic", self.float_texture(metallic))
+            .field("specular", self.float_texture(specular))
+            .field("specular_color", self.color_texture(specular_color))
+            .field("emission", self.color_texture(emission))
+            .field("emission_strength", emission_strength)
+            .optional("normal_map", normal_map.as_ref().map(|(texture, _)| self.texture(texture)))
+            .optional("normal_scale", normal_map.as_ref().map(|(_, scale)| scale))
+            .optional("thickness", *thickness)
+            .field("double_sided", double_sided)
+            .finish()
+    }
+
+    fn color_texture(&mut self, ColorTexture { color, map }: &ColorTexture) -> Digest {
+        Record::default().field("color", color).optional("map", map.as_ref().map(|map| self.texture(map))).finish()
+    }
+
+    fn float_texture(&mut self, FloatTexture { value, map }: &FloatTexture) -> Digest {
+        Record::default()
+            .field("value", value)
+            .optional("map", map.as_ref().map(|(texture, _)| self.texture(texture)))
+            .optional("channel", map.as_ref().map(|(_, channel)| channel))
+            .finish()
+    }
+
+    fn texture(&mut self, Texture { bitmap, srgb, uv_set, transform, wrap, nearest }: &Texture) -> Digest {
+        let Bitmap { width, height: _, texels } = &**bitmap;
+        let hash_texels = || xxh3_128_with_seed(texels.as_flattened(), *width as u64);
+        let [wrap_u, wrap_v] = wrap.map(|wrap| match wrap {
+            Wrap::Repeat => "repeat",
+            Wrap::Clamp => "clamp",
+            Wrap::Mirror => "mirror",
+        });
+        Record::default()
+            .field("texels", *self.bitmaps.entry(Arc::as_ptr(bitmap)).or_insert_with(hash_texels))
+            .field("srgb", srgb)
+            .field("uv_set", uv_set)
+            .field("transform", &transform.to_cols_array()[..])
+            .field("wrap_u", wrap_u)
+            .field("wrap_v", wrap_v)
+            .field("nearest", nearest)
+            .finish()
+    }
+
+    fn density(&mut self, grid: &Arc<Density>) -> Digest {
+        let Density { size: [width, height, _], values } = &**grid;
+        *self.grids.entry(Arc::as_ptr(grid)).or_insert_with(|| {
+            let area = width * height;
+            let slices = parallel::tabulate(values.len() / area, |z| values[z * area..][..area].digest());
+            Record::default().field("width", width).field("slices", ordered(slices)).finish()
+        })
+    }
+}
