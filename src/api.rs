@@ -243,7 +243,7 @@ impl Image {
     /// An image of `pixels` in linear sRGB, row by row from the top.
     pub fn from_rgb(width: usize, height: usize, pixels: impl IntoIterator<Item = [f32; 3]>) -> Result<Self> {
         images::check_size([width, height])?;
-        let rgb: Vec<_> = pixels.into_iter().take(limits::PICTURE_PIXELS + 1).map(Vec3::from).collect();
+        let rgb: Vec<_> = pixels.into_iter().take(limits::IMAGE_PIXELS + 1).map(Vec3::from).collect();
         if rgb.len() != width * height {
             return Err(Error::new(format!("{} pixels do not make an image of {width}x{height}", rgb.len())));
         }

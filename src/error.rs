@@ -1,17 +1,33 @@
-//! The one error type: what went wrong, where, and how to mend it.
+//! The one error type: what went wrong, where, and how to fix it.
 
-use std::fmt;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 /// A result whose error is an [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Bad input or a failed file operation. Its `Display` gives the file, line, excerpt and fix.
 #[derive(Debug, Clone)]
-pub struct Error(Box<Details>);
+pub struct Error(Box<ErrorDetails>);
 
-#[derive(Debug, Clone, Default)]
-struct Details {
+/// The class of an [`Error`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file or an argument is malformed, unsupported, or does not fit the others.
+    InvalidInput,
+    /// The input is larger than a limit allows.
+    LimitExceeded,
+    /// A file that was to be read does not exist.
+    NotFound,
+    /// A file could not be read or written for another reason.
+    Io,
+}
+
+#[derive(Debug, Clone)]
+struct ErrorDetails {
+    kind: ErrorKind,
     message: String,
     path: Option<PathBuf>,
     line: Option<usize>,
@@ -20,11 +36,30 @@ struct Details {
 }
 
 const LONGEST_EXCERPT: usize = 120;
+const MOST_KNOWN_NAMES: usize = 40;
 
 impl Error {
-    /// An error that says `message`.
+    /// An [`ErrorKind::InvalidInput`] error that says `message`.
     pub fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Details { message: message.into(), ..Details::default() }))
+        Self::of_kind(ErrorKind::InvalidInput, message.into())
+    }
+
+    pub(crate) fn limit(message: String) -> Self {
+        Self::of_kind(ErrorKind::LimitExceeded, message)
+    }
+
+    pub(crate) fn of_kind(kind: ErrorKind, message: String) -> Self {
+        Self(Box::new(ErrorDetails { kind, message, path: None, line: None, excerpt: None, fix: None }))
+    }
+
+    /// What class of failure it is.
+    ///
+    /// ```
+    /// let error = shadowref::Scene::load("absent.toml").err().unwrap();
+    /// assert_eq!(error.kind(), shadowref::ErrorKind::NotFound);
+    /// ```
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
     }
 
     /// The file at fault, if there is one.
@@ -37,17 +72,30 @@ impl Error {
         self.0.line
     }
 
-    /// A failure to `action` ("read", "write") the file at `path`.
-    pub(crate) fn io(action: &str, path: &Path, cause: impl fmt::Display) -> Self {
-        Self::new(format!("cannot {action} it: {cause}")).in_file(path)
+    /// A failure to read the file at `path`.
+    pub(crate) fn read(path: &Path, cause: io::Error) -> Self {
+        let is_missing = matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory);
+        let kind = if is_missing { ErrorKind::NotFound } else { ErrorKind::Io };
+        Self::of_kind(kind, format!("cannot read it: {cause}")).in_file(path)
     }
 
-    /// `name` is not a `kind` ("key", "method"); the fix offers the nearest of `known`.
-    pub(crate) fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        let error = Self::new(format!("unknown {kind} `{name}`"));
-        match nearest(name, known) {
-            Some(near) => error.with_fix(format!("did you mean `{near}`?")),
-            None => error,
+    /// Any other failure to `action` ("write", "remove") the file at `path`.
+    pub(crate) fn io(action: &str, path: &Path, cause: impl fmt::Display) -> Self {
+        Self::of_kind(ErrorKind::Io, format!("cannot {action} it: {cause}")).in_file(path)
+    }
+
+    /// `name` is not a known `noun` ("key", "method"). The fix offers a near miss, or else lists the `known` names.
+    pub(crate) fn unknown<'a>(noun: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        Self::new(format!("unknown {noun} `{name}`")).suggest(name, &Vec::from_iter(known))
+    }
+
+    fn suggest(self, name: &str, known: &[&str]) -> Self {
+        let mut seen = HashSet::new();
+        let distinct = known.iter().filter(|name| !name.is_empty() && seen.insert(**name));
+        match (near_miss(name, known), listed_up_to(MOST_KNOWN_NAMES, &mut distinct.map(ToString::to_string))) {
+            (Some(near), _) => self.with_fix(format!("did you mean `{near}`?")),
+            (None, names) if names.is_empty() => self,
+            (None, names) => self.with_fix(format!("use one of {names}")),
         }
     }
 
@@ -88,7 +136,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { message, path, line, excerpt, fix } = &*self.0;
+        let ErrorDetails { message, path, line, excerpt, fix, .. } = &*self.0;
         match (path, line) {
             (Some(path), Some(line)) => write!(out, "{}:{line}: ", path.display())?,
             (Some(path), None) => write!(out, "{}: ", path.display())?,
@@ -108,13 +156,49 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// The one of `known` that is spelled most like `name`.
+/// The one of `known` that `name` is a likely misspelling of.
 pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let name: String = name.chars().take(LONGEST_EXCERPT).flat_map(char::to_lowercase).collect();
-    // One slip of the fingers beats any shared prefix.
-    let likeness = |other: &str| {
-        let other = other.to_lowercase();
-        strsim::jaro_winkler(&name, &other) + f64::from(strsim::osa_distance(&name, &other) <= 1)
-    };
-    known.into_iter().min_by(|a, b| likeness(b).total_cmp(&likeness(a)))
+    near_miss(name, &Vec::from_iter(known))
+}
+
+/// At most a third of the letters may differ, in any letter case; a swap of two counts as one.
+fn near_miss<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
+    let folded = |name: &str| name.chars().take(LONGEST_EXCERPT).collect::<String>().to_lowercase();
+    let name = folded(name);
+    let candidates = known.iter().filter_map(|&candidate| {
+        let other = folded(candidate);
+        let distance = strsim::osa_distance(&name, &other);
+        (3 * distance <= name.chars().count().max(other.chars().count())).then_some((distance, candidate))
+    });
+    candidates.min_by_key(|&(distance, _)| distance).map(|(_, candidate)| candidate)
+}
+
+/// The first few of `names` for a message, and how many more there are.
+pub(crate) fn listed(names: impl IntoIterator<Item: ToString>) -> String {
+    listed_up_to(8, &mut names.into_iter().map(|name| name.to_string()))
+}
+
+fn listed_up_to(most: usize, names: &mut dyn Iterator<Item = String>) -> String {
+    let first: Vec<String> = names.take(most).map(|name| format!("`{name}`")).collect();
+    match names.count() {
+        0 => first.join(", "),
+        more => format!("{} and {more} more", first.join(", ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_near_miss_is_suggested() {
+        let message = |name| Error::unknown("shape", name, ["quad", "box", "sphere", "box"]).to_string();
+        for name in ["shpere", "SPHERE", "spheres", "sfere"] {
+            assert!(message(name).ends_with("did you mean `sphere`?"), "{name}");
+        }
+        for name in ["cube", "ball", "s", ""] {
+            assert!(message(name).ends_with("use one of `quad`, `box`, `sphere`"), "{name}");
+        }
+        assert_eq!(Error::unknown("shape", "cube", []).to_string(), "unknown shape `cube`");
+    }
 }

@@ -9,14 +9,14 @@ use tempfile::NamedTempFile;
 
 /// The bytes of a regular file of at most `limit` bytes.
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
-    let failed = |cause| Error::io("read", path, cause);
+    let failed = |cause| Error::read(path, cause);
     let metadata = fs::metadata(path).map_err(failed)?;
     if !metadata.is_file() {
         return Err(Error::io("read", path, "it is not a regular file"));
     }
     if metadata.len() > limit {
         let message = format!("it holds {} bytes, and the limit is {limit}", metadata.len());
-        return Err(Error::new(message).in_file(path));
+        return Err(Error::limit(message).in_file(path));
     }
     fs::read(path).map_err(failed)
 }

@@ -93,7 +93,7 @@ pub mod cli;
 pub mod internals;
 
 pub use api::{Method, Reference, Rendering, Settings};
-pub use error::{Error, Result};
+pub use error::{Error, ErrorKind, Result};
 pub use images::{Image, Picture};
 pub use metrics::Score;
 pub use raster::{Casting, Fragment, Lookup, ShadowMethod, Translucency};

@@ -1,11 +1,19 @@
 //! The sizes past which input is refused. `docs/files.md` lists them for users.
 
+use crate::error::{Error, Result};
+use std::fmt::Display;
+
+/// Refuses a `count` of `what` ("lights") above `limit`.
+pub fn check<T: PartialOrd + Display>(count: T, limit: T, what: &str) -> Result<()> {
+    if count > limit { Err(Error::limit(format!("it makes {count} {what}, and the limit is {limit}"))) } else { Ok(()) }
+}
+
 /// Pixels along one side of a picture.
-pub const PICTURE_SIDE: usize = 16_384;
+pub const IMAGE_SIDE: usize = 16_384;
 /// Pixels in a picture.
-pub const PICTURE_PIXELS: usize = 1 << 26;
+pub const IMAGE_PIXELS: usize = 1 << 26;
 /// Bytes in a picture file, and in the channels that an EXR unpacks to.
-pub const PICTURE_BYTES: u64 = 1 << 31;
+pub const IMAGE_BYTES: u64 = 1 << 31;
 /// Samples a pixel in one render.
 pub const SPP: u32 = 1 << 24;
 /// Shards of one render.

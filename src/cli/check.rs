@@ -3,7 +3,7 @@
 use super::console::Console;
 use super::flags::RenderFlags;
 use super::{Outcome, outputs};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::files;
 use crate::gate::{self, Blessing, Case, Gate, Kind, Overrides, Suite, Verdict};
 use std::path::{Path, PathBuf};
@@ -48,8 +48,9 @@ pub struct CheckArgs {
 
 pub fn run(args: CheckArgs, console: &Console) -> Result<Outcome> {
     args.flags.start_threads();
-    let suite = Suite::read(&args.suite).map_err(|error| {
-        if args.suite.exists() { error } else { error.with_fix("name a suite; `shadowref check --help` shows one") }
+    let suite = Suite::read(&args.suite).map_err(|error| match error.kind() {
+        ErrorKind::NotFound => error.with_fix("name a suite; `shadowref check --help` shows one"),
+        _ => error,
     })?;
     let cases = suite.select(&args.cases)?;
     if let Some(path) = &args.junit {

@@ -1,6 +1,7 @@
 //! A GLB file being built: its JSON, its binary chunk, and what had to be left out.
 
 use crate::error::{Error, Result};
+use indexmap::IndexMap;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
@@ -12,10 +13,10 @@ const NAMES_SHOWN: usize = 5;
 #[derive(Default)]
 pub struct Document {
     /// glTF's top-level arrays, none of which may be empty.
-    lists: BTreeMap<&'static str, Vec<Value>>,
+    lists: IndexMap<&'static str, Vec<Value>>,
     pub lights: Vec<Value>,
     pub sky: Option<Value>,
-    extensions: BTreeSet<&'static str>,
+    extensions: BTreeSet<String>,
     binary: Vec<u8>,
     /// What glTF cannot hold, with the names of the things that it concerns.
     losses: BTreeMap<&'static str, BTreeSet<String>>,
@@ -31,7 +32,7 @@ impl Document {
 
     /// Gives `owner` the extension `name`.
     pub fn extend(&mut self, owner: &mut Value, name: &'static str, content: Value) {
-        self.extensions.insert(name);
+        self.extensions.insert(name.to_owned());
         owner["extensions"][name] = content;
     }
 

@@ -179,9 +179,9 @@ impl<'a> Canvas<'a> {
 
     fn pixel_size(&self) -> Result<[usize; 2]> {
         let [width, height] = self.pixels_of(Rect::new(0.0, 0.0, PAGE_WIDTH, self.height.ceil())).1;
-        if width.saturating_mul(height) > limits::PICTURE_PIXELS {
+        if width.saturating_mul(height) > limits::IMAGE_PIXELS {
             let message =
-                format!("the figure would be {width}x{height}, and the limit is {} pixels", limits::PICTURE_PIXELS);
+                format!("the figure would be {width}x{height}, and the limit is {} pixels", limits::IMAGE_PIXELS);
             return Err(Error::new(message).with_fix("give a smaller --width, or more --columns"));
         }
         Ok([width, height])

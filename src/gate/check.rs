@@ -6,7 +6,7 @@ use super::store::{Stored, Validity};
 use super::suite::{Case, Subject};
 use super::verdict::{Exhibit, Fault, Kind, Verdict};
 use crate::compare::{Evaluation, Evaluator};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::images::{Display, Image};
 use crate::metrics::{ErrorMap, over_limit};
 use crate::render::{self, Reference};
@@ -71,17 +71,17 @@ fn examine(gate: &mut Gate, case: &Case, verdict: &mut Verdict) -> Result<(), Fa
 /// The blessed image, unless it is stale, and the stored reference, unless the scene is now read differently.
 fn stored(gate: &Gate, case: &Case, Setup { scene, recipe, .. }: &Setup) -> Result<(Stored, Option<Reference>), Fault> {
     let path = gate.store.folder.join(gate.store.blessed_name(case));
-    if !path.exists() {
-        return Err(Fault::new(Kind::NeverBlessed, format!("never blessed: there is no {}", path.display())));
-    }
     let damaged = |error: Error| Fault::new(Kind::Damaged, error.with_fix("restore the file, or bless the case again"));
-    let blessed = Stored::read(&path).map_err(damaged)?;
+    let blessed = Stored::read(&path).map_err(|error| match error.kind() {
+        ErrorKind::NotFound => Fault::new(Kind::NeverBlessed, format!("never blessed: there is no {}", path.display())),
+        _ => damaged(error),
+    })?;
     let reference = match (recipe.validity(&blessed), &case.reference, &blessed.reference) {
         (Validity::Stale(reason), ..) => return Err(Fault::new(Kind::Stale, format!("stale: {reason}"))),
         (Validity::Reinterpreted, ..) => None,
-        (_, Some(given), _) => Some(render::read_reference(given, scene).map_err(|error| match given.exists() {
-            true => Fault::new(Kind::Damaged, error),
-            false => error.into(),
+        (_, Some(given), _) => Some(render::read_reference(given, scene).map_err(|error| match error.kind() {
+            ErrorKind::NotFound => error.into(),
+            _ => Fault::new(Kind::Damaged, error),
         })?),
         (_, None, Some(name)) => Some(recipe.read_reference(&gate.store.folder.join(name)).map_err(damaged)?),
         (_, None, None) => return Err(damaged(Error::new("it names no reference").in_file(&path))),
@@ -95,8 +95,7 @@ fn stored(gate: &Gate, case: &Case, Setup { scene, recipe, .. }: &Setup) -> Resu
 
 /// A capture is the thing under test, so one that is there but holds NaN or nonsense fails its case.
 fn blame(case: &Case, error: Error) -> Fault {
-    let is_there = error.path().is_none_or(|path| path.exists());
-    if is_there && matches!(case.subject, Subject::Capture(_)) {
+    if error.kind() != ErrorKind::NotFound && matches!(case.subject, Subject::Capture(_)) {
         Fault::new(Kind::Damaged, error)
     } else {
         error.into()

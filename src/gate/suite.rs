@@ -2,13 +2,13 @@
 
 use crate::compare::{Capture, ScoreMask};
 use crate::error::{Error, Result};
+use crate::import::Spanned;
 use crate::render::{Budget, Method};
 use crate::{files, images, import, limits};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use toml::Spanned;
 
 const DEFAULT_MAX_DRIFT: f64 = 0.004;
 
@@ -132,7 +132,7 @@ fn parse(text: &str, folder: &Path) -> Result<Vec<Case>> {
         }
         table.resolve(folder)
     };
-    let cases = file.cases.into_iter().map(|table| (table.span().start, table.into_inner()));
+    let cases = file.cases.into_iter().map(|table| (table.offset(), table.into_inner()));
     cases.map(|(offset, table)| resolve(table).map_err(|error| error.at_offset(text, offset))).collect()
 }
 

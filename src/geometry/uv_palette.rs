@@ -1,8 +1,8 @@
 //! The few triangles in texture space that foliage repeats many times.
 
 use super::Mesh;
-use ahash::AHashMap;
 use glam::Vec2;
+use indexmap::IndexMap;
 
 /// A mesh's texture coordinates in a form that stays in the cache. A ray through a tree reads those of
 /// many leaves, and through the mesh's indices each read would miss it twice.
@@ -18,14 +18,12 @@ impl UvPalette {
         if mesh.uvs[0].is_empty() || !mesh.uvs[1].is_empty() || !mesh.colors.is_empty() {
             return None;
         }
-        let (mut corners, mut numbers) = (Vec::new(), AHashMap::new());
+        let mut palette = IndexMap::<_, _, ahash::RandomState>::default();
         let of_triangle = mesh.triangles.iter().map(|indices| {
             let uvs = indices.map(|index| mesh.uvs[0][index as usize]);
-            let number = *numbers.entry(uvs.map(|uv| uv.to_array().map(f32::to_bits))).or_insert(corners.len());
-            corners.extend((number == corners.len()).then_some(uvs));
-            u16::try_from(number).ok()
+            u16::try_from(palette.insert_full(uvs.map(|uv| uv.to_array().map(f32::to_bits)), uvs).0).ok()
         });
-        Some(Self { of_triangle: of_triangle.collect::<Option<_>>()?, corners })
+        Some(Self { of_triangle: of_triangle.collect::<Option<_>>()?, corners: palette.into_values().collect() })
     }
 
     /// As [`Mesh::attributes`] gives it.

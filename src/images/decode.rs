@@ -1,14 +1,24 @@
 //! PNG, JPEG, Radiance HDR and the other formats of the `image` crate, within limits.
 
-use super::{Bitmap, Image, Range, check_size};
+use super::stream::{Stream, stream};
+use super::{Bitmap, Image, check_size};
 use crate::error::{Error, Result};
 use crate::math::srgb_decode;
 use crate::{files, limits, parallel};
 use glam::Vec3;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use std::fs::File;
-use std::io::{BufRead, BufReader, Cursor, Seek};
+use std::io::Cursor;
 use std::path::Path;
+
+/// What a file's samples can hold.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Range {
+    /// sRGB codes from black to white: PNG, JPEG.
+    Low,
+    /// Linear light: EXR, Radiance HDR.
+    High,
+}
 
 impl Bitmap {
     /// Decodes a texture, whose format is told by its first bytes.
@@ -18,7 +28,7 @@ impl Bitmap {
 
     /// The width and height that [`Self::decode`] would give, from the header alone.
     pub fn measure(bytes: &[u8]) -> Result<[usize; 2]> {
-        let (_, size) = read_header(Cursor::new(bytes), image::guess_format(bytes).ok())?;
+        let (_, size) = read_header(stream(Cursor::new(bytes)), image::guess_format(bytes).ok())?;
         check_texture_size(size).map(|()| size)
     }
 
@@ -31,7 +41,7 @@ impl Bitmap {
 
     /// Reads a texture file.
     pub fn read(path: &Path) -> Result<Self> {
-        let bytes = files::read(path, limits::PICTURE_BYTES)?;
+        let bytes = files::read(path, limits::IMAGE_BYTES)?;
         let image = decode(&bytes, ImageFormat::from_path(path).ok(), check_texture_size);
         image.map(Self::from_image).map_err(|error| error.in_file(path))
     }
@@ -45,7 +55,7 @@ impl Bitmap {
 fn check_texture_size([width, height]: [usize; 2]) -> Result<()> {
     if width.min(height) == 0 || width.max(height) > limits::TEXTURE_SIDE {
         let message = format!("the texture is {width}x{height}, and the limit is 1 to {} a side", limits::TEXTURE_SIDE);
-        return Err(Error::new(message).with_fix("scale it down"));
+        return Err(Error::limit(message).with_fix("scale it down"));
     }
     Ok(())
 }
@@ -82,7 +92,7 @@ fn split<T: Copy + Sync>(
 fn decode(bytes: &[u8], named: Option<ImageFormat>, check: fn([usize; 2]) -> Result<()>) -> Result<DynamicImage> {
     // The content outranks the name, which only TGA needs: it has no signature.
     let format = image::guess_format(bytes).ok().or(named);
-    let (decoder, size) = read_header(Cursor::new(bytes), format)?;
+    let (decoder, size) = read_header(stream(Cursor::new(bytes)), format)?;
     check(size)?;
     if format == Some(ImageFormat::Jpeg) && !jpeg_is_whole(bytes) {
         return Err(Error::new("the JPEG is cut off").with_fix("copy or save it again"));
@@ -104,15 +114,15 @@ fn jpeg_is_whole(bytes: &[u8]) -> bool {
 }
 
 /// A regular file that is yet to be read, and its format.
-pub(super) fn open(path: &Path) -> Result<(BufReader<File>, Option<ImageFormat>)> {
-    let reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format);
-    let reader = reader.map_err(|cause| Error::io("read", path, cause))?;
-    let format = reader.format();
+pub(super) fn open(path: &Path) -> Result<(Stream<'static>, Option<ImageFormat>)> {
+    let reader = File::open(path).and_then(|file| ImageReader::new(stream(file)).with_guessed_format());
+    let reader = reader.map_err(|cause| Error::read(path, cause))?;
+    let format = reader.format().or(ImageFormat::from_path(path).ok());
     Ok((reader.into_inner(), format))
 }
 
 pub(super) fn read_header<'a>(
-    stream: impl BufRead + Seek + 'a,
+    stream: Stream<'a>,
     format: Option<ImageFormat>,
 ) -> Result<(impl ImageDecoder + 'a, [usize; 2])> {
     let Some(format) = format.filter(ImageFormat::reading_enabled) else {

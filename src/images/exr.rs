@@ -1,5 +1,6 @@
 //! OpenEXR files as named channels and text attributes.
 
+use super::stream::{Stream, stream};
 use super::{Image, check_size, primaries};
 use crate::error::{Error, Result};
 use crate::{files, limits, parallel};
@@ -11,8 +12,8 @@ use exr::meta::{BlockDescription, MetaData};
 use exr::prelude::Compression;
 use glam::{Mat3, Vec3};
 use half::f16;
-use std::collections::{BTreeMap, HashSet};
-use std::io::{Cursor, Read};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::io::Cursor;
 use std::path::Path;
 
 const COLOR: [&str; 3] = ["R", "G", "B"];
@@ -74,9 +75,10 @@ impl Exr {
 
     /// Every channel of the first part, as stored.
     pub fn read(path: &Path) -> Result<Self> {
-        let bytes = files::read(path, limits::PICTURE_BYTES)?;
+        let bytes = files::read(path, limits::IMAGE_BYTES)?;
         let every = |header: &Header| channel_names(header).map(|name| (name.clone(), name)).collect();
-        let exr = headers(&bytes[..]).and_then(|meta| decode(&bytes, &meta, 0, &every(&meta.headers[0])));
+        let exr = headers(stream(Cursor::new(&bytes[..])))
+            .and_then(|meta| decode(&bytes, &meta, 0, &every(&meta.headers[0])));
         exr.map_err(|error| error.in_file(path))
     }
 
@@ -134,7 +136,7 @@ impl Exr {
 
 /// The colour picture in anyone's EXR, in sRGB primaries. What had to be assumed is added to `notes`.
 pub(super) fn picture(bytes: &[u8], notes: &mut Vec<String>) -> Result<(Image, Windows)> {
-    let meta = headers(bytes)?;
+    let meta = headers(stream(Cursor::new(bytes)))?;
     let (part, wanted) = color_channels(&meta, notes)?;
     let header = &meta.headers[part];
     let mut exr = decode(bytes, &meta, part, &wanted)?;
@@ -161,7 +163,7 @@ fn convert(picture: &mut Image, matrix: Mat3) -> Result<()> {
 }
 
 /// From the names of channels in a file to the names that they are read under.
-type Wanted = BTreeMap<String, String>;
+type Wanted = HashMap<String, String>;
 
 fn channel_names(header: &Header) -> impl Iterator<Item = String> {
     header.channels.list.iter().map(|channel| utf8(&channel.name))
@@ -207,17 +209,17 @@ fn broken(cause: exr::error::Error) -> Error {
 }
 
 /// The headers, of which there is at least one, once all that they claim is within the limits.
-pub(super) fn headers(stream: impl Read) -> Result<MetaData> {
-    let meta = MetaData::read_from_buffered(stream, false).map_err(broken)?;
+pub(super) fn headers(stream: Stream) -> Result<MetaData> {
+    let meta = exr::block::read(stream, false).map_err(broken)?.into_meta_data();
     if meta.headers.is_empty() {
         return Err(Error::new("the EXR has no parts"));
     }
     for header in &meta.headers {
         check_size([header.layer_size.width(), header.layer_size.height()])?;
-        let (size, limit) = (header.layer_size.area() * header.channels.list.len() * 4, limits::PICTURE_BYTES);
+        let (size, limit) = (header.layer_size.area() * header.channels.list.len() * 4, limits::IMAGE_BYTES);
         if size as u64 > limit {
             let message = format!("its channels unpack to {size} bytes, and the limit is {limit}");
-            return Err(Error::new(message).with_fix("save it with fewer channels or pixels"));
+            return Err(Error::limit(message).with_fix("save it with fewer channels or pixels"));
         }
     }
     Ok(meta)
@@ -229,19 +231,20 @@ fn decode(bytes: &[u8], meta: &MetaData, part: usize, wanted: &Wanted) -> Result
     let (width, height) = header.layer_size.into();
     let blocks = blocks(bytes, meta, part)?;
     let names = channel_names(header).enumerate().filter_map(|(index, name)| Some((index, wanted.get(&name)?)));
-    let channels =
-        parallel::map(names, |(index, name)| (name.clone(), plane(header, &blocks, index))).into_iter().collect();
+    let mut exr = Exr { width, height, ..Exr::default() };
+    exr.channels.extend(parallel::map(names, |(index, name)| (name.clone(), plane(header, &blocks, index))));
     let texts = header.own_attributes.other.iter().filter_map(|(name, value)| match value {
         AttributeValue::Text(text) => Some((utf8(name), utf8(text))),
         _ => None,
     });
-    Ok(Exr { width, height, channels, attributes: texts.collect() })
+    exr.attributes.extend(texts);
+    Ok(exr)
 }
 
 /// Blocks that cover the part exactly once, so that no pixel is silently left black.
 fn blocks(bytes: &[u8], meta: &MetaData, part: usize) -> Result<Vec<UncompressedBlock>> {
     let in_part = |block: &BlockIndex| block.layer == part && block.level == exr::math::Vec2(0, 0);
-    let reader = exr::block::read(Cursor::new(bytes), false).map_err(broken)?;
+    let reader = exr::block::read(stream(Cursor::new(bytes)), false).map_err(broken)?;
     let chunks = reader.filter_chunks(true, |_, _, block| in_part(&block)).map_err(broken)?;
     let chunks = chunks.collect::<Result<Vec<_>, _>>().map_err(broken)?;
     let unpacked = parallel::map(chunks, |chunk| UncompressedBlock::decompress_chunk(chunk, meta, false));

@@ -1,5 +1,6 @@
 //! Image files of any format: read by their content, written by their extension.
 
+use super::decode::Range;
 use super::exr::{self, Exr, Windows};
 use super::{Display, Image, check_size, decode};
 use crate::error::{Error, Result};
@@ -11,15 +12,6 @@ use image::codecs::jpeg::JpegEncoder;
 use std::path::Path;
 
 const JPEG_QUALITY: u8 = 92;
-
-/// What a file's samples can hold.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Range {
-    /// sRGB codes from black to white: PNG, JPEG.
-    Low,
-    /// Linear light: EXR, Radiance HDR.
-    High,
-}
 
 /// The pixels that a file stores, all finite.
 #[derive(Debug, Clone)]
@@ -38,7 +30,7 @@ impl Stored {
         if path.is_file() {
             check_header(path).map_err(|error| error.in_file(path))?;
         }
-        let bytes = files::read(path, limits::PICTURE_BYTES)?;
+        let bytes = files::read(path, limits::IMAGE_BYTES)?;
         Self::decode(&bytes, ImageFormat::from_path(path).ok()).map_err(|error| error.in_file(path))
     }
 

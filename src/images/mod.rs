@@ -6,11 +6,13 @@ mod exr;
 mod file;
 mod primaries;
 mod resample;
+mod stream;
 mod texture;
 
 pub use self::exr::Exr;
+pub use decode::Range;
 pub use display::{Display, ToneMap};
-pub use file::{Range, Stored, check_writable, read, write};
+pub use file::{Stored, check_writable, read, write};
 pub use resample::Crop;
 pub use texture::{Bitmap, Texture, Wrap};
 
@@ -50,13 +52,13 @@ impl Image {
 
 /// Refuses a size that a file claims, before anything is allocated for it.
 pub fn check_size([width, height]: [usize; 2]) -> Result<()> {
-    let (side, pixels) = (limits::PICTURE_SIDE, limits::PICTURE_PIXELS);
+    let (side, pixels) = (limits::IMAGE_SIDE, limits::IMAGE_PIXELS);
     if width == 0 || height == 0 {
         return Err(Error::new(format!("it is {width}x{height}, so it has no pixels")));
     }
     if width.max(height) > side || width * height > pixels {
         let message = format!("it is {width}x{height}, and the limit is {side} a side and {pixels} pixels in all");
-        return Err(Error::new(message).with_fix("scale it down"));
+        return Err(Error::limit(message).with_fix("scale it down"));
     }
     Ok(())
 }

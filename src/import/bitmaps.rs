@@ -1,6 +1,5 @@
 //! The textures of a scene, each read once.
 
-use super::within_limit;
 use crate::error::{Error, Result};
 use crate::images::Bitmap;
 use crate::limits;
@@ -36,7 +35,7 @@ impl Bitmaps {
 
     /// Counts the image in the regular file `path` towards the scene's limit, by its header. Gives its canonical path.
     pub fn claim(&mut self, path: &Path) -> Result<PathBuf> {
-        let identity = path.canonicalize().map_err(|cause| Error::io("read", path, cause))?;
+        let identity = path.canonicalize().map_err(|cause| Error::read(path, cause))?;
         if self.claimed.insert(identity.clone()) {
             let counted = Bitmap::measure_file(path).and_then(|[width, height]| self.count(width * height));
             counted.map_err(|error| error.in_file(path))?;
@@ -47,7 +46,7 @@ impl Bitmaps {
     /// Counts `texels` that are about to be made.
     pub fn count(&mut self, texels: usize) -> Result<()> {
         self.texels += texels;
-        within_limit(self.texels, limits::SCENE_TEXELS, "texels in the scene's textures")
+        limits::check(self.texels, limits::SCENE_TEXELS, "texels in the scene's textures")
             .map_err(|error| error.with_fix("make the largest ones smaller"))
     }
 

@@ -46,6 +46,6 @@ impl Budget {
         let [spent, limit] = [self.spent.get(), limit].map(|bytes| bytes >> 20);
         let message =
             format!("the {what} would expand to {spent} MiB in all, and the limit for {stored} bytes is {limit} MiB");
-        Err(Error::new(message).with_fix("if the counts in the file are right, export it without compression"))
+        Err(Error::limit(message).with_fix("if the counts in the file are right, export it without compression"))
     }
 }

@@ -1,7 +1,8 @@
 //! Looks over a built scene for what would spoil a reference.
 
 use super::parts::mesh_of;
-use super::{listed, survey};
+use super::survey;
+use crate::error::listed;
 use crate::geometry::{Closure, Mesh, Ray};
 use crate::light::LightSample;
 use crate::scene::{Description, Receiver, Scene};

@@ -3,12 +3,15 @@
 mod bitmaps;
 mod budget;
 mod context;
+mod defaults;
 mod density;
+mod deserializer;
 mod document;
 mod extent;
 mod gltf;
 mod inspect;
 mod locate;
+mod model;
 mod obj;
 mod parts;
 mod scene_file;
@@ -21,6 +24,7 @@ mod survey;
 mod tests;
 
 pub use context::{Options, REVISION};
+pub use deserializer::Spanned;
 pub use document::{parse as parse_toml, schema as toml_schema};
 pub use inspect::inspect;
 pub use scene_file::schema;
@@ -28,21 +32,13 @@ pub use summary::Summary;
 
 use crate::error::{Error, Result};
 use crate::images::check_size;
-use crate::material::{ColorTexture, Material};
 use crate::scene::{Description, Object, Scene};
-use crate::spectrum::Color;
 use crate::{files, limits};
 use context::Context;
+use defaults::DEFAULT_SIZE;
 use glam::DVec3;
-use std::fmt::Display;
+use model::read_model;
 use std::path::Path;
-
-/// Pixels across and down, where a file does not say.
-const DEFAULT_SIZE: [usize; 2] = [960, 540];
-/// The real sun's diameter, in degrees.
-const SUN_ANGLE: f64 = 0.53;
-/// The albedo of what has no material.
-const PLAIN_GREY: f32 = 0.8;
 
 /// What the scene or model at `path` holds, before any staging.
 pub fn read(path: &Path) -> Result<Description> {
@@ -97,27 +93,6 @@ pub fn build(mut description: Description, size: Option<[usize; 2]>) -> Result<S
     Scene::new(description)
 }
 
-fn read_model(path: &Path, context: &mut Context) -> Result<Description> {
-    let mut model = match &*files::extension(path) {
-        "obj" => Description { bare: true, ..obj::read(path, context)? },
-        "gltf" | "glb" => gltf::read(path, &context.budgets)?,
-        _ => {
-            let error = Error::new("it is not a model that can be read").in_file(path);
-            return Err(error.with_fix("a model is an .obj, .gltf or .glb file, and a scene is a .toml file"));
-        }
-    };
-    // An override needs a name to go by.
-    for (index, material) in model.materials.iter_mut().enumerate().filter(|(_, material)| material.name.is_empty()) {
-        material.name = format!("material {index}");
-    }
-    Ok(model)
-}
-
-/// Refuses a `count` of `what` ("lights") above `limit`.
-fn within_limit<T: PartialOrd + Display>(count: T, limit: T, what: &str) -> Result<()> {
-    if count > limit { Err(Error::new(format!("it makes {count} {what}, and the limit is {limit}"))) } else { Ok(()) }
-}
-
 /// A model and its transform may each be in range, and yet not together.
 fn check_reach(objects: &[Object]) -> Result<()> {
     let within = |corner: &DVec3| corner.abs().cmple(DVec3::splat(limits::COORDINATE)).all();
@@ -125,22 +100,8 @@ fn check_reach(objects: &[Object]) -> Result<()> {
         Some((object, _)) => {
             let message =
                 format!("`{}` reaches past the limit of {:e} m from the origin", object.name, limits::COORDINATE);
-            Err(Error::new(message).with_fix("scale it down, or move it nearer"))
+            Err(Error::limit(message).with_fix("scale it down, or move it nearer"))
         }
         None => Ok(()),
-    }
-}
-
-fn plain_material(name: &str) -> Material {
-    Material { name: name.to_owned(), color: ColorTexture::constant(Color::flat(PLAIN_GREY)), ..Material::default() }
-}
-
-/// The first few of `names` for a message, and how many more there are.
-fn listed(names: impl IntoIterator<Item: Display>) -> String {
-    let mut names = names.into_iter();
-    let first: Vec<String> = names.by_ref().take(8).map(|name| format!("`{name}`")).collect();
-    match names.count() {
-        0 => first.join(", "),
-        more => format!("{} and {more} more", first.join(", ")),
     }
 }

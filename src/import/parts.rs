@@ -4,6 +4,7 @@ use crate::geometry::{Closure, Mesh};
 use crate::material::Material;
 use crate::scene::{Object, Shape};
 use glam::{DAffine3, Vec2, Vec3, Vec4};
+use indexmap::IndexMap;
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::Arc;
@@ -73,15 +74,11 @@ pub fn mesh_of(object: &Object) -> Option<&Arc<Mesh>> {
 
 /// Groups in the order of their first members. An object without a key stands alone.
 fn grouped<K: Hash + Eq>(objects: Vec<Object>, mut key: impl FnMut(&Object) -> Option<K>) -> Vec<Vec<Object>> {
-    let (mut groups, mut known) = (Vec::<Vec<Object>>::new(), HashMap::new());
-    for object in objects {
-        let index = key(&object).map_or(groups.len(), |key| *known.entry(key).or_insert(groups.len()));
-        match groups.get_mut(index) {
-            Some(group) => group.push(object),
-            None => groups.push(vec![object]),
-        }
+    let mut groups = IndexMap::<_, Vec<Object>>::new();
+    for (index, object) in objects.into_iter().enumerate() {
+        groups.entry(key(&object).ok_or(index)).or_default().push(object);
     }
-    groups
+    groups.into_values().collect()
 }
 
 fn join_across_places(mut group: Vec<Object>) -> Vec<Object> {

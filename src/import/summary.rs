@@ -8,6 +8,7 @@ use crate::camera::Lens;
 use crate::geometry::Mesh;
 use crate::light::{Light, LightKind};
 use crate::material::{Material, MaterialClass};
+use crate::parallel;
 use crate::scene::{Description, Object};
 use crate::spectrum::Color;
 use glam::Vec3;
@@ -60,10 +61,9 @@ impl Summary {
     pub fn of(scene: &Description) -> Self {
         let mut users = vec![Vec::new(); scene.materials.len()];
         scene.objects.iter().for_each(|object| users[object.material].push(object));
-        let uses = users.iter().zip(survey::meshes_by_material(scene));
-        let details =
-            scene.materials.iter().zip(uses).map(|(material, (users, meshes))| describe(material, users, &meshes));
-        let material_details: Vec<MaterialSummary> = details.collect();
+        let meshes = survey::meshes_by_material(scene);
+        let material_details =
+            parallel::tabulate(users.len(), |index| describe(&scene.materials[index], &users[index], &meshes[index]));
         let extent = Extent::exact(&scene.objects);
         Self {
             format: 1,
@@ -143,10 +143,12 @@ fn glass_color(material: &Material, depth: Option<f32>) -> Vec3 {
     let Some(depth) = depth else { return material.color.color.rgb() * (1.0 - reflectance) / (1.0 + reflectance) };
     let mean_density = |grid: &[f32]| grid.iter().copied().map(f64::from).sum::<f64>() / grid.len() as f64;
     let depth = depth * material.density.as_ref().map_or(1.0, |grid| mean_density(&grid.values) as f32);
+    let [attenuation, scattering, tint] =
+        [&material.attenuation_color, &material.scattering, &material.color.color].map(Color::sampler);
     let passed = |nm: f32| {
-        let absorbed = material.attenuation_color.at(nm).powf(depth / material.attenuation_distance);
-        let left = absorbed * (-material.scattering.at(nm) * depth).exp();
-        (material.color.color.at(nm) * (1.0 - reflectance)).powi(2) * left / (1.0 - (reflectance * left).powi(2))
+        let absorbed = attenuation(nm).powf(depth / material.attenuation_distance);
+        let left = absorbed * (-scattering(nm) * depth).exp();
+        (tint(nm) * (1.0 - reflectance)).powi(2) * left / (1.0 - (reflectance * left).powi(2))
     };
     Color::Spectrum((380..=780u16).step_by(2).map(f32::from).map(|nm| (nm, passed(nm))).collect()).rgb()
 }

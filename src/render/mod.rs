@@ -3,6 +3,7 @@
 mod budget;
 mod fingerprint;
 mod job;
+mod merge;
 mod method;
 mod noise;
 pub mod provenance;
@@ -13,10 +14,11 @@ mod shard;
 pub use budget::Budget;
 pub use fingerprint::{Fingerprint, SceneMatch};
 pub use job::Job;
+pub use merge::merge;
 pub use method::{Method, ReferenceSpec};
 pub use run::{Ending, Reference};
 pub use saved::{Saved, is_exr};
-pub use shard::{Shard, merge};
+pub use shard::Shard;
 
 use crate::error::{Error, Result};
 use crate::images::Exr;

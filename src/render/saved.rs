@@ -70,7 +70,7 @@ impl Saved {
     pub fn partial_fits(&self) -> bool {
         let Film { size: [width, height], sums, .. } = &self.run.film;
         let picture_channels = if self.run.earlier.is_some() { 14 } else { 7 };
-        (sums.len() * 8 + width * height * picture_channels * 4) as u64 <= limits::PICTURE_BYTES
+        (sums.len() * 8 + width * height * picture_channels * 4) as u64 <= limits::IMAGE_BYTES
     }
 
     fn from_exr(exr: &Exr) -> Result<Self> {
@@ -136,9 +136,10 @@ fn finite(picture: Image) -> Result<Image> {
 }
 
 fn earlier_picture(exr: &Exr) -> Result<Image> {
-    let channels = exr.channels.iter();
-    let channels = channels.filter_map(|(name, samples)| Some((name.strip_prefix(EARLIER)?.into(), samples.clone())));
-    finite(Exr { width: exr.width, height: exr.height, channels: channels.collect(), ..Exr::default() }.picture()?)
+    let mut earlier = Exr { width: exr.width, height: exr.height, ..Exr::default() };
+    let channels = exr.channels.iter().filter_map(|(name, samples)| Some((name.strip_prefix(EARLIER)?, samples)));
+    earlier.channels.extend(channels.map(|(name, samples)| (name.to_owned(), samples.clone())));
+    finite(earlier.picture()?)
 }
 
 /// EXR has no 64-bit samples, so two channels hold the bits of each sum.

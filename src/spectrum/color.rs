@@ -36,6 +36,15 @@ impl Color {
         }
     }
 
+    /// [`Self::at`] for many wavelengths, with one fit.
+    pub fn sampler(&self) -> impl Fn(f32) -> f32 {
+        let fit = match self {
+            Self::Rgb(rgb) if rgb.min_element() != rgb.max_element() => Some(SigmoidPolynomial::fit(*rgb)),
+            _ => None,
+        };
+        move |nm| fit.as_ref().map_or_else(|| self.at(nm), |fit| fit.at(SampledSpectrum::splat(nm)).lane(0))
+    }
+
     /// How it looks as a filter or a paint under D65. A spectrum may fall outside 0 to 1.
     pub fn rgb(&self) -> Vec3 {
         match self {

@@ -21,7 +21,7 @@ pub fn read(path: &Path) -> Result<Density> {
 pub fn cells(path: &Path) -> Result<usize> {
     let mut start = Vec::new();
     let read = File::open(path).and_then(|file| file.take(LONGEST_HEADER).read_to_end(&mut start));
-    read.map_err(|cause| Error::io("read", path, cause))?;
+    read.map_err(|cause| Error::read(path, cause))?;
     let size = split_header(&start).and_then(|(header, _)| size(header));
     Ok(size.map_err(|error| error.with_fix(HOW_TO_SAVE).in_file(path))?.iter().product())
 }
@@ -62,7 +62,7 @@ fn split_header(bytes: &[u8]) -> Result<(&str, &[u8])> {
 fn size(header: &str) -> Result<[usize; 3]> {
     let size = shape(header).ok_or_else(|| Error::new("the array must have three dimensions, none of them empty"))?;
     if size.into_iter().fold(1, usize::saturating_mul) > limits::DENSITY_CELLS {
-        return Err(Error::new(format!("its {size:?} cells pass the limit of {}", limits::DENSITY_CELLS)));
+        return Err(Error::limit(format!("its {size:?} cells pass the limit of {}", limits::DENSITY_CELLS)));
     }
     Ok(size)
 }

@@ -1,6 +1,6 @@
 //! Typed arrays, read where they lie: any component type, stride or sparse replacement.
 
-use super::File;
+use super::file::File;
 use super::schema::{self, Component, Sparse, SparseList, Whole};
 use crate::error::{Error, Result};
 use std::borrow::Cow;

@@ -1,12 +1,12 @@
 //! Buffers and their views, meshopt-compressed ones included.
 
-use super::schema::{self, Meshopt, MeshoptFilter, MeshoptMode, Root, Whole};
+use super::meshopt::decompress;
+use super::schema::{self, Root, Whole};
 use super::uri::{self, Resource};
 use crate::error::{Error, Result};
 use crate::{files, limits};
-use meshoptimizer_rs::{Limits, Workspace, codec};
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -27,8 +27,10 @@ impl<'a> Buffers<'a> {
         let expanded = root.buffer_views.iter().map(|_| OnceLock::new()).collect();
         let mut buffers = Self { root, contents: Vec::new(), places: HashMap::new(), expanded, files: Vec::new() };
         let mut by_file = HashMap::new();
-        let used: BTreeSet<usize> = root.buffer_views.iter().map(|view| stored_range(view).0.0).collect();
-        for index in used {
+        for Whole(index) in root.buffer_views.iter().map(|view| stored_range(view).0) {
+            if buffers.places.contains_key(&Whole(index)) {
+                continue;
+            }
             let buffer = Whole(index).of(&root.buffers, "buffer")?;
             let place = match &buffer.uri {
                 Some(uri) => uri::resolve(uri, folder).and_then(|resource| buffers.read(resource, &mut by_file)),
@@ -104,23 +106,4 @@ fn stored_range(view: &schema::View) -> (Whole, Whole, Whole) {
         Some(compressed) => (compressed.buffer, compressed.byte_offset, compressed.byte_length),
         None => (view.buffer, view.byte_offset, view.byte_length),
     }
-}
-
-fn decompress(layout: &Meshopt, stored: &[u8]) -> Result<Vec<u8>, meshoptimizer_rs::Error> {
-    let (count, stride) = (layout.count.0, layout.byte_stride.0);
-    // The size has already been held against the file's allowance.
-    let workspace = &mut Workspace::new(Limits { max_bytes: usize::MAX, ..Limits::default() });
-    let mut bytes = match layout.mode {
-        MeshoptMode::Attributes => codec::decode_vertex_buffer(count, stride, stored, workspace),
-        MeshoptMode::Triangles => codec::decode_index_buffer(count, stride, stored, workspace),
-        MeshoptMode::Indices => codec::decode_index_sequence(count, stride, stored, workspace),
-    }?;
-    match layout.filter {
-        MeshoptFilter::None => Ok(()),
-        MeshoptFilter::Octahedral => codec::decode_filter_oct(&mut bytes, count, stride, workspace),
-        MeshoptFilter::Quaternion => codec::decode_filter_quat(&mut bytes, count, stride, workspace),
-        MeshoptFilter::Exponential => codec::decode_filter_exp(&mut bytes, count, stride, workspace),
-        MeshoptFilter::Color => codec::decode_filter_color(&mut bytes, count, stride, workspace),
-    }?;
-    Ok(bytes)
 }

@@ -1,6 +1,6 @@
 //! A file's outside: GLB chunks, JSON, its version and the extensions that it asks for.
 
-use super::Remarks;
+use super::diagnostics::Remarks;
 use super::schema::Root;
 use crate::error::{Error, Result};
 use serde::Deserialize;

@@ -1,6 +1,6 @@
 //! glTF's materials and their extensions, as the one material.
 
-use super::Remarks;
+use super::diagnostics::Remarks;
 use super::schema::material::{self as schema, AlphaMode, Map, SpecularGlossiness};
 use super::textures::Textures;
 use super::values::{color, not_negative, share};

@@ -1,9 +1,11 @@
 //! Joins primitives into one mesh, morphed and skinned as the file leaves them.
 
 use super::accessor::Accessor;
+use super::diagnostics::Remarks;
+use super::file::File;
 use super::primitive::{Claim, Primitive};
+use super::schema;
 use super::skin::Pose;
-use super::{File, Remarks, schema};
 use crate::error::{Error, Result};
 use crate::geometry::Mesh;
 use crate::parallel;

@@ -3,8 +3,11 @@
 mod accessor;
 mod buffers;
 mod container;
+mod diagnostics;
+mod file;
 mod materials;
 mod mesh;
+mod meshopt;
 mod nodes;
 mod objects;
 mod plan;
@@ -21,8 +24,9 @@ use crate::error::Result;
 use crate::scene::Description;
 use crate::{files, limits};
 use buffers::Buffers;
+use diagnostics::Remarks;
+use file::File;
 use nodes::Graph;
-use std::collections::BTreeSet;
 use std::path::Path;
 
 /// The default scene of the glTF or GLB file at `path`, at rest.
@@ -61,33 +65,4 @@ fn parse(bytes: &[u8], folder: &Path, budgets: &Budgets) -> Result<Description> 
         sources: [file.buffers.files, built.sources].concat(),
         ..built
     })
-}
-
-/// An open file.
-struct File<'a> {
-    root: &'a schema::Root,
-    buffers: Buffers<'a>,
-    folder: &'a Path,
-}
-
-/// What the user should know, each thing once.
-#[derive(Default)]
-struct Remarks {
-    notes: BTreeSet<String>,
-    warnings: BTreeSet<String>,
-}
-
-impl Remarks {
-    fn note(&mut self, note: impl Into<String>) {
-        self.notes.insert(note.into());
-    }
-
-    fn warn(&mut self, warning: impl Into<String>) {
-        self.warnings.insert(warning.into());
-    }
-
-    fn extend(&mut self, other: Self) {
-        self.notes.extend(other.notes);
-        self.warnings.extend(other.warnings);
-    }
 }

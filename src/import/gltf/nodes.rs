@@ -1,9 +1,10 @@
 //! The node hierarchy: which nodes are in the scene, and where each of them and its instances stands.
 
 use super::accessor::Accessor;
+use super::diagnostics::Remarks;
+use super::file::File;
 use super::schema::scene::Node;
 use super::schema::{Root, Whole};
-use super::{File, Remarks};
 use crate::error::{Error, Result};
 use crate::geometry::Bounds;
 use crate::limits;
@@ -43,7 +44,7 @@ impl Graph {
             }
             let visible = *visible && node.extensions.visibility.as_ref().and_then(|it| it.visible).unwrap_or(true);
             if path.len() > limits::GLTF_NESTING {
-                return Err(Error::new(format!("its nodes nest deeper than the limit of {}", limits::GLTF_NESTING)));
+                return Err(Error::limit(format!("its nodes nest deeper than the limit of {}", limits::GLTF_NESTING)));
             }
             graph.visits.push(Visit { node: index.0, world, visible });
             path.push((node.children.iter(), world, visible));

@@ -1,26 +1,33 @@
 //! Carries out a plan: builds its meshes and materials, and places them.
 
+use super::diagnostics::Remarks;
+use super::file::File;
+use super::materials;
 use super::nodes::{self, Graph, Visit};
 use super::plan::{Part, Plan};
 use super::skin::{self, Pose};
 use super::textures::Textures;
-use super::{File, Remarks, materials};
 use crate::error::Result;
 use crate::geometry::{Bounds, Mesh};
 use crate::import::budget::Budgets;
-use crate::import::plain_material;
+use crate::import::defaults::default_material;
 use crate::material::Material;
 use crate::parallel;
 use crate::scene::{Description, Object, Shape};
 use glam::DAffine3;
+use indexmap::IndexMap;
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 /// The materials and objects of the scene, and the image files that were read for them.
 pub fn build(file: &File, graph: &Graph, budgets: &Budgets, remarks: &mut Remarks) -> Result<Description> {
     let plan = Plan::new(file, graph, &budgets.geometry, remarks)?;
-    let mut vertex_alpha: BTreeMap<Option<usize>, f32> = parts(&plan).map(|part| (part.material, 1.0)).collect();
+    // The materials in use, in the file's order, after the default one.
+    let in_use: HashSet<_> = parts(&plan).map(|part| part.material).collect();
+    let all = std::iter::once(None).chain((0..file.root.materials.len()).map(Some));
+    let mut vertex_alpha: IndexMap<_, f32> =
+        all.filter(|index| in_use.contains(index)).map(|index| (index, 1.0)).collect();
     let used: Vec<_> = vertex_alpha.keys().flatten().map(|&index| &file.root.materials[index]).collect();
     let textures = Textures::load(file, &used, &budgets.textures, remarks)?;
     let poses = poses(file, &plan, graph, remarks)?;
@@ -53,7 +60,7 @@ fn parts(plan: &Plan) -> impl Iterator<Item = &Part> {
 /// glTF's own default is a rough white metal, which is of no use under a lone sun.
 fn grey(remarks: &mut Remarks) -> Material {
     remarks.note("primitives with no material are matte 0.8 grey");
-    plain_material("default")
+    default_material("default")
 }
 
 /// The pose of each skinned node.

@@ -1,14 +1,14 @@
 //! What the scene will draw, worked out from the JSON alone and held against the limits before any decoding.
 
+use super::diagnostics::Remarks;
+use super::file::File;
 use super::mesh::Recipe;
 use super::nodes::{self, Graph, Visit};
 use super::primitive::Claim;
 use super::schema::material::AlphaMode;
 use super::schema::{self, Mode, Whole};
-use super::{File, Remarks};
 use crate::error::Result;
 use crate::import::budget::Budget;
-use crate::import::within_limit;
 use crate::limits;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
@@ -83,9 +83,9 @@ impl Planner<'_> {
         }
         let copies = nodes::instance_count(root, node)?;
         self.objects = self.objects.saturating_add(copies.saturating_mul(parts.len()));
-        within_limit(self.objects, limits::OBJECTS, "objects and instances")?;
+        limits::check(self.objects, limits::OBJECTS, "objects and instances")?;
         self.drawn_triangles += copies as u64 * parts.iter().map(|part| part.triangles as u64).sum::<u64>();
-        within_limit(self.drawn_triangles, limits::DRAWN_TRIANGLES, "triangles with every instance counted")?;
+        limits::check(self.drawn_triangles, limits::DRAWN_TRIANGLES, "triangles with every instance counted")?;
         for accessor in node.extensions.instancing.iter().flat_map(|instancing| instancing.attributes.values()) {
             let sparse = accessor.of(&root.accessors, "accessor")?.sparse.as_ref();
             self.budget.spend(sparse.map_or(0, |sparse| 4 * sparse.count.0 as u64))?;
@@ -120,7 +120,7 @@ impl Planner<'_> {
             let number = *self.recipes.entry(recipe.clone()).or_insert(fresh);
             if number == fresh {
                 self.triangles += triangles;
-                within_limit(self.triangles, limits::TRIANGLES, "triangles")?;
+                limits::check(self.triangles, limits::TRIANGLES, "triangles")?;
                 self.budget.spend(bytes)?;
                 self.plan.recipes.push((recipe, index.0));
             }

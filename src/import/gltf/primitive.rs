@@ -1,7 +1,7 @@
 //! One primitive's triangles and vertex attributes, whether plain or Draco-compressed.
 
-use super::File;
 use super::accessor::Accessor;
+use super::file::File;
 use super::schema::{self, Mode, Whole};
 use crate::error::{Error, Result};
 use crate::parallel;

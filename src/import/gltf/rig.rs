@@ -1,6 +1,6 @@
 //! The file's own camera, lights and sky.
 
-use super::Remarks;
+use super::diagnostics::Remarks;
 use super::nodes::Graph;
 use super::schema::Root;
 use super::schema::scene::{self as schema, CameraKind, LightExtras};
@@ -8,7 +8,7 @@ use super::values::{color, not_negative};
 use crate::camera::{Camera, Lens};
 use crate::error::{Error, Result};
 use crate::images::check_size;
-use crate::import::{DEFAULT_SIZE, SUN_ANGLE, within_limit};
+use crate::import::defaults::{DEFAULT_SIZE, SUN_ANGLE};
 use crate::light::{Light, LightKind, Sky};
 use crate::limits;
 use crate::spectrum::Color;
@@ -66,7 +66,7 @@ fn axes(world: DAffine3) -> Result<[DVec3; 2]> {
 pub fn lights(root: &Root, graph: &Graph, remarks: &mut Remarks) -> Result<Vec<Light>> {
     let visible = graph.visits.iter().filter(|visit| visit.visible);
     let lit = visible.filter_map(|visit| Some((root.nodes[visit.node].extensions.light.as_ref()?.light, visit.world)));
-    within_limit(lit.clone().count(), limits::LIGHTS, "lights")?;
+    limits::check(lit.clone().count(), limits::LIGHTS, "lights")?;
     lit.map(|(index, world)| {
         let source = index.of(&root.extensions.punctual.lights, "light")?;
         convert_light(source, world, remarks).map_err(|error| error.within(format!("light {}", index.0)))

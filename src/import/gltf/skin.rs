@@ -1,7 +1,7 @@
 //! Skins, in the pose in which the file's nodes stand.
 
-use super::File;
 use super::accessor::Accessor;
+use super::file::File;
 use super::nodes::Graph;
 use super::primitive::Primitive;
 use super::schema::Whole;

@@ -1,9 +1,10 @@
 //! Images, each decoded once and only if a material in the scene uses it, and how they lie on a surface.
 
+use super::diagnostics::Remarks;
+use super::file::File;
 use super::schema::material::{ImageDef, Material, Sampler, TextureUse};
 use super::schema::{Root, Whole};
 use super::uri::{self, Resource};
-use super::{File, Remarks};
 use crate::error::{Error, Result};
 use crate::images::{Bitmap, Texture, Wrap};
 use crate::import::budget::Budget;

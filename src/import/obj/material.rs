@@ -5,8 +5,8 @@ use crate::error::Result;
 use crate::files;
 use crate::geometry::{Closure, Mesh};
 use crate::images::{Texture, Wrap};
-use crate::import::PLAIN_GREY;
 use crate::import::bitmaps::{ALPHA, Bitmaps};
+use crate::import::defaults::DEFAULT_ALBEDO;
 use crate::import::locate::locate;
 use crate::material::{ColorTexture, FloatTexture, Material};
 use crate::scene::Description;
@@ -64,7 +64,7 @@ impl Interpreter<'_> {
                 Vec3::ONE
             }
             Some(rgb) => self.share("Kd", rgb),
-            None => Vec3::splat(if painted { 1.0 } else { PLAIN_GREY }),
+            None => Vec3::splat(if painted { 1.0 } else { DEFAULT_ALBEDO }),
         };
         Ok(ColorTexture { color: Color::Rgb(rgb), map })
     }

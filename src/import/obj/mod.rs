@@ -1,63 +1,64 @@
 //! Wavefront OBJ and MTL.
 
-mod census;
+mod clean;
 mod geometry;
 mod material;
 mod mtl;
+mod parse;
 mod polygon;
-mod scan;
 mod statement;
 #[cfg(test)]
 mod tests;
-mod tidy;
 
 use super::context::Context;
+use super::defaults::default_material;
 use super::locate::{library_names, locate};
-use super::{listed, plain_material};
-use crate::error::Result;
+use crate::error::{Result, listed};
 use crate::geometry::Mesh;
 use crate::material::Material;
 use crate::scene::{Description, Object, Shape};
 use crate::spectrum::Color;
 use crate::{files, limits};
+use clean::ObjLayout;
 use glam::DAffine3;
 use material::{Interpreter, claim_textures};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use tidy::Tidy;
 
 pub fn read(path: &Path, context: &mut Context) -> Result<Description> {
-    parse(&files::text_of(&files::read(path, limits::OBJ_FILE)?), path, context).map_err(|error| error.in_file(path))
+    from_text(&files::text_of(&files::read(path, limits::OBJ_FILE)?), path, context)
+        .map_err(|error| error.in_file(path))
 }
 
 /// The model whose text is `text`, as if it were the file at `path`.
-fn parse(text: &str, path: &Path, context: &mut Context) -> Result<Description> {
+fn from_text(text: &str, path: &Path, context: &mut Context) -> Result<Description> {
     let Context { options, bitmaps, .. } = context;
-    let tidy = Tidy::new(text)?;
-    let geometry = geometry::geometry(&tidy, options.obj_block_faces)
-        .map_err(|vague| scan::bad_position(text).unwrap_or(vague))?;
+    let (layout, blocks) = parse::parse(text, options.obj_block_faces)?;
+    let geometry = geometry::geometry(&layout, &blocks);
+    drop(blocks);
     let mut scene = Description { sources: vec![path.to_owned()], notes: geometry.notes, ..Description::default() };
-    let library = Library::read(&tidy, path, &mut scene)?;
+    let library = Library::read(&layout, path, &mut scene)?;
     let name: Arc<str> = path.file_stem().unwrap_or_default().to_string_lossy().into();
-    let entry_of = |wanted: &Option<Arc<str>>| {
-        let (entry, file) = library.find(wanted.as_deref()?)?;
+    let entry_of = |material: &Option<usize>| {
+        let (entry, file) = library.find(&layout.materials[(*material)?])?;
         Some((entry, [folder_of(file), folder_of(path)]))
     };
     for (wanted, mesh) in &geometry.meshes {
         entry_of(wanted).map(|(entry, folders)| claim_textures(entry, mesh, folders, bitmaps)).transpose()?;
     }
-    let (mut undefined, mut ignored) = (Vec::new(), tidy.ignored());
-    if ignored.iter().any(|keyword| *keyword == "surf") {
+    let (mut undefined, mut ignored) = (Vec::new(), layout.ignored.clone());
+    if ignored.contains("surf") {
         scene.warnings.push("its free-form surfaces are left out; export them as polygons".to_owned());
     }
     for (wanted, mesh) in geometry.meshes {
         let material = if let Some((entry, folders)) = entry_of(&wanted) {
-            ignored.extend(&entry.ignored);
+            ignored.extend(entry.ignored.iter().cloned());
             Interpreter { entry, mesh: &mesh, folders, bitmaps, scene: &mut scene }.material()?
         } else {
-            undefined.extend(wanted.clone());
-            stand_in(wanted.as_deref(), &mesh)
+            let name = wanted.map(|index| layout.materials[index].as_str());
+            undefined.extend(name);
+            stand_in(name, &mesh)
         };
         let placed = DAffine3::from_translation(geometry.origin);
         let object = Object::new(Shape::Mesh(Arc::new(mesh)), scene.materials.len(), placed);
@@ -75,7 +76,7 @@ fn parse(text: &str, path: &Path, context: &mut Context) -> Result<Description> 
 }
 
 fn stand_in(name: Option<&str>, mesh: &Mesh) -> Material {
-    let mut material = plain_material(name.unwrap_or("default"));
+    let mut material = default_material(name.unwrap_or("default"));
     if !mesh.colors.is_empty() {
         material.color.color = Color::WHITE;
     }
@@ -95,9 +96,9 @@ struct Library {
 }
 
 impl Library {
-    fn read(tidy: &Tidy, model: &Path, scene: &mut Description) -> Result<Self> {
+    fn read(layout: &ObjLayout, model: &Path, scene: &mut Description) -> Result<Self> {
         let mut library = Self::default();
-        for path in library_paths(tidy, model, scene) {
+        for path in library_paths(layout, model, scene) {
             let entries =
                 mtl::parse(&files::read_text(&path, limits::MTL_FILE)?).map_err(|error| error.in_file(&path))?;
             let file: Arc<Path> = path.as_path().into();
@@ -117,10 +118,10 @@ impl Library {
 }
 
 /// The libraries that exist, each once. Failing all, the one named like the model, since files get renamed.
-fn library_paths(tidy: &Tidy, model: &Path, scene: &mut Description) -> Vec<PathBuf> {
+fn library_paths(layout: &ObjLayout, model: &Path, scene: &mut Description) -> Vec<PathBuf> {
     let folder = folder_of(model);
-    let (mut paths, mut missing, mut named, mut found) = (Vec::new(), Vec::new(), HashSet::new(), HashSet::new());
-    for name in tidy.libraries().filter(|line| named.insert(*line)).flat_map(|line| library_names(folder, line)) {
+    let (mut paths, mut missing, mut found) = (Vec::new(), Vec::new(), HashSet::new());
+    for name in layout.libraries.iter().flat_map(|line| library_names(folder, line)) {
         match locate(folder, &name) {
             Some(path) if found.insert(path.canonicalize().ok()) => paths.push(path),
             Some(_) => {}
@@ -130,7 +131,7 @@ fn library_paths(tidy: &Tidy, model: &Path, scene: &mut Description) -> Vec<Path
     if !missing.is_empty() {
         scene.warnings.push(format!("no material library was found at {}", listed(missing)));
     }
-    if paths.is_empty() && tidy.names_materials() {
+    if paths.is_empty() && layout.blocks.iter().any(|(_, group)| group.material.is_some()) {
         let namesake = format!("{}.mtl", model.file_stem().unwrap_or_default().to_string_lossy());
         paths.extend(locate(folder, &namesake));
         scene

@@ -1,6 +1,6 @@
 //! MTL files, as they are written. `material` says what the values mean.
 
-use super::statement::{Section, Statement};
+use super::statement::{Statement, statements};
 use crate::error::Result;
 use crate::import::bitmaps::ALPHA;
 use glam::{Vec2, Vec3};
@@ -55,7 +55,7 @@ pub struct Map {
 
 pub fn parse(text: &str) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
-    for statement in Section::whole(text).statements() {
+    for statement in statements(text) {
         let keyword = statement.keyword().to_ascii_lowercase();
         if keyword == "newmtl" {
             entries.push(Entry { name: statement.name().to_owned(), ..Entry::default() });
@@ -68,7 +68,7 @@ pub fn parse(text: &str) -> Result<Vec<Entry>> {
 
 impl Entry {
     fn set(&mut self, keyword: &str, statement: &Statement) -> Result<()> {
-        let form = statement.values().split_ascii_whitespace().next();
+        let form = statement.words().next();
         match keyword {
             _ if IRRELEVANT.contains(&keyword) => {}
             "kd" | "ks" | "ke" | "tf" | "kt" if matches!(form, Some("spectral" | "xyz")) => {
@@ -162,7 +162,7 @@ fn channel(name: &str) -> Option<usize> {
 }
 
 fn numbers(statement: &Statement) -> Result<Vec<f32>> {
-    let words = statement.values().split_ascii_whitespace().filter(|word| *word != "-halo");
+    let words = statement.words().filter(|word| *word != "-halo");
     words.take(3).map(|word| Ok(statement.number(word, LARGEST)? as f32)).collect()
 }
 

@@ -9,7 +9,7 @@ use proptest::prelude::*;
 const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
 
 fn model(text: &str) -> Result<Description> {
-    parse(text, Path::new("absent/model.obj"), &mut Context::default())
+    from_text(text, Path::new("absent/model.obj"), &mut Context::default())
 }
 
 fn only_mesh(text: &str) -> Arc<Mesh> {
@@ -76,6 +76,9 @@ fn faults_are_refused_on_their_line() {
         ("f -4 1 2\n", "line 4: vertex -4"),
         ("vt 0 0\nf 1/1 2/2 3/1\n", "line 5: this face uses texture coordinate 2"),
         ("f 1 2 x\n", "line 4: `x` is not a corner"),
+        ("vn 0 0 1\nf 1//1 2//1 3//6148914691236517206\n", "line 5: `3//6148914691236517206` is not a corner"),
+        ("v 0 0 0 1 x 1\nf 1 2 3\n", "line 4: `x`"),
+        ("vt 0 y\nf 1 2 3\n", "line 4: `y`"),
         ("v nan 0 0\nf 1 2 4\n", "line 4: `nan`"),
         ("v 1e30 0 0\nf 1 2 4\n", "line 4: `1e30`"),
         ("v 0,5 0 0\nf 1 2 3\n", "decimal points"),
@@ -92,7 +95,7 @@ fn faults_are_refused_on_their_line() {
     assert!(mtl::parse("newmtl a\nd nan\n").unwrap_err().to_string().starts_with("line 2"));
 }
 
-/// Strips of triangles, each in one of two materials, in more sections and pieces than one. Triangle i starts at x = i.
+/// Strips of triangles, each in one of two materials, in several blocks. Triangle i starts at x = i.
 fn long_model(line_end: &str) -> String {
     let strip = |x: usize| {
         let material = if x.is_multiple_of(10_000) { format!("usemtl m{}\n", x / 10_000 % 2) } else { String::new() };
@@ -104,7 +107,6 @@ fn long_model(line_end: &str) -> String {
 #[test]
 fn a_long_file_reads_as_one_whatever_its_line_ends() {
     let text = long_model("\n");
-    assert!(text.len() > 4 * statement::SECTION_BYTES);
     let [unix, windows] = [&text, &long_model("\r\n")].map(|text| model(text).unwrap());
     let starts = [(0..10_000).chain(20_000..30_000), (10_000..20_000).chain(0..0)];
     for (index, starts) in starts.into_iter().enumerate() {

@@ -1,18 +1,17 @@
 //! Holds what a scene file asks for against the limits, before anything is decoded or built.
 
-use super::Reader;
+use super::keys::Override;
 use super::keys::SceneKeys;
-use super::value::Override;
+use super::reader::Reader;
 use crate::error::Result;
 use crate::import::density::npy;
-use crate::import::within_limit;
 use crate::limits;
 use std::collections::HashSet;
 
 impl Reader<'_> {
     pub(super) fn check_claims(&mut self, keys: &SceneKeys) -> Result<()> {
         if let Some(last) = keys.light.last() {
-            within_limit(keys.light.len(), limits::LIGHTS, "lights").map_err(|error| self.at(last, error))?;
+            limits::check(keys.light.len(), limits::LIGHTS, "lights").map_err(|error| self.at(last, error))?;
         }
         let overrides = keys.object.iter().flat_map(|object| object.overrides.values());
         let changes = overrides.filter_map(Override::changes);
@@ -26,7 +25,8 @@ impl Reader<'_> {
                     Some(name) => npy::cells(&self.file(name, grid)?)?,
                     None => grid.cloud_side().pow(3),
                 };
-                within_limit(cells, limits::DENSITY_CELLS, "cells of density").map_err(|error| self.at(grid, error))?;
+                limits::check(cells, limits::DENSITY_CELLS, "cells of density")
+                    .map_err(|error| self.at(grid, error))?;
             }
         }
         Ok(())

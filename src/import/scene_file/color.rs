@@ -1,14 +1,15 @@
 //! Colours and spectra as a scene file states them.
 
-use super::Reader;
-use super::value::{At, ColorValue, SpectrumValue, hex_rgb};
+use super::reader::Reader;
+use super::value::{ColorValue, SpectrumValue, hex_rgb};
 use crate::error::{Error, Result};
+use crate::import::deserializer::Spanned;
 use crate::import::spectrum::{self, Role, Table};
 use crate::spectrum::Color;
 use glam::DVec3;
 
 impl Reader<'_> {
-    pub(super) fn color(&mut self, value: &At<ColorValue>, role: Role) -> Result<Color> {
+    pub(super) fn color(&mut self, value: &Spanned<ColorValue>, role: Role) -> Result<Color> {
         let rgb = match &**value {
             ColorValue::Flat(level) => DVec3::splat(level.0).as_vec3(),
             ColorValue::Rgb(rgb) => DVec3::from(rgb.numbers()).as_vec3(),
@@ -22,7 +23,7 @@ impl Reader<'_> {
         Ok(Color::Rgb(rgb))
     }
 
-    pub(super) fn spectrum<T>(&mut self, value: &SpectrumValue, role: Role, place: &At<T>) -> Result<Color> {
+    pub(super) fn spectrum<T>(&mut self, value: &SpectrumValue, role: Role, place: &Spanned<T>) -> Result<Color> {
         match value {
             SpectrumValue::Points(points) => {
                 let table = Table::of(points.iter().map(|point| point.numbers()).collect());

@@ -1,10 +1,10 @@
 //! `filter`: glass of which a sheet, face on, passes what a spectrophotometer measured.
 
 use super::keys::{FilterKeys, MaterialKeys};
-use super::value::At;
-use super::{Reader, either};
+use super::reader::{Reader, either};
 use crate::bsdf::fresnel;
 use crate::error::{Error, Result};
+use crate::import::deserializer::Spanned;
 use crate::import::spectrum::{Role, VISIBLE};
 use crate::material::{ColorTexture, FloatTexture, Material};
 use crate::spectrum::Color;
@@ -17,7 +17,7 @@ impl Reader<'_> {
     pub(super) fn filter(
         &mut self,
         material: &mut Material,
-        sheet: &At<FilterKeys>,
+        sheet: &Spanned<FilterKeys>,
         keys: &MaterialKeys,
     ) -> Result<()> {
         if let Some(color) = &keys.color {

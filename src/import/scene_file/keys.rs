@@ -1,12 +1,14 @@
 //! The tables of a scene file. The comments here become the JSON Schema's descriptions.
 
 use super::value::{
-    Abbe, Amount, Anisotropy, At, Billows, Cells, ColorValue, Coordinate, DiscAngle, FieldOfView, HalfAngle, Ior,
-    Kelvin, Length, List, Override, Radius, Samples, Scale, Share, Side, SpectrumValue, Stops, Vector,
+    Abbe, Amount, Anisotropy, Billows, Cells, ColorValue, Coordinate, DiscAngle, FieldOfView, Forms, FormsVisitor,
+    HalfAngle, Ior, Kelvin, Length, List, Radius, Samples, Scale, Share, Side, SpectrumValue, Stops, Vector,
 };
+use crate::import::deserializer::Spanned;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 use std::collections::BTreeMap;
+use std::marker::PhantomData;
 
 /// A shadowref scene: right-handed, Y up, in metres and degrees. Paths are relative to the file.
 #[derive(Deserialize, JsonSchema)]
@@ -18,17 +20,17 @@ pub struct SceneKeys {
     #[schemars(range(min = 1, max = 1))]
     _format: u32,
     /// Without one, the scene is staged and framed like a bare model.
-    pub camera: Option<At<CameraKeys>>,
+    pub camera: Option<Spanned<CameraKeys>>,
     pub render: Option<RenderKeys>,
     /// Black if absent.
     pub sky: Option<SkyKeys>,
     #[serde(default)]
-    pub light: Vec<At<LightKeys>>,
+    pub light: Vec<Spanned<LightKeys>>,
     /// Materials by name.
     #[serde(default)]
     pub material: BTreeMap<String, MaterialKeys>,
     #[serde(default)]
-    pub object: Vec<At<ObjectKeys>>,
+    pub object: Vec<Spanned<ObjectKeys>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -36,15 +38,15 @@ pub struct SceneKeys {
 #[schemars(rename = "Camera")]
 pub struct CameraKeys {
     pub position: Vector,
-    pub look_at: At<Vector>,
+    pub look_at: Spanned<Vector>,
     /// Default [0, 1, 0].
-    pub up: Option<At<Vector>>,
+    pub up: Option<Spanned<Vector>>,
     /// The vertical field of view. Default 40.
     pub fov: Option<FieldOfView>,
     /// The height of an orthographic view, instead of `fov`.
-    pub ortho_height: Option<At<Length>>,
+    pub ortho_height: Option<Spanned<Length>>,
     /// Width and height in pixels. Default [960, 540].
-    pub size: Option<At<List<Side, 2>>>,
+    pub size: Option<Spanned<List<Side, 2>>>,
     /// Stops. It changes PNGs, never EXRs. Default 0.
     pub exposure: Option<Stops>,
 }
@@ -63,11 +65,11 @@ pub struct RenderKeys {
 #[schemars(rename = "Sky")]
 pub struct SkyKeys {
     /// Default 1.
-    pub color: Option<At<ColorValue>>,
+    pub color: Option<Spanned<ColorValue>>,
     /// Radiance. Default 1.
     pub intensity: Option<Amount>,
     /// A latitude-longitude picture (.exr or .hdr) that multiplies the colour.
-    pub map: Option<At<String>>,
+    pub map: Option<Spanned<String>>,
     /// Degrees that the map is turned about +Y. Default 0.
     pub rotate: Option<Coordinate>,
 }
@@ -89,27 +91,27 @@ pub struct LightKeys {
     #[serde(rename = "type")]
     pub kind: LightType,
     /// A number or RGB is relative to D65; a spectrum is scaled to unit luminance. Default 1.
-    pub color: Option<At<ColorValue>>,
+    pub color: Option<Spanned<ColorValue>>,
     /// A black body at this many kelvin, instead of `color`.
-    pub temperature: Option<At<Kelvin>>,
+    pub temperature: Option<Spanned<Kelvin>>,
     /// Lux for a sun (default π), candela for a point or spot, nits for a rect (default 1).
     pub intensity: Option<Amount>,
     /// Sun, spot and rect: the way the light travels.
-    pub direction: Option<At<Vector>>,
+    pub direction: Option<Spanned<Vector>>,
     /// Sun: the disc's angular diameter; 0 is a hard light. Default 0.53.
-    pub angle: Option<At<DiscAngle>>,
+    pub angle: Option<Spanned<DiscAngle>>,
     /// Point, spot and rect.
-    pub position: Option<At<Vector>>,
+    pub position: Option<Spanned<Vector>>,
     /// Point and spot: above 0, a glowing sphere. Default 0.
-    pub radius: Option<At<Radius>>,
+    pub radius: Option<Spanned<Radius>>,
     /// Spot: the half angle at which the beam starts to fade. Default 0.
-    pub inner_angle: Option<At<HalfAngle>>,
+    pub inner_angle: Option<Spanned<HalfAngle>>,
     /// Spot: the half angle at which the beam ends. Default 45.
-    pub outer_angle: Option<At<HalfAngle>>,
+    pub outer_angle: Option<Spanned<HalfAngle>>,
     /// Rect: width and height.
-    pub size: Option<At<List<Length, 2>>>,
+    pub size: Option<Spanned<List<Length, 2>>>,
     /// Rect: the direction of its height. Default [0, 1, 0], or [0, 0, -1] if it shines straight up or down.
-    pub up: Option<At<Vector>>,
+    pub up: Option<Spanned<Vector>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
@@ -127,9 +129,9 @@ pub enum WrapName {
 #[schemars(rename = "Material")]
 pub struct MaterialKeys {
     /// Albedo, and the tint of what is transmitted. Default 1.
-    pub color: Option<At<ColorValue>>,
+    pub color: Option<Spanned<ColorValue>>,
     /// An sRGB image that multiplies `color`; its alpha multiplies `alpha`.
-    pub texture: Option<At<String>>,
+    pub texture: Option<Spanned<String>>,
     /// What lies beyond the texture's edge. Default "repeat".
     pub wrap: Option<WrapName>,
     /// Coverage: the share 1 − alpha of the light passes untouched. Default 1.
@@ -147,15 +149,15 @@ pub struct MaterialKeys {
     /// The Abbe number; lower disperses more. Default none.
     pub abbe: Option<Abbe>,
     /// What is left of light after `attenuation_distance` inside a solid. Default 1.
-    pub attenuation_color: Option<At<ColorValue>>,
+    pub attenuation_color: Option<Spanned<ColorValue>>,
     /// Default 1.
     pub attenuation_distance: Option<Length>,
     /// A solid's scattering, per metre. Default 0.
-    pub scattering: Option<At<ColorValue>>,
+    pub scattering: Option<Spanned<ColorValue>>,
     /// The Henyey-Greenstein g of the scattering. Default 0.
     pub anisotropy: Option<Anisotropy>,
-    pub density: Option<At<DensityKeys>>,
-    pub filter: Option<At<FilterKeys>>,
+    pub density: Option<Spanned<DensityKeys>>,
+    pub filter: Option<Spanned<FilterKeys>>,
     /// The share of the diffuse light that leaves on the far side. Default 0.
     pub diffuse_transmission: Option<Share>,
     /// Default 0.
@@ -165,7 +167,7 @@ pub struct MaterialKeys {
     /// The weight of the opaque part's gloss. Default 0.
     pub specular: Option<Share>,
     /// The colour of the light that both sides give off. Default 0.
-    pub emission: Option<At<ColorValue>>,
+    pub emission: Option<Spanned<ColorValue>>,
     /// Multiplies `emission`. Default 1.
     pub emission_strength: Option<Amount>,
 }
@@ -221,16 +223,16 @@ pub struct ObjectKeys {
     /// The unit square in the XZ plane, the unit cube, or the sphere of diameter 1; each is centred.
     pub shape: Option<ShapeName>,
     /// An .obj, .gltf or .glb file, instead of `shape`.
-    pub mesh: Option<At<String>>,
+    pub mesh: Option<Spanned<String>>,
     /// On a mesh it replaces the file's own materials. A shape without one is 0.8 grey.
-    pub material: Option<At<String>>,
+    pub material: Option<Spanned<String>>,
     /// Changes to some of a mesh's materials, by their names.
     #[serde(default, rename = "override")]
-    pub overrides: BTreeMap<At<String>, Override>,
+    pub overrides: BTreeMap<Spanned<String>, Override>,
     /// Whether a mesh brings its own lights. Default false.
-    pub lights: Option<At<bool>>,
+    pub lights: Option<Spanned<bool>>,
     /// Applied first. Default 1.
-    pub scale: Option<At<Scale>>,
+    pub scale: Option<Spanned<Scale>>,
     /// Degrees about world X, then Y, then Z.
     pub rotate: Option<Vector>,
     /// Applied last.
@@ -241,4 +243,39 @@ pub struct ObjectKeys {
     pub cast_shadows: Option<bool>,
     /// Default true.
     pub camera_visible: Option<bool>,
+}
+
+/// The name of a material of the scene to use instead, or the keys to change.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, JsonSchema)]
+#[schemars(untagged)]
+pub enum Override {
+    Replace(String),
+    Change(Box<MaterialKeys>),
+}
+
+impl Override {
+    pub fn changes(&self) -> Option<&MaterialKeys> {
+        match self {
+            Self::Replace(_) => None,
+            Self::Change(keys) => Some(keys),
+        }
+    }
+}
+
+impl<'de> Forms<'de> for Override {
+    const EXPECTED: &'static str = "a material's name, or a table of the keys to change";
+
+    fn text<E: de::Error>(text: &str) -> Result<Self, E> {
+        Ok(Self::Replace(text.to_owned()))
+    }
+
+    fn table<D: Deserializer<'de>>(table: D) -> Result<Self, D::Error> {
+        Box::deserialize(table).map(Self::Change)
+    }
+}
+
+impl<'de> Deserialize<'de> for Override {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_any(FormsVisitor(PhantomData))
+    }
 }

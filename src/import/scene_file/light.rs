@@ -1,11 +1,12 @@
 //! `[[light]]` and `[sky]`.
 
 use super::keys::{LightKeys, LightType, SkyKeys};
-use super::value::{At, ColorValue};
-use super::{Reader, either};
+use super::reader::{Reader, either};
+use super::value::ColorValue;
 use crate::error::{Error, Result};
 use crate::images::{self, Image};
-use crate::import::SUN_ANGLE;
+use crate::import::defaults::SUN_ANGLE;
+use crate::import::deserializer::Spanned;
 use crate::import::spectrum::Role;
 use crate::light::{Light, LightKind, Sky};
 use crate::spectrum::Color;
@@ -14,7 +15,7 @@ use std::f64::consts::PI;
 use std::sync::Arc;
 
 impl Reader<'_> {
-    pub(super) fn light(&mut self, keys: &At<LightKeys>) -> Result<Light> {
+    pub(super) fn light(&mut self, keys: &Spanned<LightKeys>) -> Result<Light> {
         self.refuse_foreign_keys(keys)?;
         let color = match (&keys.color, &keys.temperature) {
             (Some(_), Some(kelvin)) => return Err(self.at(kelvin, either("color", "temperature"))),
@@ -34,11 +35,11 @@ impl Reader<'_> {
         })
     }
 
-    fn light_color(&mut self, value: Option<&At<ColorValue>>) -> Result<Color> {
+    fn light_color(&mut self, value: Option<&Spanned<ColorValue>>) -> Result<Color> {
         value.map_or(Ok(Color::WHITE), |value| self.color(value, Role::Emission))
     }
 
-    fn sky_map(&mut self, name: &At<String>) -> Result<Image> {
+    fn sky_map(&mut self, name: &Spanned<String>) -> Result<Image> {
         let path = self.file(name, name)?;
         let mut map = images::read(&path)?;
         if map.width.abs_diff(2 * map.height) > 1 {
@@ -51,7 +52,7 @@ impl Reader<'_> {
         Ok(map)
     }
 
-    fn light_kind(&self, keys: &At<LightKeys>) -> Result<LightKind> {
+    fn light_kind(&self, keys: &Spanned<LightKeys>) -> Result<LightKind> {
         let missing = |key: &str| self.at(keys, Error::new(format!("this light needs the key `{key}`")));
         let position = || keys.position.as_ref().map(|point| point.vector()).ok_or_else(|| missing("position"));
         let direction = || -> Result<DVec3> {
@@ -99,14 +100,14 @@ impl Reader<'_> {
             LightType::Rect => ("rect", &["position", "direction", "size", "up"]),
         };
         let given = [
-            ("direction", keys.direction.as_ref().map(At::offset)),
-            ("angle", keys.angle.as_ref().map(At::offset)),
-            ("position", keys.position.as_ref().map(At::offset)),
-            ("radius", keys.radius.as_ref().map(At::offset)),
-            ("inner_angle", keys.inner_angle.as_ref().map(At::offset)),
-            ("outer_angle", keys.outer_angle.as_ref().map(At::offset)),
-            ("size", keys.size.as_ref().map(At::offset)),
-            ("up", keys.up.as_ref().map(At::offset)),
+            ("direction", keys.direction.as_ref().map(Spanned::offset)),
+            ("angle", keys.angle.as_ref().map(Spanned::offset)),
+            ("position", keys.position.as_ref().map(Spanned::offset)),
+            ("radius", keys.radius.as_ref().map(Spanned::offset)),
+            ("inner_angle", keys.inner_angle.as_ref().map(Spanned::offset)),
+            ("outer_angle", keys.outer_angle.as_ref().map(Spanned::offset)),
+            ("size", keys.size.as_ref().map(Spanned::offset)),
+            ("up", keys.up.as_ref().map(Spanned::offset)),
         ];
         match given.into_iter().filter(|(key, _)| !own.contains(key)).find_map(|(key, offset)| Some((key, offset?))) {
             Some((key, offset)) => Err(Error::new(format!("a {name} light has no key `{key}`"))

@@ -1,11 +1,12 @@
 //! `[material.NAME]`, and the same keys as changes to a mesh's material.
 
 use super::keys::{DensityKeys, MaterialKeys, WrapName};
-use super::value::{At, ColorValue, SpectrumValue};
-use super::{Reader, either};
+use super::reader::{Reader, either};
+use super::value::{ColorValue, SpectrumValue};
 use crate::error::{Error, Result};
 use crate::images::{Texture, Wrap};
 use crate::import::density::{cloud, npy};
+use crate::import::deserializer::Spanned;
 use crate::import::spectrum::Role;
 use crate::import::{bitmaps, stained};
 use crate::material::{ColorTexture, Density, FloatTexture, Material};
@@ -100,7 +101,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn density(&mut self, keys: &'a At<DensityKeys>) -> Result<Arc<Density>> {
+    fn density(&mut self, keys: &'a Spanned<DensityKeys>) -> Result<Arc<Density>> {
         if let Some(grid) = self.densities.get(&**keys) {
             return Ok(grid.clone());
         }
@@ -124,7 +125,7 @@ impl<'a> Reader<'a> {
 
 /// What is legal in a material, but unlikely to be what was meant.
 fn doubts(material: &Material, keys: &MaterialKeys) -> impl Iterator<Item = &'static str> {
-    let is_file = |color: &Option<At<ColorValue>>| match color.as_deref() {
+    let is_file = |color: &Option<Spanned<ColorValue>>| match color.as_deref() {
         Some(ColorValue::Spectrum(table)) => matches!(table.spectrum, SpectrumValue::File(_)),
         _ => false,
     };

@@ -1,39 +1,24 @@
 //! `mesh = …`: a model file's parts, in the materials that the scene gives them.
 
-use super::Reader;
-use super::keys::ObjectKeys;
-use super::value::{At, Override};
+use super::keys::{ObjectKeys, Override};
+use super::reader::{Reader, Variant};
 use crate::error::{Error, Result};
-use crate::import::{parts, read_model, stained, survey, within_limit};
+use crate::import::deserializer::Spanned;
+use crate::import::model::read_model;
+use crate::import::{parts, stained, survey};
 use crate::light::{Light, LightKind};
 use crate::limits;
 use crate::scene::{Description, Object};
 use glam::DAffine3;
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::PathBuf;
+use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
-
-/// A model, the scene's material that replaces its own, and its overrides.
-type Variant<'a> = (usize, Option<usize>, &'a BTreeMap<At<String>, Override>);
-
-/// The models that a scene has read, and what it has made of them.
-#[derive(Default)]
-pub struct Models<'a> {
-    loaded: Vec<Rc<Description>>,
-    by_path: HashMap<PathBuf, usize>,
-    /// The scene's index of a model's material under an override, or as it is.
-    materials: HashMap<(usize, usize, Option<&'a Override>), usize>,
-    variants: HashMap<Variant<'a>, Arc<[Object]>>,
-    triangles: usize,
-    joiner: parts::Joiner,
-}
 
 impl<'a> Reader<'a> {
     /// The model's parts, in its own space. Its lights, if they are wanted, go into the scene.
     pub(super) fn place_model(
         &mut self,
-        mesh: &At<String>,
+        mesh: &Spanned<String>,
         keys: &'a ObjectKeys,
         transform: DAffine3,
     ) -> Result<Arc<[Object]>> {
@@ -41,7 +26,7 @@ impl<'a> Reader<'a> {
         let model = self.models.loaded[index].clone();
         if let Some(wanted) = keys.lights.as_ref().filter(|wanted| ***wanted) {
             let lights = self.scene.lights.len() + model.lights.len();
-            within_limit(lights, limits::LIGHTS, "lights").map_err(|error| self.at(wanted, error))?;
+            limits::check(lights, limits::LIGHTS, "lights").map_err(|error| self.at(wanted, error))?;
             self.scene.lights.extend(model.lights.iter().map(|light| moved(light, transform)));
         }
         let replacement = keys.material.as_ref().map(|name| self.named_material(name, name)).transpose()?;
@@ -54,9 +39,9 @@ impl<'a> Reader<'a> {
         Ok(parts)
     }
 
-    fn model(&mut self, mesh: &At<String>, keys: &ObjectKeys) -> Result<usize> {
+    fn model(&mut self, mesh: &Spanned<String>, keys: &ObjectKeys) -> Result<usize> {
         let path = self.file(mesh, mesh)?;
-        let identity = path.canonicalize().map_err(|cause| Error::io("read", &path, cause))?;
+        let identity = path.canonicalize().map_err(|cause| Error::read(&path, cause))?;
         if let Some(&index) = self.models.by_path.get(&identity) {
             return Ok(index);
         }
@@ -64,7 +49,7 @@ impl<'a> Reader<'a> {
         let mut seen = HashSet::new();
         let stored = model.objects.iter().filter_map(parts::mesh_of).filter(|mesh| seen.insert(Arc::as_ptr(mesh)));
         self.models.triangles += stored.map(|mesh| mesh.triangles.len()).sum::<usize>();
-        within_limit(self.models.triangles, limits::TRIANGLES, "triangles").map_err(|error| self.at(mesh, error))?;
+        limits::check(self.models.triangles, limits::TRIANGLES, "triangles").map_err(|error| self.at(mesh, error))?;
         let about = |remark: String| format!("{}: {remark}", **mesh);
         if !model.lights.is_empty() && keys.lights.is_none() {
             model.notes.push("its lights are left out; `lights = true` on the object brings them".into());

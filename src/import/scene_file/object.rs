@@ -1,31 +1,18 @@
 //! `[[object]]`.
 
 use super::keys::{ObjectKeys, ShapeName};
-use super::value::{At, Scale, Vector};
-use super::{Reader, either};
+use super::reader::{Reader, either};
+use super::value::{Scale, Vector};
 use crate::error::{Error, Result};
-use crate::geometry::Mesh;
-use crate::import::{plain_material, within_limit};
+use crate::import::defaults::default_material;
+use crate::import::deserializer::Spanned;
 use crate::limits;
 use crate::scene::{Object, Shape};
 use glam::{DAffine3, DMat3, DVec3};
 use std::sync::Arc;
 
-/// What all the built-in shapes of a scene share.
-pub struct Shapes {
-    quad: Arc<Mesh>,
-    cube: Arc<Mesh>,
-    plain_material: Option<usize>,
-}
-
-impl Default for Shapes {
-    fn default() -> Self {
-        Self { quad: Arc::new(Mesh::quad()), cube: Arc::new(Mesh::cube()), plain_material: None }
-    }
-}
-
 impl<'a> Reader<'a> {
-    pub(super) fn add_object(&mut self, keys: &'a At<ObjectKeys>) -> Result<()> {
+    pub(super) fn add_object(&mut self, keys: &'a Spanned<ObjectKeys>) -> Result<()> {
         let transform = self.transform(keys)?;
         let parts = match (keys.shape, &keys.mesh) {
             (Some(shape), None) => Arc::from([self.shape(shape, keys)?]),
@@ -37,7 +24,7 @@ impl<'a> Reader<'a> {
             }
         };
         let objects = self.scene.objects.len() + parts.len();
-        within_limit(objects, limits::OBJECTS, "objects and instances").map_err(|error| self.at(keys, error))?;
+        limits::check(objects, limits::OBJECTS, "objects and instances").map_err(|error| self.at(keys, error))?;
         let name: Option<Arc<str>> = keys.name.as_deref().map(Arc::from);
         self.scene.objects.extend(parts.iter().map(|part| Object {
             name: name.as_ref().unwrap_or(&part.name).clone(),
@@ -51,7 +38,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The scene's material `name`; `place` is where it was asked for.
-    pub(super) fn named_material<T>(&self, name: &str, place: &At<T>) -> Result<usize> {
+    pub(super) fn named_material<T>(&self, name: &str, place: &Spanned<T>) -> Result<usize> {
         self.named_materials.get(name).copied().ok_or_else(|| {
             let error = Error::unknown("material", name, self.named_materials.keys().copied());
             let none = self.named_materials.is_empty();
@@ -62,17 +49,17 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn shape(&mut self, name: ShapeName, keys: &At<ObjectKeys>) -> Result<Object> {
+    fn shape(&mut self, name: ShapeName, keys: &Spanned<ObjectKeys>) -> Result<Object> {
         if !keys.overrides.is_empty() || keys.lights.is_some() {
             return Err(self.at(keys, Error::new("`override` and `lights` are for a `mesh`, not a `shape`")));
         }
-        let material = match (&keys.material, self.shapes.plain_material) {
+        let material = match (&keys.material, self.shapes.default_material) {
             (Some(name), _) => self.named_material(name, name)?,
             (None, Some(plain)) => plain,
-            (None, None) => self.add_material(plain_material("default")),
+            (None, None) => self.add_material(default_material("default")),
         };
         if keys.material.is_none() {
-            self.shapes.plain_material = Some(material);
+            self.shapes.default_material = Some(material);
         }
         let (name, shape) = match name {
             ShapeName::Quad => ("quad", Shape::Mesh(self.shapes.quad.clone())),

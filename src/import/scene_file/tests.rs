@@ -4,8 +4,10 @@ use crate::import::parts::mesh_of;
 use crate::import::read_toml;
 use crate::import::tests::{CUBE_CORNERS, CUBE_FACES, assert_sound, png, read_files, seeded};
 use crate::light::LightKind;
-use glam::{Vec2, Vec3};
+use crate::spectrum::Color;
+use glam::{DVec3, Vec2, Vec3};
 use proptest::prelude::*;
+use std::sync::Arc;
 
 fn scene(text: &str) -> Result<Description> {
     read_toml(&format!("format = 1\n{text}"), Path::new("absent"))
@@ -55,6 +57,8 @@ fn a_hex_colour_is_srgb_encoded() {
 fn faults_are_refused_on_their_line_with_a_fix() {
     for (text, line, words) in [
         ("[material.a]\n\ncolour = 1", 4, "did you mean `color`?"),
+        ("[sky]\nbrightness = 1", 3, "use one of `color`, `intensity`, `map`, `rotate`"),
+        ("[sky]\nintensity = 2026-01-01", 3, "date or time"),
         ("[[objects]]", 2, "did you mean `object`?"),
         ("[object]\nshape = 'box'", 2, "double brackets"),
         ("[[object]]\nshape = 'spere'", 3, "did you mean `sphere`?"),

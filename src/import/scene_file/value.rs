@@ -1,6 +1,5 @@
 //! The values of a scene file. Each type checks its own range, so the parser can point at the line.
 
-use super::keys::MaterialKeys;
 use crate::limits;
 use crate::math::srgb_decode;
 use glam::{DVec3, Vec3};
@@ -12,31 +11,6 @@ use std::borrow::Cow;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
-use std::ops::Deref;
-use toml::Spanned;
-
-/// A value that knows where in the text it stands. The place takes no part in comparisons.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, JsonSchema)]
-#[serde(transparent)]
-#[schemars(inline, description = "")]
-pub struct At<T> {
-    #[schemars(with = "T")]
-    spanned: Spanned<T>,
-}
-
-impl<T> At<T> {
-    pub fn offset(&self) -> usize {
-        self.spanned.span().start
-    }
-}
-
-impl<T> Deref for At<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        self.spanned.get_ref()
-    }
-}
 
 /// Takes an integer or a float within `range`.
 struct NumberVisitor {
@@ -131,7 +105,7 @@ numbers! {
     Abbe("number", 1.0, 10_000.0): "an Abbe number from 1 to 10000";
     Anisotropy("number", -0.999, 0.999): "a number from -0.999 to 0.999";
     Billows("number", 0.1, 64.0): "a number of billows from 0.1 to 64";
-    Side("integer", 1.0, limits::PICTURE_SIDE as f64): "a whole number of pixels from 1 to 16384";
+    Side("integer", 1.0, limits::IMAGE_SIDE as f64): "a whole number of pixels from 1 to 16384";
     Cells("integer", 2.0, 256.0): "a whole number of cells from 2 to 256";
     Samples("integer", 1.0, limits::SPP as f64): "a whole number from 1 to 16777216";
 }
@@ -176,7 +150,7 @@ impl Vector {
 }
 
 /// A value that may be written in several forms. Unlike serde's untagged enums, it keeps the chosen form's own error.
-trait Forms<'de>: Sized {
+pub trait Forms<'de>: Sized {
     const EXPECTED: &'static str;
 
     fn number<E: de::Error>(number: f64) -> Result<Self, E> {
@@ -196,7 +170,7 @@ trait Forms<'de>: Sized {
     }
 }
 
-struct FormsVisitor<T>(PhantomData<T>);
+pub struct FormsVisitor<T>(pub PhantomData<T>);
 
 impl<'de, T: Forms<'de>> Visitor<'de> for FormsVisitor<T> {
     type Value = T;
@@ -236,7 +210,7 @@ macro_rules! deserialize_by_form {
     )*};
 }
 
-deserialize_by_form!(ColorValue, SpectrumValue, Scale, Override);
+deserialize_by_form!(ColorValue, SpectrumValue, Scale);
 
 /// A number (a flat spectrum), [r, g, b] in linear sRGB, "#rrggbb", or { spectrum = … }.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, JsonSchema)]
@@ -321,34 +295,5 @@ impl<'de> Forms<'de> for Scale {
 
     fn list<D: Deserializer<'de>>(list: D) -> Result<Self, D::Error> {
         List::deserialize(list).map(Self::PerAxis)
-    }
-}
-
-/// The name of a material of the scene to use instead, or the keys to change.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, JsonSchema)]
-#[schemars(untagged)]
-pub enum Override {
-    Replace(String),
-    Change(Box<MaterialKeys>),
-}
-
-impl Override {
-    pub fn changes(&self) -> Option<&MaterialKeys> {
-        match self {
-            Self::Replace(_) => None,
-            Self::Change(keys) => Some(keys),
-        }
-    }
-}
-
-impl<'de> Forms<'de> for Override {
-    const EXPECTED: &'static str = "a material's name, or a table of the keys to change";
-
-    fn text<E: de::Error>(text: &str) -> Result<Self, E> {
-        Ok(Self::Replace(text.to_owned()))
-    }
-
-    fn table<D: Deserializer<'de>>(table: D) -> Result<Self, D::Error> {
-        Box::deserialize(table).map(Self::Change)
     }
 }

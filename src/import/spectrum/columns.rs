@@ -1,6 +1,6 @@
 //! Finds the wavelengths and values in a text table, under whatever titles and separators.
 
-use super::{Table, Unit};
+use super::table::{Table, Unit};
 use crate::error::{Error, Result};
 
 /// In order of preference. A space stands for any run of blanks.

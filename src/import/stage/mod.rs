@@ -5,7 +5,7 @@ mod frame;
 #[cfg(test)]
 mod tests;
 
-use super::SUN_ANGLE;
+use super::defaults::SUN_ANGLE;
 use super::extent::{Extent, box_corners, loose_extents};
 use super::parts::mesh_of;
 use crate::error::{Error, Result};

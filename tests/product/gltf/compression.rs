@@ -1,27 +1,17 @@
 //! Draco and meshopt.
 
 use super::model::{CUBE, Model, cube_corners, float_bytes};
-use draco_core::{DataType, EncoderBuffer, EncoderOptions, GeometryAttributeType, Mesh, MeshEncoder, PointAttribute};
-use meshoptimizer_rs::{Workspace, codec};
+use crate::sandbox::shipped;
+use optimesh::{indexcodec, vertexcodec};
 use serde_json::{Value, json};
 
 const BOUNDS: [[f32; 3]; 2] = [[-1.0; 3], [1.0; 3]];
 
-/// `copies` of a cube's faces, with accessors that claim one.
+/// `copies` (1 or 100) of a cube's faces, as the `draco-core` crate encoded them, with accessors that claim one.
 pub fn draco(copies: usize) -> Model {
-    let mut positions = PointAttribute::new();
-    positions.init(GeometryAttributeType::Position, 3, DataType::Float32, false, 8);
-    positions.buffer_mut().write(0, &float_bytes(&cube_corners(2.0)));
-    let mut mesh = Mesh::new();
-    mesh.add_attribute(positions);
-    mesh.set_num_faces(12 * copies);
-    mesh.set_faces_from_flat_indices(&CUBE.map(u32::from).repeat(copies));
-    let (mut encoder, mut stream) = (MeshEncoder::new(), EncoderBuffer::new());
-    encoder.set_mesh(mesh);
-    encoder.encode(&EncoderOptions::new(), &mut stream).unwrap();
-
+    let stream = std::fs::read(shipped(&format!("tests/fixtures/cube-{copies}.drc"))).unwrap();
     let mut model = Model::empty();
-    let draco = json!({"bufferView": model.view(stream.data()), "attributes": {"POSITION": 0}});
+    let draco = json!({"bufferView": model.view(&stream), "attributes": {"POSITION": 0}});
     let primitive =
         json!({"attributes": {"POSITION": 0}, "indices": 1, "extensions": {"KHR_draco_mesh_compression": draco}});
     let accessors = json!([{"componentType": 5126, "count": 8, "type": "VEC3"}, {"componentType": 5123, "count": 36, "type": "SCALAR"}]);
@@ -36,9 +26,11 @@ pub fn meshopt(extension: &str) -> Model {
     // An exponent of −1 in the top byte, and a mantissa of ±2.
     let filtered =
         cube_corners(4.0).map(|corner| corner.map(|value| f32::from_bits(0xff00_0000 | value as i32 as u32)));
-    let workspace = &mut Workspace::default();
-    let positions = codec::encode_vertex_buffer(&float_bytes(&filtered), 8, 12, Default::default(), workspace).unwrap();
-    let indices = codec::encode_index_buffer(&CUBE.map(u32::from), Default::default(), workspace).unwrap();
+    let [mut positions, mut indices] = [vec![0; 4096], vec![0; 4096]];
+    let length = vertexcodec::encode_vertex_buffer(&mut positions, &float_bytes(&filtered), 8, 12);
+    positions.truncate(length);
+    let length = indexcodec::encode_index_buffer(&mut indices, &CUBE.map(u32::from));
+    indices.truncate(length);
 
     let mut model = Model::mesh(&cube_corners(0.0), &[0; 36]);
     let streams = [(positions, 8, 12, "ATTRIBUTES", "EXPONENTIAL"), (indices, 36, 2, "TRIANGLES", "NONE")];
@@ -75,5 +67,7 @@ fn a_meshopt_view_may_not_claim_gigabytes() {
     let model = meshopt("EXT_meshopt_compression");
     let count = "bufferViews/0/extensions/EXT_meshopt_compression/count";
     model.clone().with(count, json!(300_000_000)).assert_refused(&["would expand"]);
+    let stride = count.replace("count", "byteStride");
+    model.clone().with(&stride, json!(6)).assert_refused(&["buffer view 0", "byteStride"]);
     model.with(count, json!(3000)).assert_refused(&["buffer view 0", "meshopt"]);
 }

@@ -2,37 +2,16 @@
 //!
 //! The `gltf` crate's types lack half of the extensions, and round transforms to single precision.
 
+mod index;
 pub mod material;
 pub mod scene;
 
-use crate::error::{Error, Result};
+pub use index::{Attributes, Whole};
+
 use crate::limits;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
-use std::collections::BTreeMap;
 use std::marker::PhantomData;
-
-/// An index, count or code. glTF allows it to be written as `3.0` or `3e0`.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Deserialize)]
-#[serde(try_from = "f64")]
-pub struct Whole(pub usize);
-
-impl TryFrom<f64> for Whole {
-    type Error = String;
-
-    fn try_from(value: f64) -> Result<Self, String> {
-        let fits = value.fract() == 0.0 && (0.0..=f64::from(u32::MAX)).contains(&value);
-        fits.then_some(Self(value as usize)).ok_or_else(|| format!("{value:?} is not a whole number from 0 to 2³² − 1"))
-    }
-}
-
-impl Whole {
-    /// The entry of `list`, a list of `kind` ("mesh"), that this index names.
-    pub fn of<'a, T>(self, list: &'a [T], kind: &str) -> Result<&'a T> {
-        let Self(index) = self;
-        list.get(index).ok_or_else(|| Error::new(format!("there is no {kind} {index}: the file has {}", list.len())))
-    }
-}
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -85,9 +64,6 @@ fn at_most<'de, const N: usize, D: Deserializer<'de>, T: Deserialize<'de>>(input
 
     input.deserialize_seq(List(N, PhantomData))
 }
-
-/// Accessors by the name of what they hold, such as `POSITION`.
-pub type Attributes = BTreeMap<String, Whole>;
 
 #[derive(Deserialize)]
 pub struct Mesh {
