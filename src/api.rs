@@ -3,7 +3,7 @@
 use crate::camera::Camera;
 use crate::compare::{EvalSettings, Evaluator};
 use crate::error::{Error, Result};
-use crate::images::{self, Display, Image};
+use crate::images::{self, DisplayTransform, Image};
 use crate::metrics::{self, Score};
 use crate::progress::Silent;
 use crate::raster::{ShadowMethod, Spec};
@@ -257,7 +257,7 @@ impl Image {
 
     /// Writes the format that the extension names: `.exr` or `.hdr`, or `.png` or `.jpg`, which clip at white.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
-        images::write(path.as_ref(), self, &Display::default())
+        images::write(path.as_ref(), self, &DisplayTransform::default())
     }
 
     /// The width in pixels.

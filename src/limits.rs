@@ -8,13 +8,13 @@ pub fn check<T: PartialOrd + Display>(count: T, limit: T, what: &str) -> Result<
     if count > limit { Err(Error::limit(format!("it makes {count} {what}, and the limit is {limit}"))) } else { Ok(()) }
 }
 
-/// Pixels along one side of a picture.
+/// Pixels along one side of an image.
 pub const IMAGE_SIDE: usize = 16_384;
-/// Pixels in a picture.
+/// Pixels in an image.
 pub const IMAGE_PIXELS: usize = 1 << 26;
-/// Bytes in a picture file, and in the channels that an EXR unpacks to.
+/// Bytes in an image file, and in the channels that an EXR unpacks to.
 pub const IMAGE_BYTES: u64 = 1 << 31;
-/// Samples a pixel in one render.
+/// Samples per pixel in one render.
 pub const SPP: u32 = 1 << 24;
 /// Shards of one render.
 pub const SHARDS: u32 = 1 << 16;
@@ -88,5 +88,5 @@ pub const SHADER_NESTING: usize = 64;
 pub const VARYING_SLOTS: usize = 4096;
 /// Bytes in a shader variant collection, or in a file of requests.
 pub const COLLECTION_BYTES: u64 = 64 << 20;
-/// Mean free paths across uneven smoke, at its densest.
+/// Mean free paths across a heterogeneous medium, at its densest.
 pub const SMOKE_DEPTH: f32 = 1e5;

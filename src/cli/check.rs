@@ -5,7 +5,7 @@ use super::flags::RenderFlags;
 use super::{Outcome, outputs};
 use crate::error::{Error, ErrorKind, Result};
 use crate::files;
-use crate::gate::{self, Blessing, Case, Gate, Kind, Overrides, Suite, Verdict};
+use crate::gate::{self, Blessing, Case, CaseOverrides, CaseResult, FailureKind, Gate, Suite};
 use std::path::{Path, PathBuf};
 
 /// Check each case of a suite against its reference and its blessed image
@@ -57,71 +57,77 @@ pub fn run(args: CheckArgs, console: &Console) -> Result<Outcome> {
         files::check_writable(path)?;
         outputs::refuse_overwrite(path, cases.iter().map(|case| &case.scene).chain([&suite.path]))?;
     }
-    let overrides = Overrides { budget: args.flags.budget(), size: args.flags.size, seed: args.flags.seed };
+    let overrides = CaseOverrides { budget: args.flags.budget(), size: args.flags.size, seed: args.flags.seed };
     let mut gate = Gate::new(&suite, overrides, console);
     let column = cases.iter().map(|case| case.name.chars().count()).max().unwrap_or(0).min(40);
-    let show = |verdict: &Verdict| show(verdict, args.bless, column, console);
-    let verdicts: Vec<_> = match cases[..] {
-        [] => [Verdict::of_empty_suite()].into_iter().inspect(show).collect(),
+    let show = |result: &CaseResult| show(result, args.bless, column, console);
+    let results: Vec<_> = match cases[..] {
+        [] => [CaseResult::of_empty_suite()].into_iter().inspect(show).collect(),
         _ if args.bless => bless(gate, &cases, show, console)?,
         _ => cases.iter().map(|case| gate::check(&mut gate, case)).inspect(show).collect(),
     };
     if let Some(path) = &args.junit {
-        files::write(path, gate::junit(&suite.path, &verdicts)?)?;
+        files::write(path, gate::junit(&suite.path, &results)?)?;
     }
-    conclude(&args, &verdicts, console)
+    conclude(&args, &results, console)
 }
 
-fn bless(gate: Gate, cases: &[&Case], show: impl Fn(&Verdict), console: &Console) -> Result<Vec<Verdict>> {
+fn bless(gate: Gate, cases: &[&Case], show: impl Fn(&CaseResult), console: &Console) -> Result<Vec<CaseResult>> {
     let mut blessing = Blessing::new(gate)?;
-    let verdicts = cases.iter().map(|case| {
-        let verdict = blessing.add(case).inspect(&show);
-        verdict.map_err(|error| Error::new(format!("nothing was blessed, because of case `{}`: {error}", case.name)))
+    let results = cases.iter().map(|case| {
+        let result = blessing.add(case).inspect(&show);
+        result.map_err(|error| Error::new(format!("nothing was blessed, because of case `{}`: {error}", case.name)))
     });
-    let verdicts = verdicts.collect::<Result<_>>()?;
+    let results = results.collect::<Result<_>>()?;
     // Ctrl-C must not fall between one file and the next.
     console.catch_interrupts();
-    blessing.commit().map(|()| verdicts)
+    blessing.commit().map(|()| results)
 }
 
-fn show(verdict: &Verdict, blessing: bool, column: usize, console: &Console) {
-    let Verdict { name, error, max_error, faults, warnings, .. } = verdict;
+fn show(result: &CaseResult, blessing: bool, column: usize, console: &Console) {
+    let CaseResult { name, error, max_error, failures, warnings, .. } = result;
     warnings.iter().for_each(|warning| console.warn(format_args!("{name}: {warning}")));
-    let status = match faults[..] {
+    let status = match failures[..] {
         [] if blessing => "bless",
         [] => "ok",
-        _ if verdict.has(Kind::BadInput) => "ERROR",
+        _ if result.has(FailureKind::BadInput) => "ERROR",
         _ => "FAIL",
     };
     let limit = max_error.map(|most| format!(" (max {most})")).unwrap_or_default();
     let score = error.map(|error| format!("error {error:.4}{limit}")).unwrap_or_default();
     console.print(format!("{status:5}  {name:column$}  {score}").trim_end());
-    faults.iter().flat_map(|fault| fault.message.lines()).for_each(|line| console.print(format_args!("       {line}")));
+    failures
+        .iter()
+        .flat_map(|failure| failure.message.lines())
+        .for_each(|line| console.print(format_args!("       {line}")));
 }
 
-fn conclude(args: &CheckArgs, verdicts: &[Verdict], console: &Console) -> Result<Outcome> {
+fn conclude(args: &CheckArgs, results: &[CaseResult], console: &Console) -> Result<Outcome> {
     let report = args.out.join("failures.html");
-    let failed = verdicts.iter().filter(|verdict| !verdict.faults.is_empty()).count();
+    let failed = results.iter().filter(|result| !result.failures.is_empty()).count();
     if failed == 0 {
-        console.print(format_args!("{} {}", verdicts.len(), if args.bless { "blessed" } else { "passed" }));
+        console.print(format_args!("{} {}", results.len(), if args.bless { "blessed" } else { "passed" }));
         // An earlier run's report would mislead. Usually there is none to remove.
         let _ = std::fs::remove_file(report);
         return Ok(Outcome::Passed);
     }
-    console.print(format_args!("{} passed, {failed} failed", verdicts.len() - failed));
-    leave_report(args, &report, verdicts, console);
-    if let Some(fault) = verdicts.iter().flat_map(|verdict| &verdict.faults).find(|f| f.kind == Kind::BadInput) {
-        return Err(Error::new(&fault.message));
+    console.print(format_args!("{} passed, {failed} failed", results.len() - failed));
+    leave_report(args, &report, results, console);
+    if let Some(failure) = results.iter().flat_map(|result| &result.failures).find(|f| f.kind == FailureKind::BadInput)
+    {
+        return Err(Error::new(&failure.message));
     }
-    if verdicts.iter().any(|verdict| [Kind::NeverBlessed, Kind::Stale, Kind::Drifted].iter().any(|&k| verdict.has(k))) {
+    if results.iter().any(|result| {
+        [FailureKind::NeverBlessed, FailureKind::Stale, FailureKind::Drifted].iter().any(|&k| result.has(k))
+    }) {
         console.note("to accept the present images, repeat this command with --bless");
     }
     Ok(Outcome::Failed)
 }
 
 /// The exit status reports the cases, so a report that cannot be written is only a warning.
-fn leave_report(args: &CheckArgs, path: &Path, verdicts: &[Verdict], console: &Console) {
-    if let Err(error) = gate::failure_report(&args.suite, verdicts).and_then(|page| files::write(path, page)) {
+fn leave_report(args: &CheckArgs, path: &Path, results: &[CaseResult], console: &Console) {
+    if let Err(error) = gate::failure_report(&args.suite, results).and_then(|page| files::write(path, page)) {
         return console.warn(error);
     }
     console.print(format_args!("report: {}", path.display()));

@@ -3,7 +3,7 @@
 use super::console::Console;
 use super::{Outcome, outputs};
 use crate::error::Result;
-use crate::images::{self, Display, Range, Stored};
+use crate::images::{self, DisplayTransform, DynamicRange, ImageFile};
 use crate::metrics::{self, Difference, Patch, Score};
 use crate::parallel;
 use std::path::PathBuf;
@@ -56,16 +56,16 @@ pub fn run(args: DiffArgs, console: &Console) -> Result<Outcome> {
         outputs::refuse_overwrite(path, [&args.reference, &args.test])?;
     }
     let [reference, test] = read_pair(&args, console)?;
-    let range = if reference.range == test.range { test.range } else { Range::Low };
-    let difference = metrics::diff(&reference.picture, &test.picture, range).map_err(|e| e.in_file(&args.test))?;
+    let range = if reference.range == test.range { test.range } else { DynamicRange::Low };
+    let difference = metrics::diff(&reference.image, &test.image, range).map_err(|e| e.in_file(&args.test))?;
     if reference.range != test.range {
         console.note("only one of the images has a high dynamic range, so it was clipped to white");
     }
-    if reference.picture.alpha != test.picture.alpha {
+    if reference.image.alpha != test.image.alpha {
         console.warn("the alpha channels differ, but only colour is measured");
     }
     if let Some(path) = &args.heatmap {
-        images::write(path, &difference.map.heat_map(), &Display::default())?;
+        images::write(path, &difference.map.heat_map(), &DisplayTransform::default())?;
     }
     let summary = DiffSummary::new(&difference, range, args.max_flip);
     if args.json {
@@ -77,11 +77,11 @@ pub fn run(args: DiffArgs, console: &Console) -> Result<Outcome> {
 }
 
 /// The data windows if they line up, since then all pixels can be compared; else the display windows.
-fn read_pair(args: &DiffArgs, console: &Console) -> Result<[Stored; 2]> {
-    let (reference, test) = parallel::join(|| Stored::read(&args.reference), || Stored::read(&args.test));
+fn read_pair(args: &DiffArgs, console: &Console) -> Result<[ImageFile; 2]> {
+    let (reference, test) = parallel::join(|| ImageFile::read(&args.reference), || ImageFile::read(&args.test));
     let (reference, test) = (reference?, test?);
     let aligned = reference.lines_up_with(&test);
-    let prepare = |stored: Stored, path: &PathBuf| {
+    let prepare = |stored: ImageFile, path: &PathBuf| {
         let stored = if aligned { stored } else { stored.framed().map_err(|error| error.in_file(path))? };
         stored.notes.iter().for_each(|note| console.note(format!("{}: {note}", path.display())));
         Ok(stored)
@@ -90,13 +90,13 @@ fn read_pair(args: &DiffArgs, console: &Console) -> Result<[Stored; 2]> {
 }
 
 impl DiffSummary {
-    fn new(Difference { score, map }: &Difference, range: Range, limit: Option<f64>) -> Self {
+    fn new(Difference { score, map }: &Difference, range: DynamicRange, limit: Option<f64>) -> Self {
         let Score { flip, ssim, rmse, psnr, max_abs, .. } = *score;
         Self {
             format: 1,
             width: map.width,
             height: map.height,
-            range: if range == Range::High { "hdr" } else { "ldr" },
+            range: if range == DynamicRange::High { "hdr" } else { "ldr" },
             flip,
             ssim,
             rmse,

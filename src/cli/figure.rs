@@ -8,7 +8,7 @@ use super::{Outcome, outputs};
 use crate::compare::{Evaluator, ImageLength, Region};
 use crate::error::{Error, Result};
 use crate::figure::{self, FigureData, FigureFormat, FigureLayout, FigurePart, FigureRequest, ParameterSweep};
-use crate::images::{Crop, Display};
+use crate::images::{Crop, DisplayTransform};
 use crate::scene::{Pass, Scene};
 use crate::{files, limits, render};
 use clap::value_parser;
@@ -187,7 +187,7 @@ impl FigureArgs {
             columns: self.columns.map(usize::from),
             width: self.width.into(),
             beauty,
-            shadow: Display { exposure: shadow.exposure + Display::SHADOW.exposure, ..shadow },
+            shadow: DisplayTransform { exposure: shadow.exposure + DisplayTransform::SHADOW.exposure, ..shadow },
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::console::Console;
 use crate::error::{Error, Result};
-use crate::images::{self, Display, ToneMap};
+use crate::images::{self, DisplayTransform, ToneMap};
 use crate::render::Budget;
 use crate::scene::{Pass, Scene};
 use crate::{import, limits};
@@ -82,9 +82,9 @@ pub struct DisplayFlags {
 
 impl DisplayFlags {
     /// The shadow pass is a ratio, which the camera's exposure does not change.
-    pub fn resolve(&self, pass: Pass, camera_exposure: f32) -> Display {
+    pub fn resolve(&self, pass: Pass, camera_exposure: f32) -> DisplayTransform {
         let exposure = self.exposure.unwrap_or(if pass == Pass::Shadow { 0.0 } else { camera_exposure });
-        Display { exposure, tone_map: self.tone_map }
+        DisplayTransform { exposure, tone_map: self.tone_map }
     }
 }
 

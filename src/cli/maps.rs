@@ -4,7 +4,7 @@ use super::Outcome;
 use super::console::Console;
 use super::flags::RenderFlags;
 use crate::error::Result;
-use crate::images::{self, Display};
+use crate::images::{self, DisplayTransform};
 use crate::raster::{self, Receivers, Shown, Spec};
 use std::path::PathBuf;
 
@@ -41,7 +41,7 @@ pub fn run(args: MapsArgs, console: &Console) -> Result<Outcome> {
     let Shown { maps, rendered } =
         raster::show_maps(&scene, &args.method, &receivers, args.flags.seed, &mut |name, picture| {
             files.push(path_of(name).display().to_string());
-            images::write(&path_of(name), &picture, &Display::default())
+            images::write(&path_of(name), &picture, &DisplayTransform::default())
         })?;
     rendered.warnings.iter().for_each(|warning| console.warn(warning));
     if maps.is_empty() {

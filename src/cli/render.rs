@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::images;
 use crate::raster::Spec;
 use crate::render::provenance::Provenance;
-use crate::render::{self, Ending, Job, Method, Reference, ReferenceSpec, Saved, Shard, is_exr};
+use crate::render::{self, Ending, Method, Reference, ReferenceSpec, RenderJob, SavedRender, Shard, is_exr};
 use crate::scene::{Pass, Scene};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -65,7 +65,7 @@ pub fn run(args: RenderArgs, console: &Console) -> Result<Outcome> {
 }
 
 fn reference(args: &RenderArgs, scene: &Scene, spec: &ReferenceSpec, console: &Console) -> Result<Outcome> {
-    let job = Job {
+    let job = RenderJob {
         scene,
         spec,
         pass: args.pass,
@@ -96,7 +96,7 @@ fn reference(args: &RenderArgs, scene: &Scene, spec: &ReferenceSpec, console: &C
     Ok(Outcome::Passed)
 }
 
-fn resumed(job: &Job, console: &Console) -> Result<Saved> {
+fn resumed(job: &RenderJob, console: &Console) -> Result<SavedRender> {
     let Some(path) = job.resume_point() else {
         console.note("there is no checkpoint or EXR to resume, so the render starts from the beginning");
         return job.fresh();

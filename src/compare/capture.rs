@@ -1,7 +1,7 @@
 //! Another renderer's images, and the shadow pass derived from them.
 
 use crate::error::{Error, Result};
-use crate::images::{Image, Range, Stored};
+use crate::images::{DynamicRange, Image, ImageFile};
 use crate::math::luminance;
 use crate::parallel;
 use glam::Vec3;
@@ -21,9 +21,9 @@ pub struct Capture {
 /// The decoded images of a [`Capture`].
 pub struct CaptureImages {
     files: Capture,
-    image: Stored,
-    pub(super) unshadowed: Option<Stored>,
-    pub(super) unlit: Option<Stored>,
+    image: ImageFile,
+    pub(super) unshadowed: Option<ImageFile>,
+    pub(super) unlit: Option<ImageFile>,
 }
 
 /// A channel with less than this share of the strongest one's light takes the ratio of the luminances.
@@ -44,7 +44,7 @@ impl Capture {
             let error = Error::new("an unlit capture is of no use without an unshadowed one");
             return Err(error.with_fix("capture the view with shadows off as well").in_file(unlit));
         }
-        let read = |path: &Path| Stored::read(path)?.framed().map_err(|error| error.in_file(path));
+        let read = |path: &Path| ImageFile::read(path)?.framed().map_err(|error| error.in_file(path));
         let captured = CaptureImages {
             files: self.clone(),
             image: read(&self.image)?,
@@ -56,33 +56,33 @@ impl Capture {
 }
 
 impl CaptureImages {
-    fn images(&self) -> impl Iterator<Item = (&PathBuf, &Stored)> {
+    fn images(&self) -> impl Iterator<Item = (&PathBuf, &ImageFile)> {
         self.files.paths().zip([&self.image].into_iter().chain(&self.unshadowed).chain(&self.unlit))
     }
 
     pub(super) fn check_size(&self, wanted @ [width, height]: [usize; 2]) -> Result<()> {
-        let size = |stored: &Stored| [stored.picture.width, stored.picture.height];
+        let size = |stored: &ImageFile| [stored.image.width, stored.image.height];
         let Some((path, odd)) = self.images().find(|(_, stored)| size(stored) != wanted) else { return Ok(()) };
-        let found = format!("{}x{}", odd.picture.width, odd.picture.height);
+        let found = format!("{}x{}", odd.image.width, odd.image.height);
         Err(Error::new(format!("it is {found}, and the scene's image is {width}x{height}"))
             .with_fix(format!("capture it at {width}x{height}, or render at the size {found}"))
             .in_file(path))
     }
 
     /// The direct light in `pixel` of `stored`: its value minus the ambient light of the unlit capture.
-    pub(super) fn direct(&self, stored: &Stored, pixel: usize) -> Vec3 {
-        stored.picture.rgb[pixel] - self.unlit.as_ref().map_or(Vec3::ZERO, |unlit| unlit.picture.rgb[pixel])
+    pub(super) fn direct(&self, stored: &ImageFile, pixel: usize) -> Vec3 {
+        stored.image.rgb[pixel] - self.unlit.as_ref().map_or(Vec3::ZERO, |unlit| unlit.image.rgb[pixel])
     }
 
     /// The shadow pass, and warnings about the files. A pixel with no light to divide by is taken as lit.
     pub(super) fn shadow_pass(&self, weights: &[f32]) -> Result<(Image, Vec<String>)> {
         let notes = self.images().flat_map(|(path, stored)| stored.notes.iter().map(move |note| (path, note)));
         let mut warnings: Vec<_> = notes.map(|(path, note)| format!("{}: {note}", path.display())).collect();
-        let Image { width, height, ref rgb, .. } = self.image.picture;
+        let Image { width, height, ref rgb, .. } = self.image.image;
         let (Some(unshadowed), Some(path)) = (&self.unshadowed, &self.files.unshadowed) else {
             return Ok((Image::opaque(width, height, rgb.clone()), warnings));
         };
-        let min_light = if unshadowed.range == Range::Low { MIN_LDR_LIGHT } else { f32::MIN_POSITIVE };
+        let min_light = if unshadowed.range == DynamicRange::Low { MIN_LDR_LIGHT } else { f32::MIN_POSITIVE };
         let ratio_at = |pixel| ratio(self.direct(&self.image, pixel), self.direct(unshadowed, pixel), min_light);
         let ratios = parallel::tabulate(rgb.len(), ratio_at);
 

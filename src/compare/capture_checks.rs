@@ -5,7 +5,7 @@ use super::alignment::misalignment;
 use super::capture::CaptureImages;
 use super::evaluator::Evaluator;
 use super::views::pixel_centre;
-use crate::images::{Image, Range};
+use crate::images::{DynamicRange, Image};
 use crate::math::{luminance, select_nth};
 use crate::scene::Scene;
 use glam::Vec3;
@@ -54,8 +54,8 @@ impl<'a> ToneStatistics<'a> {
     }
 
     fn clipping(&self) -> Option<String> {
-        let unshadowed = self.captured.unshadowed.as_ref().filter(|stored| stored.range == Range::Low)?;
-        let white = self.scored.iter().filter(|&&pixel| unshadowed.picture.rgb[pixel].max_element() >= 0.9999);
+        let unshadowed = self.captured.unshadowed.as_ref().filter(|stored| stored.range == DynamicRange::Low)?;
+        let white = self.scored.iter().filter(|&&pixel| unshadowed.image.rgb[pixel].max_element() >= 0.9999);
         let percent = 100.0 * white.count() as f32 / self.scored.len() as f32;
         (percent > 1.0).then(|| {
             format!(

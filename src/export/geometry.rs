@@ -1,7 +1,7 @@
 //! Objects as nodes. Those that share a mesh share it in the file too.
 
-use super::document::Document;
-use super::materials::{Materials, Variant};
+use super::glb::GlbBuilder;
+use super::materials::{MaterialTable, MaterialVariant};
 use crate::geometry::{Bounds, Mesh};
 use crate::scene::{Description, Object, Shape};
 use glam::{DAffine3, DMat3, Vec2, Vec3, Vec4};
@@ -19,54 +19,54 @@ const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 type MeshKey = (*const Mesh, Option<[u64; 9]>);
 
 /// A mesh in the file, before it has a material.
-struct Stored {
+struct StoredMesh {
     primitive: Value,
     vertices: usize,
     smallest_extent: f32,
     vertex_alpha: bool,
 }
 
-pub fn add(document: &mut Document, materials: &mut Materials, scene: &Description) {
+pub fn add(glb: &mut GlbBuilder, materials: &mut MaterialTable, scene: &Description) {
     let sphere = Mesh::sphere(SPHERE_RINGS);
-    let mut stored: HashMap<MeshKey, Stored> = HashMap::new();
+    let mut stored: HashMap<MeshKey, StoredMesh> = HashMap::new();
     let mut meshes: HashMap<(MeshKey, usize), usize> = HashMap::new();
     for object in &scene.objects {
         let mesh = match &object.shape {
             Shape::Mesh(mesh) if mesh.triangles.is_empty() => continue,
             Shape::Mesh(mesh) => mesh,
             Shape::Sphere => {
-                document.lose("true spheres: they are smooth meshes", &object.name);
+                glb.unsupported("true spheres: they are smooth meshes", &object.name);
                 &sphere
             }
         };
-        let (mut node, baked) = node(document, object);
+        let (mut node, baked) = node(glb, object);
         let key = (std::ptr::from_ref(mesh), baked.map(|matrix| matrix.to_cols_array().map(f64::to_bits)));
         let stored = stored.entry(key).or_insert_with(|| match baked {
-            Some(matrix) => store(document, &mesh.transformed(DAffine3::from_mat3(matrix))),
-            None => store(document, mesh),
+            Some(matrix) => store(glb, &mesh.transformed(DAffine3::from_mat3(matrix))),
+            None => store(glb, mesh),
         });
         let mesh = meshes.entry((key, object.material)).or_insert_with(|| {
             let material = &scene.materials[object.material];
-            let variant = Variant::new(object.material, material, stored.smallest_extent, stored.vertex_alpha);
-            let (material, uv_sets) = materials.add(document, material, variant);
-            stored.provide_uv_sets(document, uv_sets);
+            let variant = MaterialVariant::new(object.material, material, stored.smallest_extent, stored.vertex_alpha);
+            let (material, uv_sets) = materials.add(glb, material, variant);
+            stored.provide_uv_sets(glb, uv_sets);
             let mut primitive = stored.primitive.clone();
             primitive["material"] = material.into();
-            document.push("meshes", json!({"primitives": [primitive]}))
+            glb.push("meshes", json!({"primitives": [primitive]}))
         });
         node["mesh"] = (*mesh).into();
-        document.push("nodes", node);
+        glb.push("nodes", node);
     }
 }
 
-/// The node of `object`. A node cannot shear or flatten, so such a matrix is returned for the vertices to take.
-fn node(document: &mut Document, object: &Object) -> (Value, Option<DMat3>) {
+/// The node of `object`. A node cannot hold a shear or a singular matrix, so that is returned to be baked in.
+fn node(glb: &mut GlbBuilder, object: &Object) -> (Value, Option<DMat3>) {
     let DAffine3 { matrix3, translation } = object.transform;
     let mut node =
         json!({"name": (!object.name.is_empty()).then_some(&*object.name), "translation": translation.to_array()});
     let &Object { priority, cast_shadows, camera_visible, .. } = object;
     if priority != 0 || !cast_shadows || !camera_visible {
-        document.lose("`priority`, `cast_shadows` or `camera_visible`: they are only in the extras", &object.name);
+        glb.unsupported("`priority`, `cast_shadows` or `camera_visible`: they are only in the extras", &object.name);
         node["extras"]["shadowref"] =
             json!({"priority": priority, "cast_shadows": cast_shadows, "camera_visible": camera_visible});
     }
@@ -80,56 +80,56 @@ fn node(document: &mut Document, object: &Object) -> (Value, Option<DMat3>) {
     (node, None)
 }
 
-fn store(document: &mut Document, mesh: &Mesh) -> Stored {
+fn store(glb: &mut GlbBuilder, mesh: &Mesh) -> StoredMesh {
     if mesh.normals.iter().any(|normal| normal.try_normalize().is_none()) {
-        return store(document, &with_face_normals(mesh));
+        return store(glb, &with_face_normals(mesh));
     }
     let Bounds { min, max } = Bounds::of(mesh.positions.iter().copied());
-    let mut positions = floats(document, &mesh.positions, Vec3::into);
+    let mut positions = floats(glb, &mesh.positions, Vec3::into);
     (positions["min"], positions["max"]) = (json!(min.to_array()), json!(max.to_array()));
     let attributes = [
         ("POSITION", positions),
-        ("NORMAL", floats(document, &mesh.normals, |normal| normal.normalize().to_array())),
-        ("TEXCOORD_0", floats(document, &mesh.uvs[0], Vec2::into)),
-        ("TEXCOORD_1", floats(document, &mesh.uvs[1], Vec2::into)),
-        ("COLOR_0", floats(document, &mesh.colors, |color| color.clamp(Vec4::ZERO, Vec4::ONE).to_array())),
+        ("NORMAL", floats(glb, &mesh.normals, |normal| normal.normalize().to_array())),
+        ("TEXCOORD_0", floats(glb, &mesh.uvs[0], Vec2::into)),
+        ("TEXCOORD_1", floats(glb, &mesh.uvs[1], Vec2::into)),
+        ("COLOR_0", floats(glb, &mesh.colors, |color| color.clamp(Vec4::ZERO, Vec4::ONE).to_array())),
     ];
     let corners = mesh.triangles.as_flattened();
-    let view = document.view(corners.iter().flat_map(|corner| corner.to_le_bytes()), Some(ELEMENT_ARRAY_BUFFER));
+    let view = glb.view(corners.iter().flat_map(|corner| corner.to_le_bytes()), Some(ELEMENT_ARRAY_BUFFER));
     let indices = json!({"bufferView": view, "componentType": UNSIGNED_INT, "count": corners.len(), "type": "SCALAR"});
-    let mut primitive = json!({"indices": document.push("accessors", indices)});
+    let mut primitive = json!({"indices": glb.push("accessors", indices)});
     for (name, accessor) in attributes.into_iter().filter(|(_, accessor)| !accessor.is_null()) {
-        primitive["attributes"][name] = document.push("accessors", accessor).into();
+        primitive["attributes"][name] = glb.push("accessors", accessor).into();
     }
     let vertex_alpha = mesh.has_vertex_alpha();
-    Stored { primitive, vertices: mesh.positions.len(), smallest_extent: (max - min).min_element(), vertex_alpha }
+    StoredMesh { primitive, vertices: mesh.positions.len(), smallest_extent: (max - min).min_element(), vertex_alpha }
 }
 
-impl Stored {
-    /// glTF wants every set that a texture names, with none skipped.
-    fn provide_uv_sets(&mut self, document: &mut Document, count: usize) {
+impl StoredMesh {
+    /// glTF requires every set that a texture names, with none skipped.
+    fn provide_uv_sets(&mut self, glb: &mut GlbBuilder, count: usize) {
         let attributes = &mut self.primitive["attributes"];
         let count = if attributes.get("TEXCOORD_1").is_some() { 2 } else { count };
         for name in ["TEXCOORD_0", "TEXCOORD_1"].into_iter().take(count) {
             if attributes.get(name).is_none() {
-                let zeros = floats(document, &vec![Vec2::ZERO; self.vertices], Vec2::into);
-                attributes[name] = document.push("accessors", zeros).into();
+                let zeros = floats(glb, &vec![Vec2::ZERO; self.vertices], Vec2::into);
+                attributes[name] = glb.push("accessors", zeros).into();
             }
         }
     }
 }
 
 /// Stores `values` and returns their accessor, or null if there are none.
-fn floats<T: Copy, const N: usize>(document: &mut Document, values: &[T], numbers: fn(T) -> [f32; N]) -> Value {
+fn floats<T: Copy, const N: usize>(glb: &mut GlbBuilder, values: &[T], numbers: fn(T) -> [f32; N]) -> Value {
     if values.is_empty() {
         return Value::Null;
     }
     let bytes = values.iter().flat_map(|&value| numbers(value)).flat_map(f32::to_le_bytes);
-    let view = document.view(bytes, Some(ARRAY_BUFFER));
+    let view = glb.view(bytes, Some(ARRAY_BUFFER));
     json!({"bufferView": view, "componentType": FLOAT, "count": values.len(), "type": format!("VEC{N}")})
 }
 
-/// glTF's normals have unit length, so a corner with none takes its face's, and can be shared no more.
+/// glTF's normals have unit length, so the mesh is unwelded and a corner without one takes its face's.
 fn with_face_normals(mesh: &Mesh) -> Mesh {
     fn per_corner<T: Copy>(mesh: &Mesh, values: &[T]) -> Vec<T> {
         mesh.triangles.as_flattened().iter().filter_map(|&index| values.get(index as usize).copied()).collect()

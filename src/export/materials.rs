@@ -1,7 +1,7 @@
-//! The one material as glTF's, with its extensions.
+//! Converts [`Material`] to glTF's material and its extensions.
 
-use super::document::Document;
-use super::textures::{Channels, Textures};
+use super::glb::GlbBuilder;
+use super::textures::{ChannelSources, TexturePacker};
 use crate::images::Texture;
 use crate::material::{ColorTexture, FloatTexture, Material};
 use crate::spectrum::Color;
@@ -9,15 +9,15 @@ use glam::Vec3;
 use serde_json::{Value, json};
 use std::collections::HashMap;
 
-/// A material, with what glTF keeps in it although it depends on the mesh.
+/// A material, with the properties that glTF stores in it although they depend on the mesh.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Variant {
+pub struct MaterialVariant {
     material: usize,
     thickness_bits: Option<u32>,
     blended: bool,
 }
 
-impl Variant {
+impl MaterialVariant {
     pub fn new(index: usize, material: &Material, smallest_extent: f32, vertex_alpha: bool) -> Self {
         // A thickness of 0 would make it a pane.
         let thickness = material.thickness.unwrap_or(smallest_extent).max(1e-6);
@@ -27,37 +27,38 @@ impl Variant {
 }
 
 #[derive(Default)]
-pub struct Materials {
-    written: HashMap<Variant, (usize, usize)>,
-    pub textures: Textures,
+pub struct MaterialTable {
+    written: HashMap<MaterialVariant, (usize, usize)>,
+    pub textures: TexturePacker,
 }
 
-impl Materials {
+impl MaterialTable {
     /// The index of `material` in the file, and how many sets of texture coordinates it needs.
-    pub fn add(&mut self, document: &mut Document, material: &Material, variant: Variant) -> (usize, usize) {
+    pub fn add(&mut self, glb: &mut GlbBuilder, material: &Material, variant: MaterialVariant) -> (usize, usize) {
         *self.written.entry(variant).or_insert_with(|| {
-            let mut writer = Writer { document, textures: &mut self.textures, material, json: json!({}), uv_sets: 0 };
+            let mut writer =
+                MaterialWriter { glb, textures: &mut self.textures, material, json: json!({}), uv_sets: 0 };
             writer.surface(variant.blended);
-            writer.gloss();
+            writer.specular();
             writer.transmission();
             writer.emission();
             if let Some(bits) = variant.thickness_bits {
                 writer.volume(f32::from_bits(bits));
             }
-            (writer.document.push("materials", writer.json), writer.uv_sets)
+            (writer.glb.push("materials", writer.json), writer.uv_sets)
         })
     }
 }
 
-struct Writer<'a> {
-    document: &'a mut Document,
-    textures: &'a mut Textures,
+struct MaterialWriter<'a> {
+    glb: &'a mut GlbBuilder,
+    textures: &'a mut TexturePacker,
     material: &'a Material,
     json: Value,
     uv_sets: usize,
 }
 
-impl Writer<'_> {
+impl MaterialWriter<'_> {
     fn surface(&mut self, blended: bool) {
         let Material { name, color, alpha, alpha_cutoff, roughness, metallic, normal_map, .. } = self.material;
         let [red, green, blue, _] = rgb_of(color);
@@ -82,7 +83,7 @@ impl Writer<'_> {
         });
     }
 
-    fn gloss(&mut self) {
+    fn specular(&mut self) {
         let Material { ior, specular, specular_color, transmission, .. } = self.material;
         if *ior != 1.5 {
             self.extend("KHR_materials_ior", json!({"ior": ior}));
@@ -93,13 +94,13 @@ impl Writer<'_> {
         if all_glass || (plain && specular_color.color == Color::WHITE) {
             return;
         }
-        let gloss = json!({
+        let extension = json!({
             "specularFactor": specular.value,
             "specularTexture": self.texture([None, None, None, channel_of(specular)], false),
             "specularColorFactor": specular_color.color.rgb().max(Vec3::ZERO).to_array(),
             "specularColorTexture": self.texture(rgb_of(specular_color), true),
         });
-        self.extend("KHR_materials_specular", gloss);
+        self.extend("KHR_materials_specular", extension);
     }
 
     fn transmission(&mut self) {
@@ -124,19 +125,19 @@ impl Writer<'_> {
 
     fn volume(&mut self, thickness: f32) {
         let Material { name, attenuation_color, attenuation_distance, scattering, density, abbe, .. } = self.material;
-        let mut left = self.tint(attenuation_color);
+        let mut transmittance = self.tint(attenuation_color);
         if *scattering != Color::BLACK {
-            self.document.lose("scattering: what is scattered is absorbed instead", name);
-            left *= (-scattering.rgb().max(Vec3::ZERO) * *attenuation_distance).exp();
+            self.glb.unsupported("scattering: what is scattered is absorbed instead", name);
+            transmittance *= (-scattering.rgb().max(Vec3::ZERO) * *attenuation_distance).exp();
         }
         if let Some(grid) = density {
-            self.document.lose("uneven smoke: it has its mean density throughout", name);
-            left =
-                left.powf((grid.values.iter().copied().map(f64::from).sum::<f64>() / grid.values.len() as f64) as f32);
+            self.glb.unsupported("a heterogeneous medium: it has its mean density throughout", name);
+            transmittance = transmittance
+                .powf((grid.values.iter().copied().map(f64::from).sum::<f64>() / grid.values.len() as f64) as f32);
         }
         let mut volume = json!({"thicknessFactor": thickness});
-        if left != Vec3::ONE {
-            volume["attenuationColor"] = json!(left.to_array());
+        if transmittance != Vec3::ONE {
+            volume["attenuationColor"] = json!(transmittance.to_array());
             volume["attenuationDistance"] = json!(attenuation_distance);
         }
         self.extend("KHR_materials_volume", volume);
@@ -147,7 +148,7 @@ impl Writer<'_> {
 
     fn emission(&mut self) {
         let Material { name, emission, emission_strength, .. } = self.material;
-        let (color, strength) = glow(self.document, &emission.color, *emission_strength, name);
+        let (color, strength) = emissive_factor(self.glb, &emission.color, *emission_strength, name);
         if strength == 0.0 {
             return;
         }
@@ -160,29 +161,29 @@ impl Writer<'_> {
 
     fn tint(&mut self, color: &Color) -> Vec3 {
         if !matches!(color, Color::Rgb(_)) {
-            self.document.lose(SPECTRA, &self.material.name);
+            self.glb.unsupported(SPECTRA, &self.material.name);
         }
         color.rgb().clamp(Vec3::ZERO, Vec3::ONE)
     }
 
     /// A reference to a texture that has `channels`, or null if there are none.
-    fn texture(&mut self, channels: Channels, srgb: bool) -> Value {
-        let reference = self.textures.add(self.document, channels, srgb, &self.material.name);
+    fn texture(&mut self, channels: ChannelSources, srgb: bool) -> Value {
+        let reference = self.textures.add(self.glb, channels, srgb, &self.material.name);
         self.uv_sets = self.uv_sets.max(reference["texCoord"].as_u64().map_or(0, |set| set as usize + 1));
         reference
     }
 
     fn extend(&mut self, name: &'static str, content: Value) {
-        self.document.extend(&mut self.json, name, content);
+        self.glb.extend(&mut self.json, name, content);
     }
 }
 
 const SPECTRA: &str = "spectra: they are the nearest sRGB colours";
 
 /// An emitted colour with no channel above 1, as glTF wants, and the strength that goes with it.
-pub fn glow(document: &mut Document, color: &Color, strength: f32, name: &str) -> ([f32; 3], f32) {
+pub fn emissive_factor(glb: &mut GlbBuilder, color: &Color, strength: f32, name: &str) -> ([f32; 3], f32) {
     if !matches!(color, Color::Rgb(_)) {
-        document.lose(SPECTRA, name);
+        glb.unsupported(SPECTRA, name);
     }
     let rgb = color.emission_rgb().max(Vec3::ZERO);
     let peak = rgb.max_element().max(1.0);
@@ -193,6 +194,6 @@ fn channel_of(factor: &FloatTexture) -> Option<(&Texture, usize)> {
     factor.map.as_ref().map(|(texture, channel)| (texture, *channel))
 }
 
-fn rgb_of(paint: &ColorTexture) -> Channels<'_> {
-    [0, 1, 2, 3].map(|channel| paint.map.as_ref().filter(|_| channel < 3).map(|texture| (texture, channel)))
+fn rgb_of(texture: &ColorTexture) -> ChannelSources<'_> {
+    [0, 1, 2, 3].map(|channel| texture.map.as_ref().filter(|_| channel < 3).map(|texture| (texture, channel)))
 }

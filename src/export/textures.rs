@@ -1,6 +1,6 @@
 //! Packs maps into the channels in which glTF looks for them.
 
-use super::document::Document;
+use super::glb::GlbBuilder;
 use crate::error::Result;
 use crate::images::{Bitmap, Texture, Wrap};
 use crate::math::srgb_encode;
@@ -11,50 +11,50 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 /// For R, G, B and A, the texture and channel to take it from. One with none is 1.
-pub type Channels<'a> = [Option<(&'a Texture, usize)>; 4];
+pub type ChannelSources<'a> = [Option<(&'a Texture, usize)>; 4];
 
 /// Where one channel of an image comes from.
-struct Source {
+struct ChannelSource {
     /// Its transform is from the image's coordinates, not the mesh's.
     texture: Texture,
     channel: usize,
 }
 
 /// A bitmap's address, its channel, whether that is sRGB-encoded, and the bits of the transform to it.
-type SourceKey = (*const Bitmap, usize, bool, [u32; 6]);
+type ChannelKey = (*const Bitmap, usize, bool, [u32; 6]);
 
 #[derive(Default)]
-pub struct Textures {
+pub struct TexturePacker {
     /// Each with whether its colours are sRGB-encoded.
-    images: Vec<([Option<Source>; 4], bool)>,
-    known_images: HashMap<([Option<SourceKey>; 4], bool), usize>,
+    images: Vec<([Option<ChannelSource>; 4], bool)>,
+    known_images: HashMap<([Option<ChannelKey>; 4], bool), usize>,
     known_textures: HashMap<(usize, Value), usize>,
 }
 
-impl Textures {
-    /// A material's reference to a texture of `channels`, which lies as the first of them does. Null if there are none.
-    pub fn add(&mut self, document: &mut Document, channels: Channels, srgb: bool, material: &str) -> Value {
+impl TexturePacker {
+    /// A material's reference to a texture of `channels`, with the first one's transform. Null if there are none.
+    pub fn add(&mut self, glb: &mut GlbBuilder, channels: ChannelSources, srgb: bool, material: &str) -> Value {
         let Some(&(first, _)) = channels.iter().flatten().next() else { return Value::Null };
         let placement = |texture: &Texture| (texture.uv_set, texture.transform, texture.wrap);
         if channels.iter().flatten().any(|(texture, _)| placement(texture) != placement(first)) {
-            document.lose("a colour and an alpha map that lie differently: they are baked into one tile", material);
+            glb.unsupported("a colour and an alpha map that lie differently: they are baked into one tile", material);
         }
-        let image = self.image(channels.map(|channel| channel.map(|from| Source::new(from, first))), srgb);
+        let image = self.image(channels.map(|channel| channel.map(|from| ChannelSource::new(from, first))), srgb);
         let index = *self.known_textures.entry((image, sampler(first))).or_insert_with(|| {
-            let sampler = document.push("samplers", sampler(first));
-            document.push("textures", json!({"source": image, "sampler": sampler}))
+            let sampler = glb.push("samplers", sampler(first));
+            glb.push("textures", json!({"source": image, "sampler": sampler}))
         });
         let mut reference = json!({"index": index, "texCoord": first.uv_set});
         if first.transform != Affine2::IDENTITY {
             let (scale, angle, offset) = first.transform.to_scale_angle_translation();
             let transform = json!({"offset": offset.to_array(), "rotation": -angle, "scale": scale.to_array()});
-            document.extend(&mut reference, "KHR_texture_transform", transform);
+            glb.extend(&mut reference, "KHR_texture_transform", transform);
         }
         reference
     }
 
-    fn image(&mut self, sources: [Option<Source>; 4], srgb: bool) -> usize {
-        let key = sources.each_ref().map(|source| source.as_ref().map(Source::key));
+    fn image(&mut self, sources: [Option<ChannelSource>; 4], srgb: bool) -> usize {
+        let key = sources.each_ref().map(|source| source.as_ref().map(ChannelSource::key));
         *self.known_images.entry((key, srgb)).or_insert_with(|| {
             self.images.push((sources, srgb));
             self.images.len() - 1
@@ -62,11 +62,11 @@ impl Textures {
     }
 
     /// Stores every image as a PNG.
-    pub fn encode(self, document: &mut Document) -> Result<()> {
+    pub fn encode(self, glb: &mut GlbBuilder) -> Result<()> {
         let files = parallel::map(&self.images, |(sources, srgb)| pack(sources, *srgb).to_png());
         for png in files {
-            let view = document.view(png?, None);
-            document.push("images", json!({"bufferView": view, "mimeType": "image/png"}));
+            let view = glb.view(png?, None);
+            glb.push("images", json!({"bufferView": view, "mimeType": "image/png"}));
         }
         Ok(())
     }
@@ -85,8 +85,8 @@ fn sampler(texture: &Texture) -> Value {
     json!({"magFilter": filter, "minFilter": LINEAR_MIPMAP_LINEAR, "wrapS": s, "wrapT": t})
 }
 
-impl Source {
-    /// For an image that lies as `first` does.
+impl ChannelSource {
+    /// For an image with the texture transform of `first`.
     fn new((texture, channel): (&Texture, usize), first: &Texture) -> Self {
         let relative = texture.transform * first.transform.inverse();
         let differs = texture.transform != first.transform && relative.is_finite();
@@ -98,7 +98,7 @@ impl Source {
         self.texture.srgb && self.channel < 3
     }
 
-    fn key(&self) -> SourceKey {
+    fn key(&self) -> ChannelKey {
         let transform = self.texture.transform.to_cols_array().map(f32::to_bits);
         (Arc::as_ptr(&self.texture.bitmap), self.channel, self.is_encoded(), transform)
     }
@@ -115,8 +115,8 @@ impl Source {
     }
 }
 
-/// An image as fine as the finest of `sources`.
-fn pack(sources: &[Option<Source>; 4], srgb: bool) -> Bitmap {
+/// An image with the highest resolution among `sources`.
+fn pack(sources: &[Option<ChannelSource>; 4], srgb: bool) -> Bitmap {
     let bitmaps = sources.iter().flatten().map(|source| &source.texture.bitmap);
     let size = bitmaps.fold([1, 1], |[width, height], bitmap| [bitmap.width.max(width), bitmap.height.max(height)]);
     let code = |index, channel: usize| {

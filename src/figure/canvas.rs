@@ -3,7 +3,7 @@
 use super::font;
 use super::style::{PAGE_WIDTH, Stroke, TextStyle, WHITE};
 use crate::error::{Error, Result};
-use crate::images::{Bitmap, Crop, Display, Image};
+use crate::images::{Bitmap, Crop, DisplayTransform, Image};
 use crate::limits;
 use crate::parallel;
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -44,7 +44,7 @@ pub enum Anchor {
 struct PlacedImage<'a> {
     image: &'a Image,
     crop: Crop,
-    display: Display,
+    display: DisplayTransform,
     rect: Rect,
 }
 
@@ -65,7 +65,7 @@ impl<'a> Canvas<'a> {
         Self { height: 0.0, scale, images: Vec::new(), marks: Vec::new() }
     }
 
-    pub fn image(&mut self, image: &'a Image, crop: Crop, display: Display, rect: Rect) {
+    pub fn image(&mut self, image: &'a Image, crop: Crop, display: DisplayTransform, rect: Rect) {
         self.images.push(PlacedImage { image, crop, display, rect });
     }
 

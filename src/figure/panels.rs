@@ -5,7 +5,7 @@ use super::data::{FigureData, Panel};
 use super::font::FontWeight;
 use super::request::{FigureLayout, FigurePart};
 use super::style::{BODY, HEADING, INK, INSET_COLORS, MARGIN, PAGE_WIDTH, RULE, SMALL, Stroke, TextStyle, WHITE};
-use crate::images::{Crop, Display, Image};
+use crate::images::{Crop, DisplayTransform, Image};
 use crate::report;
 use glam::Vec2;
 use std::sync::LazyLock;
@@ -65,7 +65,7 @@ impl<'a> PanelGroup<'a, '_> {
         }
         if self.data.shows(FigurePart::Error) {
             self.row(canvas, "FLIP", height, |canvas, panel, rect| match &panel.heat_map {
-                Some(errors) => canvas.image(errors, whole, Display::default(), rect),
+                Some(errors) => canvas.image(errors, whole, DisplayTransform::default(), rect),
                 None => color_bar(canvas, rect),
             });
         }
@@ -93,7 +93,7 @@ impl<'a> PanelGroup<'a, '_> {
         canvas.height = self.cells(top, 0.0).map(|(panel, rect)| write(canvas, panel, rect)).fold(top, f32::max) + 4.0;
     }
 
-    fn image(&self, panel: &'a Panel, part: FigurePart) -> (&'a Image, Display) {
+    fn image(&self, panel: &'a Panel, part: FigurePart) -> (&'a Image, DisplayTransform) {
         match &panel.beauty {
             Some(beauty) if part == FigurePart::Beauty => (beauty, self.layout.beauty),
             _ => (&panel.shadow, self.layout.shadow),
@@ -206,7 +206,7 @@ fn scores(canvas: &mut Canvas, data: &FigureData, panel: &Panel, cell: Rect) -> 
 fn color_bar(canvas: &mut Canvas, cell: Rect) {
     let (middle, width) = (cell.at(0.5, 0.5), (cell.size.x * 0.8).min(220.0));
     let bar = Rect::new(middle.x - width / 2.0, middle.y - 5.0, width, 10.0);
-    canvas.image(&RAMP, Crop::whole(&RAMP), Display::default(), bar);
+    canvas.image(&RAMP, Crop::whole(&RAMP), DisplayTransform::default(), bar);
     canvas.frame(bar, EDGE);
     canvas.text("perceived error", bar.at(0.5, 0.0) - 6.0 * Vec2::Y, Anchor::Middle, SMALL);
     for (share, number) in [(0.0, "0"), (0.5, "0.5"), (1.0, "1")] {

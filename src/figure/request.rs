@@ -2,7 +2,7 @@
 
 use super::sweep::SweepGroups;
 use crate::compare::Candidate;
-use crate::images::{Crop, Display};
+use crate::images::{Crop, DisplayTransform};
 use glam::Vec2;
 
 /// Something that a figure can show, in the order of the page.
@@ -48,6 +48,6 @@ pub struct FigureLayout {
     pub columns: Option<usize>,
     /// In pixels.
     pub width: usize,
-    pub beauty: Display,
-    pub shadow: Display,
+    pub beauty: DisplayTransform,
+    pub shadow: DisplayTransform,
 }

@@ -1,9 +1,9 @@
-//! Blessing: storing each case's reference and present picture, all of them or none.
+//! Blessing: storing each case's reference and present image, all of them or none.
 
-use super::setup::{Gate, Setup};
-use super::store::{BLESSED_SUFFIX, Store, Stored};
+use super::result::CaseResult;
+use super::setup::{Gate, PreparedCase};
+use super::store::{BLESSED_SUFFIX, StoredImage, SuiteFolder};
 use super::suite::Case;
-use super::verdict::Verdict;
 use crate::compare::Evaluator;
 use crate::error::{Error, Result};
 use crate::images::Exr;
@@ -17,7 +17,7 @@ use tempfile::TempDir;
 pub struct Blessing<'a> {
     gate: Gate<'a>,
     staging: TempDir,
-    /// Each reference comes before the pictures that name it.
+    /// Each reference comes before the images that name it.
     staged: Vec<String>,
 }
 
@@ -30,55 +30,56 @@ impl<'a> Blessing<'a> {
     }
 
     /// Renders `case` and stages its files.
-    pub fn add(&mut self, case: &Case) -> Result<Verdict> {
-        let setup = self.gate.set_up(case)?;
-        let (judge, reference_name) = match &case.reference {
+    pub fn add(&mut self, case: &Case) -> Result<CaseResult> {
+        let setup = self.gate.prepare(case)?;
+        let (evaluator, reference_name) = match &case.reference {
             Some(path) => {
-                (Evaluator::new(&setup.scene, &setup.terms, render::read_reference(path, &setup.scene)?)?, None)
+                (Evaluator::new(&setup.scene, &setup.settings, render::read_reference(path, &setup.scene)?)?, None)
             }
             None => {
-                let name = Store::reference_name(case, &setup.recipe);
-                (self.stored_judge(case, &setup, &name)?, Some(name))
+                let name = SuiteFolder::reference_name(case, &setup.key);
+                (self.stored_evaluator(case, &setup, &name)?, Some(name))
             }
         };
-        let trial = self.gate.present(case, &judge)?;
+        let evaluation = self.gate.present(case, &evaluator)?;
         let name = self.gate.store.blessed_name(case);
-        let spp = if trial.cost.is_some() { judge.receivers.spp() } else { judge.reference.spp };
-        let file = setup.recipe.blessed_file(case, &trial.image, spp, reference_name.as_deref())?;
-        // Headers are written in no set order, so rewriting an equal picture would show in version control.
+        let spp = if evaluation.cost.is_some() { evaluator.receivers.spp() } else { evaluator.reference.spp };
+        let file = setup.key.blessed_file(case, &evaluation.image, spp, reference_name.as_deref())?;
+        // Headers are written in no set order, so rewriting an equal image would show in version control.
         if !Exr::read(&self.gate.store.folder.join(&name)).is_ok_and(|stored| stored == file) {
             file.write_compressed(&self.staging.path().join(&name))?;
             self.staged.push(name);
         }
 
-        let mut warnings = [setup.warnings, judge.reference.warnings, trial.warnings].concat();
-        if let Some(most) = case.max_error.filter(|&most| trial.score.error > most) {
+        let mut warnings = [setup.warnings, evaluator.reference.warnings, evaluation.warnings].concat();
+        if let Some(most) = case.max_error.filter(|&most| evaluation.score.error > most) {
             warnings.push(format!("it will fail all the same, since its error is over its max_error of {most}"));
         }
-        Ok(Verdict { error: Some(trial.score.error), warnings, ..Verdict::new(case) })
+        Ok(CaseResult { error: Some(evaluation.score.error), warnings, ..CaseResult::new(case) })
     }
 
-    /// Judges by the reference called `name`, which is rendered and staged unless a sound one is there.
-    fn stored_judge(
+    /// An evaluator with the reference called `name`, which is rendered and staged unless a valid one exists.
+    fn stored_evaluator(
         &mut self,
         case: &Case,
-        Setup { scene, terms, recipe, .. }: &Setup,
+        PreparedCase { scene, settings, key, .. }: &PreparedCase,
         name: &str,
     ) -> Result<Evaluator> {
         let folders = [self.staging.path(), &self.gate.store.folder];
-        if let Some(reference) = folders.iter().find_map(|folder| recipe.read_reference(&folder.join(name)).ok()) {
-            return Evaluator::new(scene, terms, reference);
+        if let Some(reference) = folders.iter().find_map(|folder| key.read_reference(&folder.join(name)).ok()) {
+            return Evaluator::new(scene, settings, reference);
         }
         // A reference under an older version of the scene hash has another name, and needs only a new header.
         let store = &self.gate.store;
-        let old_name = Stored::read(&store.folder.join(store.blessed_name(case))).ok().and_then(|old| old.reference);
-        let judge = match old_name.and_then(|name| recipe.read_reference(&store.folder.join(name)).ok()) {
-            Some(reference) => Evaluator::new(scene, terms, reference)?,
-            None => Evaluator::render(scene, terms, self.gate.progress)?,
+        let old_name =
+            StoredImage::read(&store.folder.join(store.blessed_name(case))).ok().and_then(|old| old.reference);
+        let evaluator = match old_name.and_then(|name| key.read_reference(&store.folder.join(name)).ok()) {
+            Some(reference) => Evaluator::new(scene, settings, reference)?,
+            None => Evaluator::render(scene, settings, self.gate.progress)?,
         };
-        recipe.reference_file(&judge.reference).write_compressed(&self.staging.path().join(name))?;
+        key.reference_file(&evaluator.reference).write_compressed(&self.staging.path().join(name))?;
         self.staged.push(name.to_owned());
-        Ok(judge)
+        Ok(evaluator)
     }
 
     /// Moves the new files into place, and removes the references that this leaves unused.
@@ -108,9 +109,9 @@ fn draft_folder(folder: &Path) -> Result<TempDir> {
     made.map_err(|cause| Error::io("write to", folder, cause))
 }
 
-/// By the blessed pictures of every suite in `folder`.
+/// The references that the blessed images of every suite in `folder` name.
 fn references_in_use(folder: &Path) -> HashSet<String> {
     let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let blessed = paths.filter(|path| path.to_string_lossy().ends_with(BLESSED_SUFFIX));
-    blessed.filter_map(|path| Stored::read(&path).ok()?.reference).collect()
+    blessed.filter_map(|path| StoredImage::read(&path).ok()?.reference).collect()
 }

@@ -1,4 +1,4 @@
-//! Whether a shadow pass has moved from its blessed picture, overall or in any patch.
+//! Whether a shadow pass has moved from its blessed image, overall or in any patch.
 //!
 //! Channels are compared one by one, so a change of hue counts as much as one of brightness.
 
@@ -11,7 +11,7 @@ const PATCH_SIDES: [usize; 6] = [3, 6, 12, 24, 48, 96];
 /// A patch of this side has the overall limit, and smaller ones more in proportion. At the default limit one
 /// pixel may then flip, as it can where two platforms round a sine differently, but two together may not.
 const SIDE_OF_OVERALL_LIMIT: f64 = 100.0;
-/// The standard errors by which a sum over path-traced pixels may move. There are millions of patches.
+/// The tolerance, in standard errors, of a sum over path-traced pixels. It is high since there are millions of patches.
 const SIGMAS: f64 = 6.0;
 
 /// A change beyond its limit. Changes are means of the channel that moved most.
@@ -25,9 +25,9 @@ pub struct Drift {
 }
 
 impl Drift {
-    /// `None` if the pixels whose weight is above 0 are within `limit`. The pictures have one size.
+    /// `None` if the pixels whose weight is above 0 are within `limit`. The images have one size.
     pub fn between(blessed: &Image, present: &Image, weights: &[f32], limit: f64) -> Option<Self> {
-        let (sums, size) = (Sums::new(blessed, present, weights), [blessed.width, blessed.height]);
+        let (sums, size) = (SummedAreaTables::new(blessed, present, weights), [blessed.width, blessed.height]);
         let scored = || blessed.rgb.iter().zip(weights).filter(|(_, weight)| **weight > 0.0);
         let area =
             [scored().filter(|(rgb, _)| in_shadow(rgb)).count(), scored().count()].into_iter().find(|&n| n > 0)?;
@@ -48,19 +48,19 @@ pub fn change_map(blessed: &Image, present: &Image, weights: &[f32]) -> ErrorMap
     ErrorMap { width: blessed.width, height: blessed.height, values }
 }
 
-/// A change counts for nothing in a pixel that is not scored, and in a caustic by its share of the brightness.
+/// The weight of a change: 0 in a pixel that is not scored, and relative to the brightness in a caustic.
 fn scale(blessed: &Image, present: &Image, weights: &[f32], pixel: usize) -> f32 {
     f32::from(weights[pixel] > 0.0) / blessed.rgb[pixel].midpoint(present.rgb[pixel]).max_element().max(1.0)
 }
 
 /// Summed-area tables (Crow 1984) of the change and of its variance.
-struct Sums {
+struct SummedAreaTables {
     size: [usize; 2],
     table: Vec<[DVec3; 2]>,
 }
 
-impl Sums {
-    /// Between noisy pictures the change keeps its sign, so that noise cancels and a bias does not.
+impl SummedAreaTables {
+    /// Between noisy images the change keeps its sign, so that noise cancels and a bias does not.
     fn new(blessed: &Image, present: &Image, weights: &[f32]) -> Self {
         let stderrs = blessed.stderr.as_ref().zip(present.stderr.as_ref());
         let terms = |pixel: usize| {
@@ -110,7 +110,7 @@ mod tests {
 
     const SIDE: usize = 256;
 
-    fn picture(shade: impl Fn(usize, usize) -> Vec3) -> Image {
+    fn image(shade: impl Fn(usize, usize) -> Vec3) -> Image {
         Image::opaque(SIDE, SIDE, (0..SIDE * SIDE).map(|pixel| shade(pixel % SIDE, pixel / SIDE)).collect())
     }
 
@@ -119,7 +119,7 @@ mod tests {
     }
 
     fn grey_with_square(side: usize, color: Vec3) -> Image {
-        picture(
+        image(
             |x, y| {
                 if (101..101 + side).contains(&x) && (77..77 + side).contains(&y) { color } else { Vec3::splat(0.5) }
             },
@@ -144,18 +144,18 @@ mod tests {
     #[test]
     fn a_shift_of_hue_at_equal_luminance_is_found() {
         let shifted = Vec3::splat(0.5) + 0.02 * Vec3::new(LUMINANCE.y, -LUMINANCE.x, 0.0);
-        assert!(drift(&picture(|_, _| Vec3::splat(0.5)), &picture(|_, _| shifted)).is_some());
+        assert!(drift(&image(|_, _| Vec3::splat(0.5)), &image(|_, _| shifted)).is_some());
     }
 
     #[test]
     fn lit_floor_does_not_dilute_a_change() {
-        let shadow = |level| picture(|x, y| Vec3::splat(if x < 10 && y < 10 { level } else { 1.0 }));
+        let shadow = |level| image(|x, y| Vec3::splat(if x < 10 && y < 10 { level } else { 1.0 }));
         assert!((drift(&shadow(0.5), &shadow(0.51)).unwrap().overall - 0.01).abs() < 1e-6);
     }
 
     #[test]
     fn noise_passes_but_a_bias_beneath_it_does_not() {
-        let flat = |level| picture(|_, _| Vec3::splat(level));
+        let flat = |level| image(|_, _| Vec3::splat(level));
         assert!(drift(&noisy(flat(0.5), 1), &noisy(flat(0.5), 2)).is_none());
         assert!(drift(&noisy(flat(0.5), 1), &noisy(flat(0.51), 2)).is_some());
         assert!(drift(&noisy(flat(0.5), 1), &noisy(grey_with_square(8, Vec3::splat(0.2)), 2)).is_some());

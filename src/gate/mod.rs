@@ -1,17 +1,17 @@
-//! The regression gate: a suite of cases, each held to its true shadow and to its blessed picture.
+//! The regression gate: a suite of cases, each compared with its reference and its blessed image.
 
 mod bless;
 mod check;
 mod drift;
 mod report;
+mod result;
 mod setup;
 mod store;
 mod suite;
-mod verdict;
 
 pub use bless::Blessing;
 pub use check::check;
 pub use report::{failure_report, junit};
-pub use setup::{Gate, Overrides};
+pub use result::{CaseResult, FailureKind};
+pub use setup::{CaseOverrides, Gate};
 pub use suite::{Case, Suite, SuiteFile};
-pub use verdict::{Kind, Verdict};

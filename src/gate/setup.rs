@@ -1,7 +1,7 @@
-//! What checking and blessing share: a case's scene and terms, and its present picture.
+//! What checking and blessing share: a case's scene and settings, and its present image.
 
-use super::store::{Recipe, Store};
-use super::suite::{Case, Subject, Suite};
+use super::store::{ReferenceKey, SuiteFolder};
+use super::suite::{Case, CaseSubject, Suite};
 use crate::compare::{EvalSettings, Evaluation, Evaluator, evaluate_capture};
 use crate::error::Result;
 use crate::import;
@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 /// Settings that replace those of every case.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Overrides {
+pub struct CaseOverrides {
     pub budget: Budget,
     pub size: Option<[usize; 2]>,
     pub seed: u64,
@@ -23,28 +23,28 @@ type SceneKey = (PathBuf, Option<[usize; 2]>);
 
 /// Runs the cases of one suite.
 pub struct Gate<'a> {
-    pub(super) store: Store,
+    pub(super) store: SuiteFolder,
     pub(super) progress: &'a dyn Progress,
-    overrides: Overrides,
+    overrides: CaseOverrides,
     /// Neighbouring cases mostly share a scene.
     last_scene: Option<(SceneKey, Scene)>,
 }
 
 /// A case, ready to render.
-pub(super) struct Setup {
+pub(super) struct PreparedCase {
     pub scene: Scene,
-    pub terms: EvalSettings,
-    pub recipe: Recipe,
-    /// The scene's, unless the case before gave them.
+    pub settings: EvalSettings,
+    pub key: ReferenceKey,
+    /// The scene's warnings, unless the previous case reported them.
     pub warnings: Vec<String>,
 }
 
 impl<'a> Gate<'a> {
-    pub fn new(suite: &Suite, overrides: Overrides, progress: &'a dyn Progress) -> Self {
-        Self { store: Store::beside(&suite.path), progress, overrides, last_scene: None }
+    pub fn new(suite: &Suite, overrides: CaseOverrides, progress: &'a dyn Progress) -> Self {
+        Self { store: SuiteFolder::beside(&suite.path), progress, overrides, last_scene: None }
     }
 
-    pub(super) fn set_up(&mut self, case: &Case) -> Result<Setup> {
+    pub(super) fn prepare(&mut self, case: &Case) -> Result<PreparedCase> {
         let wanted = (case.scene.clone(), self.overrides.size.or(case.size));
         let (scene, warnings) = match self.last_scene.take().filter(|(loaded, _)| *loaded == wanted) {
             Some((_, scene)) => (scene, Vec::new()),
@@ -56,23 +56,27 @@ impl<'a> Gate<'a> {
         };
         self.last_scene = Some((wanted, scene.clone()));
         let budget = if self.overrides.budget == Budget::default() { case.budget } else { self.overrides.budget };
-        let terms = EvalSettings { budget, seed: self.overrides.seed, mask: case.scope.clone() };
-        let recipe = Recipe::new(&scene, &terms, case.reference.is_some());
-        Ok(Setup { scene, terms, recipe, warnings })
+        let settings = EvalSettings { budget, seed: self.overrides.seed, mask: case.scope.clone() };
+        let key = ReferenceKey::new(&scene, &settings, case.reference.is_some());
+        Ok(PreparedCase { scene, settings, key, warnings })
     }
 
-    /// The case's picture as it is now, scored.
-    pub(super) fn present(&self, case: &Case, judge: &Evaluator) -> Result<Evaluation> {
-        let Evaluator { scene, settings: terms, .. } = judge;
+    /// The case's image as it is now, scored.
+    pub(super) fn present(&self, case: &Case, evaluator: &Evaluator) -> Result<Evaluation> {
+        let Evaluator { scene, settings, .. } = evaluator;
         match &case.subject {
-            Subject::Capture(capture) => evaluate_capture(judge, &capture.read(scene.camera().size)?),
-            // Traced afresh: the judge would hand back the stored reference, which proves nothing.
-            Subject::Method(Method::Reference(spec)) => {
-                let traced =
-                    render::reference(scene, spec.options(Pass::Shadow, terms.seed), terms.budget, self.progress)?;
-                judge.evaluate_image(traced.picture, traced.warnings)
+            CaseSubject::Capture(capture) => evaluate_capture(evaluator, &capture.read(scene.camera().size)?),
+            // Rendered again: the evaluator would return the stored reference, which tests nothing.
+            CaseSubject::Method(Method::Reference(spec)) => {
+                let traced = render::reference(
+                    scene,
+                    spec.options(Pass::Shadow, settings.seed),
+                    settings.budget,
+                    self.progress,
+                )?;
+                evaluator.evaluate_image(traced.picture, traced.warnings)
             }
-            Subject::Method(method) => judge.evaluate_method(method, self.progress),
+            CaseSubject::Method(method) => evaluator.evaluate_method(method, self.progress),
         }
     }
 }

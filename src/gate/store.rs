@@ -1,10 +1,10 @@
-//! The files beside a suite: a blessed picture for each case, and references, which cases share.
+//! The files beside a suite: a blessed image for each case, and references, which cases share.
 
 use super::suite::Case;
 use crate::compare::EvalSettings;
 use crate::error::{Error, Result};
 use crate::images::{Exr, Image};
-use crate::render::provenance::{self, Provenance, agree};
+use crate::render::provenance::{self, Provenance, check_equal};
 use crate::render::{Budget, Fingerprint, Reference, SceneMatch};
 use crate::scene::Scene;
 use crate::{files, limits};
@@ -15,8 +15,8 @@ use xxhash_rust::xxh3::Xxh3;
 pub const BLESSED_SUFFIX: &str = ".blessed.exr";
 const REFERENCE_SUFFIX: &str = ".reference.exr";
 
-/// Everything that decides a case's reference, but for the release: a later one must accept what an earlier stored.
-pub struct Recipe {
+/// Everything that determines a case's reference. The release is left out, so that later ones accept stored files.
+pub struct ReferenceKey {
     scene: Scene,
     provenance: Provenance,
     /// The size, budget and seed, in words. A default is left out, so that it may change.
@@ -24,20 +24,21 @@ pub struct Recipe {
     hash: String,
 }
 
-impl Recipe {
-    pub fn new(scene: &Scene, terms: &EvalSettings, given_reference: bool) -> Self {
-        let Budget { spp, noise, time } = terms.budget;
+impl ReferenceKey {
+    pub fn new(scene: &Scene, settings: &EvalSettings, given_reference: bool) -> Self {
+        let Budget { spp, noise, time } = settings.budget;
         let [width, height] = scene.camera().size;
-        let settings = [
+        let parts = [
             Some(format!("{width}x{height}")),
-            spp.or(scene.description().spp.filter(|_| !terms.budget.is_open_ended())).map(|spp| format!("spp {spp}")),
+            spp.or(scene.description().spp.filter(|_| !settings.budget.is_open_ended()))
+                .map(|spp| format!("spp {spp}")),
             noise.map(|noise| format!("noise {noise}")),
             time.map(|time| format!("time {}s", time.as_secs_f64())),
-            Some(format!("seed {}", terms.seed)),
+            Some(format!("seed {}", settings.seed)),
             given_reference.then(|| "a given reference".to_owned()),
         ];
-        let settings = settings.into_iter().flatten().collect::<Vec<_>>().join(", ");
-        let provenance = Provenance::of_true_shadow(scene, terms.seed);
+        let provenance = Provenance::of_true_shadow(scene, settings.seed);
+        let settings = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
         let hash = text_hash(&format!("{} {settings}", provenance.fingerprint));
         Self { scene: scene.clone(), provenance, settings, hash }
     }
@@ -47,8 +48,8 @@ impl Recipe {
     }
 
     /// `reference` is the name of the stored reference, if the case uses one.
-    pub fn blessed_file(&self, case: &Case, picture: &Image, spp: u32, reference: Option<&str>) -> Result<Exr> {
-        let mut exr = self.stamp(&Provenance { method: case.subject.label(), ..self.provenance.clone() }, picture, spp);
+    pub fn blessed_file(&self, case: &Case, image: &Image, spp: u32, reference: Option<&str>) -> Result<Exr> {
+        let mut exr = self.stamp(&Provenance { method: case.subject.label(), ..self.provenance.clone() }, image, spp);
         if let Some(name) = reference {
             provenance::set(&mut exr, "reference", name);
         }
@@ -56,14 +57,14 @@ impl Recipe {
         Ok(exr)
     }
 
-    fn stamp(&self, provenance: &Provenance, picture: &Image, spp: u32) -> Exr {
-        let mut exr = provenance.stamp(picture, spp);
+    fn stamp(&self, provenance: &Provenance, image: &Image, spp: u32) -> Exr {
+        let mut exr = provenance.stamp(image, spp);
         provenance::set(&mut exr, "settings", &self.settings);
         provenance::set(&mut exr, "recipe_hash", &self.hash);
         exr
     }
 
-    pub fn validity(&self, blessed: &Stored) -> Validity {
+    pub fn validity(&self, blessed: &StoredImage) -> Validity {
         if blessed.settings != self.settings {
             return Validity::Stale(format!("it was blessed at {}, and is now at {}", blessed.settings, self.settings));
         }
@@ -78,16 +79,19 @@ impl Recipe {
         }
     }
 
-    /// The reference in the file at `path`, if this recipe made it.
+    /// The reference in the file at `path`, if it matches this key.
     pub fn read_reference(&self, path: &Path) -> Result<Reference> {
-        let Stored { picture, spp, settings, fingerprint, method, .. } = Stored::read(path)?;
-        let agreement =
-            agree("recipe", &settings, &self.settings).and(agree("method", &method, &self.provenance.method));
+        let StoredImage { image, spp, settings, fingerprint, method, .. } = StoredImage::read(path)?;
+        let agreement = check_equal("size, budget and seed", &settings, &self.settings).and(check_equal(
+            "method",
+            &method,
+            &self.provenance.method,
+        ));
         agreement.map_err(|error| error.in_file(path))?;
         if fingerprint.compare(&self.scene, &self.provenance.fingerprint) != SceneMatch::Same {
             return Err(Error::new("it is the reference of another scene").in_file(path));
         }
-        Ok(Reference { picture, spp, noise: None, discarded: 0, warnings: Vec::new() })
+        Ok(Reference { picture: image, spp, noise: None, discarded: 0, warnings: Vec::new() })
     }
 }
 
@@ -119,11 +123,11 @@ fn text_hash(text: &str) -> String {
     Sha256::digest(text)[..16].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// A blessed picture or a reference, as read back.
-pub struct Stored {
-    pub picture: Image,
+/// A blessed image or a reference, as read back.
+pub struct StoredImage {
+    pub image: Image,
     pub method: String,
-    /// The name of a blessed picture's stored reference.
+    /// The name of a blessed image's stored reference.
     pub reference: Option<String>,
     spp: u32,
     settings: String,
@@ -132,21 +136,21 @@ pub struct Stored {
     source_hash: Option<String>,
 }
 
-impl Stored {
+impl StoredImage {
     pub fn read(path: &Path) -> Result<Self> {
         Self::from_exr(&Exr::read(path)?).map_err(|error| error.in_file(path))
     }
 
     fn from_exr(exr: &Exr) -> Result<Self> {
-        let (Provenance { method, fingerprint, .. }, picture) = (Provenance::read(exr)?, exr.picture()?);
-        picture.check_finite()?;
-        // A NaN error bar would excuse any drift.
-        if picture.stderr.iter().flatten().any(|stderr| !stderr.is_finite()) {
+        let (Provenance { method, fingerprint, .. }, image) = (Provenance::read(exr)?, exr.to_image()?);
+        image.check_finite()?;
+        // A NaN standard error would hide any drift.
+        if image.stderr.iter().flatten().any(|stderr| !stderr.is_finite()) {
             return Err(Error::new("its error bars are damaged"));
         }
         let is_plain = |name: &String| name.ends_with(REFERENCE_SUFFIX) && name.chars().all(is_portable);
         Ok(Self {
-            picture,
+            image,
             method,
             reference: provenance::get(exr, "reference").ok().filter(is_plain),
             spp: provenance::get(exr, "spp")?,
@@ -158,13 +162,13 @@ impl Stored {
 }
 
 /// Where a suite's files are.
-pub struct Store {
+pub struct SuiteFolder {
     pub folder: PathBuf,
     /// Keeps apart the cases of suites that share a folder.
     prefix: String,
 }
 
-impl Store {
+impl SuiteFolder {
     pub fn beside(suite: &Path) -> Self {
         let folder = suite.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let prefix = match stem(suite).as_str() {
@@ -178,8 +182,8 @@ impl Store {
         format!("{}{}{BLESSED_SUFFIX}", self.prefix, file_safe(&case.name))
     }
 
-    pub fn reference_name(case: &Case, recipe: &Recipe) -> String {
-        format!("{}.{}{REFERENCE_SUFFIX}", stem(&case.scene), &recipe.hash[..8])
+    pub fn reference_name(case: &Case, key: &ReferenceKey) -> String {
+        format!("{}.{}{REFERENCE_SUFFIX}", stem(&case.scene), &key.hash[..8])
     }
 }
 

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 const DEFAULT_MAX_DRIFT: f64 = 0.004;
 
-/// The cases that `shadowref check` holds to their true shadows and their blessed pictures.
+/// The cases that `shadowref check` compares with their references and their blessed images.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(title = "shadowref suite")]
@@ -43,7 +43,7 @@ struct CaseTable {
     unshadowed: Option<String>,
     /// The same view with the lights off.
     unlit: Option<String>,
-    /// The reference's samples a pixel; by default the scene's, or 256.
+    /// The reference's samples per pixel; by default the scene's, or 256.
     #[schemars(range(min = 1))]
     spp: Option<u32>,
     /// Render the reference until its RMS standard error is under this.
@@ -52,11 +52,11 @@ struct CaseTable {
     size: Option<[usize; 2]>,
     /// The highest `error` that passes.
     max_error: Option<f64>,
-    /// The mean change from the blessed picture that passes, per pixel of shadow. The default is 0.004.
+    /// The mean change from the blessed image that passes, per pixel of shadow. The default is 0.004.
     max_drift: Option<f64>,
-    /// Judge only this rectangle: [x, y, width, height] in pixels, or text such as "25%,50%,50%,50%".
+    /// Score only this rectangle: [x, y, width, height] in pixels, or text such as "25%,50%,50%,50%".
     region: Option<RegionValue>,
-    /// Judge only the shadows on these objects or materials.
+    /// Score only the shadows on these objects or materials.
     #[serde(default)]
     receivers: Vec<String>,
     /// An EXR of the true shadow pass from `render` or `merge`, used in place of rendering one.
@@ -80,7 +80,7 @@ pub struct Suite {
 pub struct Case {
     pub name: String,
     pub scene: PathBuf,
-    pub subject: Subject,
+    pub subject: CaseSubject,
     pub budget: Budget,
     pub size: Option<[usize; 2]>,
     pub max_error: Option<f64>,
@@ -90,12 +90,12 @@ pub struct Case {
 }
 
 /// What a case tests.
-pub enum Subject {
+pub enum CaseSubject {
     Method(Method),
     Capture(Capture),
 }
 
-impl Subject {
+impl CaseSubject {
     /// Its method as typed, or `image`.
     pub fn label(&self) -> String {
         match self {
@@ -115,8 +115,8 @@ impl Suite {
     /// The cases called `names`, or all of them if there are no names.
     pub fn select(&self, names: &[String]) -> Result<Vec<&Case>> {
         let known = || self.cases.iter().map(|case| case.name.as_str());
-        if let Some(stranger) = names.iter().find(|name| !known().any(|known| known == *name)) {
-            return Err(Error::unknown("case", stranger, known()).in_file(&self.path));
+        if let Some(unknown) = names.iter().find(|name| !known().any(|known| known == *name)) {
+            return Err(Error::unknown("case", unknown, known()).in_file(&self.path));
         }
         Ok(self.cases.iter().filter(|case| names.is_empty() || names.contains(&case.name)).collect())
     }
@@ -145,9 +145,9 @@ impl CaseTable {
         let [image, unshadowed, unlit, reference] =
             [&self.image, &self.unshadowed, &self.unlit, &self.reference].map(|name| name.as_ref().map(path));
         let subject = match (&self.method, image, unshadowed, unlit) {
-            (Some(method), None, None, None) => Subject::Method(method.parse()?),
+            (Some(method), None, None, None) => CaseSubject::Method(method.parse()?),
             (None, Some(_), None, Some(_)) => return Err(Error::new("`unlit` needs `unshadowed`")),
-            (None, Some(image), unshadowed, unlit) => Subject::Capture(Capture { image, unshadowed, unlit }),
+            (None, Some(image), unshadowed, unlit) => CaseSubject::Capture(Capture { image, unshadowed, unlit }),
             _ => return Err(Error::new("a case has either `method`, or `image` with any `unshadowed` and `unlit`")),
         };
         let region = self.region.map(|region| match region {

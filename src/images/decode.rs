@@ -13,7 +13,7 @@ use std::path::Path;
 
 /// What a file's samples can hold.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Range {
+pub enum DynamicRange {
     /// sRGB codes from black to white: PNG, JPEG.
     Low,
     /// Linear light: EXR, Radiance HDR.
@@ -61,13 +61,13 @@ fn check_texture_size([width, height]: [usize; 2]) -> Result<()> {
 }
 
 /// Integer samples are taken as sRGB, and floats as linear.
-pub(super) fn picture(bytes: &[u8], named: Option<ImageFormat>) -> Result<(Image, Range)> {
+pub(super) fn image(bytes: &[u8], named: Option<ImageFormat>) -> Result<(Image, DynamicRange)> {
     let image = decode(bytes, named, check_size)?;
     let (width, height) = (image.width() as usize, image.height() as usize);
     let ((rgb, alpha), range) = match image.color().bytes_per_pixel() / image.color().channel_count() {
-        1 => (linear(&image.into_rgba8(), u8::MAX), Range::Low),
-        2 => (linear(&image.into_rgba16(), u16::MAX), Range::Low),
-        _ => (split(&image.into_rgba32f(), |value| value, |alpha| alpha), Range::High),
+        1 => (linear(&image.into_rgba8(), u8::MAX), DynamicRange::Low),
+        2 => (linear(&image.into_rgba16(), u16::MAX), DynamicRange::Low),
+        _ => (split(&image.into_rgba32f(), |value| value, |alpha| alpha), DynamicRange::High),
     };
     Ok((Image { width, height, rgb, alpha, stderr: None }, range))
 }
@@ -97,10 +97,10 @@ fn decode(bytes: &[u8], named: Option<ImageFormat>, check: fn([usize; 2]) -> Res
     if format == Some(ImageFormat::Jpeg) && !jpeg_is_whole(bytes) {
         return Err(Error::new("the JPEG is cut off").with_fix("copy or save it again"));
     }
-    DynamicImage::from_decoder(decoder).map_err(broken)
+    DynamicImage::from_decoder(decoder).map_err(decode_error)
 }
 
-/// Whether the end marker follows the first scan. The decoder would paint what is missing grey, in silence.
+/// Whether the end marker follows the first scan. The decoder would silently fill the missing part with grey.
 fn jpeg_is_whole(bytes: &[u8]) -> bool {
     const START_OF_SCAN: u8 = 0xda;
     // The segments before the scan are stepped over, since a thumbnail in one has an end marker of its own.
@@ -126,13 +126,13 @@ pub(super) fn read_header<'a>(
     format: Option<ImageFormat>,
 ) -> Result<(impl ImageDecoder + 'a, [usize; 2])> {
     let Some(format) = format.filter(ImageFormat::reading_enabled) else {
-        return Err(Error::new("it is not a picture in a known format").with_fix("save it as PNG or JPEG"));
+        return Err(Error::new("it is not an image in a known format").with_fix("save it as PNG or JPEG"));
     };
-    let decoder = ImageReader::with_format(stream, format).into_decoder().map_err(broken)?;
+    let decoder = ImageReader::with_format(stream, format).into_decoder().map_err(decode_error)?;
     let size = <[u32; 2]>::from(decoder.dimensions()).map(|side| side as usize);
     Ok((decoder, size))
 }
 
-fn broken(cause: ImageError) -> Error {
-    Error::new(format!("cannot decode the picture: {cause}")).with_fix("it may be cut off or damaged: save it again")
+fn decode_error(cause: ImageError) -> Error {
+    Error::new(format!("cannot decode the image: {cause}")).with_fix("it may be cut off or damaged: save it again")
 }

@@ -1,4 +1,4 @@
-//! From linear light to what a screen shows.
+//! Exposure, tone mapping and sRGB encoding.
 
 use super::{Bitmap, Image};
 use crate::error::{Error, Result};
@@ -10,16 +10,16 @@ use image::{ExtendedColorType, ImageEncoder};
 use std::array::from_fn;
 use std::sync::LazyLock;
 
-/// How a picture is shown in a PNG or JPEG. An EXR is never changed by it.
+/// How an image is shown in a PNG or JPEG. An EXR is never changed by it.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
-pub struct Display {
+pub struct DisplayTransform {
     /// In stops.
     pub exposure: f32,
     /// Applied after the exposure.
     pub tone_map: ToneMap,
 }
 
-/// How light brighter than white is brought into range.
+/// The tone mapping operator.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
@@ -33,11 +33,11 @@ pub enum ToneMap {
     Aces,
 }
 
-/// Any tone map is white by here, and the square is still finite.
+/// Every tone map saturates below this, and its square is still finite.
 const BRIGHTEST: f32 = 1e15;
 
 impl ToneMap {
-    /// The factors of x² and x above the line, then of x², x and 1 below it, with the fit's own exposure undone.
+    /// The numerator's coefficients of x² and x, then the denominator's of x², x and 1, with the fit's exposure undone.
     pub(crate) const ACES: [f32; 5] = [0.36 * 2.51, 0.6 * 0.03, 0.36 * 2.43, 0.6 * 0.59, 0.14];
 
     /// The ACES curve of one channel, not clipped.
@@ -59,12 +59,12 @@ impl ToneMap {
     }
 }
 
-impl Display {
+impl DisplayTransform {
     /// A shadow pass as it is scored: on a floor of albedo 0.5, so that caustics up to 2 show.
     pub(crate) const SHADOW: Self = Self { exposure: -1.0, tone_map: ToneMap::None };
 }
 
-/// Steps of linear light so fine that at most one 8-bit code ends within each.
+/// The size of the lookup table over linear values. At most one 8-bit code ends within each step.
 const STEPS: usize = 4096;
 
 /// For each step, the code at its start and the light at which the next code begins.
@@ -81,8 +81,8 @@ fn srgb_code(light: f32) -> u8 {
 }
 
 impl Image {
-    /// The picture as opaque 8-bit sRGB.
-    pub(crate) fn to_bitmap(&self, display: &Display) -> Bitmap {
+    /// The image as opaque 8-bit sRGB.
+    pub(crate) fn to_bitmap(&self, display: &DisplayTransform) -> Bitmap {
         let gain = display.exposure.exp2();
         let texel = |pixel: usize| {
             let shown = display.tone_map.apply(self.rgb[pixel] * gain);
@@ -92,7 +92,7 @@ impl Image {
     }
 
     /// The bytes of a PNG file.
-    pub(crate) fn to_png(&self, display: &Display) -> Result<Vec<u8>> {
+    pub(crate) fn to_png(&self, display: &DisplayTransform) -> Result<Vec<u8>> {
         self.to_bitmap(display).to_png()
     }
 }
@@ -122,7 +122,7 @@ impl Bitmap {
         } else {
             encoder.write_image(self.texels.as_flattened(), width, height, ExtendedColorType::Rgba8)
         };
-        written.map_err(|cause| Error::new(format!("cannot encode the picture: {cause}")))
+        written.map_err(|cause| Error::new(format!("cannot encode the image: {cause}")))
     }
 }
 
@@ -142,8 +142,8 @@ mod tests {
 
     #[test]
     fn exposure_comes_before_the_tone_map() {
-        let picture = Image::opaque(1, 1, vec![Vec3::splat(0.25)]);
-        let shown = |exposure, tone_map| picture.to_bitmap(&Display { exposure, tone_map }).texels[0][1];
+        let image = Image::opaque(1, 1, vec![Vec3::splat(0.25)]);
+        let shown = |exposure, tone_map| image.to_bitmap(&DisplayTransform { exposure, tone_map }).texels[0][1];
         // Linear 0.5 is the code 188, and 0.6733 is 214.
         assert_eq!(shown(1.0, ToneMap::None), 188);
         assert_eq!(shown(2.0, ToneMap::Reinhard), 188);

@@ -33,20 +33,20 @@ pub struct Exr {
     pub attributes: BTreeMap<String, String>,
 }
 
-/// Where the stored pixels lie, and the frame that is meant to be seen.
+/// The data window and the display window.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Windows {
+pub(super) struct ExrWindows {
     pub data: IntegerBounds,
     pub display: IntegerBounds,
 }
 
 impl Exr {
-    /// The channels `R`, `G`, `B` and `A` of `picture`, and `stderr.R` and so on if it has them.
-    pub fn new(picture: &Image) -> Self {
-        let mut exr = Self { width: picture.width, height: picture.height, ..Self::default() };
-        exr.insert_rgb(COLOR, &picture.rgb);
-        exr.channels.insert("A".into(), picture.alpha.clone());
-        if let Some(stderr) = &picture.stderr {
+    /// The channels `R`, `G`, `B` and `A` of `image`, and `stderr.R` and so on if it has them.
+    pub fn new(image: &Image) -> Self {
+        let mut exr = Self { width: image.width, height: image.height, ..Self::default() };
+        exr.insert_rgb(COLOR, &image.rgb);
+        exr.channels.insert("A".into(), image.alpha.clone());
+        if let Some(stderr) = &image.stderr {
             exr.insert_rgb(STDERR, stderr);
         }
         exr
@@ -66,8 +66,8 @@ impl Exr {
         Some(parallel::tabulate(r.len(), |pixel| Vec3::new(r[pixel], g[pixel], b[pixel])))
     }
 
-    /// The picture that [`Self::new`] stored.
-    pub fn picture(&self) -> Result<Image> {
+    /// The image that [`Self::new`] stored.
+    pub fn to_image(&self) -> Result<Image> {
         let rgb = self.rgb(COLOR).ok_or_else(|| Error::new("it has no R, G and B channels"))?;
         let alpha = self.channels.get("A").cloned().unwrap_or_else(|| vec![1.0; rgb.len()]);
         Ok(Image { width: self.width, height: self.height, rgb, alpha, stderr: self.rgb(STDERR) })
@@ -134,8 +134,8 @@ impl Exr {
     }
 }
 
-/// The colour picture in anyone's EXR, in sRGB primaries. What had to be assumed is added to `notes`.
-pub(super) fn picture(bytes: &[u8], notes: &mut Vec<String>) -> Result<(Image, Windows)> {
+/// The colour image in an EXR from any program, in sRGB primaries. Assumptions are added to `notes`.
+pub(super) fn image(bytes: &[u8], notes: &mut Vec<String>) -> Result<(Image, ExrWindows)> {
     let meta = headers(stream(Cursor::new(bytes)))?;
     let (part, wanted) = color_channels(&meta, notes)?;
     let header = &meta.headers[part];
@@ -145,25 +145,25 @@ pub(super) fn picture(bytes: &[u8], notes: &mut Vec<String>) -> Result<(Image, W
     if let Some(grey) = grey {
         exr.channels.extend(COLOR.map(|name| (name.into(), grey.clone())));
     }
-    let mut picture = exr.picture()?;
+    let mut image = exr.to_image()?;
     if let Some(matrix) = conversion.and_then(primaries::to_srgb) {
-        convert(&mut picture, matrix)?;
+        convert(&mut image, matrix)?;
         notes.push("its colours were converted to sRGB from the primaries in its header".into());
     }
-    Ok((picture, Windows { data: header.data_window(), display: header.shared_attributes.display_window }))
+    Ok((image, ExrWindows { data: header.data_window(), display: header.shared_attributes.display_window }))
 }
 
-fn convert(picture: &mut Image, matrix: Mat3) -> Result<()> {
+fn convert(image: &mut Image, matrix: Mat3) -> Result<()> {
     if !matrix.is_finite() {
         return Err(Error::new("the chromaticities in its header describe no colour space"));
     }
-    parallel::update(&mut picture.rgb, |_, pixel| *pixel = matrix * *pixel);
-    picture.stderr = None;
+    parallel::update(&mut image.rgb, |_, pixel| *pixel = matrix * *pixel);
+    image.stderr = None;
     Ok(())
 }
 
 /// From the names of channels in a file to the names that they are read under.
-type Wanted = HashMap<String, String>;
+type ChannelNames = HashMap<String, String>;
 
 fn channel_names(header: &Header) -> impl Iterator<Item = String> {
     header.channels.list.iter().map(|channel| utf8(&channel.name))
@@ -173,14 +173,14 @@ fn utf8(text: &Text) -> String {
     String::from_utf8_lossy(text.bytes()).into_owned()
 }
 
-/// The part and the channels that hold the picture: plain RGB, else a layer's, else luminance.
-fn color_channels(meta: &MetaData, notes: &mut Vec<String>) -> Result<(usize, Wanted)> {
+/// The part and the channels that hold the image: plain RGB, else a layer's, else luminance.
+fn color_channels(meta: &MetaData, notes: &mut Vec<String>) -> Result<(usize, ChannelNames)> {
     let names: Vec<HashSet<String>> = meta.headers.iter().map(|header| channel_names(header).collect()).collect();
     let layers = meta.headers.iter().enumerate().flat_map(|(part, header)| {
         channel_names(header).filter_map(move |name| Some((part, name.strip_suffix('R')?.to_owned())))
     });
     let layers = layers.filter(|(part, layer)| COLOR.iter().all(|c| names[*part].contains(&format!("{layer}{c}"))));
-    // Blender calls the finished picture of a multilayer file "Combined".
+    // Blender calls the finished image of a multilayer file "Combined".
     if let Some((part, layer)) = layers.min_by_key(|(_, layer)| (!layer.is_empty(), !layer.contains("Combined"))) {
         if !layer.is_empty() || names.len() > 1 {
             notes.push(format!("of its layers, `{layer}R`, `G` and `B` in part {} were read", part + 1));
@@ -200,7 +200,7 @@ fn color_channels(meta: &MetaData, notes: &mut Vec<String>) -> Result<(usize, Wa
     Err(Error::new(format!("it has neither R, G and B channels nor Y, but {found:?}")).with_fix("save it as RGB"))
 }
 
-fn broken(cause: exr::error::Error) -> Error {
+fn decode_error(cause: exr::error::Error) -> Error {
     let fix = match cause {
         exr::error::Error::NotSupported(_) => "save it as flat RGB with ZIP compression",
         _ => "it may be cut off or damaged: save it again",
@@ -208,9 +208,9 @@ fn broken(cause: exr::error::Error) -> Error {
     Error::new(format!("cannot decode the EXR: {cause}")).with_fix(fix)
 }
 
-/// The headers, of which there is at least one, once all that they claim is within the limits.
+/// The headers, of which there is at least one, after checking their sizes against the limits.
 pub(super) fn headers(stream: Stream) -> Result<MetaData> {
-    let meta = exr::block::read(stream, false).map_err(broken)?.into_meta_data();
+    let meta = exr::block::read(stream, false).map_err(decode_error)?.into_meta_data();
     if meta.headers.is_empty() {
         return Err(Error::new("the EXR has no parts"));
     }
@@ -226,7 +226,7 @@ pub(super) fn headers(stream: Stream) -> Result<MetaData> {
 }
 
 /// The `wanted` channels of the largest level of `part`.
-fn decode(bytes: &[u8], meta: &MetaData, part: usize, wanted: &Wanted) -> Result<Exr> {
+fn decode(bytes: &[u8], meta: &MetaData, part: usize, wanted: &ChannelNames) -> Result<Exr> {
     let header = &meta.headers[part];
     let (width, height) = header.layer_size.into();
     let blocks = blocks(bytes, meta, part)?;
@@ -244,16 +244,16 @@ fn decode(bytes: &[u8], meta: &MetaData, part: usize, wanted: &Wanted) -> Result
 /// Blocks that cover the part exactly once, so that no pixel is silently left black.
 fn blocks(bytes: &[u8], meta: &MetaData, part: usize) -> Result<Vec<UncompressedBlock>> {
     let in_part = |block: &BlockIndex| block.layer == part && block.level == exr::math::Vec2(0, 0);
-    let reader = exr::block::read(stream(Cursor::new(bytes)), false).map_err(broken)?;
-    let chunks = reader.filter_chunks(true, |_, _, block| in_part(&block)).map_err(broken)?;
-    let chunks = chunks.collect::<Result<Vec<_>, _>>().map_err(broken)?;
+    let reader = exr::block::read(stream(Cursor::new(bytes)), false).map_err(decode_error)?;
+    let chunks = reader.filter_chunks(true, |_, _, block| in_part(&block)).map_err(decode_error)?;
+    let chunks = chunks.collect::<Result<Vec<_>, _>>().map_err(decode_error)?;
     let unpacked = parallel::map(chunks, |chunk| UncompressedBlock::decompress_chunk(chunk, meta, false));
-    let blocks = unpacked.into_iter().collect::<Result<Vec<_>, _>>().map_err(broken)?;
+    let blocks = unpacked.into_iter().collect::<Result<Vec<_>, _>>().map_err(decode_error)?;
     let pixel_bytes = meta.headers[part].channels.bytes_per_pixel;
     let whole = |block: &&UncompressedBlock| block.data.len() == block.index.pixel_size.area() * pixel_bytes;
     let places: HashSet<_> = blocks.iter().filter(whole).map(|block| block.index).filter(in_part).collect();
     if places.len() < blocks.len() {
-        return Err(broken(exr::error::Error::Invalid("some of its pixels are missing".into())));
+        return Err(decode_error(exr::error::Error::Invalid("some of its pixels are missing".into())));
     }
     Ok(blocks)
 }

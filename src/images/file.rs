@@ -1,8 +1,8 @@
 //! Image files of any format: read by their content, written by their extension.
 
-use super::decode::Range;
-use super::exr::{self, Exr, Windows};
-use super::{Display, Image, check_size, decode};
+use super::decode::DynamicRange;
+use super::exr::{self, Exr, ExrWindows};
+use super::{DisplayTransform, Image, check_size, decode};
 use crate::error::{Error, Result};
 use crate::{files, limits};
 use glam::Vec3;
@@ -15,16 +15,16 @@ const JPEG_QUALITY: u8 = 92;
 
 /// The pixels that a file stores, all finite.
 #[derive(Debug, Clone)]
-pub struct Stored {
-    pub picture: Image,
-    pub range: Range,
+pub struct ImageFile {
+    pub image: Image,
+    pub range: DynamicRange,
     /// What was assumed or converted, each a clause about the file: "it holds only luminance…".
     pub notes: Vec<String>,
     /// Those of an EXR.
-    windows: Option<Windows>,
+    windows: Option<ExrWindows>,
 }
 
-impl Stored {
+impl ImageFile {
     /// Reads the file at `path`. An EXR gives its data window.
     pub fn read(path: &Path) -> Result<Self> {
         if path.is_file() {
@@ -37,34 +37,34 @@ impl Stored {
     fn decode(bytes: &[u8], named: Option<ImageFormat>) -> Result<Self> {
         let mut notes = Vec::new();
         let stored = if image::guess_format(bytes).ok().or(named) == Some(ImageFormat::OpenExr) {
-            let (picture, windows) = exr::picture(bytes, &mut notes)?;
-            Self { picture, range: Range::High, notes, windows: Some(windows) }
+            let (image, windows) = exr::image(bytes, &mut notes)?;
+            Self { image, range: DynamicRange::High, notes, windows: Some(windows) }
         } else {
-            let (picture, range) = decode::picture(bytes, named)?;
-            Self { picture, range, notes, windows: None }
+            let (image, range) = decode::image(bytes, named)?;
+            Self { image, range, notes, windows: None }
         };
-        stored.picture.check_finite()?;
+        stored.image.check_finite()?;
         Ok(stored)
     }
 
-    /// Whether both hold pixels for just the same places.
+    /// Whether both have the same data window.
     pub fn lines_up_with(&self, other: &Self) -> bool {
-        let place = |Self { picture, windows, .. }: &Self| {
-            (windows.map(|windows| windows.data.position).unwrap_or_default(), picture.width, picture.height)
+        let place = |Self { image, windows, .. }: &Self| {
+            (windows.map(|windows| windows.data.position).unwrap_or_default(), image.width, image.height)
         };
         place(self) == place(other)
     }
 
-    /// The picture as it is meant to be seen: an EXR's display window, empty where nothing is stored.
+    /// The image within an EXR's display window, transparent black where nothing is stored.
     pub fn framed(mut self) -> Result<Self> {
-        let Some(Windows { data, display }) = self.windows.filter(|windows| windows.data != windows.display) else {
+        let Some(ExrWindows { data, display }) = self.windows.filter(|windows| windows.data != windows.display) else {
             return Ok(self);
         };
         let size @ [width, height] = [display.size.width(), display.size.height()];
         check_size(size)?;
         let shift = [display.position.x(), display.position.y()].map(i64::from);
         let shift = [shift[0] - i64::from(data.position.x()), shift[1] - i64::from(data.position.y())];
-        let inner = &self.picture;
+        let inner = &self.image;
         let source = |index: usize| {
             let x = usize::try_from((index % width) as i64 + shift[0]).ok().filter(|&x| x < inner.width)?;
             let y = usize::try_from((index / width) as i64 + shift[1]).ok().filter(|&y| y < inner.height)?;
@@ -77,16 +77,16 @@ impl Stored {
         }
         let place = |pixels: &Vec<Vec3>| sources().map(|source| source.map_or(Vec3::ZERO, |at| pixels[at])).collect();
         let alpha = sources().map(|source| source.map_or(0.0, |at| inner.alpha[at])).collect();
-        let picture = Image { width, height, rgb: place(&inner.rgb), alpha, stderr: inner.stderr.as_ref().map(place) };
+        let image = Image { width, height, rgb: place(&inner.rgb), alpha, stderr: inner.stderr.as_ref().map(place) };
         self.notes.push(format!(
             "its {}x{} stored pixels were placed in its {width}x{height} display window",
             inner.width, inner.height
         ));
-        Ok(Self { picture, windows: Some(Windows { data: display, display }), ..self })
+        Ok(Self { image, windows: Some(ExrWindows { data: display, display }), ..self })
     }
 }
 
-/// The whole file of a picture past the limits may take seconds to read.
+/// Checks the size first, since an oversized file may take seconds to read.
 fn check_header(path: &Path) -> Result<()> {
     match decode::open(path)? {
         (stream, Some(ImageFormat::OpenExr)) => exr::headers(stream).map(drop),
@@ -94,25 +94,25 @@ fn check_header(path: &Path) -> Result<()> {
     }
 }
 
-/// The picture in the file at `path`, in linear sRGB. NaN and infinity are refused.
+/// The image in the file at `path`, in linear sRGB. NaN and infinity are refused.
 pub fn read(path: &Path) -> Result<Image> {
-    Ok(Stored::read(path)?.framed().map_err(|error| error.in_file(path))?.picture)
+    Ok(ImageFile::read(path)?.framed().map_err(|error| error.in_file(path))?.image)
 }
 
-enum Format {
+enum OutputFormat {
     Exr,
     Hdr,
     Png,
     Jpeg,
 }
 
-fn format_of(path: &Path) -> Result<Format> {
+fn format_of(path: &Path) -> Result<OutputFormat> {
     match files::extension(path).as_str() {
-        "exr" => Ok(Format::Exr),
-        "hdr" => Ok(Format::Hdr),
-        "png" => Ok(Format::Png),
-        "jpg" | "jpeg" => Ok(Format::Jpeg),
-        _ => Err(Error::new("its extension names no picture format that can be written")
+        "exr" => Ok(OutputFormat::Exr),
+        "hdr" => Ok(OutputFormat::Hdr),
+        "png" => Ok(OutputFormat::Png),
+        "jpg" | "jpeg" => Ok(OutputFormat::Jpeg),
+        _ => Err(Error::new("its extension names no image format that can be written")
             .with_fix("end the name with .exr, .png, .jpg or .hdr")
             .in_file(path)),
     }
@@ -124,18 +124,18 @@ pub fn check_writable(path: &Path) -> Result<()> {
     files::check_writable(path)
 }
 
-/// Writes `picture` in the format that the extension names. Only PNG and JPEG go through `display`.
-pub fn write(path: &Path, picture: &Image, display: &Display) -> Result<()> {
+/// Writes `image` in the format that the extension names. Only PNG and JPEG go through `display`.
+pub fn write(path: &Path, image: &Image, display: &DisplayTransform) -> Result<()> {
     match format_of(path)? {
-        Format::Exr => Exr::new(picture).write(path),
-        Format::Png => files::write(path, picture.to_png(display)?),
-        Format::Jpeg => files::write_with(path, |file| {
+        OutputFormat::Exr => Exr::new(image).write(path),
+        OutputFormat::Png => files::write(path, image.to_png(display)?),
+        OutputFormat::Jpeg => files::write_with(path, |file| {
             let encoder = JpegEncoder::new_with_quality(file, JPEG_QUALITY);
-            picture.to_bitmap(display).encode(encoder).map_err(|error| error.in_file(path))
+            image.to_bitmap(display).encode(encoder).map_err(|error| error.in_file(path))
         }),
-        Format::Hdr => files::write_with(path, |file| {
-            let pixels: Vec<_> = picture.rgb.iter().map(|rgb| image::Rgb(rgb.max(Vec3::ZERO).to_array())).collect();
-            let written = HdrEncoder::new(file).encode(&pixels, picture.width, picture.height);
+        OutputFormat::Hdr => files::write_with(path, |file| {
+            let pixels: Vec<_> = image.rgb.iter().map(|rgb| image::Rgb(rgb.max(Vec3::ZERO).to_array())).collect();
+            let written = HdrEncoder::new(file).encode(&pixels, image.width, image.height);
             written.map_err(|cause| Error::io("write", path, cause))
         }),
     }
@@ -156,7 +156,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         for (name, tolerance) in [("a.exr", 0.0), ("a.HDR", 0.008), ("a.png", 0.005), ("a.jpg", 0.06)] {
             let path = folder.path().join(name);
-            write(&path, &sample(), &Display::default()).unwrap();
+            write(&path, &sample(), &DisplayTransform::default()).unwrap();
             let back = read(&path).unwrap();
             assert_eq!((back.width, back.height), (24, 20));
             assert!(back.rgb.iter().zip(sample().rgb).all(|(a, b)| a.abs_diff_eq(b, tolerance)), "{name}");
@@ -180,11 +180,11 @@ mod tests {
     #[test]
     fn a_jpeg_that_is_cut_off_anywhere_is_refused() {
         let mut whole = Vec::new();
-        sample().to_bitmap(&Display::default()).encode(JpegEncoder::new(&mut whole)).unwrap();
+        sample().to_bitmap(&DisplayTransform::default()).encode(JpegEncoder::new(&mut whole)).unwrap();
         // A comment that holds an end marker, as a thumbnail does.
         whole.splice(2..2, [0xff, 0xfe, 0, 4, 0xff, 0xd9]);
-        assert!(Stored::decode(&whole, None).is_ok());
-        assert!((0..whole.len()).all(|length| Stored::decode(&whole[..length], None).is_err()));
+        assert!(ImageFile::decode(&whole, None).is_ok());
+        assert!((0..whole.len()).all(|length| ImageFile::decode(&whole[..length], None).is_err()));
     }
 
     #[test]
@@ -196,8 +196,8 @@ mod tests {
         for seed in 0..2000 {
             let mut bytes = whole.clone();
             bytes[hash([seed, 0]) as usize % 600] = hash([seed, 1]) as u8;
-            if let Ok(Stored { picture, .. }) = Stored::decode(&bytes, None) {
-                assert_eq!(picture.rgb.len(), picture.width * picture.height);
+            if let Ok(ImageFile { image, .. }) = ImageFile::decode(&bytes, None) {
+                assert_eq!(image.rgb.len(), image.width * image.height);
             }
         }
     }

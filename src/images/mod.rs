@@ -1,4 +1,4 @@
-//! Pictures in memory and on disk, and textures.
+//! Images in memory and on disk, and textures.
 
 mod decode;
 mod display;
@@ -10,9 +10,9 @@ mod stream;
 mod texture;
 
 pub use self::exr::Exr;
-pub use decode::Range;
-pub use display::{Display, ToneMap};
-pub use file::{Stored, check_writable, read, write};
+pub use decode::DynamicRange;
+pub use display::{DisplayTransform, ToneMap};
+pub use file::{ImageFile, check_writable, read, write};
 pub use resample::Crop;
 pub use texture::{Bitmap, Texture, Wrap};
 
@@ -20,7 +20,7 @@ use crate::error::{Error, Result};
 use crate::{limits, parallel};
 use glam::Vec3;
 
-/// A picture in linear sRGB. Row 0 is the top.
+/// An image in linear sRGB. Row 0 is the top.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Image {
     pub(crate) width: usize,
@@ -33,7 +33,7 @@ pub struct Image {
 }
 
 impl Image {
-    /// An opaque picture of `rgb`, row by row.
+    /// An opaque image of `rgb`, row by row.
     pub(crate) fn opaque(width: usize, height: usize, rgb: Vec<Vec3>) -> Self {
         debug_assert_eq!(rgb.len(), width * height);
         Self { width, height, alpha: vec![1.0; rgb.len()], rgb, stderr: None }
@@ -41,12 +41,12 @@ impl Image {
 
     /// Fails, with the count and the first place, if any pixel is NaN or infinite.
     pub(crate) fn check_finite(&self) -> Result<()> {
-        let broken = |index: &usize| !(self.rgb[*index].is_finite() && self.alpha[*index].is_finite());
-        let firsts = parallel::map(parallel::ranges(self.rgb.len(), 1 << 16), |mut pixels| pixels.find(broken));
+        let is_broken = |index: &usize| !(self.rgb[*index].is_finite() && self.alpha[*index].is_finite());
+        let firsts = parallel::map(parallel::ranges(self.rgb.len(), 1 << 16), |mut pixels| pixels.find(is_broken));
         let Some(first) = firsts.into_iter().flatten().next() else { return Ok(()) };
-        let (count, x, y) = ((first..self.rgb.len()).filter(broken).count(), first % self.width, first / self.width);
+        let (count, x, y) = ((first..self.rgb.len()).filter(is_broken).count(), first % self.width, first / self.width);
         Err(Error::new(format!("it has NaN or infinity in {count} of its pixels, the first at ({x}, {y})"))
-            .with_fix("mend what made the picture: such a pixel matches nothing"))
+            .with_fix("fix the renderer that made it: such a pixel cannot be scored"))
     }
 }
 

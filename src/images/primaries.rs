@@ -8,7 +8,7 @@ type Primaries = [[f64; 2]; 4];
 
 const SRGB: Primaries = [[0.64, 0.33], [0.30, 0.60], [0.15, 0.06], [0.3127, 0.3290]];
 
-/// XYZ to the cone responses in which white is adapted (Lam 1985), row by row.
+/// The Bradford chromatic adaptation matrix from XYZ (Lam 1985), row by row.
 const BRADFORD: [f64; 9] = [0.8951, 0.2664, -0.1614, -0.7502, 1.7135, 0.0367, 0.0389, -0.0685, 1.0296];
 
 /// The matrix to linear sRGB, which keeps white white. `None` if `stated` is sRGB already.

@@ -1,4 +1,4 @@
-//! Textures: 8-bit bitmaps, and how a surface reads them.
+//! Textures: 8-bit bitmaps, wrap modes and filtering.
 
 use crate::math::srgb_decode;
 use glam::{Affine2, Vec2, Vec4};
@@ -12,7 +12,7 @@ pub struct Bitmap {
     pub texels: Vec<[u8; 4]>,
 }
 
-/// What lies beyond a texture's edge.
+/// The wrap mode.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Wrap {
     Repeat,
@@ -21,7 +21,7 @@ pub enum Wrap {
 }
 
 impl Wrap {
-    /// The texel in `0..size` that stands at `index`.
+    /// `index` wrapped into `0..size`.
     #[inline]
     pub fn texel(self, index: i32, size: usize) -> usize {
         if (index as usize) < size {
@@ -35,7 +35,7 @@ impl Wrap {
         }) as usize
     }
 
-    /// Those that stand at `index` and after it.
+    /// `index` and `index + 1`, wrapped.
     #[inline(always)]
     fn pair(self, index: i32, size: usize) -> [usize; 2] {
         if (index as usize) < size - 1 {
@@ -45,7 +45,7 @@ impl Wrap {
     }
 }
 
-/// A bitmap laid on a surface. As in glTF, (0, 0) is its top left corner.
+/// A bitmap with its sampler and UV transform. As in glTF, (0, 0) is its top left corner.
 #[derive(Debug, Clone)]
 pub struct Texture {
     pub bitmap: Arc<Bitmap>,
@@ -55,7 +55,7 @@ pub struct Texture {
     pub uv_set: usize,
     pub transform: Affine2,
     pub wrap: [Wrap; 2],
-    /// Whether texels are sharp squares rather than blended bilinearly.
+    /// Nearest-neighbour filtering rather than bilinear.
     pub nearest: bool,
 }
 
@@ -116,7 +116,7 @@ impl Texture {
             return read(texels[upper + left]);
         }
         // This form of the blend keeps a flat region exactly flat.
-        let blend = |a: T, b: T, share: f32| a + (b - a) * share;
+        let blend = |a: T, b: T, weight: f32| a + (b - a) * weight;
         let corners = [texels[upper + left], texels[upper + right], texels[lower + left], texels[lower + right]];
         if corners[1..].iter().all(|&texel| texel == corners[0]) {
             return read(corners[0]);

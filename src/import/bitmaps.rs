@@ -12,17 +12,17 @@ use std::sync::Arc;
 pub const ALPHA: usize = 3;
 
 #[derive(Default)]
-pub struct Bitmaps {
+pub struct BitmapCache {
     by_path: HashMap<PathBuf, Arc<Bitmap>>,
     has_alpha: HashMap<*const Bitmap, bool>,
-    claimed: HashSet<PathBuf>,
+    reserved: HashSet<PathBuf>,
     texels: usize,
 }
 
-impl Bitmaps {
+impl BitmapCache {
     /// The image at `path`, which becomes one of the sources of `scene`.
     pub fn read(&mut self, path: &Path, scene: &mut Description) -> Result<Arc<Bitmap>> {
-        let identity = self.claim(path)?;
+        let identity = self.reserve(path)?;
         if let Some(bitmap) = self.by_path.get(&identity) {
             return Ok(bitmap.clone());
         }
@@ -33,10 +33,10 @@ impl Bitmaps {
         Ok(bitmap)
     }
 
-    /// Counts the image in the regular file `path` towards the scene's limit, by its header. Gives its canonical path.
-    pub fn claim(&mut self, path: &Path) -> Result<PathBuf> {
+    /// Counts the image at `path` towards the scene's texel limit, from its header alone. Returns its canonical path.
+    pub fn reserve(&mut self, path: &Path) -> Result<PathBuf> {
         let identity = path.canonicalize().map_err(|cause| Error::read(path, cause))?;
-        if self.claimed.insert(identity.clone()) {
+        if self.reserved.insert(identity.clone()) {
             let counted = Bitmap::measure_file(path).and_then(|[width, height]| self.count(width * height));
             counted.map_err(|error| error.in_file(path))?;
         }

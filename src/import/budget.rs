@@ -1,18 +1,18 @@
-//! Keeps what files decode to in proportion to what they store.
+//! Limits decoded size in proportion to stored size, against decompression bombs.
 
 use crate::error::{Error, Result};
 use crate::limits;
 use std::cell::Cell;
 
-/// All the models of a scene draw on one pair, so that many small files expand no further than one.
-pub struct Budgets {
-    pub geometry: Budget,
-    pub textures: Budget,
+/// One pair is shared by all the models of a scene, so that many small files expand no further than one.
+pub struct DecodeBudgets {
+    pub geometry: DecodeBudget,
+    pub textures: DecodeBudget,
 }
 
-impl Default for Budgets {
+impl Default for DecodeBudgets {
     fn default() -> Self {
-        let budget = |what, free| Budget { what, free, stored: Cell::new(0), spent: Cell::new(0) };
+        let budget = |what, free| DecodeBudget { what, free, stored: Cell::new(0), spent: Cell::new(0) };
         Self {
             geometry: budget("geometry", limits::GLTF_GEOMETRY_BYTES),
             textures: budget("textures", limits::GLTF_TEXTURE_BYTES),
@@ -21,21 +21,21 @@ impl Default for Budgets {
 }
 
 /// In bytes.
-pub struct Budget {
+pub struct DecodeBudget {
     what: &'static str,
-    /// What is allowed however little is stored.
+    /// The allowance that does not depend on the stored size.
     free: u64,
     stored: Cell<u64>,
     spent: Cell<u64>,
 }
 
-impl Budget {
-    /// Allows for `bytes` more that were read from a file.
-    pub fn earn(&self, bytes: u64) {
+impl DecodeBudget {
+    /// Raises the allowance for `bytes` that were read from a file.
+    pub fn credit(&self, bytes: u64) {
         self.stored.set(self.stored.get() + bytes);
     }
 
-    /// Refuses `bytes` more of memory, if that is too much.
+    /// Charges `bytes` of decoded data, and fails if that exceeds the allowance.
     pub fn spend(&self, bytes: u64) -> Result<()> {
         self.spent.set(self.spent.get().saturating_add(bytes));
         let (what, stored) = (self.what, self.stored.get());

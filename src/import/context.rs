@@ -1,7 +1,7 @@
 //! What the importers share while one scene is read.
 
-use super::bitmaps::Bitmaps;
-use super::budget::Budgets;
+use super::bitmaps::BitmapCache;
+use super::budget::DecodeBudgets;
 
 /// The choices that differ between revisions of the importers.
 ///
@@ -9,38 +9,38 @@ use super::budget::Budgets;
 /// whether its files were edited or are only read differently now. So a change to what an importer makes of a file that
 /// it already accepted needs a field here, which keeps the old behaviour, and a new row in [`REVISIONS`].
 #[derive(Debug, Clone, Copy)]
-pub struct Options {
+pub struct ImportOptions {
     /// An OBJ's vertices are welded within blocks of this many faces. Version 1 of the scene hash depends on it.
     pub obj_block_faces: usize,
 }
 
 /// From revision 1 on. A released row never changes.
-const REVISIONS: &[Options] = &[Options { obj_block_faces: 8192 }];
+const REVISIONS: &[ImportOptions] = &[ImportOptions { obj_block_faces: 8192 }];
 
 /// The present revision.
 pub const REVISION: usize = REVISIONS.len();
 
-impl Options {
+impl ImportOptions {
     pub fn of_revision(revision: usize) -> Option<Self> {
         REVISIONS.get(revision.checked_sub(1)?).copied()
     }
 }
 
-impl Default for Options {
+impl Default for ImportOptions {
     fn default() -> Self {
         REVISIONS[REVISION - 1]
     }
 }
 
 #[derive(Default)]
-pub struct Context {
-    pub options: Options,
-    pub bitmaps: Bitmaps,
-    pub budgets: Budgets,
+pub struct ImportContext {
+    pub options: ImportOptions,
+    pub bitmaps: BitmapCache,
+    pub budgets: DecodeBudgets,
 }
 
-impl Context {
-    pub fn new(options: Options) -> Self {
+impl ImportContext {
+    pub fn new(options: ImportOptions) -> Self {
         Self { options, ..Self::default() }
     }
 }

@@ -1,7 +1,7 @@
-//! Looks over a built scene for what would spoil a reference.
+//! Checks a built scene for mistakes that would make its reference wrong or empty.
 
+use super::material_sampling;
 use super::parts::mesh_of;
-use super::survey;
 use crate::error::listed;
 use crate::geometry::{Closure, Mesh, Ray};
 use crate::light::LightSample;
@@ -12,9 +12,9 @@ use std::sync::Arc;
 
 /// Camera rays along each side of the grid that looks for a lit receiver.
 const PROBES: u16 = 48;
-/// With more lights than this, some are sure to reach something.
+/// With more lights than this, the search for a lit receiver is skipped.
 const MOST_LIGHTS: usize = 64;
-/// Faces of a mesh whose vertex normals are looked at.
+/// The number of faces whose vertex normals are sampled.
 const FACES: usize = 256;
 
 const OPEN: &str = "a solid is not closed, so light may enter it and never leave; close its holes, or make it thin";
@@ -23,30 +23,30 @@ const INSIDE_OUT: &str = "a solid has flipped normals, which all point inwards; 
 const FADED: &str = "a solid has vertex alpha below 1, so it is taken as thin: it bends and absorbs nothing";
 const OPPOSED: &str = "vertex normals are flipped against the winding of their faces; recalculate them";
 
-/// Warnings of what would spoil a reference, beyond those of the scene's description.
+/// Warnings beyond those of the scene's description.
 pub fn inspect(scene: &Scene) -> Vec<String> {
-    let mut warnings = mesh_faults(scene.description());
-    warnings.extend(view_fault(scene).map(str::to_owned));
+    let mut warnings = mesh_warnings(scene.description());
+    warnings.extend(visibility_warning(scene).map(str::to_owned));
     warnings
 }
 
-fn mesh_faults(scene: &Description) -> Vec<String> {
-    let (mut faults, mut seen) = (BTreeMap::<_, BTreeSet<_>>::new(), HashSet::new());
+fn mesh_warnings(scene: &Description) -> Vec<String> {
+    let (mut warnings, mut seen) = (BTreeMap::<_, BTreeSet<_>>::new(), HashSet::new());
     for object in &scene.objects {
         let material = &scene.materials[object.material];
         let Some(mesh) = mesh_of(object).filter(|mesh| seen.insert((Arc::as_ptr(mesh), material.is_solid()))) else {
             continue;
         };
-        let of_solid = material.is_solid().then(|| solid_fault(mesh)).flatten();
-        if let Some(fault) = of_solid.or_else(|| normals_oppose_faces(mesh).then_some(OPPOSED)) {
-            faults.entry(fault).or_default().insert(format!("{}` in `{}", object.name, material.name));
+        let of_solid = material.is_solid().then(|| solid_warning(mesh)).flatten();
+        if let Some(warning) = of_solid.or_else(|| normals_oppose_faces(mesh).then_some(OPPOSED)) {
+            warnings.entry(warning).or_default().insert(format!("{}` in `{}", object.name, material.name));
         }
     }
-    faults.into_iter().map(|(fault, objects)| format!("{fault}: {}", listed(objects))).collect()
+    warnings.into_iter().map(|(warning, objects)| format!("{warning}: {}", listed(objects))).collect()
 }
 
-fn solid_fault(mesh: &Mesh) -> Option<&'static str> {
-    if survey::has_vertex_alpha(&[mesh]) {
+fn solid_warning(mesh: &Mesh) -> Option<&'static str> {
+    if material_sampling::has_vertex_alpha(&[mesh]) {
         return Some(FADED);
     }
     match mesh.closure() {
@@ -76,34 +76,34 @@ fn normals_oppose_faces(mesh: &Mesh) -> bool {
     4 * faces.filter_map(agreement).filter(|&agreement| agreement < 0.0).count() > 3 * count
 }
 
-fn view_fault(scene: &Scene) -> Option<&'static str> {
-    if scene.emitters().iter().all(|source| source.rgb.max_element() <= 0.0) {
+fn visibility_warning(scene: &Scene) -> Option<&'static str> {
+    if scene.emitters().iter().all(|emitter| emitter.rgb.max_element() <= 0.0) {
         return Some("the scene has no light that shines, so its shadow pass is 1 everywhere; add a `[[light]]`");
     }
-    let view = scene.sensor();
-    let cell = Vec2::new(view.width as f32, view.height as f32) / f32::from(PROBES);
+    let sensor = scene.sensor();
+    let cell = Vec2::new(sensor.width as f32, sensor.height as f32) / f32::from(PROBES);
     let probes = (0..PROBES * PROBES).map(|index| Vec2::new(f32::from(index % PROBES), f32::from(index / PROBES)));
-    let mut fault = "no receiver is in view, so the shadow pass is empty; aim the camera at something opaque";
-    for receiver in probes.filter_map(|probe| scene.receiver(&view.ray((probe + 0.5) * cell))) {
-        let mut shining = scene.emitters().iter().filter(|source| source.rgb.max_element() > 0.0);
-        let reaches = |incident: LightSample| incident.weight > 0.0 && is_lit(scene, &receiver, &incident);
+    let mut warning = "no receiver is in view, so the shadow pass is empty; aim the camera at something opaque";
+    for receiver in probes.filter_map(|probe| scene.receiver(&sensor.ray((probe + 0.5) * cell))) {
+        let mut shining = scene.emitters().iter().filter(|emitter| emitter.rgb.max_element() > 0.0);
+        let reaches = |sample: LightSample| sample.weight > 0.0 && is_lit(scene, &receiver, &sample);
         if scene.emitters().len() > MOST_LIGHTS
-            || shining.any(|source| source.sample_li(receiver.position, Vec2::splat(0.5)).is_some_and(reaches))
+            || shining.any(|emitter| emitter.sample_li(receiver.position, Vec2::splat(0.5)).is_some_and(reaches))
         {
             return None;
         }
-        fault = "no light reaches anything in view; check where the lights are, and which way they shine";
+        warning = "no light reaches anything in view; check where the lights are, and which way they shine";
     }
-    Some(fault)
+    Some(warning)
 }
 
-/// Whether the light is on the receiver's visible side, with nothing wholly opaque in the way.
-fn is_lit(scene: &Scene, receiver: &Receiver, incident: &LightSample) -> bool {
+/// Whether the light is on the receiver's visible side, and no fully opaque surface occludes it.
+fn is_lit(scene: &Scene, receiver: &Receiver, sample: &LightSample) -> bool {
     let Description { objects, materials, .. } = scene.description();
-    let mut clear = incident.to_light.dot(receiver.shading_normal) > 0.0;
+    let mut clear = sample.to_light.dot(receiver.shading_normal) > 0.0;
     if clear {
-        let ray = Ray { origin: receiver.position, direction: incident.to_light };
-        scene.for_each_hit(&ray, incident.distance, &mut |index, point, _| {
+        let ray = Ray { origin: receiver.position, direction: sample.to_light };
+        scene.for_each_hit(&ray, sample.distance, &mut |index, point, _| {
             let material = &materials[objects[index].material];
             let passes =
                 material.has_glass() || material.diffuse_transmission.value > 0.0 || material.coverage(point) < 1.0;

@@ -1,29 +1,29 @@
-//! Scenes and models in: TOML, OBJ and glTF.
+//! Importers for scenes and models: TOML, OBJ and glTF.
 
+mod auto_frame;
 mod bitmaps;
+mod bounds;
 mod budget;
 mod context;
 mod defaults;
 mod density;
 mod deserializer;
 mod document;
-mod extent;
 mod gltf;
 mod inspect;
 mod locate;
+mod material_sampling;
 mod model;
 mod obj;
 mod parts;
 mod scene_file;
 mod spectrum;
-mod stage;
-mod stained;
+mod stained_glass;
 mod summary;
-mod survey;
 #[cfg(test)]
 mod tests;
 
-pub use context::{Options, REVISION};
+pub use context::{ImportOptions, REVISION};
 pub use deserializer::Spanned;
 pub use document::{parse as parse_toml, schema as toml_schema};
 pub use inspect::inspect;
@@ -34,18 +34,18 @@ use crate::error::{Error, Result};
 use crate::images::check_size;
 use crate::scene::{Description, Object, Scene};
 use crate::{files, limits};
-use context::Context;
+use context::ImportContext;
 use defaults::DEFAULT_SIZE;
 use glam::DVec3;
 use model::read_model;
 use std::path::Path;
 
-/// What the scene or model at `path` holds, before any staging.
+/// What the scene or model at `path` holds, before auto-framing.
 pub fn read(path: &Path) -> Result<Description> {
-    read_with(path, Options::default())
+    read_with(path, ImportOptions::default())
 }
 
-pub fn read_with(path: &Path, options: Options) -> Result<Description> {
+pub fn read_with(path: &Path, options: ImportOptions) -> Result<Description> {
     if files::extension(path) == "toml" {
         let text = files::read_text(path, limits::SCENE_FILE)?;
         let mut scene = scene_file::read(&text, path.parent().unwrap_or(Path::new("")), options)
@@ -53,39 +53,39 @@ pub fn read_with(path: &Path, options: Options) -> Result<Description> {
         scene.sources.insert(0, path.to_owned());
         return Ok(scene);
     }
-    let mut model = read_model(path, &mut Context::new(options))?;
-    model.objects = parts::Joiner::default().join_solids(std::mem::take(&mut model.objects), &model.materials);
-    model.warnings.extend(stained::model_warning(&model, path));
+    let mut model = read_model(path, &mut ImportContext::new(options))?;
+    model.objects = parts::MeshMerger::default().join_solids(std::mem::take(&mut model.objects), &model.materials);
+    model.warnings.extend(stained_glass::model_warning(&model, path));
     Ok(model)
 }
 
 /// The scene whose TOML is `text`, with its paths relative to `folder`.
 pub fn read_toml(text: &str, folder: &Path) -> Result<Description> {
-    scene_file::read(text, folder, Options::default())
+    scene_file::read(text, folder, ImportOptions::default())
 }
 
-/// Those of the scene's files, and those of [`inspect`].
+/// The importers' warnings, and those of [`inspect`].
 pub fn warnings(scene: &Scene) -> Vec<String> {
     [scene.description().warnings.clone(), inspect(scene)].concat()
 }
 
-/// Reads, stages and builds the scene or model at `path`. `size` replaces the camera's.
+/// Reads, auto-frames and builds the scene or model at `path`. `size` replaces the camera's.
 pub fn load(path: &Path, size: Option<[usize; 2]>) -> Result<Scene> {
     build(read(path)?, size).map_err(|error| error.in_file(path))
 }
 
 /// The files of `scene` as an earlier `revision` of the importers reads them. `None` if it cannot.
 pub fn reload(scene: &Scene, revision: usize) -> Option<Scene> {
-    let description = read_with(scene.description().sources.first()?, Options::of_revision(revision)?).ok()?;
+    let description = read_with(scene.description().sources.first()?, ImportOptions::of_revision(revision)?).ok()?;
     build(description, Some(scene.camera().size)).ok()
 }
 
-/// Stages a bare model, or a scene without a camera, and builds it. `size` replaces the camera's.
+/// Auto-frames a bare model, or a scene without a camera, and builds it. `size` replaces the camera's.
 pub fn build(mut description: Description, size: Option<[usize; 2]>) -> Result<Scene> {
     size.map(check_size).transpose()?;
-    check_reach(&description.objects)?;
+    check_coordinates(&description.objects)?;
     if description.bare || description.camera.is_none() {
-        stage::stage(&mut description, size.unwrap_or(DEFAULT_SIZE))?;
+        auto_frame::auto_frame(&mut description, size.unwrap_or(DEFAULT_SIZE))?;
     }
     if let Some((camera, size)) = description.camera.as_mut().zip(size) {
         camera.size = size;
@@ -93,10 +93,10 @@ pub fn build(mut description: Description, size: Option<[usize; 2]>) -> Result<S
     Scene::new(description)
 }
 
-/// A model and its transform may each be in range, and yet not together.
-fn check_reach(objects: &[Object]) -> Result<()> {
+/// A model and its transform may each be in range while their product is not.
+fn check_coordinates(objects: &[Object]) -> Result<()> {
     let within = |corner: &DVec3| corner.abs().cmple(DVec3::splat(limits::COORDINATE)).all();
-    match objects.iter().zip(extent::box_corners(objects)).find(|(_, corners)| !corners.iter().all(within)) {
+    match objects.iter().zip(bounds::box_corners(objects)).find(|(_, corners)| !corners.iter().all(within)) {
         Some((object, _)) => {
             let message =
                 format!("`{}` reaches past the limit of {:e} m from the origin", object.name, limits::COORDINATE);

@@ -1,4 +1,4 @@
-//! Joins the parts of a model that make up one solid, since the tracer enters and leaves whole objects.
+//! Merges the parts of a model that bound one solid, since the integrator enters and leaves a medium by object.
 
 use crate::geometry::{Closure, Mesh};
 use crate::material::Material;
@@ -9,18 +9,18 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::Arc;
 
-/// The most triangles that parts in different places are copied into. Past it they are instances, not one solid.
+/// Parts with different transforms are merged only up to this many triangles. Beyond that they stay instances.
 const MOST_COPIED: usize = 4_000_000;
 
-/// Remembers what it has made, so that instances stay instances. It holds every mesh whose address is a key.
+/// Caches its results, so that instances stay instances. It keeps alive every mesh whose address is a key.
 #[derive(Default)]
-pub struct Joiner {
+pub struct MeshMerger {
     joined: HashMap<Vec<*const Mesh>, (Vec<Object>, Arc<Mesh>)>,
     uncolored: HashMap<*const Mesh, (Arc<Mesh>, Arc<Mesh>)>,
     open: HashMap<*const Mesh, (Arc<Mesh>, bool)>,
 }
 
-impl Joiner {
+impl MeshMerger {
     /// `shape` without vertex colours, which belong to the material that it came with.
     pub fn without_colors(&mut self, shape: &Shape) -> Shape {
         match shape {
@@ -32,7 +32,7 @@ impl Joiner {
         }
     }
 
-    /// Joins the open parts in each solid material: first those in one place, then what is still open.
+    /// Merges the parts of each solid material: first those with the same transform, then those that are still open.
     pub fn join_solids(&mut self, objects: Vec<Object>, materials: &[Material]) -> Vec<Object> {
         if !objects.iter().any(|object| materials[object.material].is_solid()) {
             return objects;

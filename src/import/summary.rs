@@ -1,8 +1,8 @@
-//! What was understood of a file, before any staging.
+//! The summary that `info` prints: what a file holds before auto-framing.
 
-use super::extent::{Extent, loose_extents};
+use super::bounds::{WorldBounds, loose_bounds};
+use super::material_sampling;
 use super::parts::mesh_of;
-use super::survey;
 use crate::bsdf::fresnel;
 use crate::camera::Lens;
 use crate::geometry::Mesh;
@@ -14,7 +14,7 @@ use crate::spectrum::Color;
 use glam::Vec3;
 use serde::Serialize;
 
-/// Counts include instances, and places are in world space.
+/// Counts include instances, and positions are in world space.
 #[derive(Debug, Serialize)]
 pub struct Summary {
     format: u32,
@@ -40,7 +40,7 @@ pub struct MaterialSummary {
     pub name: String,
     /// "opaque", "masked", "blended", "pane" or "solid".
     pub kind: &'static str,
-    /// The mean share of light that passes face on; for a solid, across its first object's shortest side.
+    /// The mean transmittance at normal incidence; for a solid, across its first object's shortest side.
     pub transmittance: [f32; 3],
     /// Of glass.
     pub ior: Option<f32>,
@@ -61,10 +61,10 @@ impl Summary {
     pub fn of(scene: &Description) -> Self {
         let mut users = vec![Vec::new(); scene.materials.len()];
         scene.objects.iter().for_each(|object| users[object.material].push(object));
-        let meshes = survey::meshes_by_material(scene);
+        let meshes = material_sampling::meshes_by_material(scene);
         let material_details =
             parallel::tabulate(users.len(), |index| describe(&scene.materials[index], &users[index], &meshes[index]));
-        let extent = Extent::exact(&scene.objects);
+        let extent = WorldBounds::exact(&scene.objects);
         Self {
             format: 1,
             triangles: material_details.iter().map(|material| material.triangles).sum(),
@@ -87,9 +87,9 @@ impl Summary {
     }
 }
 
-/// Goes by the largest object but the ground, since a forest is no larger in its units than one of its trees.
-fn likely_units(objects: &[Object], whole: Extent) -> &'static str {
-    let upright = loose_extents(objects).into_iter().filter(|extent| !extent.is_flat());
+/// Judged by the largest object other than the ground, so that a forest gets the units of its trees.
+fn likely_units(objects: &[Object], whole: WorldBounds) -> &'static str {
+    let upright = loose_bounds(objects).into_iter().filter(|extent| !extent.is_flat());
     match upright.map(|extent| extent.size().max_element()).reduce(f64::max).unwrap_or(whole.size().max_element()) {
         ..0.002 => "kilometres",
         ..60.0 => "metres",
@@ -109,7 +109,7 @@ fn describe_light(light: &Light) -> LightSummary {
 }
 
 fn describe(material: &Material, users: &[&Object], meshes: &[&Mesh]) -> MaterialSummary {
-    let class = material.class(survey::has_vertex_alpha(meshes));
+    let class = material.class(material_sampling::has_vertex_alpha(meshes));
     let is_solid = class == MaterialClass::Solid;
     let depth = is_solid.then(|| users.first().map_or(material.attenuation_distance, |object| shortest_side(object)));
     MaterialSummary {
@@ -129,7 +129,7 @@ fn shortest_side(object: &Object) -> f32 {
 
 fn transmittance(material: &Material, meshes: &[&Mesh], depth: Option<f32>) -> Vec3 {
     let (glass, crossings) = (glass_color(material, depth), if depth.is_some() { 2.0 } else { 1.0 });
-    let points = survey::points(material, meshes);
+    let points = material_sampling::sample_points(material, meshes);
     let passed = points.iter().map(|point| {
         let pattern = material.color.texel(point) * point.color.truncate() * material.glass_share(point);
         Vec3::ONE.lerp(glass * pattern.powf(crossings), material.coverage(point)).as_dvec3()
@@ -137,7 +137,7 @@ fn transmittance(material: &Material, meshes: &[&Mesh], depth: Option<f32>) -> V
     (passed.sum::<glam::DVec3>() / points.len() as f64).as_vec3()
 }
 
-/// What untextured glass passes unscattered, face on, as a slab `depth` thick or else a pane.
+/// The unscattered transmittance of untextured glass at normal incidence: a slab `depth` thick, or else a thin pane.
 fn glass_color(material: &Material, depth: Option<f32>) -> Vec3 {
     let reflectance = fresnel::f0(material.ior);
     let Some(depth) = depth else { return material.color.color.rgb() * (1.0 - reflectance) / (1.0 + reflectance) };

@@ -6,7 +6,7 @@ use super::ssim;
 use super::sums::{MetricSums, TileMetrics};
 use super::tile::{self, MetricTile};
 use crate::error::{Error, Result};
-use crate::images::{Image, Range};
+use crate::images::{DynamicRange, Image};
 use crate::parallel;
 
 /// Fails unless `test` has this size and only finite pixels.
@@ -22,13 +22,13 @@ pub fn check_comparable([width, height]: [usize; 2], test: &Image) -> Result<()>
 ///
 /// LDR images use LDR-FLIP, with `rmse` over the sRGB codes; HDR images use HDR-FLIP, with `rmse` over linear light.
 /// Every pixel has the weight 1, so `error` equals `flip`.
-pub fn diff(reference: &Image, test: &Image, range: Range) -> Result<Difference> {
+pub fn diff(reference: &Image, test: &Image, range: DynamicRange) -> Result<Difference> {
     let size = [reference.width, reference.height];
     reference.check_finite()?;
     check_comparable(size, test)?;
     // A black reference gives no exposure range, so the test's is used.
     let gains = || flip::exposures(&reference.rgb).or_else(|| flip::exposures(&test.rgb)).unwrap_or(vec![1.0]);
-    let gains = if range == Range::High { gains() } else { Vec::new() };
+    let gains = if range == DynamicRange::High { gains() } else { Vec::new() };
     let measure = |tile: &MetricTile| {
         if !tile.differs(&reference.rgb, &test.rgb) {
             return TileMetrics::same(tile);
@@ -40,7 +40,7 @@ pub fn diff(reference: &Image, test: &Image, range: Range) -> Result<Difference>
         });
         let codes = linear.each_ref().map(|rgb| ssim::encoded(rgb, 1.0));
         let ssim = ssim::similarity(&codes[0], &codes[1]);
-        TileMetrics { flip, ssim, values: Some(if range == Range::High { linear } else { codes }) }
+        TileMetrics { flip, ssim, values: Some(if range == DynamicRange::High { linear } else { codes }) }
     };
     let (planes, sums): (Vec<_>, _) =
         parallel::map(&MetricTile::cover(size), |tile| measure(tile).sum(tile, None)).into_iter().unzip();

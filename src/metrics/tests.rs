@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::error::Result;
-use crate::images::{Image, Range};
+use crate::images::{DynamicRange, Image};
 use glam::Vec3;
 
 fn painted([width, height]: [usize; 2], paint: impl Fn(usize, usize) -> Vec3) -> Image {
@@ -49,7 +49,7 @@ const FLAT_FLIP: f64 = 0.68023;
 #[test]
 fn ldr_agrees_with_other_programs() {
     let [reference, test] = patterns(|value| value);
-    let difference = diff(&reference, &test, Range::Low).unwrap();
+    let difference = diff(&reference, &test, DynamicRange::Low).unwrap();
     assert_near(difference.score.flip, 0.212_688, 2e-5);
     assert_near(difference.score.ssim, 0.970_406, 1e-5);
     assert_near(difference.score.rmse, 0.044_299_6, 1e-6);
@@ -62,7 +62,7 @@ fn ldr_agrees_with_other_programs() {
 #[test]
 fn hdr_agrees_with_other_programs() {
     let [reference, test] = patterns(|value| value.powi(8) * 50.0 - 0.01);
-    let difference = diff(&reference, &test, Range::High).unwrap();
+    let difference = diff(&reference, &test, DynamicRange::High).unwrap();
     assert_near(difference.score.flip, 0.398_044, 5e-5);
     assert_near(difference.score.ssim, 0.963_242, 1e-5);
     assert_near(difference.score.rmse, 4.649_555, 1e-4);
@@ -83,7 +83,7 @@ fn extreme_values_and_tiny_images_give_finite_scores() {
     let values = [0.0, 1e-42, 1e-37, -1.0, 1.0, f32::MAX, f32::MIN];
     for (a, b) in values.iter().flat_map(|a| values.iter().map(move |b| (*a, *b))) {
         let [reference, test] = [a, b].map(|value| painted([2, 1], |x, _| Vec3::splat([value, 0.0][x])));
-        let Score { flip, ssim, rmse, psnr, max_abs, .. } = diff(&reference, &test, Range::High).unwrap().score;
+        let Score { flip, ssim, rmse, psnr, max_abs, .. } = diff(&reference, &test, DynamicRange::High).unwrap().score;
         assert!([flip, ssim, rmse, psnr, max_abs].iter().all(|figure| figure.is_finite()), "{a} against {b}");
     }
 }

@@ -1,33 +1,33 @@
-//! A reference render to a file, which survives being stopped.
+//! A reference render to a file, with checkpoints.
 
 use super::budget::Budget;
 use super::method::ReferenceSpec;
-use super::provenance::{Provenance, agree};
+use super::provenance::{Provenance, check_equal};
 use super::run::{Ending, Reference, Run};
-use super::saved::{Saved, is_exr, partial};
+use super::saved::{SavedRender, is_exr, partial};
 use super::shard::{Shard, Share};
 use crate::error::{Error, Result};
-use crate::images::Display;
+use crate::images::DisplayTransform;
 use crate::progress::Progress;
 use crate::scene::{Pass, Scene};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 /// What to render, and where to.
-pub struct Job<'a> {
+pub struct RenderJob<'a> {
     pub scene: &'a Scene,
     pub spec: &'a ReferenceSpec,
     pub pass: Pass,
     pub seed: u64,
-    /// With a shard, that of the whole render, in samples.
+    /// With a shard, this is the whole render's budget.
     pub budget: Budget,
     pub shard: Option<Shard>,
     pub output: &'a Path,
-    pub display: Display,
+    pub display: DisplayTransform,
     pub checkpoint_interval: Duration,
 }
 
-impl Job<'_> {
+impl RenderJob<'_> {
     pub fn checkpoint(&self) -> PathBuf {
         let mut path = self.output.as_os_str().to_owned();
         path.push(".checkpoint");
@@ -35,7 +35,7 @@ impl Job<'_> {
     }
 
     /// A render with no samples yet.
-    pub fn fresh(&self) -> Result<Saved> {
+    pub fn fresh(&self) -> Result<SavedRender> {
         let total_spp = self.budget.most_spp(self.scene);
         let mut run = Run::new(self.scene.camera().size, self.pass, self.batch_spp(total_spp));
         run.share = self.shard.map(|shard| Share { shard, total_spp });
@@ -43,35 +43,35 @@ impl Job<'_> {
         if self.shard.is_some() {
             provenance.fingerprint = provenance.fingerprint.with_v1(self.scene);
         }
-        let saved = Saved { provenance, run };
+        let saved = SavedRender { provenance, run };
         if self.shard.is_some() && !saved.partial_fits() {
             return Err(Error::new("a shard of this size would be too large to read").with_fix("lower --size"));
         }
         Ok(saved)
     }
 
-    /// The file that an earlier run left to go on from: its checkpoint, or else its EXR.
+    /// The file to resume from: the checkpoint, or else the finished EXR.
     pub fn resume_point(&self) -> Option<PathBuf> {
-        let picture = is_exr(self.output).then(|| self.output.to_owned());
-        [self.checkpoint()].into_iter().chain(picture).find(|path| path.exists())
+        let image = is_exr(self.output).then(|| self.output.to_owned());
+        [self.checkpoint()].into_iter().chain(image).find(|path| path.exists())
     }
 
-    /// The render in `path`, if it is this one.
-    pub fn resume(&self, path: &Path) -> Result<Saved> {
+    /// The render in `path`, if it matches this job.
+    pub fn resume(&self, path: &Path) -> Result<SavedRender> {
         let fix = "repeat the command that made it, or leave out --resume to start again";
-        let mut saved = Saved::read(path).map_err(|error| error.with_fix(fix))?;
+        let mut saved = SavedRender::read(path).map_err(|error| error.with_fix(fix))?;
         let wanted = self.fresh()?;
         check_same_job(&saved, &wanted, self.scene).map_err(|error| error.with_fix(fix).in_file(path))?;
         if saved.run.share.is_none() && saved.run.film.batches == 0 {
             saved.run.batch_spp = self.batch_spp(self.budget.most_spp(self.scene).saturating_sub(saved.run.spp()));
         }
-        Ok(Saved { provenance: wanted.provenance, ..saved })
+        Ok(SavedRender { provenance: wanted.provenance, ..saved })
     }
 
-    /// Renders on from `saved` and writes the output. If `progress` cancels it, a checkpoint stays.
-    pub fn finish(&self, saved: Saved, progress: &dyn Progress) -> Result<(Reference, Ending)> {
+    /// Continues `saved` and writes the output. If `progress` cancels it, a checkpoint stays.
+    pub fn finish(&self, saved: SavedRender, progress: &dyn Progress) -> Result<(Reference, Ending)> {
         let keeps_checkpoints = saved.partial_fits();
-        let Saved { provenance, mut run } = saved;
+        let SavedRender { provenance, mut run } = saved;
         let budget = run.share.map_or(self.budget, |share| Budget::spp(share.spp(run.batch_spp)));
         let save = |run: &Run| partial(run, &provenance).write(&self.checkpoint());
         let (mut saved_at, mut saving_took) = (Instant::now(), Duration::ZERO);
@@ -88,7 +88,7 @@ impl Job<'_> {
         if keeps_checkpoints && ending == Ending::Cancelled {
             save(&run)?;
         }
-        let saved = Saved { provenance, run };
+        let saved = SavedRender { provenance, run };
         let reference = saved.write(self.output, &self.display, budget)?;
         if ending == Ending::Finished && self.checkpoint().is_file() {
             std::fs::remove_file(self.checkpoint()).map_err(|cause| Error::io("remove", &self.checkpoint(), cause))?;
@@ -101,12 +101,12 @@ impl Job<'_> {
     }
 }
 
-fn check_same_job(saved: &Saved, wanted: &Saved, scene: &Scene) -> Result<()> {
+fn check_same_job(saved: &SavedRender, wanted: &SavedRender, scene: &Scene) -> Result<()> {
     let describe = |share: Option<Share>| match share {
         Some(Share { shard, total_spp }) => format!("shard {shard} of {total_spp} spp"),
         None => "the whole render".to_owned(),
     };
     saved.check_subject(&wanted.provenance, scene)?;
-    agree("seed", saved.provenance.seed, wanted.provenance.seed)?;
-    agree("content", describe(saved.run.share), describe(wanted.run.share))
+    check_equal("seed", saved.provenance.seed, wanted.provenance.seed)?;
+    check_equal("content", describe(saved.run.share), describe(wanted.run.share))
 }

@@ -1,7 +1,7 @@
 //! Merges the shards of a render.
 
-use super::provenance::agree;
-use super::saved::Saved;
+use super::provenance::check_equal;
+use super::saved::SavedRender;
 use super::shard::{Shard, Share};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 /// The render that the shards at `paths` make up. One shard at a time is in memory.
-pub fn merge(paths: &[PathBuf], progress: &dyn Progress) -> Result<Saved> {
+pub fn merge(paths: &[PathBuf], progress: &dyn Progress) -> Result<SavedRender> {
     let Some((first_path, other_paths)) = paths.split_first() else { return Err(Error::new("there are no shards")) };
     progress.begin("merging", other_paths.len() as u64);
     let (mut whole, first) = read_shard(first_path)?;
@@ -31,8 +31,8 @@ pub fn merge(paths: &[PathBuf], progress: &dyn Progress) -> Result<Saved> {
     Ok(whole)
 }
 
-fn read_shard(path: &Path) -> Result<(Saved, Share)> {
-    let saved = Saved::read(path)?;
+fn read_shard(path: &Path) -> Result<(SavedRender, Share)> {
+    let saved = SavedRender::read(path)?;
     let Some(share) = saved.run.share else {
         return Err(Error::new("it is not a shard").with_fix("render each part with --shard I/N").in_file(path));
     };
@@ -44,12 +44,12 @@ fn read_shard(path: &Path) -> Result<(Saved, Share)> {
     Ok((saved, share))
 }
 
-fn check_same_render((part, share): (&Saved, Share), (first, first_share): (&Saved, Share)) -> Result<()> {
+fn check_same_render((part, share): (&SavedRender, Share), (first, first_share): (&SavedRender, Share)) -> Result<()> {
     part.check_same_samples(first)?;
-    agree("version of shadowref", &part.provenance.version, &first.provenance.version)?;
-    agree("--spp", share.total_spp, first_share.total_spp)?;
-    agree("number of shards", share.shard.count, first_share.shard.count)?;
-    agree("batch size", part.run.batch_spp, first.run.batch_spp)
+    check_equal("version of shadowref", &part.provenance.version, &first.provenance.version)?;
+    check_equal("--spp", share.total_spp, first_share.total_spp)?;
+    check_equal("number of shards", share.shard.count, first_share.shard.count)?;
+    check_equal("batch size", part.run.batch_spp, first.run.batch_spp)
 }
 
 fn check_none_missing(seen: &HashMap<u32, &PathBuf>, count: u32) -> Result<()> {

@@ -14,7 +14,7 @@ pub enum Method {
     RealTime(Spec),
 }
 
-/// The reference, less whatever has been switched off.
+/// The reference integrator, with any features that are switched off.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ReferenceSpec {
     text: String,
@@ -26,7 +26,7 @@ const REFERENCE: &str = "reference";
 const KEYS: [&str; 2] = ["refraction", "spectral"];
 
 impl ReferenceSpec {
-    /// With light that only goes straight.
+    /// Without refraction.
     pub fn straight(spectral: bool) -> Self {
         let spec = Self { text: String::new(), refraction: false, spectral };
         Self { text: spec.canonical(), ..spec }
@@ -36,7 +36,7 @@ impl ReferenceSpec {
         Options { pass, seed, refraction: self.refraction, spectral: self.spectral }
     }
 
-    /// One spelling for each meaning.
+    /// The canonical spelling.
     pub fn canonical(&self) -> String {
         let off = KEYS.iter().zip([self.refraction, self.spectral]).filter(|(_, on)| !on);
         let off: Vec<_> = off.map(|(key, _)| format!("{key}=false")).collect();

@@ -13,11 +13,11 @@ mod shard;
 
 pub use budget::Budget;
 pub use fingerprint::{Fingerprint, SceneMatch};
-pub use job::Job;
+pub use job::RenderJob;
 pub use merge::merge;
 pub use method::{Method, ReferenceSpec};
 pub use run::{Ending, Reference};
-pub use saved::{Saved, is_exr};
+pub use saved::{SavedRender, is_exr};
 pub use shard::Shard;
 
 use crate::error::{Error, Result};
@@ -64,7 +64,7 @@ pub fn reference_exr(scene: &Scene, seed: u64, reference: &Reference) -> Exr {
 
 /// The true shadow pass of `scene` from an EXR that `render` or `merge` wrote. Any other picture is refused.
 pub fn read_reference(path: &Path, scene: &Scene) -> Result<Reference> {
-    let saved = Saved::read(path)?;
+    let saved = SavedRender::read(path)?;
     if let Some(share) = saved.run.share {
         let message = format!("it is only shard {}", share.shard);
         return Err(Error::new(message).with_fix("merge the shards first").in_file(path));

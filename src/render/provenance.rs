@@ -1,4 +1,4 @@
-//! What a rendered EXR says of itself, as text attributes in its header.
+//! The provenance of a rendered EXR, as text attributes in its header.
 
 use super::fingerprint::Fingerprint;
 use super::method::ReferenceSpec;
@@ -8,10 +8,10 @@ use crate::scene::{Pass, Scene};
 use std::fmt::Display;
 use std::str::FromStr;
 
-/// The version of the attributes and channels of pictures, checkpoints and shards.
+/// The version of the attributes and channels of images, checkpoints and shards.
 const FORMAT: u32 = 1;
 
-/// What made a picture.
+/// What made an image.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Provenance {
     /// The release that rendered it.
@@ -20,7 +20,7 @@ pub struct Provenance {
     pub method: String,
     pub pass: Pass,
     pub seed: u64,
-    /// The camera's, for showing the picture without its scene.
+    /// The camera's, for showing the image without its scene.
     pub exposure: f32,
 }
 
@@ -54,9 +54,9 @@ impl Provenance {
         })
     }
 
-    /// `picture`, of `spp` samples a pixel, under this header.
-    pub fn stamp(&self, picture: &Image, spp: u32) -> Exr {
-        let mut stamped = Exr::new(picture);
+    /// An EXR of `image`, which has `spp` samples per pixel, with this header.
+    pub fn stamp(&self, image: &Image, spp: u32) -> Exr {
+        let mut stamped = Exr::new(image);
         let exr = &mut stamped;
         set(exr, "format", FORMAT);
         set(exr, "version", &self.version);
@@ -92,7 +92,7 @@ fn write_fingerprint(exr: &mut Exr, fingerprint: &Fingerprint) {
 }
 
 /// Fails with "its `what` is `found`, not `wanted`" unless they are equal.
-pub fn agree<T: PartialEq + Display>(what: &str, found: T, wanted: T) -> Result<()> {
+pub fn check_equal<T: PartialEq + Display>(what: &str, found: T, wanted: T) -> Result<()> {
     if found == wanted { Ok(()) } else { Err(Error::new(format!("its {what} is {found}, not {wanted}"))) }
 }
 

@@ -1,36 +1,36 @@
-//! A reference render as an EXR: a finished picture or, with the film's sums, a checkpoint or a shard.
+//! A reference render as an EXR: a finished image or, with the film's sums, a checkpoint or a shard.
 
 use super::budget::Budget;
 use super::fingerprint::SceneMatch;
 use super::method::Method;
-use super::provenance::{Provenance, agree, get, has, set};
+use super::provenance::{Provenance, check_equal, get, has, set};
 use super::run::{Reference, Run};
 use super::shard::Share;
 use crate::error::{Error, Result};
 use crate::film::Film;
-use crate::images::{self, Display, Exr, Image};
+use crate::images::{self, DisplayTransform, Exr, Image};
 use crate::scene::{Pass, Scene};
 use crate::{files, limits, parallel};
 use std::path::Path;
 
-/// Before the names of the channels of the picture that a run adds to.
+/// The prefix of the channels of the finished image that a run adds to.
 const EARLIER: &str = "earlier.";
 
-/// A run, and what it is a run of.
+/// A run and its provenance.
 #[derive(Debug, Clone)]
-pub struct Saved {
+pub struct SavedRender {
     pub provenance: Provenance,
     pub run: Run,
 }
 
-impl Saved {
-    /// A finished picture comes back as a run that adds to it.
+impl SavedRender {
+    /// A finished image comes back as a run that adds to it.
     pub fn read(path: &Path) -> Result<Self> {
         Self::from_exr(&Exr::read(path)?).map_err(|error| error.in_file(path))
     }
 
-    /// Writes the picture in the format that `path` names; a shard's keeps its sums.
-    pub fn write(&self, path: &Path, display: &Display, budget: Budget) -> Result<Reference> {
+    /// Writes the image in the format that `path` names; a shard's keeps its sums.
+    pub fn write(&self, path: &Path, display: &DisplayTransform, budget: Budget) -> Result<Reference> {
         let reference = self.run.develop(budget);
         if self.run.share.is_some() {
             partial(&self.run, &self.provenance).write_compressed(path)?;
@@ -46,7 +46,7 @@ impl Saved {
     pub fn check_same_samples(&self, other: &Self) -> Result<()> {
         let same_scene = self.provenance.fingerprint.equals(&other.provenance.fingerprint);
         self.check_settings(&other.provenance, other.run.film.size, same_scene)?;
-        agree("seed", self.provenance.seed, other.provenance.seed)
+        check_equal("seed", self.provenance.seed, other.provenance.seed)
     }
 
     /// Fails, saying why, unless it is the render of `scene` that `wanted` describes, with any seed.
@@ -57,26 +57,26 @@ impl Saved {
 
     fn check_settings(&self, wanted: &Provenance, size: [usize; 2], same_scene: bool) -> Result<()> {
         let [found_size, size] = [self.run.film.size, size].map(|[width, height]| format!("{width}x{height}"));
-        agree("size", found_size, size)?;
+        check_equal("size", found_size, size)?;
         if !same_scene {
             let (found, wanted) = (&self.provenance.fingerprint, &wanted.fingerprint);
             return Err(Error::new(format!("its scene hash is {found}, not {wanted}")));
         }
-        agree("method", &self.provenance.method, &wanted.method)?;
-        agree("pass", self.provenance.pass, wanted.pass)
+        check_equal("method", &self.provenance.method, &wanted.method)?;
+        check_equal("pass", self.provenance.pass, wanted.pass)
     }
 
     /// Whether the file of [`partial`] is small enough to be read again.
     pub fn partial_fits(&self) -> bool {
         let Film { size: [width, height], sums, .. } = &self.run.film;
-        let picture_channels = if self.run.earlier.is_some() { 14 } else { 7 };
-        (sums.len() * 8 + width * height * picture_channels * 4) as u64 <= limits::IMAGE_BYTES
+        let image_channels = if self.run.earlier.is_some() { 14 } else { 7 };
+        (sums.len() * 8 + width * height * image_channels * 4) as u64 <= limits::IMAGE_BYTES
     }
 
     fn from_exr(exr: &Exr) -> Result<Self> {
         let provenance = Provenance::read(exr)?;
         if !matches!(provenance.method.parse(), Ok(Method::Reference(_))) {
-            return Err(Error::new(format!("it is a picture of `{}`, not of the reference", provenance.method)));
+            return Err(Error::new(format!("it is an image of `{}`, not of the reference", provenance.method)));
         }
         let mut run = Run::new([exr.width, exr.height], provenance.pass, 1);
         run.discarded = get(exr, "discarded").unwrap_or(0);
@@ -87,12 +87,12 @@ impl Saved {
         if has(exr, "batches") || run.share.is_some() {
             (run.batch_spp, run.film.batches) = (count(exr, "batch_spp")?.max(1), count(exr, "batches")?);
             if has(exr, "earlier_spp") {
-                run.earlier = Some((earlier_picture(exr)?, count(exr, "earlier_spp")?));
+                run.earlier = Some((earlier_image(exr)?, count(exr, "earlier_spp")?));
             }
             run.film.spp = spp.saturating_sub(run.spp());
             load_sums(exr, &mut run.film)?;
         } else {
-            run.earlier = Some((finite(exr.picture()?)?, spp));
+            run.earlier = Some((finite(exr.to_image()?)?, spp));
         }
         Ok(Self { provenance, run })
     }
@@ -102,7 +102,7 @@ pub fn is_exr(path: &Path) -> bool {
     files::extension(path) == "exr"
 }
 
-/// The picture of `run`, with all that is needed to go on with it or to merge it.
+/// The image of `run`, with the state needed to resume or merge it.
 pub fn partial(run: &Run, provenance: &Provenance) -> Exr {
     let mut exr = stamped(&run.picture(), run, provenance);
     set(&mut exr, "batch_spp", run.batch_spp);
@@ -111,17 +111,17 @@ pub fn partial(run: &Run, provenance: &Provenance) -> Exr {
         set(&mut exr, "shard", shard);
         set(&mut exr, "total_spp", total_spp);
     }
-    if let Some((picture, spp)) = &run.earlier {
+    if let Some((image, spp)) = &run.earlier {
         set(&mut exr, "earlier_spp", spp);
-        let channels = Exr::new(picture).channels.into_iter();
+        let channels = Exr::new(image).channels.into_iter();
         exr.channels.extend(channels.map(|(name, samples)| (format!("{EARLIER}{name}"), samples)));
     }
     store_sums(&run.film, &mut exr);
     exr
 }
 
-fn stamped(picture: &Image, run: &Run, provenance: &Provenance) -> Exr {
-    let mut exr = provenance.stamp(picture, run.spp());
+fn stamped(image: &Image, run: &Run, provenance: &Provenance) -> Exr {
+    let mut exr = provenance.stamp(image, run.spp());
     set(&mut exr, "discarded", run.discarded);
     exr
 }
@@ -131,15 +131,15 @@ fn count(exr: &Exr, name: &str) -> Result<u32> {
     get(exr, name).map(|count: u32| count.min(limits::SPP))
 }
 
-fn finite(picture: Image) -> Result<Image> {
-    picture.check_finite().map(|()| picture)
+fn finite(image: Image) -> Result<Image> {
+    image.check_finite().map(|()| image)
 }
 
-fn earlier_picture(exr: &Exr) -> Result<Image> {
+fn earlier_image(exr: &Exr) -> Result<Image> {
     let mut earlier = Exr { width: exr.width, height: exr.height, ..Exr::default() };
     let channels = exr.channels.iter().filter_map(|(name, samples)| Some((name.strip_prefix(EARLIER)?, samples)));
     earlier.channels.extend(channels.map(|(name, samples)| (name.to_owned(), samples.clone())));
-    finite(earlier.picture()?)
+    finite(earlier.to_image()?)
 }
 
 /// EXR has no 64-bit samples, so two channels hold the bits of each sum.

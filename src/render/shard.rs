@@ -12,7 +12,7 @@ pub struct Shard {
     pub count: u32,
 }
 
-/// A shard of a render of `total_spp` samples a pixel.
+/// A shard of a render of `total_spp` samples per pixel.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Share {
     pub shard: Shard,
@@ -20,7 +20,7 @@ pub struct Share {
 }
 
 impl Share {
-    /// The samples a pixel that fall to this shard.
+    /// The samples per pixel that this shard renders.
     pub fn spp(&self, batch_spp: u32) -> u32 {
         let batches = (self.shard.number - 1..self.total_spp.div_ceil(batch_spp)).step_by(self.shard.count as usize);
         batches.map(|batch| batch_spp.min(self.total_spp - batch * batch_spp)).sum()

@@ -2,7 +2,7 @@
 
 use crate::compare::ResultImages;
 use crate::error::Result;
-use crate::images::{Display, Image};
+use crate::images::{DisplayTransform, Image};
 use crate::metrics::ErrorMap;
 use crate::parallel;
 use base64::Engine;
@@ -23,12 +23,13 @@ impl EncodedImages {
         let Image { width, height, .. } = *images.shadow;
         let none = || ErrorMap { width, height, values: vec![0.0; width * height] };
         let errors = images.errors.cloned().unwrap_or_else(none);
-        let camera = Display { exposure: images.evaluator.scene.camera().exposure, ..Display::default() };
-        let shown = |shadow: &Image| images.evaluator.masked(shadow).to_png(&Display::SHADOW);
+        let camera =
+            DisplayTransform { exposure: images.evaluator.scene.camera().exposure, ..DisplayTransform::default() };
+        let shown = |shadow: &Image| images.evaluator.masked(shadow).to_png(&DisplayTransform::SHADOW);
         let encoders: [&(dyn Fn() -> Result<Vec<u8>> + Sync); 4] = [
             &|| shown(images.shadow),
             &|| images.evaluator.beauty(images.shadow).to_png(&camera),
-            &|| errors.heat_map().to_png(&Display::default()),
+            &|| errors.heat_map().to_png(&DisplayTransform::default()),
             &|| Ok(values(images, &errors)),
         ];
         let (stills, frames) =

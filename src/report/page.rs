@@ -4,7 +4,7 @@ use super::encoded::{EncodedImages, base64, error_scale};
 use super::table::{self, bytes};
 use crate::compare::{CAUSES, MethodResult, Record, shares};
 use crate::error::{Error, Result};
-use crate::images::Display;
+use crate::images::DisplayTransform;
 use minijinja::value::Serde;
 use minijinja::{Environment, Value, context};
 use std::path::Path;
@@ -45,7 +45,7 @@ pub fn page(record: &Record, references: &[EncodedImages], methods: &[&[EncodedI
         causes => Serde(record.methods.iter().any(|method| method.why.is_some()).then_some(CAUSES)),
         noise_floor => noise_floor(record),
         largest_error => errors.fold(record.noise_floor.max(1e-3), f64::max),
-        scale => base64(&error_scale().to_png(&Display::default())?),
+        scale => base64(&error_scale().to_png(&DisplayTransform::default())?),
         style => Value::from_safe_string(STYLE.to_owned()),
         script => Value::from_safe_string(SCRIPT.to_owned()),
     };

@@ -2,8 +2,8 @@
 
 use crate::sandbox::Sandbox;
 
-/// A Radiance picture with no pixels after its header.
-fn picture(side: usize) -> String {
+/// A Radiance image with no pixels after its header.
+fn image(side: usize) -> String {
     format!("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {side} +X {side}\n")
 }
 
@@ -21,7 +21,7 @@ fn assert_refused(sandbox: &Sandbox, scene: &str, words: &[&str]) {
 #[test]
 fn textures_are_added_up_before_any_is_decoded() {
     let sandbox = Sandbox::new();
-    ["a.png", "b.png", "c.png"].iter().for_each(|name| sandbox.write(name, picture(16_384)));
+    ["a.png", "b.png", "c.png"].iter().for_each(|name| sandbox.write(name, image(16_384)));
     sandbox.write("m.obj", "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n");
     sandbox.write("m.mtl", "newmtl m\nmap_Kd a.png\nmap_d b.png\nmap_Ke c.png\n");
     let words = ["c.png", "805306368 texels", "limit"];

@@ -70,11 +70,11 @@ fn assert_resumes_as_if_unbroken(sandbox: &Sandbox, flags: &str) {
 
 #[cfg(unix)]
 #[test]
-fn ctrl_c_leaves_a_picture_and_a_checkpoint() {
+fn ctrl_c_leaves_an_image_and_a_checkpoint() {
     let sandbox = sandbox();
     interrupt(start_endless(&sandbox, "--pass shadow"));
-    let picture = Exr::read(&sandbox.path("out.exr"));
-    assert!(picture.pixel(0, 0) == [1.0; 3] && picture.middle()[1] < 0.7);
+    let image = Exr::read(&sandbox.path("out.exr"));
+    assert!(image.pixel(0, 0) == [1.0; 3] && image.middle()[1] < 0.7);
     assert_resumes_as_if_unbroken(&sandbox, "--pass shadow");
 }
 

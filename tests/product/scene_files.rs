@@ -87,14 +87,14 @@ fn a_bom_crlf_blank_rows_or_utf_16_give_the_same_pixels() {
         |text| format!("\n{}", text.replace('\n', "\n \n\n")).into(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
     ];
-    let pictures = savers.map(|save| {
+    let images = savers.map(|save| {
         let sandbox = Sandbox::new();
         files.iter().for_each(|(name, text)| sandbox.write(name, save(text)));
         sandbox.ok(&["render", "scene.toml", "-o", "out.exr", "--pass", "shadow", "--spp", "4"]);
         crate::sandbox::Exr::read(&sandbox.path("out.exr"))
     });
-    assert_near(pictures[0].pixel(5, 10), [0.5; 3], 1e-4);
-    assert!(pictures.iter().all(|picture| *picture == pictures[0]));
+    assert_near(images[0].pixel(5, 10), [0.5; 3], 1e-4);
+    assert!(images.iter().all(|image| *image == images[0]));
 }
 
 #[test]
@@ -104,10 +104,10 @@ fn a_density_grid_multiplies_absorption_along_its_own_axes() {
     let smoke = "[material.smoke]\ntransmission = 1\nthin = false\nior = 1\nattenuation_color = 0.5\n\
                  attenuation_distance = 100\ndensity.file = 'grid.npy'\n\
                  [[object]]\nshape = 'box'\nmaterial = 'smoke'\nscale = [4, 1, 4]\nposition = [0, 1, 0]\n";
-    let picture = sandbox.render(&format!("{FLOOR}{NOON}{smoke}"), "--pass shadow --spp 512");
+    let image = sandbox.render(&format!("{FLOOR}{NOON}{smoke}"), "--pass shadow --spp 512");
     // The grid holds 100 x + 10 y + z, so the mean over y and z is 11.5 on the left and 111.5 on the right.
-    assert_near(picture.mean(0..4, 0..16), [0.5f32.powf(0.115); 3], 0.01);
-    assert_near(picture.mean(12..16, 0..16), [0.5f32.powf(1.115); 3], 0.01);
+    assert_near(image.mean(0..4, 0..16), [0.5f32.powf(0.115); 3], 0.01);
+    assert_near(image.mean(12..16, 0..16), [0.5f32.powf(1.115); 3], 0.01);
 }
 
 #[test]

@@ -104,7 +104,7 @@ fn a_checkpoint_resumes() {
 }
 
 #[test]
-fn a_finished_picture_takes_more_samples() {
+fn a_finished_image_takes_more_samples() {
     let sandbox = samples();
     let resumed = run(&sandbox, "render @/pane.toml -o @/finished.exr --pass shadow --resume --spp 64");
     assert!(resumed.stderr.contains("from the 16 spp"));

@@ -1,27 +1,27 @@
 //! A procedural cloud.
 
-use super::filled;
+use super::grid_from_fn;
 use crate::material::Density;
 use crate::math::{hash, unit_float};
 use glam::{IVec3, Vec3};
 
-/// A cloud with about `billows` lumps across it. It reaches 1 inside, and is gone at the ball that fits the grid.
+/// A cloud with about `billows` lumps across it. Its density is up to 1, and 0 outside the grid's inscribed sphere.
 pub fn grid(billows: f32, seed: u32, side: usize) -> Density {
-    filled([side; 3], |cell| {
+    grid_from_fn([side; 3], |cell| {
         let point = (Vec3::from(cell.map(|index| index as f32)) + 0.5) / side as f32 - 0.5;
         let depth = 1.0 - 2.0 * point.length();
         if depth <= 0.0 {
             return 0.0;
         }
-        // Hollows eat into the ball from outside, and thin it a little within.
-        let hollow = hollows(point * billows, seed);
-        let edge = ((depth - 1.1 * (hollow - 0.3).max(0.0)) / 0.12).clamp(0.0, 1.0);
-        edge * edge * (3.0 - 2.0 * edge) * (1.3 - hollow).clamp(0.0, 1.0)
+        // The noise erodes the sphere's edge, and lowers the density a little inside.
+        let distance = worley(point * billows, seed);
+        let edge = ((depth - 1.1 * (distance - 0.3).max(0.0)) / 0.12).clamp(0.0, 1.0);
+        edge * edge * (3.0 - 2.0 * edge) * (1.3 - distance).clamp(0.0, 1.0)
     })
 }
 
-/// Three octaves of the distance to the nearest of scattered points (Worley 1996): low in a lump, high between lumps.
-fn hollows(point: Vec3, seed: u32) -> f32 {
+/// Three octaves of cellular noise (Worley 1996): low inside a lump, high between lumps.
+fn worley(point: Vec3, seed: u32) -> f32 {
     let octave = |(index, (frequency, weight)): (u64, (f32, f32))| {
         let point = point * frequency;
         let to_feature = |neighbour: i32| {

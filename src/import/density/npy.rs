@@ -1,6 +1,6 @@
 //! NumPy's .npy files.
 
-use super::filled;
+use super::grid_from_fn;
 use crate::error::{Error, Result};
 use crate::material::Density;
 use crate::{files, limits};
@@ -43,7 +43,7 @@ fn parse(bytes: &[u8]) -> Result<Density> {
     if entry(header, "fortran_order").is_some_and(|rest| rest.starts_with("True")) {
         return Ok(Density { size, values: stored });
     }
-    Ok(filled(size, |[x, y, z]| stored[(x * size[1] + y) * size[2] + z]))
+    Ok(grid_from_fn(size, |[x, y, z]| stored[(x * size[1] + y) * size[2] + z]))
 }
 
 /// The header's text, and the data after it.
@@ -98,7 +98,7 @@ mod tests {
     #[test]
     fn numpy_s_arrays_are_indexed_x_y_z_in_either_order() {
         for bytes in [C_ORDER, FORTRAN_ORDER] {
-            assert_eq!(parse(bytes).unwrap(), filled([2, 3, 4], |[x, y, z]| (100 * x + 10 * y + z) as f32));
+            assert_eq!(parse(bytes).unwrap(), grid_from_fn([2, 3, 4], |[x, y, z]| (100 * x + 10 * y + z) as f32));
             assert_eq!(parse(bytes).unwrap().at(Vec3::new(1.0, 0.5, 0.0)), 110.0);
         }
     }

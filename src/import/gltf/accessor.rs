@@ -1,7 +1,7 @@
-//! Typed arrays, read where they lie: any component type, stride or sparse replacement.
+//! Reads accessors in place, with any component type, stride or sparse substitution.
 
-use super::file::File;
-use super::schema::{self, Component, Sparse, SparseList, Whole};
+use super::file::GltfFile;
+use super::schema::{self, Component, Index, Sparse, SparseList};
 use crate::error::{Error, Result};
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
@@ -54,7 +54,7 @@ fn little_endian(bytes: &[u8]) -> u32 {
 }
 
 /// An array whose every element below `count` can be read.
-pub struct Accessor<'a> {
+pub struct AccessorReader<'a> {
     pub count: usize,
     pub component: Component,
     width: usize,
@@ -66,21 +66,21 @@ pub struct Accessor<'a> {
     sparse: (Vec<u32>, &'a [u8]),
 }
 
-impl<'a> Accessor<'a> {
+impl<'a> AccessorReader<'a> {
     /// Accessor `index`, whose elements must have one of `widths` components.
-    pub fn open(file: &'a File, index: Whole, widths: RangeInclusive<usize>) -> Result<Self> {
+    pub fn open(file: &'a GltfFile, index: Index, widths: RangeInclusive<usize>) -> Result<Self> {
         let layout = index.of(&file.root.accessors, "accessor")?;
         Self::check(file, layout, widths).map_err(|error| error.within(format!("accessor {}", index.0)))
     }
 
-    fn check(file: &'a File, layout: &schema::Accessor, widths: RangeInclusive<usize>) -> Result<Self> {
+    fn check(file: &'a GltfFile, layout: &schema::Accessor, widths: RangeInclusive<usize>) -> Result<Self> {
         let (count, component, width) = (layout.count.0, layout.component_type, layout.element as usize);
         if !widths.contains(&width) {
             return Err(Error::new(format!("its `type` is wrong for its use, which takes {} numbers", widths.start())));
         }
         let size = width * component.bytes();
         let (bytes, stride) = match layout.buffer_view {
-            // One element of zeros serves for all.
+            // With a stride of 0, one element of zeros stands for all.
             None => (vec![0; size].into(), 0),
             Some(view) => {
                 let (bytes, stride) = file.buffers.view(view)?;
@@ -96,7 +96,7 @@ impl<'a> Accessor<'a> {
         Ok(Self { count, component, width, unit, bytes, stride, sparse: sparse.unwrap_or_default() })
     }
 
-    /// Packed `values` that a decoder gave for `layout`. If they were `integers`, it may normalise them.
+    /// Wraps the packed `values` that Draco decoded for `layout`. If they were `integers`, they may be normalised.
     pub fn decoded(values: &[f32], layout: &schema::Accessor, integers: bool) -> Self {
         let width = layout.element as usize;
         Self {
@@ -137,14 +137,14 @@ impl<'a> Accessor<'a> {
 }
 
 /// The part of `bytes` that holds `count` elements of `size` bytes.
-fn span(bytes: &[u8], offset: Whole, count: usize, stride: usize, size: usize) -> Result<&[u8]> {
+fn span(bytes: &[u8], offset: Index, count: usize, stride: usize, size: usize) -> Result<&[u8]> {
     let length = count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(size));
     bytes.get(offset.0..).and_then(|rest| rest.get(..length)).ok_or_else(|| {
         Error::new(format!("its {count} elements run past the end of its buffer view, which has {} bytes", bytes.len()))
     })
 }
 
-fn replacements<'a>(file: &'a File, sparse: &Sparse, count: usize, size: usize) -> Result<(Vec<u32>, &'a [u8])> {
+fn replacements<'a>(file: &'a GltfFile, sparse: &Sparse, count: usize, size: usize) -> Result<(Vec<u32>, &'a [u8])> {
     let packed = |list: &SparseList, size| {
         span(file.buffers.view(list.buffer_view)?.0, list.byte_offset, sparse.count.0, size, size)
     };

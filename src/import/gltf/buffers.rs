@@ -1,7 +1,7 @@
-//! Buffers and their views, meshopt-compressed ones included.
+//! Buffers and buffer views, including meshopt-compressed ones.
 
 use super::meshopt::decompress;
-use super::schema::{self, Root, Whole};
+use super::schema::{self, Index, Root};
 use super::uri::{self, Resource};
 use crate::error::{Error, Result};
 use crate::{files, limits};
@@ -10,28 +10,28 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-pub struct Buffers<'a> {
+pub struct BufferStore<'a> {
     root: &'a Root,
     /// Each file once, however many buffers name it.
     contents: Vec<Cow<'a, [u8]>>,
-    /// For each buffer that a view reads, its place in `contents`.
-    places: HashMap<Whole, usize>,
+    /// For each buffer that a view reads, its index in `contents`.
+    places: HashMap<Index, usize>,
     /// For each view, its bytes once they are decompressed.
     expanded: Vec<OnceLock<Result<Vec<u8>>>>,
     pub files: Vec<PathBuf>,
 }
 
-impl<'a> Buffers<'a> {
+impl<'a> BufferStore<'a> {
     /// Reads the buffers that views use, which leaves out meshopt's uncompressed fallbacks.
     pub fn load(root: &'a Root, mut chunk: Option<Cow<'a, [u8]>>, folder: &Path) -> Result<Self> {
         let expanded = root.buffer_views.iter().map(|_| OnceLock::new()).collect();
         let mut buffers = Self { root, contents: Vec::new(), places: HashMap::new(), expanded, files: Vec::new() };
         let mut by_file = HashMap::new();
-        for Whole(index) in root.buffer_views.iter().map(|view| stored_range(view).0) {
-            if buffers.places.contains_key(&Whole(index)) {
+        for Index(index) in root.buffer_views.iter().map(|view| stored_range(view).0) {
+            if buffers.places.contains_key(&Index(index)) {
                 continue;
             }
-            let buffer = Whole(index).of(&root.buffers, "buffer")?;
+            let buffer = Index(index).of(&root.buffers, "buffer")?;
             let place = match &buffer.uri {
                 Some(uri) => uri::resolve(uri, folder).and_then(|resource| buffers.read(resource, &mut by_file)),
                 None => match chunk.take().filter(|_| index == 0) {
@@ -45,7 +45,7 @@ impl<'a> Buffers<'a> {
                 let message = format!("buffer {index} is cut off: it should have {stated} bytes, and has {found}");
                 return Err(Error::new(message).with_fix("copy or export it again"));
             }
-            buffers.places.insert(Whole(index), place);
+            buffers.places.insert(Index(index), place);
         }
         Ok(buffers)
     }
@@ -75,16 +75,16 @@ impl<'a> Buffers<'a> {
         self.contents.iter().map(|bytes| bytes.len() as u64).sum()
     }
 
-    /// The bytes that compressed views say they hold.
-    pub fn claimed_bytes(&self) -> u64 {
+    /// The declared size of all compressed views once decoded.
+    pub fn decompressed_bytes(&self) -> u64 {
         let compressed = self.root.buffer_views.iter().filter_map(|view| view.extensions.meshopt.as_ref());
         compressed.map(|view| view.count.0 as u64 * view.byte_stride.0 as u64).fold(0, u64::saturating_add)
     }
 
     /// The bytes of a view, and its stride if it states one.
-    pub fn view(&self, index: Whole) -> Result<(&[u8], Option<usize>)> {
+    pub fn view(&self, index: Index) -> Result<(&[u8], Option<usize>)> {
         let view = index.of(&self.root.buffer_views, "buffer view")?;
-        let (buffer, Whole(start), Whole(length)) = stored_range(view);
+        let (buffer, Index(start), Index(length)) = stored_range(view);
         let stored = self.places.get(&buffer).and_then(|&place| self.contents[place].get(start..)?.get(..length));
         let at_fault = |problem: &str| Error::new(format!("buffer view {} {problem}", index.0));
         let stored = stored.ok_or_else(|| at_fault("runs past the end of its buffer"))?;
@@ -101,7 +101,7 @@ impl<'a> Buffers<'a> {
 }
 
 /// The buffer, offset and length of what is stored for `view`.
-fn stored_range(view: &schema::View) -> (Whole, Whole, Whole) {
+fn stored_range(view: &schema::View) -> (Index, Index, Index) {
     match &view.extensions.meshopt {
         Some(compressed) => (compressed.buffer, compressed.byte_offset, compressed.byte_length),
         None => (view.buffer, view.byte_offset, view.byte_length),

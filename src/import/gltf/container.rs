@@ -1,6 +1,6 @@
-//! A file's outside: GLB chunks, JSON, its version and the extensions that it asks for.
+//! The container: GLB chunks, JSON, the version and the required extensions.
 
-use super::diagnostics::Remarks;
+use super::diagnostics::Diagnostics;
 use super::schema::Root;
 use crate::error::{Error, Result};
 use serde::Deserialize;
@@ -30,11 +30,11 @@ const SUPPORTED: &[&str] = &[
 
 const GLB_HEADER_BYTES: usize = 12;
 
-/// Read before the rest, whose meaning it decides.
+/// Parsed first, since the version and extensions decide what the rest means.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Header {
-    asset: Asset,
+struct GltfHeader {
+    asset: AssetInfo,
     #[serde(default)]
     extensions_used: Vec<String>,
     #[serde(default)]
@@ -43,18 +43,18 @@ struct Header {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Asset {
+struct AssetInfo {
     version: String,
     min_version: Option<String>,
 }
 
 /// The JSON of a glTF or GLB file, and the binary chunk if it has one.
-pub fn open<'a>(bytes: &'a [u8], remarks: &mut Remarks) -> Result<(Root, Option<Cow<'a, [u8]>>)> {
+pub fn open<'a>(bytes: &'a [u8], diagnostics: &mut Diagnostics) -> Result<(Root, Option<Cow<'a, [u8]>>)> {
     let (json, binary) = if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes.into(), None) };
     let text = encoding_rs::UTF_8.decode(&json).0;
     // Some exporters pad the JSON chunk with zeros rather than spaces.
     let text = text.trim_end_matches('\0');
-    check_header(&parse(text)?, remarks)?;
+    check_header(&parse(text)?, diagnostics)?;
     Ok((parse(text)?, binary))
 }
 
@@ -75,7 +75,7 @@ fn split_glb(bytes: &[u8]) -> Result<Chunks<'_>> {
 
 fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
     serde_json::from_str(text).map_err(|cause| {
-        // glTF is often one long line, so the excerpt is what stands around the column.
+        // glTF is often one long line, so the excerpt starts near the column.
         let line = text.lines().nth(cause.line().saturating_sub(1)).unwrap_or_default();
         let start = line.char_indices().map(|(at, _)| at).find(|at| at + 80 >= cause.column());
         let problem = if cause.is_eof() { "it is cut off" } else { "it is not valid glTF 2.0" };
@@ -83,8 +83,8 @@ fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
     })
 }
 
-fn check_header(header: &Header, remarks: &mut Remarks) -> Result<()> {
-    let Asset { version, min_version } = &header.asset;
+fn check_header(header: &GltfHeader, diagnostics: &mut Diagnostics) -> Result<()> {
+    let AssetInfo { version, min_version } = &header.asset;
     if version.split('.').next() != Some("2") {
         return Err(wrong_version(version));
     }
@@ -96,7 +96,7 @@ fn check_header(header: &Header, remarks: &mut Remarks) -> Result<()> {
             .with_fix("export it without them; textures must be PNG, JPEG or WebP"));
     }
     if let Some(names) = unsupported(&header.extensions_used) {
-        remarks.warn(format!("these glTF extensions are ignored: {names}"));
+        diagnostics.warn(format!("these glTF extensions are ignored: {names}"));
     }
     Ok(())
 }

@@ -1,14 +1,14 @@
-//! Notes and warnings for the user, each kept once.
+//! Notes and warnings for the user, without duplicates.
 
 use std::collections::BTreeSet;
 
 #[derive(Default)]
-pub struct Remarks {
+pub struct Diagnostics {
     pub notes: BTreeSet<String>,
     pub warnings: BTreeSet<String>,
 }
 
-impl Remarks {
+impl Diagnostics {
     pub fn note(&mut self, note: impl Into<String>) {
         self.notes.insert(note.into());
     }

@@ -1,11 +1,11 @@
 //! An open glTF file.
 
-use super::buffers::Buffers;
+use super::buffers::BufferStore;
 use super::schema;
 use std::path::Path;
 
-pub struct File<'a> {
+pub struct GltfFile<'a> {
     pub root: &'a schema::Root,
-    pub buffers: Buffers<'a>,
+    pub buffers: BufferStore<'a>,
     pub folder: &'a Path,
 }

@@ -1,19 +1,19 @@
-//! Joins primitives into one mesh, morphed and skinned as the file leaves them.
+//! Joins primitives into one mesh, with the file's default morph weights and skin pose.
 
-use super::accessor::Accessor;
-use super::diagnostics::Remarks;
-use super::file::File;
-use super::primitive::{Claim, Primitive};
+use super::accessor::AccessorReader;
+use super::diagnostics::Diagnostics;
+use super::file::GltfFile;
+use super::primitive::{PrimitiveCounts, PrimitiveReader};
 use super::schema;
-use super::skin::Pose;
+use super::skin::SkinPose;
 use crate::error::{Error, Result};
 use crate::geometry::Mesh;
 use crate::parallel;
 use glam::{Vec2, Vec3, Vec4};
 
-/// All that decides a mesh, so that equal recipes can share one.
+/// Everything that determines a mesh, so that equal specs can share one.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Recipe {
+pub struct MeshSpec {
     /// Without their material.
     pub primitives: Vec<schema::Primitive>,
     /// The `TEXCOORD_n` for each of the mesh's sets.
@@ -27,22 +27,22 @@ pub struct Recipe {
     pub skinned: Option<usize>,
 }
 
-impl Recipe {
-    /// Its triangles, and the bytes that building it will take, going by the counts in the JSON.
-    pub fn claim(&self, root: &schema::Root) -> Result<(usize, u64)> {
+impl MeshSpec {
+    /// Its triangle count, and the bytes needed to build it, from the counts in the JSON.
+    pub fn size(&self, root: &schema::Root) -> Result<(usize, u64)> {
         let (mut triangles, mut vertices, mut scratch) = (0, 0, 0);
         for primitive in &self.primitives {
-            let Some(claim) = Claim::of(root, primitive)? else { continue };
+            let Some(counts) = PrimitiveCounts::of(root, primitive)? else { continue };
             let compressed = primitive.extensions.draco.is_some();
-            let used = if compressed { claim.vertices } else { claim.vertices.min(claim.corners) } as u64;
+            let used = if compressed { counts.vertices } else { counts.vertices.min(counts.corners) } as u64;
             let targets = || self.morphs.iter().filter_map(|&(target, _)| primitive.targets.get(target));
             let layers = targets().chain([&primitive.attributes]).flat_map(|attributes| attributes.values());
-            let mut values = claim.vertices as u64 / 4;
+            let mut values = counts.vertices as u64 / 4;
             for accessor in layers.chain(&primitive.indices) {
                 let sparse = accessor.of(&root.accessors, "accessor")?.sparse.as_ref();
                 values += used + sparse.map_or(0, |sparse| 4 * sparse.count.0 as u64);
             }
-            triangles += claim.triangles;
+            triangles += counts.triangles;
             vertices += used;
             scratch = values.saturating_add(scratch);
         }
@@ -51,11 +51,11 @@ impl Recipe {
         Ok((triangles, (12 * triangles as u64 + per_vertex * vertices).saturating_add(scratch)))
     }
 
-    pub fn build(&self, file: &File, pose: Option<&Pose>) -> Result<(Mesh, Remarks)> {
-        let (mut mesh, mut remarks) = (Mesh::default(), Remarks::default());
+    pub fn build(&self, file: &GltfFile, pose: Option<&SkinPose>) -> Result<(Mesh, Diagnostics)> {
+        let (mut mesh, mut diagnostics) = (Mesh::default(), Diagnostics::default());
         for layout in &self.primitives {
-            let Some(claim) = Claim::of(file.root, layout)? else { continue };
-            self.append(&Primitive::open(file, layout, claim)?, pose, &mut mesh, &mut remarks)?;
+            let Some(counts) = PrimitiveCounts::of(file.root, layout)? else { continue };
+            self.append(&PrimitiveReader::open(file, layout, counts)?, pose, &mut mesh, &mut diagnostics)?;
         }
         let count = mesh.positions.len();
         mesh.positions.shrink_to_fit();
@@ -66,21 +66,27 @@ impl Recipe {
         if all(&mesh.colors, |color| color == Vec4::ONE) {
             mesh.colors = Vec::new();
         }
-        self.check_values(&mut mesh, &mut remarks)?;
-        Ok((mesh, remarks))
+        self.check_values(&mut mesh, &mut diagnostics)?;
+        Ok((mesh, diagnostics))
     }
 
-    fn append(&self, source: &Primitive, pose: Option<&Pose>, mesh: &mut Mesh, remarks: &mut Remarks) -> Result<()> {
+    fn append(
+        &self,
+        source: &PrimitiveReader,
+        pose: Option<&SkinPose>,
+        mesh: &mut Mesh,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<()> {
         let (first, first_triangle) = (mesh.positions.len(), mesh.triangles.len());
         source.read_triangles(&mut mesh.triangles)?;
         let vertices = renumber(mesh.triangles[first_triangle..].as_flattened_mut(), first);
-        let reader = Reader { source, morphs: &self.morphs, vertices: &vertices, first };
+        let reader = AttributeReader { source, morphs: &self.morphs, vertices: &vertices, first };
         reader.append("POSITION", 3, Vec3::ZERO, &mut mesh.positions)?;
         reader.append("NORMAL", 3, Vec3::ZERO, &mut mesh.normals)?;
         reader.append("COLOR_0", 3, Vec4::ONE, &mut mesh.colors)?;
         for (set, uvs) in self.uv_sets.iter().zip(&mut mesh.uvs) {
             if !reader.append(&format!("TEXCOORD_{set}"), 2, Vec2::ZERO, uvs)? && self.textured {
-                remarks.warn(format!("a textured mesh has no TEXCOORD_{set}, so it takes one texel all over"));
+                diagnostics.warn(format!("a textured mesh has no TEXCOORD_{set}, so it takes one texel all over"));
             }
         }
         if let Some(pose) = pose {
@@ -93,7 +99,7 @@ impl Recipe {
         Ok(())
     }
 
-    fn check_values(&self, mesh: &mut Mesh, remarks: &mut Remarks) -> Result<()> {
+    fn check_values(&self, mesh: &mut Mesh, diagnostics: &mut Diagnostics) -> Result<()> {
         let finite = [
             ("position", all(&mesh.positions, Vec3::is_finite)),
             ("texture coordinate", mesh.uvs.iter().all(|uvs| all(uvs, Vec2::is_finite))),
@@ -101,12 +107,12 @@ impl Recipe {
         ];
         if let Some((what, _)) = finite.iter().find(|(_, finite)| !finite) {
             return Err(
-                Error::new(format!("a {what} is NaN or infinite")).with_fix("mend the mesh and export it again")
+                Error::new(format!("a {what} is NaN or infinite")).with_fix("repair the mesh and export it again")
             );
         }
         // Exporters write such normals for faces with no area.
         if !all(&mesh.normals, Vec3::is_finite) {
-            remarks.warn("some normals are NaN or infinite; their faces' own are used");
+            diagnostics.warn("some normals are NaN or infinite; their faces' own are used");
         }
         parallel::update(&mut mesh.normals, |_, normal| *normal = normal.normalize_or_zero());
         let least = if self.alpha { Vec4::ZERO } else { Vec4::W };
@@ -119,7 +125,7 @@ fn all<T: Copy + Sync>(values: &[T], holds: impl Fn(T) -> bool + Sync) -> bool {
     !parallel::map(values.chunks(1 << 16), |block| block.iter().copied().all(&holds)).contains(&false)
 }
 
-/// Gives an attribute that only some primitives have an entry for every vertex.
+/// Pads an attribute that only some primitives have to one entry per vertex.
 fn complete<T: Clone>(values: &mut Vec<T>, count: usize, absent: T) {
     if !values.is_empty() {
         values.resize(count, absent);
@@ -149,22 +155,22 @@ fn renumber(corners: &mut [u32], first: usize) -> Vec<u32> {
     vertices
 }
 
-/// Reads the attributes of `vertices`, which stand in the mesh from `first` on.
-struct Reader<'a> {
-    source: &'a Primitive<'a>,
+/// Reads the attributes of `vertices` into the mesh, starting at index `first`.
+struct AttributeReader<'a> {
+    source: &'a PrimitiveReader<'a>,
     morphs: &'a [(usize, u32)],
     vertices: &'a [u32],
     first: usize,
 }
 
-impl Reader<'_> {
-    /// Whether there is an attribute `name`. It must have `least` components; `absent` fills in for the rest.
+impl AttributeReader<'_> {
+    /// Appends the attribute `name`, if there is one. It must have `least` components; `absent` supplies the rest.
     fn append<T, const N: usize>(&self, name: &str, least: usize, absent: T, values: &mut Vec<T>) -> Result<bool>
     where
         T: Copy + Send + Sync + From<[f32; N]> + Into<[f32; N]>,
     {
         let Some(base) = self.source.attribute(name, least..=N)? else { return Ok(false) };
-        let mut offsets: Vec<(Accessor, f32)> = Vec::new();
+        let mut offsets: Vec<(AccessorReader, f32)> = Vec::new();
         for &(target, weight) in self.morphs {
             if let Some(&index) = self.source.layout.targets.get(target).and_then(|target| target.get(name)) {
                 offsets.push((self.source.per_vertex(name, index, least..=N)?, f32::from_bits(weight)));
@@ -173,7 +179,7 @@ impl Reader<'_> {
         values.resize(self.first + self.vertices.len(), absent);
         parallel::update(&mut values[self.first..], |index, slot| {
             let vertex = self.vertices[index] as usize;
-            let morph = |value: [f32; N], (offsets, weight): &(Accessor, f32)| {
+            let morph = |value: [f32; N], (offsets, weight): &(AccessorReader, f32)| {
                 let offset = offsets.floats(vertex, [0.0; N]);
                 std::array::from_fn(|i| value[i] + weight * offset[i])
             };

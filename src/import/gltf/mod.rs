@@ -2,6 +2,7 @@
 
 mod accessor;
 mod buffers;
+mod camera_and_lights;
 mod container;
 mod diagnostics;
 mod file;
@@ -12,25 +13,24 @@ mod nodes;
 mod objects;
 mod plan;
 mod primitive;
-mod rig;
 mod schema;
 mod skin;
 mod textures;
 mod uri;
 mod values;
 
-use super::budget::Budgets;
+use super::budget::DecodeBudgets;
 use crate::error::Result;
 use crate::scene::Description;
 use crate::{files, limits};
-use buffers::Buffers;
-use diagnostics::Remarks;
-use file::File;
-use nodes::Graph;
+use buffers::BufferStore;
+use diagnostics::Diagnostics;
+use file::GltfFile;
+use nodes::SceneGraph;
 use std::path::Path;
 
 /// The default scene of the glTF or GLB file at `path`, at rest.
-pub fn read(path: &Path, budgets: &Budgets) -> Result<Description> {
+pub fn read(path: &Path, budgets: &DecodeBudgets) -> Result<Description> {
     let bytes = files::read(path, limits::GLTF_BYTES)?;
     let folder = path.parent().unwrap_or(Path::new(""));
     let mut description = parse(&bytes, folder, budgets).map_err(|error| error.in_file(path))?;
@@ -38,30 +38,30 @@ pub fn read(path: &Path, budgets: &Budgets) -> Result<Description> {
     Ok(description)
 }
 
-fn parse(bytes: &[u8], folder: &Path, budgets: &Budgets) -> Result<Description> {
-    let mut remarks = Remarks::default();
-    let (root, chunk) = container::open(bytes, &mut remarks)?;
-    let sky = rig::sky(&root)?;
-    let graph = Graph::walk(&root, &mut remarks)?;
-    let camera = rig::camera(&root, &graph, &mut remarks)?;
-    let lights = rig::lights(&root, &graph, &mut remarks)?;
+fn parse(bytes: &[u8], folder: &Path, budgets: &DecodeBudgets) -> Result<Description> {
+    let mut diagnostics = Diagnostics::default();
+    let (root, chunk) = container::open(bytes, &mut diagnostics)?;
+    let sky = camera_and_lights::sky(&root)?;
+    let graph = SceneGraph::walk(&root, &mut diagnostics)?;
+    let camera = camera_and_lights::camera(&root, &graph, &mut diagnostics)?;
+    let lights = camera_and_lights::lights(&root, &graph, &mut diagnostics)?;
     if !root.animations.is_empty() {
-        remarks.note("animations are ignored: every node is at rest");
+        diagnostics.note("animations are ignored: every node is at rest");
     }
-    let buffers = Buffers::load(&root, chunk, folder)?;
+    let buffers = BufferStore::load(&root, chunk, folder)?;
     let stored = buffers.stored_bytes().max(bytes.len() as u64);
-    budgets.geometry.earn(stored);
-    budgets.textures.earn(stored);
-    let file = File { root: &root, folder, buffers };
-    let built = objects::build(&file, &graph, budgets, &mut remarks)?;
+    budgets.geometry.credit(stored);
+    budgets.textures.credit(stored);
+    let file = GltfFile { root: &root, folder, buffers };
+    let built = objects::build(&file, &graph, budgets, &mut diagnostics)?;
     Ok(Description {
         camera,
         sky,
-        // What `export` wrote has been staged already.
+        // A file from `export` has been auto-framed already.
         bare: root.extras.0.is_none(),
         lights,
-        warnings: remarks.warnings.into_iter().collect(),
-        notes: remarks.notes.into_iter().collect(),
+        warnings: diagnostics.warnings.into_iter().collect(),
+        notes: diagnostics.notes.into_iter().collect(),
         sources: [file.buffers.files, built.sources].concat(),
         ..built
     })

@@ -1,34 +1,34 @@
-//! The node hierarchy: which nodes are in the scene, and where each of them and its instances stands.
+//! The node hierarchy: which nodes are in the scene, and the world transforms of nodes and instances.
 
-use super::accessor::Accessor;
-use super::diagnostics::Remarks;
-use super::file::File;
+use super::accessor::AccessorReader;
+use super::diagnostics::Diagnostics;
+use super::file::GltfFile;
 use super::schema::scene::Node;
-use super::schema::{Root, Whole};
+use super::schema::{Index, Root};
 use crate::error::{Error, Result};
 use crate::geometry::Bounds;
 use crate::limits;
 use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4, Vec3};
 
-pub struct Graph {
+pub struct SceneGraph {
     /// For each node of the file, its transform if it is in the scene.
     pub world: Vec<Option<DAffine3>>,
     /// The scene's nodes, depth first.
-    pub visits: Vec<Visit>,
+    pub nodes: Vec<SceneNode>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Visit {
+pub struct SceneNode {
     pub node: usize,
     pub world: DAffine3,
     pub visible: bool,
 }
 
-impl Graph {
-    /// glTF's nodes form trees, so a second visit to one is refused: no file loops or expands.
-    pub fn walk(root: &Root, remarks: &mut Remarks) -> Result<Self> {
-        let mut graph = Self { world: vec![None; root.nodes.len()], visits: Vec::new() };
-        let tops = top_nodes(root, remarks)?;
+impl SceneGraph {
+    /// glTF's nodes form trees, so a second visit is an error. That rules out cycles and exponential expansion.
+    pub fn walk(root: &Root, diagnostics: &mut Diagnostics) -> Result<Self> {
+        let mut graph = Self { world: vec![None; root.nodes.len()], nodes: Vec::new() };
+        let tops = top_nodes(root, diagnostics)?;
         let mut path = vec![(tops.iter(), DAffine3::IDENTITY, true)];
         while let Some((siblings, parent, visible)) = path.last_mut() {
             let Some(&index) = siblings.next() else {
@@ -37,7 +37,7 @@ impl Graph {
             };
             let node = index.of(&root.nodes, "node")?;
             let world = local_transform(node).map(|local| *parent * local);
-            let world = world.and_then(|world| check_reach(world, Bounds::of([Vec3::ZERO])).map(|()| world));
+            let world = world.and_then(|world| check_coordinates(world, Bounds::of([Vec3::ZERO])).map(|()| world));
             let world = world.map_err(|error| error.within(format!("node {}", index.0)))?;
             if graph.world[index.0].replace(world).is_some() {
                 return Err(not_a_tree(index.0));
@@ -46,7 +46,7 @@ impl Graph {
             if path.len() > limits::GLTF_NESTING {
                 return Err(Error::limit(format!("its nodes nest deeper than the limit of {}", limits::GLTF_NESTING)));
             }
-            graph.visits.push(Visit { node: index.0, world, visible });
+            graph.nodes.push(SceneNode { node: index.0, world, visible });
             path.push((node.children.iter(), world, visible));
         }
         Ok(graph)
@@ -58,17 +58,17 @@ fn not_a_tree(node: usize) -> Error {
         .with_fix("nodes must form trees; to repeat a mesh, name it in several nodes")
 }
 
-fn top_nodes(root: &Root, remarks: &mut Remarks) -> Result<Vec<Whole>> {
+fn top_nodes(root: &Root, diagnostics: &mut Diagnostics) -> Result<Vec<Index>> {
     if root.scene.is_some() || !root.scenes.is_empty() {
         let chosen = root.scene.unwrap_or_default();
         if root.scenes.len() > 1 {
-            remarks.note(format!("of its {} scenes, number {} is used", root.scenes.len(), chosen.0));
+            diagnostics.note(format!("of its {} scenes, number {} is used", root.scenes.len(), chosen.0));
         }
         return Ok(chosen.of(&root.scenes, "scene")?.nodes.clone());
     }
-    remarks.note("it has no scene, so all of its nodes are used");
+    diagnostics.note("it has no scene, so all of its nodes are used");
     let children: std::collections::HashSet<_> = root.nodes.iter().flat_map(|node| &node.children).collect();
-    let tops: Vec<_> = (0..root.nodes.len()).map(Whole).filter(|node| !children.contains(node)).collect();
+    let tops: Vec<_> = (0..root.nodes.len()).map(Index).filter(|node| !children.contains(node)).collect();
     if tops.is_empty() && !root.nodes.is_empty() { Err(not_a_tree(0)) } else { Ok(tops) }
 }
 
@@ -83,14 +83,14 @@ fn local_transform(node: &Node) -> Result<DAffine3> {
     Ok(DAffine3::from_mat4(matrix))
 }
 
-/// A rotation of all zeros is none.
+/// An all-zero quaternion is taken as the identity.
 fn compose(scale: [f64; 3], rotation: [f64; 4], translation: [f64; 3]) -> DAffine3 {
     let rotation = if rotation == [0.0; 4] { DQuat::IDENTITY } else { DQuat::from_array(rotation).normalize() };
     DAffine3::from_scale_rotation_translation(DVec3::from(scale), rotation, DVec3::from(translation))
 }
 
-/// Refuses a `transform` that is not finite, or that takes `bounds` out of reach.
-pub fn check_reach(transform: DAffine3, bounds: Bounds) -> Result<()> {
+/// Refuses a `transform` that is not finite, or that moves `bounds` past the coordinate limit.
+pub fn check_coordinates(transform: DAffine3, bounds: Bounds) -> Result<()> {
     let half = bounds.size().as_dvec3() / 2.0;
     let reach = transform.transform_point3(bounds.centre().as_dvec3()).abs() + transform.matrix3.abs() * half;
     if reach.cmple(DVec3::splat(limits::COORDINATE)).all() && transform.matrix3.as_mat3().is_finite() {
@@ -112,17 +112,17 @@ pub fn instance_count(root: &Root, node: &Node) -> Result<usize> {
     }
 }
 
-/// The transform of each instance of `node`, which stands at `world`.
-pub fn instances(file: &File, node: &Node, world: DAffine3) -> Result<Vec<DAffine3>> {
+/// The transform of each instance of `node`, whose own is `world`.
+pub fn instances(file: &GltfFile, node: &Node, world: DAffine3) -> Result<Vec<DAffine3>> {
     let Some(instancing) = &node.extensions.instancing else { return Ok(vec![world]) };
     let [scales, rotations, translations] = INSTANCE_ATTRIBUTES.map(|(name, width)| {
-        instancing.attributes.get(name).map(|&index| Accessor::open(file, index, width..=width)).transpose()
+        instancing.attributes.get(name).map(|&index| AccessorReader::open(file, index, width..=width)).transpose()
     });
     let (scales, rotations, translations) = (scales?, rotations?, translations?);
     let place = |i| compose(entry(&scales, i, 1.0), entry(&rotations, i, 0.0), entry(&translations, i, 0.0));
     Ok((0..instance_count(file.root, node)?).map(|i| world * place(i)).collect())
 }
 
-fn entry<const N: usize>(accessor: &Option<Accessor>, index: usize, absent: f32) -> [f64; N] {
+fn entry<const N: usize>(accessor: &Option<AccessorReader>, index: usize, absent: f32) -> [f64; N] {
     accessor.as_ref().map_or([absent; N], |accessor| accessor.floats(index, [absent; N])).map(f64::from)
 }

@@ -1,71 +1,76 @@
-//! What the scene will draw, worked out from the JSON alone and held against the limits before any decoding.
+//! What the scene will draw, found from the JSON alone and checked against the limits before any decoding.
 
-use super::diagnostics::Remarks;
-use super::file::File;
-use super::mesh::Recipe;
-use super::nodes::{self, Graph, Visit};
-use super::primitive::Claim;
+use super::diagnostics::Diagnostics;
+use super::file::GltfFile;
+use super::mesh::MeshSpec;
+use super::nodes::{self, SceneGraph, SceneNode};
+use super::primitive::PrimitiveCounts;
 use super::schema::material::AlphaMode;
-use super::schema::{self, Mode, Whole};
+use super::schema::{self, Index, Mode};
 use crate::error::Result;
-use crate::import::budget::Budget;
+use crate::import::budget::DecodeBudget;
 use crate::limits;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 /// The primitives of a mesh that share a material.
 #[derive(Clone, Copy)]
-pub struct Part {
+pub struct MeshPart {
     pub material: Option<usize>,
-    pub recipe: usize,
+    pub spec: usize,
     triangles: usize,
 }
 
 #[derive(Default)]
-pub struct Plan {
+pub struct DrawPlan {
     /// Each mesh to build, with the number of the file's mesh that first needed it.
-    pub recipes: Vec<(Recipe, usize)>,
-    pub drawn: Vec<(Visit, Rc<[Part]>)>,
+    pub specs: Vec<(MeshSpec, usize)>,
+    pub drawn: Vec<(SceneNode, Rc<[MeshPart]>)>,
 }
 
 /// A mesh, the bits of its morph weights, and the node that skins it.
-type MeshUse = (Whole, Option<Vec<u32>>, Option<usize>);
+type MeshUse = (Index, Option<Vec<u32>>, Option<usize>);
 
-struct Planner<'a> {
-    file: &'a File<'a>,
-    remarks: &'a mut Remarks,
-    plan: Plan,
-    parts: HashMap<MeshUse, Rc<[Part]>>,
-    recipes: HashMap<Recipe, usize>,
-    budget: &'a Budget,
+struct DrawPlanner<'a> {
+    file: &'a GltfFile<'a>,
+    diagnostics: &'a mut Diagnostics,
+    plan: DrawPlan,
+    parts: HashMap<MeshUse, Rc<[MeshPart]>>,
+    specs: HashMap<MeshSpec, usize>,
+    budget: &'a DecodeBudget,
     triangles: usize,
     drawn_triangles: u64,
     objects: usize,
 }
 
-impl Plan {
-    pub fn new(file: &File, graph: &Graph, budget: &Budget, remarks: &mut Remarks) -> Result<Self> {
-        let mut planner = Planner {
+impl DrawPlan {
+    pub fn new(
+        file: &GltfFile,
+        graph: &SceneGraph,
+        budget: &DecodeBudget,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<Self> {
+        let mut planner = DrawPlanner {
             file,
-            remarks,
+            diagnostics,
             plan: Self::default(),
             parts: HashMap::new(),
-            recipes: HashMap::new(),
+            specs: HashMap::new(),
             budget,
             triangles: 0,
             drawn_triangles: 0,
             objects: 0,
         };
-        budget.spend(file.buffers.claimed_bytes())?;
-        for &visit in graph.visits.iter().filter(|visit| visit.visible) {
+        budget.spend(file.buffers.decompressed_bytes())?;
+        for &visit in graph.nodes.iter().filter(|visit| visit.visible) {
             planner.add_node(visit).map_err(|error| error.within(format!("node {}", visit.node)))?;
         }
         Ok(planner.plan)
     }
 }
 
-impl Planner<'_> {
-    fn add_node(&mut self, visit: Visit) -> Result<()> {
+impl DrawPlanner<'_> {
+    fn add_node(&mut self, visit: SceneNode) -> Result<()> {
         let root = self.file.root;
         let node = &root.nodes[visit.node];
         let Some(mesh) = node.mesh else { return Ok(()) };
@@ -94,20 +99,20 @@ impl Planner<'_> {
         Ok(())
     }
 
-    fn add_mesh(&mut self, index: Whole, weights: Option<&[f32]>, skinned: Option<usize>) -> Result<Rc<[Part]>> {
+    fn add_mesh(&mut self, index: Index, weights: Option<&[f32]>, skinned: Option<usize>) -> Result<Rc<[MeshPart]>> {
         let root = self.file.root;
         let mesh = index.of(&root.meshes, "mesh")?;
         let weights = weights.unwrap_or(&mesh.weights);
         let morphs = weights.iter().enumerate().filter(|(_, weight)| **weight != 0.0);
         let morphs: Vec<_> = morphs.map(|(target, weight)| (target, weight.to_bits())).collect();
         if !morphs.is_empty() {
-            self.remarks.note("morph targets have the weights that the file gives them");
+            self.diagnostics.note("morph targets have the weights that the file gives them");
         }
         self.budget.spend(weights.len() as u64)?;
         let mut parts = Vec::new();
         for (material, primitives) in self.by_material(mesh, morphs.len())? {
-            let source = material.map(|index| Whole(index).of(&root.materials, "material")).transpose()?;
-            let recipe = Recipe {
+            let source = material.map(|index| Index(index).of(&root.materials, "material")).transpose()?;
+            let spec = MeshSpec {
                 primitives,
                 uv_sets: source.map_or(vec![0], |source| source.uv_sets().into_iter().take(2).collect()),
                 textured: source.is_some_and(|source| source.textures().next().is_some()),
@@ -115,16 +120,16 @@ impl Planner<'_> {
                 morphs: morphs.clone(),
                 skinned,
             };
-            let (triangles, bytes) = recipe.claim(root)?;
-            let fresh = self.plan.recipes.len();
-            let number = *self.recipes.entry(recipe.clone()).or_insert(fresh);
+            let (triangles, bytes) = spec.size(root)?;
+            let fresh = self.plan.specs.len();
+            let number = *self.specs.entry(spec.clone()).or_insert(fresh);
             if number == fresh {
                 self.triangles += triangles;
                 limits::check(self.triangles, limits::TRIANGLES, "triangles")?;
                 self.budget.spend(bytes)?;
-                self.plan.recipes.push((recipe, index.0));
+                self.plan.specs.push((spec, index.0));
             }
-            parts.push(Part { material, recipe: number, triangles });
+            parts.push(MeshPart { material, spec: number, triangles });
         }
         Ok(parts.into())
     }
@@ -135,21 +140,21 @@ impl Planner<'_> {
         mesh: &schema::Mesh,
         morphs: usize,
     ) -> Result<BTreeMap<Option<usize>, Vec<schema::Primitive>>> {
-        // About what the copies of one list of attributes take.
+        // The approximate memory taken by the copies of one attribute map.
         const LIST_BYTES: usize = 2048;
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for primitive in &mesh.primitives {
             let lists = primitive.targets.iter().chain([&primitive.attributes]);
             let names: usize = lists.clone().flat_map(|list| list.keys()).map(|name| 32 + name.len()).sum();
             self.budget.spend((LIST_BYTES * lists.count() + names + 32 * morphs) as u64)?;
-            match Claim::of(self.file.root, primitive)? {
-                None => self.remarks.note("primitives with no triangles, such as points and lines, are left out"),
-                Some(claim) => {
+            match PrimitiveCounts::of(self.file.root, primitive)? {
+                None => self.diagnostics.note("primitives with no triangles, such as points and lines, are left out"),
+                Some(counts) => {
                     if primitive.mode == Mode::Triangles
-                        && claim.corners % 3 != 0
+                        && counts.corners % 3 != 0
                         && primitive.extensions.draco.is_none()
                     {
-                        self.remarks.warn("a list of triangles ends in part of one, which is left out");
+                        self.diagnostics.warn("a list of triangles ends in part of one, which is left out");
                     }
                     let bare = schema::Primitive { material: None, ..primitive.clone() };
                     groups.entry(primitive.material.map(|index| index.0)).or_default().push(bare);

@@ -1,25 +1,25 @@
 //! One primitive's triangles and vertex attributes, whether plain or Draco-compressed.
 
-use super::accessor::Accessor;
-use super::file::File;
-use super::schema::{self, Mode, Whole};
+use super::accessor::AccessorReader;
+use super::file::GltfFile;
+use super::schema::{self, Index, Mode};
 use crate::error::{Error, Result};
 use crate::parallel;
 use draco_core::{DataType, DecodeLimits, DecoderBuffer, MeshDecoder};
 use std::ops::RangeInclusive;
 
-/// How large a primitive says that it is, before anything is decoded.
+/// A primitive's declared size, known before anything is decoded.
 #[derive(Clone, Copy)]
-pub struct Claim {
+pub struct PrimitiveCounts {
     pub vertices: usize,
     pub corners: usize,
     pub triangles: usize,
 }
 
-impl Claim {
+impl PrimitiveCounts {
     /// `None` for points, lines and primitives with no positions, which glTF does not draw.
     pub fn of(root: &schema::Root, primitive: &schema::Primitive) -> Result<Option<Self>> {
-        let count = |accessor: &Whole| accessor.of(&root.accessors, "accessor").map(|accessor| accessor.count.0);
+        let count = |accessor: &Index| accessor.of(&root.accessors, "accessor").map(|accessor| accessor.count.0);
         let Some(vertices) = primitive.attributes.get("POSITION").map(count).transpose()? else { return Ok(None) };
         let corners = primitive.indices.as_ref().map_or(Ok(vertices), count)?;
         let triangles = match primitive.mode {
@@ -31,22 +31,22 @@ impl Claim {
     }
 }
 
-pub struct Primitive<'a> {
-    file: &'a File<'a>,
+pub struct PrimitiveReader<'a> {
+    file: &'a GltfFile<'a>,
     pub layout: &'a schema::Primitive,
-    claim: Claim,
+    counts: PrimitiveCounts,
     draco: Option<draco_core::Mesh>,
 }
 
-impl<'a> Primitive<'a> {
-    pub fn open(file: &'a File, layout: &'a schema::Primitive, claim: Claim) -> Result<Self> {
+impl<'a> PrimitiveReader<'a> {
+    pub fn open(file: &'a GltfFile, layout: &'a schema::Primitive, counts: PrimitiveCounts) -> Result<Self> {
         let stream = layout.extensions.draco.as_ref().map(|draco| file.buffers.view(draco.buffer_view)).transpose()?;
-        let draco = stream.map(|(bytes, _)| decode_draco(bytes, claim)).transpose()?;
-        Ok(Self { file, layout, claim, draco })
+        let draco = stream.map(|(bytes, _)| decode_draco(bytes, counts)).transpose()?;
+        Ok(Self { file, layout, counts, draco })
     }
 
     fn vertex_count(&self) -> usize {
-        self.draco.as_ref().map_or(self.claim.vertices, |draco| draco.num_points())
+        self.draco.as_ref().map_or(self.counts.vertices, |draco| draco.num_points())
     }
 
     /// Appends the triangles, with the primitive's own vertex numbers, which are all in range.
@@ -66,12 +66,12 @@ impl<'a> Primitive<'a> {
     }
 
     fn assemble(&self, triangles: &mut Vec<[u32; 3]>) -> Result<()> {
-        let indices = self.layout.indices.map(|index| Accessor::open(self.file, index, 1..=1)).transpose()?;
+        let indices = self.layout.indices.map(|index| AccessorReader::open(self.file, index, 1..=1)).transpose()?;
         if indices.as_ref().is_some_and(|indices| !indices.component.is_unsigned()) {
             return Err(Error::new("its indices are not unsigned integers"));
         }
         let first = triangles.len();
-        triangles.resize(first + self.claim.triangles, [0; 3]);
+        triangles.resize(first + self.counts.triangles, [0; 3]);
         parallel::update(&mut triangles[first..], |i, triangle| {
             let corners = match self.layout.mode {
                 Mode::Strip => [i, i + 1 + i % 2, i + 2 - i % 2],
@@ -84,7 +84,7 @@ impl<'a> Primitive<'a> {
     }
 
     /// The attribute `name`, if there is one, with an element for every vertex.
-    pub fn attribute(&self, name: &str, widths: RangeInclusive<usize>) -> Result<Option<Accessor<'a>>> {
+    pub fn attribute(&self, name: &str, widths: RangeInclusive<usize>) -> Result<Option<AccessorReader<'a>>> {
         let Some(&index) = self.layout.attributes.get(name) else { return Ok(None) };
         let id = self.layout.extensions.draco.as_ref().and_then(|draco| draco.attributes.get(name));
         let Some((draco, id)) = self.draco.as_ref().zip(id) else {
@@ -98,12 +98,12 @@ impl<'a> Primitive<'a> {
         let attribute =
             attribute.ok_or_else(|| Error::new(format!("its Draco data has no {name} of the right type")))?;
         let values = attribute.read_f32s(draco.num_points(), width);
-        Ok(Some(Accessor::decoded(&values, layout, attribute.data_type() != DataType::Float32)))
+        Ok(Some(AccessorReader::decoded(&values, layout, attribute.data_type() != DataType::Float32)))
     }
 
     /// Accessor `index`, which holds `name` for every vertex.
-    pub fn per_vertex(&self, name: &str, index: Whole, widths: RangeInclusive<usize>) -> Result<Accessor<'a>> {
-        let accessor = Accessor::open(self.file, index, widths).map_err(|error| error.within(name))?;
+    pub fn per_vertex(&self, name: &str, index: Index, widths: RangeInclusive<usize>) -> Result<AccessorReader<'a>> {
+        let accessor = AccessorReader::open(self.file, index, widths).map_err(|error| error.within(name))?;
         let (found, needed) = (accessor.count, self.vertex_count());
         if found < needed {
             return Err(Error::new(format!("{name} has {found} elements for {needed} vertices")));
@@ -112,13 +112,13 @@ impl<'a> Primitive<'a> {
     }
 }
 
-/// A stream may not hold much more than its accessors claim, which is what was held against the limits.
+/// A stream may not hold much more than its accessors declare, since that is what was checked against the limits.
 /// The counts need not be equal: encoders split vertices at seams and drop degenerate faces.
-fn decode_draco(bytes: &[u8], claim: Claim) -> Result<draco_core::Mesh> {
+fn decode_draco(bytes: &[u8], counts: PrimitiveCounts) -> Result<draco_core::Mesh> {
     const BYTES_PER_VERTEX: u64 = 256;
-    let points = 2 * claim.vertices as u64 + 1024;
+    let points = 2 * counts.vertices as u64 + 1024;
     let limits = DecodeLimits::default()
-        .with_max_faces(claim.corners as u64 * 2)
+        .with_max_faces(counts.corners as u64 * 2)
         .with_max_points(points)
         .with_max_decoded_bytes(points * BYTES_PER_VERTEX);
     let mut mesh = draco_core::Mesh::new();

@@ -1,40 +1,41 @@
-//! Skins, in the pose in which the file's nodes stand.
+//! Linear blend skinning, in the nodes' rest pose.
 
-use super::accessor::Accessor;
-use super::file::File;
-use super::nodes::Graph;
-use super::primitive::Primitive;
-use super::schema::Whole;
+use super::accessor::AccessorReader;
+use super::file::GltfFile;
+use super::nodes::SceneGraph;
+use super::primitive::PrimitiveReader;
+use super::schema::Index;
 use crate::error::{Error, Result};
 use crate::parallel;
 use glam::{DAffine3, DMat3, DMat4, DVec3, Mat4, Vec3};
 use std::sync::Arc;
 
 /// From the mesh's space to the world, for each joint of skin `index`. `None` if one is not in the scene.
-pub fn joint_transforms(file: &File, graph: &Graph, index: Whole) -> Result<Option<Arc<[DMat4]>>> {
+pub fn joint_transforms(file: &GltfFile, graph: &SceneGraph, index: Index) -> Result<Option<Arc<[DMat4]>>> {
     let skin = index.of(&file.root.skins, "skin")?;
-    let inverse_binds = skin.inverse_bind_matrices.map(|index| Accessor::open(file, index, 16..=16)).transpose()?;
+    let inverse_binds =
+        skin.inverse_bind_matrices.map(|index| AccessorReader::open(file, index, 16..=16)).transpose()?;
     if inverse_binds.as_ref().is_some_and(|matrices| matrices.count < skin.joints.len()) {
         return Err(Error::new(format!("skin {} has fewer inverse bind matrices than joints", index.0)));
     }
-    let transform = |(number, joint): (usize, &Whole)| {
+    let transform = |(number, joint): (usize, &Index)| {
         let stored = inverse_binds.as_ref().map(|matrices| Mat4::from_cols_array(&matrices.floats(number, [0.0; 16])));
         Ok(joint.of(&graph.world, "node")?.map(|world| world * stored.unwrap_or_default().as_dmat4()))
     };
     skin.joints.iter().enumerate().map(transform).collect()
 }
 
-pub struct Pose {
+pub struct SkinPose {
     joints: Arc<[DMat4]>,
-    /// The node's transform, which glTF ignores but for vertices that no joint moves.
+    /// The node's transform, used only for vertices without weights.
     unweighted: DMat4,
-    /// What posed vertices are measured from, so that they keep their precision far from the world's origin.
+    /// Subtracted from skinned positions, so that they keep their precision far from the world's origin.
     pub origin: DVec3,
-    /// Whether the node mirrors, which turns the winding round.
+    /// Whether the node's transform mirrors, which reverses the winding.
     pub mirrored: bool,
 }
 
-impl Pose {
+impl SkinPose {
     pub fn new(joints: Arc<[DMat4]>, node: DAffine3) -> Self {
         let origin = joints.first().map_or(node.translation, |joint| joint.w_axis.truncate());
         Self { joints, unweighted: node.into(), origin, mirrored: node.matrix3.determinant() < 0.0 }
@@ -43,7 +44,7 @@ impl Pose {
     /// Moves `positions` and any `normals`, which are those of `vertices` in `source`.
     pub fn apply(
         &self,
-        source: &Primitive,
+        source: &PrimitiveReader,
         vertices: &[u32],
         positions: &mut [Vec3],
         normals: &mut [Vec3],
@@ -71,12 +72,12 @@ impl Pose {
         posed.into_iter().collect()
     }
 
-    fn blend(&self, sets: &[(Accessor, Accessor)], vertex: u32) -> Result<DMat4> {
+    fn blend(&self, sets: &[(AccessorReader, AccessorReader)], vertex: u32) -> Result<DMat4> {
         let (mut sum, mut total) = (DMat4::ZERO, 0.0);
         for (joints, weights) in sets {
             let [joints, weights] = [joints, weights].map(|accessor| accessor.floats(vertex as usize, [0.0; 4]));
             for (joint, weight) in joints.into_iter().zip(weights.map(f64::from)).filter(|(_, weight)| *weight != 0.0) {
-                sum += *Whole(joint as usize).of(&self.joints, "joint")? * weight;
+                sum += *Index(joint as usize).of(&self.joints, "joint")? * weight;
                 total += weight;
             }
         }

@@ -1,13 +1,13 @@
-//! Images, each decoded once and only if a material in the scene uses it, and how they lie on a surface.
+//! Images and samplers. Each image is decoded once, and only if a material in the scene uses it.
 
-use super::diagnostics::Remarks;
-use super::file::File;
+use super::diagnostics::Diagnostics;
+use super::file::GltfFile;
 use super::schema::material::{ImageDef, Material, Sampler, TextureUse};
-use super::schema::{Root, Whole};
+use super::schema::{Index, Root};
 use super::uri::{self, Resource};
 use crate::error::{Error, Result};
 use crate::images::{Bitmap, Texture, Wrap};
-use crate::import::budget::Budget;
+use crate::import::budget::DecodeBudget;
 use crate::{files, limits, parallel};
 use glam::{Affine2, Vec2};
 use std::borrow::Cow;
@@ -16,48 +16,53 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-const NEAREST: Whole = Whole(9728);
+const NEAREST: Index = Index(9728);
 
-pub struct Textures<'a> {
+pub struct TextureCache<'a> {
     root: &'a Root,
     /// Each with the least alpha of its texels.
     bitmaps: HashMap<&'a ImageDef, (Arc<Bitmap>, u8)>,
     /// By the address of a bitmap and the bits of a glossiness factor.
     roughness_maps: RefCell<HashMap<(*const Bitmap, u32), Arc<Bitmap>>>,
-    budget: &'a Budget,
+    budget: &'a DecodeBudget,
     pub files: Vec<PathBuf>,
 }
 
 /// An image as it is stored.
-struct Encoded<'a> {
+struct EncodedImage<'a> {
     image: &'a ImageDef,
     number: usize,
     bytes: Cow<'a, [u8]>,
     path: Option<PathBuf>,
 }
 
-impl<'a> Textures<'a> {
-    pub fn load(file: &'a File, materials: &[&Material], budget: &'a Budget, remarks: &mut Remarks) -> Result<Self> {
+impl<'a> TextureCache<'a> {
+    pub fn load(
+        file: &'a GltfFile,
+        materials: &[&Material],
+        budget: &'a DecodeBudget,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<Self> {
         let (mut encoded, mut seen) = (Vec::new(), HashSet::new());
         let mut by_file = HashSet::new();
         for used in materials.iter().flat_map(|material| material.textures()) {
             let Some(number) = used.index.of(&file.root.textures, "texture")?.image() else {
-                remarks.warn(format!("texture {} has no PNG, JPEG or WebP image, and is left out", used.index.0));
+                diagnostics.warn(format!("texture {} has no PNG, JPEG or WebP image, and is left out", used.index.0));
                 continue;
             };
             let image = number.of(&file.root.images, "image")?;
             if !seen.insert(image) {
                 continue;
             }
-            let found = Encoded::find(file, image, number.0, remarks);
+            let found = EncodedImage::find(file, image, number.0, diagnostics);
             let Some(found) = found.map_err(|error| error.within(format!("image {}", number.0)))? else { continue };
             if found.path.as_ref().is_some_and(|path| by_file.insert(path.canonicalize().ok())) {
-                budget.earn(found.bytes.len() as u64);
+                budget.credit(found.bytes.len() as u64);
             }
             budget.spend(found.bytes.len() as u64 + 4 * found.texels()?)?;
             encoded.push(found);
         }
-        let decoded = parallel::map(&encoded, Encoded::decode);
+        let decoded = parallel::map(&encoded, EncodedImage::decode);
         let bitmaps = encoded.iter().zip(decoded).map(|(source, bitmap)| Ok((source.image, bitmap?)));
         let bitmaps = bitmaps.collect::<Result<_>>()?;
         let files = encoded.into_iter().filter_map(|source| source.path).collect();
@@ -96,24 +101,30 @@ impl<'a> Textures<'a> {
     }
 }
 
-fn wrap(code: Option<Whole>) -> Result<Wrap> {
+fn wrap(code: Option<Index>) -> Result<Wrap> {
     match code {
-        None | Some(Whole(10497)) => Ok(Wrap::Repeat),
-        Some(Whole(33071)) => Ok(Wrap::Clamp),
-        Some(Whole(33648)) => Ok(Wrap::Mirror),
-        Some(Whole(code)) => Err(Error::new(format!("{code} is not a wrap mode"))),
+        None | Some(Index(10497)) => Ok(Wrap::Repeat),
+        Some(Index(33071)) => Ok(Wrap::Clamp),
+        Some(Index(33648)) => Ok(Wrap::Mirror),
+        Some(Index(code)) => Err(Error::new(format!("{code} is not a wrap mode"))),
     }
 }
 
-impl<'a> Encoded<'a> {
-    fn find(file: &'a File, image: &'a ImageDef, number: usize, remarks: &mut Remarks) -> Result<Option<Self>> {
+impl<'a> EncodedImage<'a> {
+    fn find(
+        file: &'a GltfFile,
+        image: &'a ImageDef,
+        number: usize,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<Option<Self>> {
         let (bytes, path) = match (image.buffer_view, &image.uri) {
             (Some(view), _) => (file.buffers.view(view)?.0.into(), None),
             (None, Some(uri)) => match uri::resolve(uri, file.folder)? {
                 Resource::Data(bytes) => (bytes.into(), None),
                 Resource::File(path) if path.exists() => (files::read(&path, limits::GLTF_BYTES)?.into(), Some(path)),
                 Resource::File(path) => {
-                    remarks.warn(format!("the texture {} is missing, and is taken as opaque white", path.display()));
+                    diagnostics
+                        .warn(format!("the texture {} is missing, and is taken as opaque white", path.display()));
                     return Ok(None);
                 }
             },
@@ -122,19 +133,19 @@ impl<'a> Encoded<'a> {
         Ok(Some(Self { image, number, bytes, path }))
     }
 
-    /// Going by its header.
+    /// The texel count, from the header.
     fn texels(&self) -> Result<u64> {
-        let [width, height] = Bitmap::measure(&self.bytes).map_err(|error| self.blame(error))?;
+        let [width, height] = Bitmap::measure(&self.bytes).map_err(|error| self.locate_error(error))?;
         Ok(width as u64 * height as u64)
     }
 
     fn decode(&self) -> Result<(Arc<Bitmap>, u8)> {
-        let bitmap = Bitmap::decode(&self.bytes).map_err(|error| self.blame(error))?;
+        let bitmap = Bitmap::decode(&self.bytes).map_err(|error| self.locate_error(error))?;
         let least_alpha = bitmap.texels.iter().fold(u8::MAX, |least, texel| least.min(texel[3]));
         Ok((Arc::new(bitmap), least_alpha))
     }
 
-    fn blame(&self, error: Error) -> Error {
+    fn locate_error(&self, error: Error) -> Error {
         match &self.path {
             Some(path) => error.in_file(path),
             None => error.within(format!("image {}", self.number)),

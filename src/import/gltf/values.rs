@@ -3,11 +3,11 @@
 use crate::error::{Error, Result};
 use glam::Vec3;
 
-/// How far exporters' rounding may take a value out of its range.
+/// The tolerance for exporters' rounding.
 const ROUNDING: f32 = 1e-3;
 
 /// The value of `key`, which runs from 0 to 1.
-pub fn share(key: &str, value: f32) -> Result<f32> {
+pub fn fraction(key: &str, value: f32) -> Result<f32> {
     if (-ROUNDING..=1.0 + ROUNDING).contains(&value) {
         return Ok(value.clamp(0.0, 1.0));
     }

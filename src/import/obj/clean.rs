@@ -43,7 +43,7 @@ pub struct ObjLayout {
 }
 
 #[derive(Default)]
-pub struct Cleaner {
+pub struct LineCleaner {
     /// The most faces in a block. tobj welds the vertices of each block on its own.
     pub block_faces: usize,
     /// Whether every vertex is given a colour. A negative one stands for none.
@@ -52,7 +52,7 @@ pub struct Cleaner {
     pub strict: bool,
 }
 
-impl Cleaner {
+impl LineCleaner {
     pub fn run(mut self, text: &str, send: &mut dyn FnMut(String)) -> Result<ObjLayout> {
         let mut layout = ObjLayout::default();
         let totals = self.send_vertices(text, &mut layout, send)?;

@@ -2,9 +2,9 @@
 
 use super::clean::{FaceGroup, ObjLayout};
 use super::parse::in_range;
-use super::polygon::Cutter;
+use super::triangulate::Triangulator;
 use crate::geometry::Mesh;
-use crate::import::extent::Extent;
+use crate::import::bounds::WorldBounds;
 use crate::import::parts;
 use crate::math::srgb_decode;
 use crate::parallel;
@@ -13,10 +13,10 @@ use glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 
-/// A model further from the origin than this many of its own sizes would lose digits in single precision.
+/// A model further from the origin than this many times its size is recentred, to keep its precision in `f32`.
 const FAR: f64 = 8.0;
 
-pub struct Geometry {
+pub struct ObjGeometry {
     /// By their index in the layout's materials, in the order of their first faces.
     pub meshes: IndexMap<Option<usize>, Mesh>,
     /// What has been subtracted from every position.
@@ -24,10 +24,10 @@ pub struct Geometry {
     pub notes: Vec<String>,
 }
 
-/// `blocks` are what tobj made of the layout's.
-pub fn geometry(layout: &ObjLayout, blocks: &[tobj::Mesh]) -> Geometry {
-    let extents = parallel::map(blocks, |block| Extent::of(vectors(&block.positions)));
-    let extent = Extent::of(extents.iter().flat_map(|extent| [extent.min, extent.max]));
+/// `blocks` holds tobj's mesh for each block of `layout`.
+pub fn geometry(layout: &ObjLayout, blocks: &[tobj::Mesh]) -> ObjGeometry {
+    let extents = parallel::map(blocks, |block| WorldBounds::of(vectors(&block.positions)));
+    let extent = WorldBounds::of(extents.iter().flat_map(|extent| [extent.min, extent.max]));
     let origin = if extent.centre().length() > FAR * extent.size().length() { extent.centre() } else { DVec3::ZERO };
     let brightest = blocks.iter().flat_map(|block| &block.vertex_color).copied().fold(0.0, f64::max);
     let white = if brightest > 2.0 { 255.0 } else { 1.0 };
@@ -53,7 +53,7 @@ pub fn geometry(layout: &ObjLayout, blocks: &[tobj::Mesh]) -> Geometry {
             Entry::Vacant(first) => _ = first.insert(mesh),
         }
     }
-    Geometry { meshes, origin, notes }
+    ObjGeometry { meshes, origin, notes }
 }
 
 fn vectors(values: &[f64]) -> impl Iterator<Item = DVec3> {
@@ -81,16 +81,16 @@ fn triangles(block: &tobj::Mesh) -> Vec<[u32; 3]> {
         return block.indices.as_chunks().0.to_vec();
     }
     let position = |corner: u32| DVec3::from_slice(&block.positions[3 * corner as usize..]);
-    let (mut cutter, mut triangles, mut rest) = (Cutter::default(), Vec::new(), &block.indices[..]);
+    let (mut triangulator, mut triangles, mut rest) = (Triangulator::default(), Vec::new(), &block.indices[..]);
     for &count in &block.face_arities {
         let (corners, after) = rest.split_at(count as usize);
-        cutter.cut(corners, position, &mut triangles);
+        triangulator.triangulate(corners, position, &mut triangles);
         rest = after;
     }
     triangles
 }
 
-/// Gives the faces of each smoothing group normals, weighted by their angles (Thürmer and Wüthrich 1998).
+/// Computes angle-weighted vertex normals within each smoothing group (Thürmer and Wüthrich 1998).
 fn smooth(grouped: &mut [(FaceGroup, Mesh)]) {
     let key = |group: &FaceGroup, point: Vec3| (group.smoothing, (point + 0.0).to_array().map(f32::to_bits));
     let mut sums = AHashMap::<_, Vec3>::new();

@@ -1,11 +1,11 @@
 //! What an MTL entry means. Exporters disagree, so each guess is reported.
 
-use super::mtl::{Entry, GREY, Map};
+use super::mtl::{GREY, MtlEntry, MtlTexture};
 use crate::error::Result;
 use crate::files;
 use crate::geometry::{Closure, Mesh};
 use crate::images::{Texture, Wrap};
-use crate::import::bitmaps::{ALPHA, Bitmaps};
+use crate::import::bitmaps::{ALPHA, BitmapCache};
 use crate::import::defaults::DEFAULT_ALBEDO;
 use crate::import::locate::locate;
 use crate::material::{ColorTexture, FloatTexture, Material};
@@ -16,55 +16,55 @@ use std::path::{Path, PathBuf};
 
 const READABLE: [&str; 7] = ["png", "jpg", "jpeg", "tga", "bmp", "gif", "webp"];
 /// Statements that let light through, in forms that are not read.
-const UNREAD_CLEARNESS: [&str; 7] = ["Tf spectral", "Tf xyz", "Kt spectral", "Kt xyz", "map_Tf", "map_Kt", "map_Tr"];
-/// A diffuse colour below this leaves the look to reflection and refraction.
+const UNREAD_TRANSPARENCY: [&str; 7] = ["Tf spectral", "Tf xyz", "Kt spectral", "Kt xyz", "map_Tf", "map_Kt", "map_Tr"];
+/// A diffuse colour below this counts as black, which marks a mirror or glass.
 const NEARLY_BLACK: f32 = 0.05;
 
 /// Turns one entry into a material.
-pub struct Interpreter<'a> {
-    pub entry: &'a Entry,
+pub struct MtlConverter<'a> {
+    pub entry: &'a MtlEntry,
     /// The faces that use it.
     pub mesh: &'a Mesh,
     /// The library's folder, then the model's.
     pub folders: [&'a Path; 2],
-    pub bitmaps: &'a mut Bitmaps,
+    pub bitmaps: &'a mut BitmapCache,
     pub scene: &'a mut Description,
 }
 
-impl Interpreter<'_> {
+impl MtlConverter<'_> {
     pub fn material(mut self) -> Result<Material> {
         let mut material = Material { name: self.entry.name.clone(), color: self.color()?, ..Material::default() };
         material.alpha = FloatTexture { value: self.dissolve(), map: self.alpha_map(material.color.map.as_ref())? };
-        self.set_gloss(&mut material);
+        self.set_specular(&mut material);
         if let Some(filter) = self.glass_filter(material.alpha.value) {
             self.make_glass(&mut material, filter);
         } else if material.alpha.value == 0.0 {
             self.warn("has `d 0`, so it is invisible and casts no shadow");
         }
-        for form in UNREAD_CLEARNESS {
+        for form in UNREAD_TRANSPARENCY {
             if self.entry.ignored.iter().any(|ignored| ignored.eq_ignore_ascii_case(form)) {
                 self.warn(&format!("has a `{form}`, which is not read, so its shadow may be too dark; override it"));
             }
         }
-        let glow = self.texture(self.entry.emission_map.as_ref(), true)?;
-        let emission = self.entry.emission.unwrap_or(if glow.is_some() { Vec3::ONE } else { Vec3::ZERO });
-        material.emission = ColorTexture { color: Color::Rgb(emission.max(Vec3::ZERO)), map: glow };
-        let bumps = self.entry.normal_map.as_ref();
-        material.normal_map = self.texture(bumps, false)?.zip(bumps.map(|map| map.strength));
+        let emission_map = self.texture(self.entry.emission_map.as_ref(), true)?;
+        let emission = self.entry.emission.unwrap_or(if emission_map.is_some() { Vec3::ONE } else { Vec3::ZERO });
+        material.emission = ColorTexture { color: Color::Rgb(emission.max(Vec3::ZERO)), map: emission_map };
+        let normal_map = self.entry.normal_map.as_ref();
+        material.normal_map = self.texture(normal_map, false)?.zip(normal_map.map(|map| map.strength));
         Ok(material)
     }
 
     fn color(&mut self) -> Result<ColorTexture> {
         let map = self.texture(self.entry.diffuse_map.as_ref(), true)?;
-        let painted = map.is_some() || !self.mesh.colors.is_empty();
+        let textured = map.is_some() || !self.mesh.colors.is_empty();
         let rgb = match self.entry.diffuse {
             // Maya writes this whenever a texture drives the colour.
             Some(rgb) if rgb == Vec3::ZERO && map.is_some() => {
                 self.note("has a texture and `Kd 0 0 0`; the texture alone is used");
                 Vec3::ONE
             }
-            Some(rgb) => self.share("Kd", rgb),
-            None => Vec3::splat(if painted { 1.0 } else { DEFAULT_ALBEDO }),
+            Some(rgb) => self.fraction("Kd", rgb),
+            None => Vec3::splat(if textured { 1.0 } else { DEFAULT_ALBEDO }),
         };
         Ok(ColorTexture { color: Color::Rgb(rgb), map })
     }
@@ -75,7 +75,7 @@ impl Interpreter<'_> {
                 if other.is_some_and(|transparency| (dissolve + transparency - 1.0).abs() > 0.01) {
                     self.note("has a `d` and a `Tr` that disagree; `d` is used");
                 }
-                self.share("d", Vec3::splat(dissolve)).x
+                self.fraction("d", Vec3::splat(dissolve)).x
             }
             (None, Some(1.0)) => {
                 self.warn(
@@ -83,7 +83,7 @@ impl Interpreter<'_> {
                 );
                 1.0
             }
-            (None, Some(transparency)) => 1.0 - self.share("Tr", Vec3::splat(transparency)).x,
+            (None, Some(transparency)) => 1.0 - self.fraction("Tr", Vec3::splat(transparency)).x,
             (None, None) => 1.0,
         }
     }
@@ -106,8 +106,8 @@ impl Interpreter<'_> {
         Ok(texture.map(|texture| (texture.clone(), ALPHA)))
     }
 
-    fn set_gloss(&self, material: &mut Material) {
-        let Entry { specular, shininess, roughness, metallic, illumination, .. } = *self.entry;
+    fn set_specular(&self, material: &mut Material) {
+        let MtlEntry { specular, shininess, roughness, metallic, illumination, .. } = *self.entry;
         let specular = specular.unwrap_or_default().clamp(Vec3::ZERO, Vec3::ONE);
         let is_mirror = matches!(illumination, Some(3 | 5 | 8)) && self.is_dark() && specular.max_element() > 0.5;
         if is_mirror && metallic.is_none() {
@@ -115,26 +115,26 @@ impl Interpreter<'_> {
             material.metallic.value = 1.0;
             return;
         }
-        // A Phong lobe matches a microfacet one of width √(2 / (n + 2)) (Walter et al. 2007); roughness is its root.
+        // A Phong lobe matches a microfacet lobe with α = √(2 / (n + 2)) (Walter et al. 2007); roughness is √α.
         let phong = (2.0 / (shininess.unwrap_or(0.0).max(0.0) + 2.0)).powf(0.25);
         material.metallic.value = metallic.unwrap_or(0.0).clamp(0.0, 1.0);
         material.roughness.value = roughness.unwrap_or(phong).clamp(0.0, 1.0);
         if illumination.is_none_or(|model| model >= 2) {
-            // Exporters write 0.5 for an ordinary gloss.
+            // Exporters write 0.5 for the default specular level.
             material.specular.value = (2.0 * specular.max_element()).min(1.0);
         }
     }
 
-    /// What passes through it, if it is glass. Neither `illum` nor `Tf` alone decides: both are on opaque materials too.
+    /// Its transmittance, if it is glass. Neither `illum` nor `Tf` alone decides: both are on opaque materials too.
     fn glass_filter(&mut self, dissolve: f32) -> Option<Vec3> {
         let model = self.entry.illumination;
-        let filter = self.entry.filter.map(|filter| self.share("Tf", filter)).filter(|filter| *filter != Vec3::ZERO);
+        let filter = self.entry.filter.map(|filter| self.fraction("Tf", filter)).filter(|filter| *filter != Vec3::ZERO);
         let is_glass = match filter {
-            None => self.bends() && self.is_dark() && dissolve == 1.0,
-            Some(_) if self.has_glass_share() => true,
+            None => self.refracts() && self.is_dark() && dissolve == 1.0,
+            Some(_) if self.has_transmission_weight() => true,
             Some(filter) if !is_grey(filter) => true,
             // 3ds Max repeats `d` as a grey `Tf`, and it and Maya write white for opaque.
-            Some(filter) if dissolve < 1.0 || filter == Vec3::ONE => self.bends(),
+            Some(filter) if dissolve < 1.0 || filter == Vec3::ONE => self.refracts(),
             Some(_) => matches!(model, None | Some(4 | 6 | 7 | 9)),
         };
         if !is_glass && dissolve == 1.0 {
@@ -149,12 +149,12 @@ impl Interpreter<'_> {
         is_glass.then(|| filter.unwrap_or(Vec3::ONE))
     }
 
-    fn bends(&self) -> bool {
+    fn refracts(&self) -> bool {
         matches!(self.entry.illumination, Some(6 | 7)) && self.entry.ior.is_some_and(|ior| ior > 1.0)
     }
 
-    /// Blender's PBR extension writes the share of glass as a grey `Tf`, and the tint as `Kd`.
-    fn has_glass_share(&self) -> bool {
+    /// Blender's PBR extension writes the transmission weight as a grey `Tf`, and the tint as `Kd`.
+    fn has_transmission_weight(&self) -> bool {
         let see_through = matches!(self.entry.illumination, Some(4 | 6 | 7 | 9));
         see_through && self.entry.roughness.is_some() && self.entry.filter.is_some_and(is_grey)
     }
@@ -162,18 +162,18 @@ impl Interpreter<'_> {
     fn make_glass(&mut self, material: &mut Material, filter: Vec3) {
         material.ior = self.entry.ior.unwrap_or(1.0).clamp(1.0, 10.0);
         material.roughness.value = self.entry.roughness.unwrap_or(0.0).clamp(0.0, 1.0);
-        material.thin = !self.bends() || material.alpha.map.is_some() || self.mesh.closure() == Closure::Open;
-        if self.has_glass_share() {
+        material.thin = !self.refracts() || material.alpha.map.is_some() || self.mesh.closure() == Closure::Open;
+        if self.has_transmission_weight() {
             material.transmission.value = filter.x;
             self.note("is glass, tinted by `Kd`");
             return;
         }
-        // Viewers that know only `d` need it below 1 to show glass at all; it is then the opaque share.
+        // Viewers that know only `d` need it below 1 to show glass at all; it is then the opaque fraction.
         let dissolve = std::mem::replace(&mut material.alpha.value, 1.0);
         material.transmission.value = if dissolve < 1.0 { 1.0 - dissolve } else { 1.0 };
         // Light crosses a solid's surface twice.
         material.color.color = Color::Rgb(if material.thin { filter } else { filter.map(f32::sqrt) });
-        let form = match (material.thin, self.bends()) {
+        let form = match (material.thin, self.refracts()) {
             (false, _) => "solid glass",
             (true, true) => "a pane, since its faces enclose nothing",
             (true, false) => "a pane",
@@ -188,12 +188,12 @@ impl Interpreter<'_> {
         self.entry.diffuse_map.is_none() && self.entry.diffuse.is_some_and(|rgb| rgb.max_element() < NEARLY_BLACK)
     }
 
-    fn texture(&mut self, map: Option<&Map>, srgb: bool) -> Result<Option<Texture>> {
+    fn texture(&mut self, map: Option<&MtlTexture>, srgb: bool) -> Result<Option<Texture>> {
         let Some(map) = map else { return Ok(None) };
         let path = match find(map, self.mesh, self.folders) {
             Ok(path) => path,
-            Err(fault) => {
-                self.warn(&format!("goes without its texture `{}`, which {fault}", map.file));
+            Err(reason) => {
+                self.warn(&format!("goes without its texture `{}`, which {reason}", map.file));
                 return Ok(None);
             }
         };
@@ -206,7 +206,7 @@ impl Interpreter<'_> {
         }))
     }
 
-    fn share(&mut self, keyword: &str, value: Vec3) -> Vec3 {
+    fn fraction(&mut self, keyword: &str, value: Vec3) -> Vec3 {
         let clamped = value.clamp(Vec3::ZERO, Vec3::ONE);
         if !clamped.abs_diff_eq(value, 0.01) {
             self.warn(&format!("has a `{keyword}` outside 0 to 1, which is clamped"));
@@ -214,24 +214,24 @@ impl Interpreter<'_> {
         clamped
     }
 
-    fn note(&mut self, remark: &str) {
-        self.scene.notes.push(format!("material `{}` {remark}", self.entry.name));
+    fn note(&mut self, message: &str) {
+        self.scene.notes.push(format!("material `{}` {message}", self.entry.name));
     }
 
-    fn warn(&mut self, remark: &str) {
-        self.scene.warnings.push(format!("material `{}` {remark}", self.entry.name));
+    fn warn(&mut self, message: &str) {
+        self.scene.warnings.push(format!("material `{}` {message}", self.entry.name));
     }
 }
 
 /// Counts the textures of `entry` towards the scene's limit, without decoding them.
-pub fn claim_textures(entry: &Entry, mesh: &Mesh, folders: [&Path; 2], bitmaps: &mut Bitmaps) -> Result<()> {
+pub fn reserve_textures(entry: &MtlEntry, mesh: &Mesh, folders: [&Path; 2], bitmaps: &mut BitmapCache) -> Result<()> {
     let maps = [&entry.diffuse_map, &entry.dissolve_map, &entry.emission_map, &entry.normal_map];
     let mut paths = maps.into_iter().flatten().filter_map(|map| find(map, mesh, folders).ok());
-    paths.try_for_each(|path| bitmaps.claim(&path).map(drop))
+    paths.try_for_each(|path| bitmaps.reserve(&path).map(drop))
 }
 
 /// The file of `map`, or why `mesh` cannot have it.
-fn find(map: &Map, mesh: &Mesh, folders: [&Path; 2]) -> Result<PathBuf, &'static str> {
+fn find(map: &MtlTexture, mesh: &Mesh, folders: [&Path; 2]) -> Result<PathBuf, &'static str> {
     match folders.iter().find_map(|folder| locate(folder, &map.file)) {
         None => Err("was not found"),
         Some(path) if !READABLE.contains(&&*files::extension(&path)) => {

@@ -5,12 +5,12 @@ mod geometry;
 mod material;
 mod mtl;
 mod parse;
-mod polygon;
 mod statement;
 #[cfg(test)]
 mod tests;
+mod triangulate;
 
-use super::context::Context;
+use super::context::ImportContext;
 use super::defaults::default_material;
 use super::locate::{library_names, locate};
 use crate::error::{Result, listed};
@@ -21,31 +21,31 @@ use crate::spectrum::Color;
 use crate::{files, limits};
 use clean::ObjLayout;
 use glam::DAffine3;
-use material::{Interpreter, claim_textures};
+use material::{MtlConverter, reserve_textures};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub fn read(path: &Path, context: &mut Context) -> Result<Description> {
+pub fn read(path: &Path, context: &mut ImportContext) -> Result<Description> {
     from_text(&files::text_of(&files::read(path, limits::OBJ_FILE)?), path, context)
         .map_err(|error| error.in_file(path))
 }
 
 /// The model whose text is `text`, as if it were the file at `path`.
-fn from_text(text: &str, path: &Path, context: &mut Context) -> Result<Description> {
-    let Context { options, bitmaps, .. } = context;
+fn from_text(text: &str, path: &Path, context: &mut ImportContext) -> Result<Description> {
+    let ImportContext { options, bitmaps, .. } = context;
     let (layout, blocks) = parse::parse(text, options.obj_block_faces)?;
     let geometry = geometry::geometry(&layout, &blocks);
     drop(blocks);
     let mut scene = Description { sources: vec![path.to_owned()], notes: geometry.notes, ..Description::default() };
-    let library = Library::read(&layout, path, &mut scene)?;
+    let library = MaterialLibrary::read(&layout, path, &mut scene)?;
     let name: Arc<str> = path.file_stem().unwrap_or_default().to_string_lossy().into();
     let entry_of = |material: &Option<usize>| {
         let (entry, file) = library.find(&layout.materials[(*material)?])?;
         Some((entry, [folder_of(file), folder_of(path)]))
     };
     for (wanted, mesh) in &geometry.meshes {
-        entry_of(wanted).map(|(entry, folders)| claim_textures(entry, mesh, folders, bitmaps)).transpose()?;
+        entry_of(wanted).map(|(entry, folders)| reserve_textures(entry, mesh, folders, bitmaps)).transpose()?;
     }
     let (mut undefined, mut ignored) = (Vec::new(), layout.ignored.clone());
     if ignored.contains("surf") {
@@ -54,11 +54,11 @@ fn from_text(text: &str, path: &Path, context: &mut Context) -> Result<Descripti
     for (wanted, mesh) in geometry.meshes {
         let material = if let Some((entry, folders)) = entry_of(&wanted) {
             ignored.extend(entry.ignored.iter().cloned());
-            Interpreter { entry, mesh: &mesh, folders, bitmaps, scene: &mut scene }.material()?
+            MtlConverter { entry, mesh: &mesh, folders, bitmaps, scene: &mut scene }.material()?
         } else {
             let name = wanted.map(|index| layout.materials[index].as_str());
             undefined.extend(name);
-            stand_in(name, &mesh)
+            fallback_material(name, &mesh)
         };
         let placed = DAffine3::from_translation(geometry.origin);
         let object = Object::new(Shape::Mesh(Arc::new(mesh)), scene.materials.len(), placed);
@@ -75,7 +75,7 @@ fn from_text(text: &str, path: &Path, context: &mut Context) -> Result<Descripti
     Ok(scene)
 }
 
-fn stand_in(name: Option<&str>, mesh: &Mesh) -> Material {
+fn fallback_material(name: Option<&str>, mesh: &Mesh) -> Material {
     let mut material = default_material(name.unwrap_or("default"));
     if !mesh.colors.is_empty() {
         material.color.color = Color::WHITE;
@@ -89,13 +89,13 @@ fn folder_of(path: &Path) -> &Path {
 
 /// The entries of all a model's MTL files. As the format has it, the first of a name counts.
 #[derive(Default)]
-struct Library {
-    entries: Vec<(mtl::Entry, Arc<Path>)>,
+struct MaterialLibrary {
+    entries: Vec<(mtl::MtlEntry, Arc<Path>)>,
     by_name: HashMap<String, usize>,
     by_lower_case: HashMap<String, usize>,
 }
 
-impl Library {
+impl MaterialLibrary {
     fn read(layout: &ObjLayout, model: &Path, scene: &mut Description) -> Result<Self> {
         let mut library = Self::default();
         for path in library_paths(layout, model, scene) {
@@ -112,12 +112,12 @@ impl Library {
         Ok(library)
     }
 
-    fn find(&self, name: &str) -> Option<&(mtl::Entry, Arc<Path>)> {
+    fn find(&self, name: &str) -> Option<&(mtl::MtlEntry, Arc<Path>)> {
         self.entries.get(*self.by_name.get(name).or_else(|| self.by_lower_case.get(&name.to_lowercase()))?)
     }
 }
 
-/// The libraries that exist, each once. Failing all, the one named like the model, since files get renamed.
+/// The libraries that exist, each once. If there are none, the one named like the model, since files get renamed.
 fn library_paths(layout: &ObjLayout, model: &Path, scene: &mut Description) -> Vec<PathBuf> {
     let folder = folder_of(model);
     let (mut paths, mut missing, mut found) = (Vec::new(), Vec::new(), HashSet::new());

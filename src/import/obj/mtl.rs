@@ -6,9 +6,9 @@ use crate::import::bitmaps::ALPHA;
 use glam::{Vec2, Vec3};
 use std::collections::BTreeSet;
 
-/// No value of a material is anywhere near it.
+/// The largest magnitude that is accepted.
 const LARGEST: f64 = 1e9;
-/// Statements that say nothing that a path tracer needs.
+/// Statements that a path tracer has no use for.
 const IRRELEVANT: [&str; 4] = ["ka", "map_ka", "sharpness", "map_aat"];
 const MOST_IGNORED: usize = 16;
 /// Green stands for a texel's grey, since it carries most of the luminance.
@@ -16,7 +16,7 @@ pub const GREY: usize = 1;
 
 /// What follows one `newmtl`.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Entry {
+pub struct MtlEntry {
     pub name: String,
     pub diffuse: Option<Vec3>,
     pub specular: Option<Vec3>,
@@ -32,17 +32,17 @@ pub struct Entry {
     pub roughness: Option<f32>,
     pub metallic: Option<f32>,
     pub illumination: Option<u8>,
-    pub diffuse_map: Option<Map>,
-    pub dissolve_map: Option<Map>,
-    pub emission_map: Option<Map>,
-    pub normal_map: Option<Map>,
-    /// The keywords that were passed over.
+    pub diffuse_map: Option<MtlTexture>,
+    pub dissolve_map: Option<MtlTexture>,
+    pub emission_map: Option<MtlTexture>,
+    pub normal_map: Option<MtlTexture>,
+    /// The keywords that were skipped.
     pub ignored: BTreeSet<String>,
 }
 
 /// A texture's file and options.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Map {
+pub struct MtlTexture {
     pub file: String,
     pub offset: Vec2,
     pub scale: Vec2,
@@ -53,12 +53,12 @@ pub struct Map {
     pub strength: f32,
 }
 
-pub fn parse(text: &str) -> Result<Vec<Entry>> {
+pub fn parse(text: &str) -> Result<Vec<MtlEntry>> {
     let mut entries = Vec::new();
     for statement in statements(text) {
         let keyword = statement.keyword().to_ascii_lowercase();
         if keyword == "newmtl" {
-            entries.push(Entry { name: statement.name().to_owned(), ..Entry::default() });
+            entries.push(MtlEntry { name: statement.name().to_owned(), ..MtlEntry::default() });
         } else if let Some(entry) = entries.last_mut() {
             entry.set(&keyword, &statement)?;
         }
@@ -66,7 +66,7 @@ pub fn parse(text: &str) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
-impl Entry {
+impl MtlEntry {
     fn set(&mut self, keyword: &str, statement: &Statement) -> Result<()> {
         let form = statement.words().next();
         match keyword {
@@ -99,9 +99,9 @@ impl Entry {
         Ok(())
     }
 
-    /// Options may stand before or after the file's name, which may hold spaces.
-    fn map(&mut self, statement: &Statement) -> Option<Map> {
-        let mut map = Map {
+    /// Options may come before or after the file's name, which may hold spaces.
+    fn map(&mut self, statement: &Statement) -> Option<MtlTexture> {
+        let mut map = MtlTexture {
             file: String::new(),
             offset: Vec2::ZERO,
             scale: Vec2::ONE,
@@ -198,7 +198,7 @@ mod tests {
             let words = [&options[..place], &[file.as_str()], &options[place..]].concat();
             let found = parse(&format!("newmtl a\nmap_d {}", words.join(&space))).unwrap().remove(0).dissolve_map;
             let (offset, scale) = (Vec2::new(0.5, 0.25), Vec2::new(2.0, 3.0));
-            prop_assert_eq!(found, Some(Map { file, offset, scale, clamp: true, channel: Some(1), strength: 4.0 }));
+            prop_assert_eq!(found, Some(MtlTexture { file, offset, scale, clamp: true, channel: Some(1), strength: 4.0 }));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Has tobj parse an OBJ while another thread cleans the lines ahead of it.
 
-use super::clean::{Cleaner, ObjLayout};
+use super::clean::{LineCleaner, ObjLayout};
 use super::statement::statements;
 use crate::error::{Error, Result};
 use crate::{limits, parallel};
@@ -9,12 +9,12 @@ use std::sync::mpsc::{Receiver, channel};
 
 /// One mesh for each of the layout's blocks. Their positions are in range.
 pub fn parse(text: &str, block_faces: usize) -> Result<(ObjLayout, Vec<tobj::Mesh>)> {
-    let (mut layout, mut meshes) = attempt(text, Cleaner { block_faces, ..Cleaner::default() })?;
+    let (mut layout, mut meshes) = attempt(text, LineCleaner { block_faces, ..LineCleaner::default() })?;
     if layout.misaligned_colors {
-        (layout, meshes) = attempt(text, Cleaner { block_faces, colors: true, ..Cleaner::default() })?;
+        (layout, meshes) = attempt(text, LineCleaner { block_faces, colors: true, ..LineCleaner::default() })?;
     }
     let meshes = meshes.map_err(|cause| {
-        let rescan = Cleaner { block_faces, strict: true, ..Cleaner::default() }.run(text, &mut drop);
+        let rescan = LineCleaner { block_faces, strict: true, ..LineCleaner::default() }.run(text, &mut drop);
         rescan.err().unwrap_or_else(|| Error::new(cause.to_string()))
     })?;
     if parallel::map(&meshes, |mesh| in_range(&mesh.positions)).contains(&false) {
@@ -27,7 +27,7 @@ pub fn in_range(values: &[f64]) -> bool {
     values.iter().all(|value| value.abs() <= limits::COORDINATE)
 }
 
-fn attempt(text: &str, cleaner: Cleaner) -> Result<(ObjLayout, Result<Vec<tobj::Mesh>, tobj::LoadError>)> {
+fn attempt(text: &str, cleaner: LineCleaner) -> Result<(ObjLayout, Result<Vec<tobj::Mesh>, tobj::LoadError>)> {
     let (sender, blocks) = channel();
     // The first job starts first and never waits, so this cannot deadlock on one thread.
     let (layout, loaded) = parallel::join(

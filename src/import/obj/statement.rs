@@ -57,7 +57,7 @@ impl Statement<'_> {
         rest.split_once(" # ").map_or(rest, |(name, _)| name).trim()
     }
 
-    /// `word` as a number of at most `most` either way.
+    /// `word` as a number whose magnitude is at most `most`.
     pub fn number(&self, word: &str, most: f64) -> Result<f64> {
         match word.parse::<f64>() {
             Ok(value) if value.abs() <= most => Ok(value),

@@ -1,6 +1,6 @@
 use super::*;
 use crate::geometry::{Attributes, Closure};
-use crate::import::extent::Extent;
+use crate::import::bounds::WorldBounds;
 use crate::import::parts::mesh_of;
 use crate::import::tests::{CUBE_CORNERS, CUBE_FACES, assert_sound, png, read_files, seeded};
 use glam::{DVec3, Vec2, Vec3, Vec4};
@@ -9,7 +9,7 @@ use proptest::prelude::*;
 const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
 
 fn model(text: &str) -> Result<Description> {
-    from_text(text, Path::new("absent/model.obj"), &mut Context::default())
+    from_text(text, Path::new("absent/model.obj"), &mut ImportContext::default())
 }
 
 fn only_mesh(text: &str) -> Arc<Mesh> {
@@ -58,14 +58,19 @@ fn attributes_that_only_some_faces_have_stay_on_their_own_vertices() {
 #[test]
 fn a_smoothing_group_rounds_a_cube_s_corners() {
     let mesh = only_mesh(&format!("{CUBE_CORNERS}s 1\n{}", CUBE_FACES.concat()));
-    assert!(mesh.positions.iter().zip(&mesh.normals).all(|(&at, way)| way.abs_diff_eq((at - 0.5).normalize(), 1e-6)));
+    assert!(
+        mesh.positions
+            .iter()
+            .zip(&mesh.normals)
+            .all(|(&at, direction)| direction.abs_diff_eq((at - 0.5).normalize(), 1e-6))
+    );
     assert!(only_mesh(&format!("{CUBE_CORNERS}s off\n{}", CUBE_FACES.concat())).normals.is_empty());
 }
 
 #[test]
 fn a_far_model_keeps_its_millimetres() {
     let far = model("v 4500000.001 0 0\nv 4500000.003 0 0\nv 4500000.001 0.002 0\nf 1 2 3\n").unwrap();
-    assert!(Extent::exact(&far.objects).unwrap().size().abs_diff_eq(DVec3::new(0.002, 0.002, 0.0), 1e-8));
+    assert!(WorldBounds::exact(&far.objects).unwrap().size().abs_diff_eq(DVec3::new(0.002, 0.002, 0.0), 1e-8));
 }
 
 #[test]

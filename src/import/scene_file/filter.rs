@@ -1,19 +1,19 @@
-//! `filter`: glass of which a sheet, face on, passes what a spectrophotometer measured.
+//! `filter`: glass whose transmittance at normal incidence matches a spectrophotometer's measurement.
 
 use super::keys::{FilterKeys, MaterialKeys};
-use super::reader::{Reader, either};
+use super::reader::{SceneReader, either};
 use crate::bsdf::fresnel;
 use crate::error::{Error, Result};
 use crate::import::deserializer::Spanned;
-use crate::import::spectrum::{Role, VISIBLE};
+use crate::import::spectrum::{ColorRole, VISIBLE};
 use crate::material::{ColorTexture, FloatTexture, Material};
 use crate::spectrum::Color;
 
-/// How far a measurement may pass the Fresnel limit before it is more than noise.
+/// How far a measurement may exceed the Fresnel limit without a warning.
 const NOISE: f32 = 0.02;
 
-impl Reader<'_> {
-    /// Makes `material`, whose `thin` and `ior` are settled, the measured glass.
+impl SceneReader<'_> {
+    /// Turns `material`, whose `thin` and `ior` are already set, into the measured glass.
     pub(super) fn filter(
         &mut self,
         material: &mut Material,
@@ -26,7 +26,7 @@ impl Reader<'_> {
         if let Some(color) = &keys.attenuation_color {
             return Err(self.at(color, either("attenuation_color", "filter")));
         }
-        let measured = self.spectrum(&sheet.spectrum, Role::Share, sheet)?;
+        let measured = self.spectrum(&sheet.spectrum, ColorRole::Fraction, sheet)?;
         let tint = if sheet.internal == Some(true) { measured } else { self.without_fresnel(measured, material) };
         material.transmission = FloatTexture::constant(1.0);
         (material.metallic, material.roughness) = (FloatTexture::constant(0.0), FloatTexture::constant(0.0));
@@ -57,13 +57,14 @@ impl Reader<'_> {
                 material.name, material.ior
             ));
         }
-        let tint = |passed: f32| if material.thin { passed / clear } else { internal_share(passed, reflectance) };
+        let tint =
+            |passed: f32| if material.thin { passed / clear } else { internal_transmittance(passed, reflectance) };
         Color::Spectrum(points.iter().map(|&(nm, passed)| (nm, tint(passed).min(1.0))).collect())
     }
 }
 
-/// The t of one crossing of a slab that passes (1 − R)² t / (1 − R² t²), all its inner reflections counted.
-fn internal_share(passed: f32, reflectance: f32) -> f32 {
+/// Solves T = (1 − R)² t / (1 − R² t²), a slab with all its internal reflections, for the internal transmittance t.
+fn internal_transmittance(passed: f32, reflectance: f32) -> f32 {
     let faces = (1.0 - reflectance).powi(2);
     2.0 * passed / (faces + faces.hypot(2.0 * passed * reflectance))
 }

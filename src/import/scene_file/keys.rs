@@ -1,8 +1,9 @@
 //! The tables of a scene file. The comments here become the JSON Schema's descriptions.
 
 use super::value::{
-    Abbe, Amount, Anisotropy, Billows, Cells, ColorValue, Coordinate, DiscAngle, FieldOfView, Forms, FormsVisitor,
-    HalfAngle, Ior, Kelvin, Length, List, Radius, Samples, Scale, Share, Side, SpectrumValue, Stops, Vector,
+    Abbe, Anisotropy, ColorValue, Coordinate, DiscAngle, FieldOfView, FixedList, Fraction, GridResolution, HalfAngle,
+    ImageSide, Ior, Kelvin, Length, NoiseFrequency, NonNegative, Radius, SampleCount, Scale, SpectrumValue, Stops,
+    Untagged, UntaggedVisitor, Vector,
 };
 use crate::import::deserializer::Spanned;
 use schemars::JsonSchema;
@@ -19,7 +20,7 @@ pub struct SceneKeys {
     #[serde(rename = "format")]
     #[schemars(range(min = 1, max = 1))]
     _format: u32,
-    /// Without one, the scene is staged and framed like a bare model.
+    /// Without one, the scene is auto-framed like a bare model.
     pub camera: Option<Spanned<CameraKeys>>,
     pub render: Option<RenderKeys>,
     /// Black if absent.
@@ -46,7 +47,7 @@ pub struct CameraKeys {
     /// The height of an orthographic view, instead of `fov`.
     pub ortho_height: Option<Spanned<Length>>,
     /// Width and height in pixels. Default [960, 540].
-    pub size: Option<Spanned<List<Side, 2>>>,
+    pub size: Option<Spanned<FixedList<ImageSide, 2>>>,
     /// Stops. It changes PNGs, never EXRs. Default 0.
     pub exposure: Option<Stops>,
 }
@@ -57,7 +58,7 @@ pub struct CameraKeys {
 #[schemars(rename = "Render")]
 pub struct RenderKeys {
     /// Samples per pixel.
-    pub spp: Option<Samples>,
+    pub spp: Option<SampleCount>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -67,8 +68,8 @@ pub struct SkyKeys {
     /// Default 1.
     pub color: Option<Spanned<ColorValue>>,
     /// Radiance. Default 1.
-    pub intensity: Option<Amount>,
-    /// A latitude-longitude picture (.exr or .hdr) that multiplies the colour.
+    pub intensity: Option<NonNegative>,
+    /// A latitude-longitude image (.exr or .hdr) that multiplies the colour.
     pub map: Option<Spanned<String>>,
     /// Degrees that the map is turned about +Y. Default 0.
     pub rotate: Option<Coordinate>,
@@ -95,8 +96,8 @@ pub struct LightKeys {
     /// A black body at this many kelvin, instead of `color`.
     pub temperature: Option<Spanned<Kelvin>>,
     /// Lux for a sun (default π), candela for a point or spot, nits for a rect (default 1).
-    pub intensity: Option<Amount>,
-    /// Sun, spot and rect: the way the light travels.
+    pub intensity: Option<NonNegative>,
+    /// Sun, spot and rect: the direction the light travels.
     pub direction: Option<Spanned<Vector>>,
     /// Sun: the disc's angular diameter; 0 is a hard light. Default 0.53.
     pub angle: Option<Spanned<DiscAngle>>,
@@ -109,7 +110,7 @@ pub struct LightKeys {
     /// Spot: the half angle at which the beam ends. Default 45.
     pub outer_angle: Option<Spanned<HalfAngle>>,
     /// Rect: width and height.
-    pub size: Option<Spanned<List<Length, 2>>>,
+    pub size: Option<Spanned<FixedList<Length, 2>>>,
     /// Rect: the direction of its height. Default [0, 1, 0], or [0, 0, -1] if it shines straight up or down.
     pub up: Option<Spanned<Vector>>,
 }
@@ -135,13 +136,13 @@ pub struct MaterialKeys {
     /// What lies beyond the texture's edge. Default "repeat".
     pub wrap: Option<WrapName>,
     /// Coverage: the share 1 − alpha of the light passes untouched. Default 1.
-    pub alpha: Option<Share>,
+    pub alpha: Option<Fraction>,
     /// If set, coverage is 1 where alpha reaches it, else 0.
-    pub alpha_cutoff: Option<Share>,
+    pub alpha_cutoff: Option<Fraction>,
     /// Makes a pane of what is partly covered. Fully opaque texels stay opaque, and empty ones stay holes.
     pub alpha_as_glass: Option<bool>,
     /// The share of the surface that is glass. Default 0.
-    pub transmission: Option<Share>,
+    pub transmission: Option<Fraction>,
     /// A pane that bends nothing; if false, the boundary of a closed solid. Default true.
     pub thin: Option<bool>,
     /// The index of refraction at 587.56 nm; 1 makes a pure filter, or smoke. Default 1.5.
@@ -159,17 +160,17 @@ pub struct MaterialKeys {
     pub density: Option<Spanned<DensityKeys>>,
     pub filter: Option<Spanned<FilterKeys>>,
     /// The share of the diffuse light that leaves on the far side. Default 0.
-    pub diffuse_transmission: Option<Share>,
+    pub diffuse_transmission: Option<Fraction>,
     /// Default 0.
-    pub roughness: Option<Share>,
+    pub roughness: Option<Fraction>,
     /// Default 0.
-    pub metallic: Option<Share>,
+    pub metallic: Option<Fraction>,
     /// The weight of the opaque part's gloss. Default 0.
-    pub specular: Option<Share>,
+    pub specular: Option<Fraction>,
     /// The colour of the light that both sides give off. Default 0.
     pub emission: Option<Spanned<ColorValue>>,
     /// Multiplies `emission`. Default 1.
-    pub emission_strength: Option<Amount>,
+    pub emission_strength: Option<NonNegative>,
 }
 
 /// Multiplies a solid's absorption and scattering from place to place. Give `file` or `noise`.
@@ -180,11 +181,11 @@ pub struct DensityKeys {
     /// A NumPy .npy array, indexed [x, y, z], that fills the shape's bounds.
     pub file: Option<String>,
     /// A cloud with about this many billows across it.
-    pub noise: Option<Billows>,
+    pub noise: Option<NoiseFrequency>,
     /// Picks another cloud. Default 0.
     pub seed: Option<u32>,
     /// The cells along each side of the cloud's grid. Default 64.
-    pub resolution: Option<Cells>,
+    pub resolution: Option<GridResolution>,
 }
 
 impl DensityKeys {
@@ -262,7 +263,7 @@ impl Override {
     }
 }
 
-impl<'de> Forms<'de> for Override {
+impl<'de> Untagged<'de> for Override {
     const EXPECTED: &'static str = "a material's name, or a table of the keys to change";
 
     fn text<E: de::Error>(text: &str) -> Result<Self, E> {
@@ -276,6 +277,6 @@ impl<'de> Forms<'de> for Override {
 
 impl<'de> Deserialize<'de> for Override {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        input.deserialize_any(FormsVisitor(PhantomData))
+        input.deserialize_any(UntaggedVisitor(PhantomData))
     }
 }

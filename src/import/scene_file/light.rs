@@ -1,20 +1,20 @@
 //! `[[light]]` and `[sky]`.
 
 use super::keys::{LightKeys, LightType, SkyKeys};
-use super::reader::{Reader, either};
+use super::reader::{SceneReader, either};
 use super::value::ColorValue;
 use crate::error::{Error, Result};
 use crate::images::{self, Image};
 use crate::import::defaults::SUN_ANGLE;
 use crate::import::deserializer::Spanned;
-use crate::import::spectrum::Role;
+use crate::import::spectrum::ColorRole;
 use crate::light::{Light, LightKind, Sky};
 use crate::spectrum::Color;
 use glam::{DVec3, Vec3};
 use std::f64::consts::PI;
 use std::sync::Arc;
 
-impl Reader<'_> {
+impl SceneReader<'_> {
     pub(super) fn light(&mut self, keys: &Spanned<LightKeys>) -> Result<Light> {
         self.refuse_foreign_keys(keys)?;
         let color = match (&keys.color, &keys.temperature) {
@@ -36,7 +36,7 @@ impl Reader<'_> {
     }
 
     fn light_color(&mut self, value: Option<&Spanned<ColorValue>>) -> Result<Color> {
-        value.map_or(Ok(Color::WHITE), |value| self.color(value, Role::Emission))
+        value.map_or(Ok(Color::WHITE), |value| self.color(value, ColorRole::Emission))
     }
 
     fn sky_map(&mut self, name: &Spanned<String>) -> Result<Image> {

@@ -1,18 +1,18 @@
 //! `[material.NAME]`, and the same keys as changes to a mesh's material.
 
 use super::keys::{DensityKeys, MaterialKeys, WrapName};
-use super::reader::{Reader, either};
+use super::reader::{SceneReader, either};
 use super::value::{ColorValue, SpectrumValue};
 use crate::error::{Error, Result};
 use crate::images::{Texture, Wrap};
 use crate::import::density::{cloud, npy};
 use crate::import::deserializer::Spanned;
-use crate::import::spectrum::Role;
-use crate::import::{bitmaps, stained};
+use crate::import::spectrum::ColorRole;
+use crate::import::{bitmaps, stained_glass};
 use crate::material::{ColorTexture, Density, FloatTexture, Material};
 use std::sync::Arc;
 
-impl<'a> Reader<'a> {
+impl<'a> SceneReader<'a> {
     /// `material` with the changes that `keys` state. The keys that set several things go first, so the others win.
     pub(super) fn material(&mut self, mut material: Material, keys: &'a MaterialKeys) -> Result<Material> {
         material.thin = keys.thin.unwrap_or(material.thin);
@@ -22,19 +22,19 @@ impl<'a> Reader<'a> {
         }
         self.set_coverage_and_tint(&mut material, keys)?;
         if keys.alpha_as_glass == Some(true) {
-            stained::make_glass(&mut material, &mut self.context.bitmaps)?;
+            stained_glass::make_glass(&mut material, &mut self.context.bitmaps)?;
         }
         self.set_surface(&mut material, keys)?;
         self.set_interior(&mut material, keys)?;
         self.scene
             .warnings
-            .extend(doubts(&material, keys).map(|doubt| format!("material `{}` {doubt}", material.name)));
+            .extend(warnings(&material, keys).map(|warning| format!("material `{}` {warning}", material.name)));
         Ok(material)
     }
 
     fn set_coverage_and_tint(&mut self, material: &mut Material, keys: &MaterialKeys) -> Result<()> {
         if let Some(color) = &keys.color {
-            material.color.color = self.color(color, Role::Share)?;
+            material.color.color = self.color(color, ColorRole::Fraction)?;
         }
         if let Some(name) = &keys.texture {
             let bitmap = self.context.bitmaps.read(&self.file(name, name)?, &mut self.scene)?;
@@ -74,7 +74,7 @@ impl<'a> Reader<'a> {
             }
         }
         if let Some(emission) = &keys.emission {
-            material.emission = ColorTexture::constant(self.color(emission, Role::Emission)?);
+            material.emission = ColorTexture::constant(self.color(emission, ColorRole::Emission)?);
         }
         material.emission_strength = keys.emission_strength.map_or(material.emission_strength, |times| times.0 as f32);
         Ok(())
@@ -90,10 +90,10 @@ impl<'a> Reader<'a> {
             material.attenuation_distance = distance.0 as f32;
         }
         if let Some(color) = &keys.attenuation_color {
-            material.attenuation_color = self.color(color, Role::Share)?;
+            material.attenuation_color = self.color(color, ColorRole::Fraction)?;
         }
         if let Some(color) = &keys.scattering {
-            material.scattering = self.color(color, Role::Coefficient)?;
+            material.scattering = self.color(color, ColorRole::Coefficient)?;
         }
         if let Some(grid) = &keys.density {
             material.density = Some(self.density(grid)?);
@@ -123,8 +123,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// What is legal in a material, but unlikely to be what was meant.
-fn doubts(material: &Material, keys: &MaterialKeys) -> impl Iterator<Item = &'static str> {
+/// Settings that are valid, but probably a mistake.
+fn warnings(material: &Material, keys: &MaterialKeys) -> impl Iterator<Item = &'static str> {
     let is_file = |color: &Option<Spanned<ColorValue>>| match color.as_deref() {
         Some(ColorValue::Spectrum(table)) => matches!(table.spectrum, SpectrumValue::File(_)),
         _ => false,
@@ -150,5 +150,5 @@ fn doubts(material: &Material, keys: &MaterialKeys) -> impl Iterator<Item = &'st
         ),
     ]
     .into_iter()
-    .filter_map(|(holds, doubt)| holds.then_some(doubt))
+    .filter_map(|(holds, warning)| holds.then_some(warning))
 }

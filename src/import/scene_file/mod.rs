@@ -1,6 +1,5 @@
 //! The TOML scene format.
 
-mod claims;
 mod color;
 mod filter;
 mod keys;
@@ -8,12 +7,13 @@ mod light;
 mod material;
 mod model;
 mod object;
+mod preflight;
 mod reader;
 #[cfg(test)]
 mod tests;
 mod value;
 
-use super::context::Options;
+use super::context::ImportOptions;
 use super::defaults::DEFAULT_SIZE;
 use super::document;
 use crate::camera::{Camera, Lens};
@@ -23,22 +23,22 @@ use crate::import::deserializer::Spanned;
 use crate::material::Material;
 use crate::scene::Description;
 use keys::{CameraKeys, SceneKeys};
-use reader::{Reader, either};
+use reader::{SceneReader, either};
 use std::path::Path;
 
 /// The scene whose TOML is `text`, with its paths relative to `folder`.
-pub fn read(text: &str, folder: &Path, options: Options) -> Result<Description> {
+pub fn read(text: &str, folder: &Path, options: ImportOptions) -> Result<Description> {
     let text = text.trim_start_matches('\u{feff}');
-    Reader::new(text, folder, options).read(&document::parse(text)?)
+    SceneReader::new(text, folder, options).read(&document::parse(text)?)
 }
 
 pub fn schema() -> schemars::Schema {
     document::schema::<SceneKeys>()
 }
 
-impl<'a> Reader<'a> {
+impl<'a> SceneReader<'a> {
     fn read(mut self, keys: &'a SceneKeys) -> Result<Description> {
-        self.check_claims(keys)?;
+        self.preflight(keys)?;
         self.scene.camera = keys.camera.as_ref().map(|camera| self.camera(camera)).transpose()?;
         self.scene.spp = keys.render.as_ref().and_then(|render| render.spp).map(|spp| spp.0 as u32);
         self.scene.sky = keys.sky.as_ref().map(|sky| self.sky(sky)).transpose()?;
@@ -48,7 +48,7 @@ impl<'a> Reader<'a> {
         }
         for (name, changes) in &keys.material {
             let material = self.material(Material { name: name.clone(), ..Material::default() }, changes)?;
-            self.scene.notes.extend(super::stained::note(&material));
+            self.scene.notes.extend(super::stained_glass::note(&material));
             let index = self.add_material(material);
             self.named_materials.insert(name, index);
         }

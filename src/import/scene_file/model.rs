@@ -1,11 +1,11 @@
 //! `mesh = …`: a model file's parts, in the materials that the scene gives them.
 
 use super::keys::{ObjectKeys, Override};
-use super::reader::{Reader, Variant};
+use super::reader::{ModelVariant, SceneReader};
 use crate::error::{Error, Result};
 use crate::import::deserializer::Spanned;
 use crate::import::model::read_model;
-use crate::import::{parts, stained, survey};
+use crate::import::{material_sampling, parts, stained_glass};
 use crate::light::{Light, LightKind};
 use crate::limits;
 use crate::scene::{Description, Object};
@@ -14,7 +14,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-impl<'a> Reader<'a> {
+impl<'a> SceneReader<'a> {
     /// The model's parts, in its own space. Its lights, if they are wanted, go into the scene.
     pub(super) fn place_model(
         &mut self,
@@ -27,14 +27,14 @@ impl<'a> Reader<'a> {
         if let Some(wanted) = keys.lights.as_ref().filter(|wanted| ***wanted) {
             let lights = self.scene.lights.len() + model.lights.len();
             limits::check(lights, limits::LIGHTS, "lights").map_err(|error| self.at(wanted, error))?;
-            self.scene.lights.extend(model.lights.iter().map(|light| moved(light, transform)));
+            self.scene.lights.extend(model.lights.iter().map(|light| transformed(light, transform)));
         }
         let replacement = keys.material.as_ref().map(|name| self.named_material(name, name)).transpose()?;
         let variant = (index, replacement, &keys.overrides);
         if let Some(parts) = self.models.variants.get(&variant) {
             return Ok(parts.clone());
         }
-        let parts: Arc<[Object]> = self.dress(&model, variant, mesh)?.into();
+        let parts: Arc<[Object]> = self.assign_materials(&model, variant, mesh)?.into();
         self.models.variants.insert(variant, parts.clone());
         Ok(parts)
     }
@@ -63,7 +63,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The model's parts with the scene's materials in place of its own.
-    fn dress(&mut self, model: &Description, variant: Variant<'a>, mesh: &str) -> Result<Vec<Object>> {
+    fn assign_materials(&mut self, model: &Description, variant: ModelVariant<'a>, mesh: &str) -> Result<Vec<Object>> {
         let names = || model.materials.iter().map(|material| material.name.as_str());
         if let Some(stray) = variant.2.keys().find(|name| !names().any(|known| known == ***name)) {
             return Err(self.at(stray, Error::unknown(&format!("material of {mesh}:"), stray, names())));
@@ -74,34 +74,36 @@ impl<'a> Reader<'a> {
         let to_be_glass = |name: &str| {
             override_of(name, variant).and_then(Override::changes).is_some_and(|keys| keys.alpha_as_glass == Some(true))
         };
-        let sorted = stained::without_vertex_alpha(model, to_be_glass);
+        let sorted = stained_glass::without_vertex_alpha(model, to_be_glass);
         let model = sorted.as_ref().unwrap_or(model);
         let mut objects = Vec::with_capacity(model.objects.len());
         for part in &model.objects {
             let mut part = part.clone();
             match self.replacement(&model.materials[part.material].name, variant)? {
                 Some(material) => {
-                    (part.material, part.shape) = (material, self.models.joiner.without_colors(&part.shape));
+                    (part.material, part.shape) = (material, self.models.merger.without_colors(&part.shape));
                 }
                 None => part.material = self.own_material(model, part.material, variant)?,
             }
             objects.push(part);
         }
-        Ok(self.models.joiner.join_solids(objects, &self.scene.materials))
+        Ok(self.models.merger.join_solids(objects, &self.scene.materials))
     }
 
     /// Warns once of each material that looks like stained glass and is used as it is.
-    fn warn_of_blending(&mut self, model: &Description, variant: Variant<'a>, mesh: &str) {
-        for (index, (own, meshes)) in model.materials.iter().zip(survey::meshes_by_material(model)).enumerate() {
+    fn warn_of_blending(&mut self, model: &Description, variant: ModelVariant<'a>, mesh: &str) {
+        for (index, (own, meshes)) in
+            model.materials.iter().zip(material_sampling::meshes_by_material(model)).enumerate()
+        {
             let is_new = !self.models.materials.contains_key(&(variant.0, index, None));
             if is_new && override_of(&own.name, variant).is_none() {
-                self.scene.warnings.extend(stained::mesh_warning(own, &meshes, mesh));
+                self.scene.warnings.extend(stained_glass::mesh_warning(own, &meshes, mesh));
             }
         }
     }
 
     /// The scene's material that takes the place of the model's material `name`, if one does.
-    fn replacement(&self, name: &str, (_, whole, overrides): Variant<'a>) -> Result<Option<usize>> {
+    fn replacement(&self, name: &str, (_, whole, overrides): ModelVariant<'a>) -> Result<Option<usize>> {
         match overrides.iter().find(|(key, _)| ***key == name) {
             Some((place, Override::Replace(other))) => self.named_material(other, place).map(Some),
             Some((_, Override::Change(_))) => Ok(None),
@@ -110,7 +112,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The scene's index of the model's own material `index`, after any changes.
-    fn own_material(&mut self, model: &Description, index: usize, variant: Variant<'a>) -> Result<usize> {
+    fn own_material(&mut self, model: &Description, index: usize, variant: ModelVariant<'a>) -> Result<usize> {
         let own = &model.materials[index];
         let change = override_of(&own.name, variant);
         let key = (variant.0, index, change);
@@ -125,12 +127,12 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn override_of<'a>(name: &str, (_, _, overrides): Variant<'a>) -> Option<&'a Override> {
+fn override_of<'a>(name: &str, (_, _, overrides): ModelVariant<'a>) -> Option<&'a Override> {
     overrides.iter().find(|(key, _)| ***key == name).map(|(_, change)| change)
 }
 
-/// As in glTF, a transform moves and turns a light, but changes neither its size nor its strength.
-fn moved(light: &Light, transform: DAffine3) -> Light {
+/// As in glTF, a transform moves and rotates a light, but changes neither its size nor its intensity.
+fn transformed(light: &Light, transform: DAffine3) -> Light {
     let mut light = light.clone();
     let (position, directions) = match &mut light.kind {
         LightKind::Sun { direction, .. } => (None, vec![direction]),
@@ -139,6 +141,8 @@ fn moved(light: &Light, transform: DAffine3) -> Light {
         LightKind::Rect { position, direction, up, .. } => (Some(position), vec![direction, up]),
     };
     position.into_iter().for_each(|point| *point = transform.transform_point3(*point));
-    directions.into_iter().for_each(|way| *way = transform.transform_vector3(*way).normalize_or(*way));
+    directions
+        .into_iter()
+        .for_each(|direction| *direction = transform.transform_vector3(*direction).normalize_or(*direction));
     light
 }

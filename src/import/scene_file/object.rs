@@ -1,7 +1,7 @@
 //! `[[object]]`.
 
 use super::keys::{ObjectKeys, ShapeName};
-use super::reader::{Reader, either};
+use super::reader::{SceneReader, either};
 use super::value::{Scale, Vector};
 use crate::error::{Error, Result};
 use crate::import::defaults::default_material;
@@ -11,7 +11,7 @@ use crate::scene::{Object, Shape};
 use glam::{DAffine3, DMat3, DVec3};
 use std::sync::Arc;
 
-impl<'a> Reader<'a> {
+impl<'a> SceneReader<'a> {
     pub(super) fn add_object(&mut self, keys: &'a Spanned<ObjectKeys>) -> Result<()> {
         let transform = self.transform(keys)?;
         let parts = match (keys.shape, &keys.mesh) {

@@ -4,10 +4,10 @@ use super::keys::{DensityKeys, Override};
 use super::value::Vector;
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Mesh;
-use crate::import::context::{Context, Options};
+use crate::import::context::{ImportContext, ImportOptions};
 use crate::import::deserializer::Spanned;
 use crate::import::parts;
-use crate::import::spectrum::Role;
+use crate::import::spectrum::ColorRole;
 use crate::material::{Density, Material};
 use crate::scene::{Description, Object};
 use crate::spectrum::Color;
@@ -18,31 +18,31 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// Turns a file's tables into a description. Whatever is named twice is made once.
-pub struct Reader<'a> {
+/// Turns a file's tables into a description. A file or grid that is named twice is loaded once.
+pub struct SceneReader<'a> {
     pub text: &'a str,
     pub folder: &'a Path,
     pub scene: Description,
     pub named_materials: IndexMap<&'a str, usize>,
-    pub context: Context,
-    pub spectra: HashMap<(PathBuf, Role), Color>,
+    pub context: ImportContext,
+    pub spectra: HashMap<(PathBuf, ColorRole), Color>,
     pub densities: HashMap<&'a DensityKeys, Arc<Density>>,
-    pub shapes: Shapes,
-    pub models: Models<'a>,
+    pub shapes: ShapeCache,
+    pub models: ModelCache<'a>,
 }
 
-impl<'a> Reader<'a> {
-    pub fn new(text: &'a str, folder: &'a Path, options: Options) -> Self {
+impl<'a> SceneReader<'a> {
+    pub fn new(text: &'a str, folder: &'a Path, options: ImportOptions) -> Self {
         Self {
             text,
             folder,
             scene: Description::default(),
             named_materials: IndexMap::new(),
-            context: Context::new(options),
+            context: ImportContext::new(options),
             spectra: HashMap::new(),
             densities: HashMap::new(),
-            shapes: Shapes::default(),
-            models: Models::default(),
+            shapes: ShapeCache::default(),
+            models: ModelCache::default(),
         }
     }
 
@@ -64,7 +64,7 @@ impl<'a> Reader<'a> {
         self.scene.materials.len() - 1
     }
 
-    /// The file that `name` stands for. If there is none, the fault is on the scene's line.
+    /// Resolves `name`. A missing file is reported at the scene's line.
     pub fn file<T>(&self, name: &str, place: &Spanned<T>) -> Result<PathBuf> {
         let path = self.folder.join(name.replace('\\', "/"));
         if path.is_file() {
@@ -84,29 +84,29 @@ pub fn either(first: &str, second: &str) -> Error {
 }
 
 /// What all the built-in shapes of a scene share.
-pub struct Shapes {
+pub struct ShapeCache {
     pub quad: Arc<Mesh>,
     pub cube: Arc<Mesh>,
     pub default_material: Option<usize>,
 }
 
-impl Default for Shapes {
+impl Default for ShapeCache {
     fn default() -> Self {
         Self { quad: Arc::new(Mesh::quad()), cube: Arc::new(Mesh::cube()), default_material: None }
     }
 }
 
 /// A model, the scene's material that replaces its own, and its overrides.
-pub type Variant<'a> = (usize, Option<usize>, &'a BTreeMap<Spanned<String>, Override>);
+pub type ModelVariant<'a> = (usize, Option<usize>, &'a BTreeMap<Spanned<String>, Override>);
 
-/// The models that a scene has read, and what it has made of them.
+/// The models that a scene has read, and their variants.
 #[derive(Default)]
-pub struct Models<'a> {
+pub struct ModelCache<'a> {
     pub loaded: Vec<Rc<Description>>,
     pub by_path: HashMap<PathBuf, usize>,
     /// The scene's index of a model's material under an override, or as it is.
     pub materials: HashMap<(usize, usize, Option<&'a Override>), usize>,
-    pub variants: HashMap<Variant<'a>, Arc<[Object]>>,
+    pub variants: HashMap<ModelVariant<'a>, Arc<[Object]>>,
     pub triangles: usize,
-    pub joiner: parts::Joiner,
+    pub merger: parts::MeshMerger,
 }

@@ -126,9 +126,9 @@ fn instances_share_meshes_materials_and_textures() {
 
 #[test]
 fn parts_that_end_up_in_one_solid_are_joined() {
-    for dress in ["material = 'glass'", "override = { lid = 'glass', body = 'glass' }"] {
+    for keys in ["material = 'glass'", "override = { lid = 'glass', body = 'glass' }"] {
         let text =
-            format!("material.glass = {{ transmission = 1, thin = false }}\n[[object]]\nmesh = 'cube.obj'\n{dress}");
+            format!("material.glass = {{ transmission = 1, thin = false }}\n[[object]]\nmesh = 'cube.obj'\n{keys}");
         let objects = with_cube(&text).unwrap().objects;
         assert_eq!((objects.len(), mesh_of(&objects[0]).unwrap().closure()), (1, Closure::Closed));
     }

@@ -90,9 +90,9 @@ macro_rules! numbers {
 }
 
 numbers! {
-    Share("number", 0.0, 1.0): "a number from 0 to 1";
-    Amount("number", 0.0, 1e12): "a number from 0 to 1e12";
-    Reading("number", -1e30, 1e30): "a finite number";
+    Fraction("number", 0.0, 1.0): "a number from 0 to 1";
+    NonNegative("number", 0.0, 1e12): "a number from 0 to 1e12";
+    Finite("number", -1e30, 1e30): "a finite number";
     Coordinate("number", -limits::COORDINATE, limits::COORDINATE): "a number from -1e9 to 1e9";
     Length("number", 1e-9, limits::COORDINATE): "a length above 0, from 1e-9 to 1e9";
     Radius("number", 0.0, limits::COORDINATE): "a length from 0 to 1e9";
@@ -104,30 +104,30 @@ numbers! {
     Ior("number", 1.0, 10.0): "an index of refraction from 1 to 10";
     Abbe("number", 1.0, 10_000.0): "an Abbe number from 1 to 10000";
     Anisotropy("number", -0.999, 0.999): "a number from -0.999 to 0.999";
-    Billows("number", 0.1, 64.0): "a number of billows from 0.1 to 64";
-    Side("integer", 1.0, limits::IMAGE_SIDE as f64): "a whole number of pixels from 1 to 16384";
-    Cells("integer", 2.0, 256.0): "a whole number of cells from 2 to 256";
-    Samples("integer", 1.0, limits::SPP as f64): "a whole number from 1 to 16777216";
+    NoiseFrequency("number", 0.1, 64.0): "a number of billows from 0.1 to 64";
+    ImageSide("integer", 1.0, limits::IMAGE_SIDE as f64): "a whole number of pixels from 1 to 16384";
+    GridResolution("integer", 2.0, 256.0): "a whole number of cells from 2 to 256";
+    SampleCount("integer", 1.0, limits::SPP as f64): "a whole number from 1 to 16777216";
 }
 
 /// A list of exactly `N` numbers. serde's own arrays let a TOML list be too long.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct List<T, const N: usize>(pub [T; N]);
+pub struct FixedList<T, const N: usize>(pub [T; N]);
 
-impl<T: Into<f64> + Copy, const N: usize> List<T, N> {
+impl<T: Into<f64> + Copy, const N: usize> FixedList<T, N> {
     pub fn numbers(self) -> [f64; N] {
         self.0.map(Into::into)
     }
 }
 
-impl<'de, T: Deserialize<'de>, const N: usize> Deserialize<'de> for List<T, N> {
+impl<'de, T: Deserialize<'de>, const N: usize> Deserialize<'de> for FixedList<T, N> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         let wrong = |found: Vec<T>| format!("expected a list of {N} numbers, but found {}", found.len());
         Vec::deserialize(input)?.try_into().map(Self).map_err(|found| de::Error::custom(wrong(found)))
     }
 }
 
-impl<T: JsonSchema, const N: usize> JsonSchema for List<T, N> {
+impl<T: JsonSchema, const N: usize> JsonSchema for FixedList<T, N> {
     fn inline_schema() -> bool {
         true
     }
@@ -141,7 +141,7 @@ impl<T: JsonSchema, const N: usize> JsonSchema for List<T, N> {
     }
 }
 
-pub type Vector = List<Coordinate, 3>;
+pub type Vector = FixedList<Coordinate, 3>;
 
 impl Vector {
     pub fn vector(self) -> DVec3 {
@@ -150,7 +150,7 @@ impl Vector {
 }
 
 /// A value that may be written in several forms. Unlike serde's untagged enums, it keeps the chosen form's own error.
-pub trait Forms<'de>: Sized {
+pub trait Untagged<'de>: Sized {
     const EXPECTED: &'static str;
 
     fn number<E: de::Error>(number: f64) -> Result<Self, E> {
@@ -170,9 +170,9 @@ pub trait Forms<'de>: Sized {
     }
 }
 
-pub struct FormsVisitor<T>(pub PhantomData<T>);
+pub struct UntaggedVisitor<T>(pub PhantomData<T>);
 
-impl<'de, T: Forms<'de>> Visitor<'de> for FormsVisitor<T> {
+impl<'de, T: Untagged<'de>> Visitor<'de> for UntaggedVisitor<T> {
     type Value = T;
 
     fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
@@ -200,32 +200,32 @@ impl<'de, T: Forms<'de>> Visitor<'de> for FormsVisitor<T> {
     }
 }
 
-macro_rules! deserialize_by_form {
+macro_rules! deserialize_untagged {
     ($($name:ty),*) => {$(
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-                input.deserialize_any(FormsVisitor(PhantomData))
+                input.deserialize_any(UntaggedVisitor(PhantomData))
             }
         }
     )*};
 }
 
-deserialize_by_form!(ColorValue, SpectrumValue, Scale);
+deserialize_untagged!(ColorValue, SpectrumValue, Scale);
 
 /// A number (a flat spectrum), [r, g, b] in linear sRGB, "#rrggbb", or { spectrum = … }.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, JsonSchema)]
 #[schemars(untagged, rename = "Color")]
 pub enum ColorValue {
-    Flat(Amount),
-    Rgb(List<Amount, 3>),
+    Flat(NonNegative),
+    Rgb(FixedList<NonNegative, 3>),
     Hex(#[schemars(with = "String", regex(pattern = "^#[0-9a-fA-F]{6}$"))] [u8; 3]),
-    Spectrum(SpectrumTable),
+    Spectrum(SpectrumKeys),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(inline)]
-pub struct SpectrumTable {
+pub struct SpectrumKeys {
     pub spectrum: SpectrumValue,
 }
 
@@ -234,11 +234,11 @@ pub fn hex_rgb(codes: [u8; 3]) -> Vec3 {
     codes.map(|code| srgb_decode(f32::from(code) / 255.0)).into()
 }
 
-impl<'de> Forms<'de> for ColorValue {
+impl<'de> Untagged<'de> for ColorValue {
     const EXPECTED: &'static str = "a colour: a number, [r, g, b], \"#rrggbb\" or { spectrum = … }";
 
     fn number<E: de::Error>(number: f64) -> Result<Self, E> {
-        Amount::deserialize(de::value::F64Deserializer::new(number)).map(Self::Flat)
+        NonNegative::deserialize(de::value::F64Deserializer::new(number)).map(Self::Flat)
     }
 
     fn text<E: de::Error>(text: &str) -> Result<Self, E> {
@@ -250,11 +250,11 @@ impl<'de> Forms<'de> for ColorValue {
     }
 
     fn list<D: Deserializer<'de>>(list: D) -> Result<Self, D::Error> {
-        List::deserialize(list).map(Self::Rgb)
+        FixedList::deserialize(list).map(Self::Rgb)
     }
 
     fn table<D: Deserializer<'de>>(table: D) -> Result<Self, D::Error> {
-        SpectrumTable::deserialize(table).map(Self::Spectrum)
+        SpectrumKeys::deserialize(table).map(Self::Spectrum)
     }
 }
 
@@ -263,10 +263,10 @@ impl<'de> Forms<'de> for ColorValue {
 #[schemars(untagged, rename = "Spectrum")]
 pub enum SpectrumValue {
     File(String),
-    Points(Vec<List<Reading, 2>>),
+    Points(Vec<FixedList<Finite, 2>>),
 }
 
-impl<'de> Forms<'de> for SpectrumValue {
+impl<'de> Untagged<'de> for SpectrumValue {
     const EXPECTED: &'static str = "a file's path, or [[nm, value], …]";
 
     fn text<E: de::Error>(text: &str) -> Result<Self, E> {
@@ -286,7 +286,7 @@ pub enum Scale {
     PerAxis(Vector),
 }
 
-impl<'de> Forms<'de> for Scale {
+impl<'de> Untagged<'de> for Scale {
     const EXPECTED: &'static str = "a number or [x, y, z]";
 
     fn number<E: de::Error>(number: f64) -> Result<Self, E> {
@@ -294,6 +294,6 @@ impl<'de> Forms<'de> for Scale {
     }
 
     fn list<D: Deserializer<'de>>(list: D) -> Result<Self, D::Error> {
-        List::deserialize(list).map(Self::PerAxis)
+        FixedList::deserialize(list).map(Self::PerAxis)
     }
 }

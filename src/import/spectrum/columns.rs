@@ -1,6 +1,6 @@
 //! Finds the wavelengths and values in a text table, under whatever titles and separators.
 
-use super::table::{Table, Unit};
+use super::table::{SpectrumTable, ValueUnit};
 use crate::error::{Error, Result};
 
 /// In order of preference. A space stands for any run of blanks.
@@ -11,13 +11,13 @@ const SNIFFED: usize = 1 << 16;
 const MOST_COLUMNS: usize = 64;
 
 /// A row that is not blank.
-struct Row {
-    /// A byte of the text on its line.
+struct TextRow {
+    /// The byte offset of its line.
     offset: usize,
     cells: Vec<String>,
 }
 
-impl Row {
+impl TextRow {
     fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", String::as_str)
     }
@@ -34,7 +34,7 @@ impl Row {
     }
 }
 
-impl Table {
+impl SpectrumTable {
     pub fn parse(text: &str) -> Result<Self> {
         let mut rows = split(text, separator(text)?);
         let first = first_reading(&rows).ok_or_else(no_table)?;
@@ -56,7 +56,7 @@ impl Table {
         Ok(table)
     }
 
-    fn read_rows(&mut self, rows: &[Row], columns: [usize; 2], text: &str) -> Result<()> {
+    fn read_rows(&mut self, rows: &[TextRow], columns: [usize; 2], text: &str) -> Result<()> {
         let last = rows.iter().rposition(|row| number(row.cell(columns[0])).is_some()).unwrap_or(0);
         let mut gaps = 0;
         for row in &rows[..=last] {
@@ -99,11 +99,11 @@ fn separator(text: &str) -> Result<u8> {
 }
 
 /// `400,0,25` may be two columns or three.
-fn refuse_bare_decimal_commas(rows: &[Row], text: &str) -> Result<()> {
+fn refuse_bare_decimal_commas(rows: &[TextRow], text: &str) -> Result<()> {
     let Some(first) = first_reading(rows) else { return Ok(()) };
     let named_columns = rows[..first].last().map_or(0, |header| header.cells.len());
     let readings = || rows[first..].iter().filter(|row| row.is_data());
-    let whole = |row: &Row| row.cells.iter().all(|cell| !cell.contains(['.', ',']));
+    let whole = |row: &TextRow| row.cells.iter().all(|cell| !cell.contains(['.', ',']));
     match readings().find(|row| row.cells.len() > named_columns.max(2)) {
         Some(row) if readings().all(whole) => {
             Err(Error::new("commas seem to separate both the columns and the decimals")
@@ -114,7 +114,7 @@ fn refuse_bare_decimal_commas(rows: &[Row], text: &str) -> Result<()> {
     }
 }
 
-fn split(text: &str, separator: u8) -> Vec<Row> {
+fn split(text: &str, separator: u8) -> Vec<TextRow> {
     let spaced = separator == b' ';
     let text = if spaced { text.replace('\t', " ") } else { text.to_owned() };
     let mut reader = csv::ReaderBuilder::new();
@@ -126,26 +126,26 @@ fn split(text: &str, separator: u8) -> Vec<Row> {
         // The reader's position is before any blank lines that it then skipped.
         let start = record.position()?.byte() as usize;
         let offset = start + text.as_bytes().get(start..)?.iter().take_while(|byte| b"\r\n".contains(byte)).count();
-        Some(Row { offset, cells })
+        Some(TextRow { offset, cells })
     };
     reader.records().flatten().filter_map(row).collect()
 }
 
 /// The row at which the table starts. A title may hold two numbers too, but the row after it does not.
-fn first_reading(rows: &[Row]) -> Option<usize> {
-    let starts = |pair: &[Row]| {
-        let shape = |row: &Row| row.cells.iter().position(|cell| number(cell).is_some());
+fn first_reading(rows: &[TextRow]) -> Option<usize> {
+    let starts = |pair: &[TextRow]| {
+        let shape = |row: &TextRow| row.cells.iter().position(|cell| number(cell).is_some());
         let fellow = pair[1].is_comment() || shape(&pair[0]) == shape(&pair[1]);
         pair[0].is_data() && fellow && (shape(&pair[0]) == Some(0) || pair[1].is_data())
     };
-    let sound = rows.windows(2).position(starts).or_else(|| rows.iter().position(Row::is_data))?;
+    let sound = rows.windows(2).position(starts).or_else(|| rows.iter().position(TextRow::is_data))?;
     let column = rows[sound].cells.iter().position(|cell| number(cell).is_some())?;
     let damaged = rows[..=sound].windows(2).rev().take_while(|pair| is_damaged_reading(&pair[0], &pair[1], column));
     Some(sound - damaged.count())
 }
 
 /// Whether `row` is a reading with a bad cell, which must not pass for a title. The wavelengths are in `column`.
-fn is_damaged_reading(row: &Row, next: &Row, column: usize) -> bool {
+fn is_damaged_reading(row: &TextRow, next: &TextRow, column: usize) -> bool {
     match [row, next].map(|row| number(row.cell(column))) {
         [Some(nm), Some(next_nm)] => (0.5..2.0).contains(&(nm / next_nm)),
         _ => row.cell(column).starts_with(char::is_numeric) && number(row.cell(column + 1)).is_some(),
@@ -153,13 +153,13 @@ fn is_damaged_reading(row: &Row, next: &Row, column: usize) -> bool {
 }
 
 /// The names of the columns of `first`, in lower case; none if `header` does not line up with it.
-fn aligned(header: &Row, first: &Row) -> Vec<String> {
+fn aligned(header: &TextRow, first: &TextRow) -> Vec<String> {
     let names = header.cells.iter().map(|name| name.to_lowercase());
     if header.cells.len() == first.cells.len() { names.collect() } else { Vec::new() }
 }
 
 /// The columns of the wavelengths and of the values: by name, or else the first two that hold numbers.
-fn columns(header: &[String], body: &[Row]) -> [usize; 2] {
+fn columns(header: &[String], body: &[TextRow]) -> [usize; 2] {
     let filled =
         |column: &usize| body.iter().filter(|row| row.is_data()).take(8).any(|row| number(row.cell(*column)).is_some());
     let mut numeric: Vec<usize> = (0..MOST_COLUMNS).filter(filled).collect();
@@ -184,7 +184,7 @@ fn columns(header: &[String], body: &[Row]) -> [usize; 2] {
 }
 
 /// The unit that a title or the values' `name` states, or else the row above the table.
-fn unit(name: Option<&str>, titles: &[Row], first_value: &str) -> Unit {
+fn unit(name: Option<&str>, titles: &[TextRow], first_value: &str) -> ValueUnit {
     // A name with spaces does not line up with its column, but it follows the wavelength's.
     let above = titles.last().map(|row| row.cells.join(" ").to_lowercase()).unwrap_or_default();
     // JASCO's instruments and JCAMP state it further up.
@@ -193,13 +193,13 @@ fn unit(name: Option<&str>, titles: &[Row], first_value: &str) -> Unit {
         stated.as_deref().or(name).unwrap_or(if above.contains("wavel") || above.contains("nm") { &above } else { "" });
     let has_word = |words: &[&str]| name.split(|c: char| !c.is_alphanumeric()).any(|word| words.contains(&word));
     if name.contains('%') || has_word(&["percent", "pct"]) || first_value.ends_with('%') {
-        Unit::Percent
+        ValueUnit::Percent
     } else if (has_word(&["absorbance", "abs", "od"]) || name.contains("optical density")) && !name.contains("transm") {
-        Unit::Absorbance
+        ValueUnit::Absorbance
     } else if name == "a" {
-        Unit::PerhapsAbsorbance
+        ValueUnit::PerhapsAbsorbance
     } else {
-        Unit::Unstated
+        ValueUnit::Unstated
     }
 }
 

@@ -9,16 +9,16 @@ use std::ops::RangeInclusive;
 pub const VISIBLE: RangeInclusive<f64> = 380.0..=780.0;
 /// The wavelengths that an instrument may report, in nanometres.
 const MEASURABLE: RangeInclusive<f64> = 100.0..=1e6;
-/// A share above this cannot be a noisy fraction, so it is in percent.
+/// A value above this cannot be a noisy fraction, so it is in percent.
 const SURELY_PERCENT: f64 = 1.5;
 /// How far outside its range a reading may stray without a warning.
 const NOISE: f64 = 0.05;
 
 /// What a colour is for, which decides its range.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Role {
+pub enum ColorRole {
     /// A reflectance or transmittance, from 0 to 1.
-    Share,
+    Fraction,
     /// Per metre.
     Coefficient,
     /// Light, whose spectrum has no scale of its own.
@@ -27,39 +27,39 @@ pub enum Role {
 
 /// What a file says that its values are.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Unit {
+pub enum ValueUnit {
     Unstated,
     Percent,
     Absorbance,
-    /// A bare `A`, which is PerkinElmer's name for absorbance and anyone's for a first sample.
+    /// A bare `A`: PerkinElmer's name for absorbance, but also a common name for a first sample.
     PerhapsAbsorbance,
 }
 
 /// Wavelengths and values as they were written.
 #[derive(Debug)]
-pub struct Table {
+pub struct SpectrumTable {
     pub points: Vec<[f64; 2]>,
-    pub unit: Unit,
+    pub unit: ValueUnit,
     pub notes: Vec<String>,
 }
 
-impl Table {
+impl SpectrumTable {
     pub fn of(points: Vec<[f64; 2]>) -> Self {
-        Self { points, unit: Unit::Unstated, notes: Vec::new() }
+        Self { points, unit: ValueUnit::Unstated, notes: Vec::new() }
     }
 
-    /// Puts it in order and in range. What was assumed goes to `scene`, under `name`.
-    pub fn into_color(mut self, role: Role, name: &str, scene: &mut Description) -> Result<Color> {
+    /// Sorts, scales and clamps the table. Assumptions are noted in `scene`, under `name`.
+    pub fn into_color(mut self, role: ColorRole, name: &str, scene: &mut Description) -> Result<Color> {
         let mut warnings = Vec::new();
-        self.settle_wavelengths()?;
+        self.normalize_wavelengths()?;
         match role {
-            Role::Share => self.settle_shares(&mut warnings)?,
-            Role::Emission => self.settle_emission()?,
-            Role::Coefficient => self.clamp(1e12, NOISE * self.peak().max(0.0), &mut warnings),
+            ColorRole::Fraction => self.normalize_fractions(&mut warnings)?,
+            ColorRole::Emission => self.normalize_emission()?,
+            ColorRole::Coefficient => self.clamp(1e12, NOISE * self.peak().max(0.0), &mut warnings),
         }
         scene.notes.extend(self.notes.iter().map(|note| format!("{name}: {note}")));
         scene.warnings.extend(warnings.iter().map(|warning| format!("{name}: {warning}")));
-        // A repeated wavelength is a step, so the second one moves up by a hair.
+        // A repeated wavelength is a step, so the second one moves up by one ULP.
         let mut last = 0f32;
         let mut ascending = |nm: f64| {
             last = (nm as f32).max(last.next_up());
@@ -68,7 +68,7 @@ impl Table {
         Ok(Color::Spectrum(self.points.iter().map(|&[nm, value]| (ascending(nm), value as f32)).collect()))
     }
 
-    fn settle_wavelengths(&mut self) -> Result<()> {
+    fn normalize_wavelengths(&mut self) -> Result<()> {
         if self.points.first().zip(self.points.last()).is_some_and(|(first, last)| first[0] > last[0]) {
             self.points.reverse();
         }
@@ -92,12 +92,12 @@ impl Table {
         Ok(())
     }
 
-    fn settle_shares(&mut self, warnings: &mut Vec<String>) -> Result<()> {
+    fn normalize_fractions(&mut self, warnings: &mut Vec<String>) -> Result<()> {
         let peak = self.peak();
-        if self.unit == Unit::PerhapsAbsorbance {
+        if self.unit == ValueUnit::PerhapsAbsorbance {
             warnings.push("its column `A` is read as the share that passes; if it is absorbance, name it `Abs`".into());
         }
-        if self.unit == Unit::Absorbance {
+        if self.unit == ValueUnit::Absorbance {
             self.notes.push("its header says absorbance, so each value A is read as 10^-A".into());
             self.map_values(|absorbance| 10f64.powf(-absorbance));
         } else if peak > 100.0 * SURELY_PERCENT {
@@ -107,7 +107,7 @@ impl Table {
         } else if peak > SURELY_PERCENT {
             self.notes.push(format!("its values reach {peak:.1}, so they are read as percent"));
             self.map_values(|percent| percent / 100.0);
-        } else if self.unit == Unit::Percent {
+        } else if self.unit == ValueUnit::Percent {
             warnings.push(format!(
                 "it is marked as percent, and so passes at most {peak:.2}%; if its values are fractions, remove the mark"
             ));
@@ -117,7 +117,7 @@ impl Table {
         Ok(())
     }
 
-    fn settle_emission(&mut self) -> Result<()> {
+    fn normalize_emission(&mut self) -> Result<()> {
         let peak = self.peak();
         let visible = |pair: &[[f64; 2]]| pair[0][0] < *VISIBLE.end() && pair[1][0] > *VISIBLE.start();
         let lit = |pair: &[[f64; 2]]| pair[0][1].max(pair[1][1]) > 1e-12 * peak;

@@ -2,9 +2,11 @@ use super::*;
 use proptest::prelude::*;
 
 /// The points of `text` read as a transmittance, and all that was remarked on.
-fn shares(text: &str) -> Result<(Vec<(f32, f32)>, String)> {
+fn fractions(text: &str) -> Result<(Vec<(f32, f32)>, String)> {
     let mut scene = Description::default();
-    let Color::Spectrum(points) = Table::parse(text)?.into_color(Role::Share, "x", &mut scene)? else { panic!() };
+    let Color::Spectrum(points) = SpectrumTable::parse(text)?.into_color(ColorRole::Fraction, "x", &mut scene)? else {
+        panic!()
+    };
     Ok((points.to_vec(), [scene.notes, scene.warnings].concat().join("\n")))
 }
 
@@ -33,7 +35,7 @@ fn every_way_of_saving_a_table_gives_the_same_points() {
         "nm,Abs\n400,0.602059991328\n500,0.301029995664\n600,0.124938736608\n",
         "YUNITS\tABSORBANCE\nNPOINTS\t3\nXYDATA\n400\t0.602059991328\n500\t0.301029995664\n600\t0.124938736608\n",
     ] {
-        assert_eq!(shares(text).unwrap().0, [(400.0, 0.25), (500.0, 0.5), (600.0, 0.75)], "{text}");
+        assert_eq!(fractions(text).unwrap().0, [(400.0, 0.25), (500.0, 0.5), (600.0, 0.75)], "{text}");
     }
 }
 
@@ -49,9 +51,9 @@ fn assumptions_are_reported() {
         ("nm, A\n400,0.5\n600,0.6\n", "if it is absorbance"),
         ("400,0.5\n500,\n600,0.6\n", "skipped"),
     ] {
-        assert!(shares(text).unwrap().1.contains(remark), "{text}");
+        assert!(fractions(text).unwrap().1.contains(remark), "{text}");
     }
-    assert_eq!(shares("nm,T\n400,-0.002\n600,1.01\n").unwrap(), (vec![(400.0, 0.0), (600.0, 1.0)], String::new()));
+    assert_eq!(fractions("nm,T\n400,-0.002\n600,1.01\n").unwrap(), (vec![(400.0, 0.0), (600.0, 1.0)], String::new()));
 }
 
 #[test]
@@ -67,7 +69,7 @@ fn what_is_ambiguous_or_wrong_is_refused() {
         ("4000,0.25\n6000,0.75\n", "not those of visible light"),
         ("400,2500\n600,7500\n", "neither a fraction nor a percentage"),
     ] {
-        let message = shares(text).unwrap_err().to_string();
+        let message = fractions(text).unwrap_err().to_string();
         assert!(message.contains(words), "{message}");
     }
 }
@@ -75,7 +77,7 @@ fn what_is_ambiguous_or_wrong_is_refused() {
 #[test]
 fn a_repeated_wavelength_is_a_step_in_either_direction() {
     for text in ["400,0\n500,0\n500,1\n600,1\n", "600,1\n500,1\n500,0\n400,0\n"] {
-        assert_eq!(shares(text).unwrap().0, [(400.0, 0.0), (500.0, 0.0), (500f32.next_up(), 1.0), (600.0, 1.0)]);
+        assert_eq!(fractions(text).unwrap().0, [(400.0, 0.0), (500.0, 0.0), (500f32.next_up(), 1.0), (600.0, 1.0)]);
     }
 }
 
@@ -96,12 +98,12 @@ proptest! {
         if descending {
             rows.reverse();
         }
-        prop_assert_eq!(shares(&format!("{title}{newline}{}", rows.join(newline))).unwrap().0, points);
+        prop_assert_eq!(fractions(&format!("{title}{newline}{}", rows.join(newline))).unwrap().0, points);
     }
 
     #[test]
     fn whatever_is_accepted_is_ascending_and_in_range(text in "(([3-7][0-9]{2}|-?[0-9]{1,2}|e|nm|%|\"|#|é)[,;.\t \n]{1,2}){0,24}") {
-        if let Ok((points, _)) = shares(&text) {
+        if let Ok((points, _)) = fractions(&text) {
             prop_assert!(!points.is_empty() && points.is_sorted_by(|a, b| a.0 < b.0));
             prop_assert!(points.iter().all(|point| (0.0..=1.0).contains(&point.1)));
         }

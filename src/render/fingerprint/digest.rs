@@ -5,24 +5,24 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128, xxh3_128_with_seed};
 
 pub type Digest = u128;
 
-/// A value that can be a field of a [`Record`].
-pub trait Content {
+/// A value that can be a field of a [`FieldHasher`].
+pub trait Digestible {
     fn digest(&self) -> Digest;
 }
 
 /// Named fields in any order. A field that is left out adds nothing, so new ones do not change old digests.
 #[derive(Default)]
 #[must_use]
-pub struct Record(Digest);
+pub struct FieldHasher(Digest);
 
-impl Record {
+impl FieldHasher {
     /// `name` is part of the digest: it stays when the Rust field is renamed.
-    pub fn field(self, name: &str, value: impl Content) -> Self {
+    pub fn field(self, name: &str, value: impl Digestible) -> Self {
         self.add(name, value.digest())
     }
 
     /// A field that is left out if it is `None`.
-    pub fn optional(self, name: &str, value: Option<impl Content>) -> Self {
+    pub fn optional(self, name: &str, value: Option<impl Digestible>) -> Self {
         match value {
             Some(value) => self.field(name, value),
             None => self,
@@ -30,7 +30,7 @@ impl Record {
     }
 
     /// A field that is left out if it is `default`, which must be a literal that never changes.
-    pub fn unless<T: Content + PartialEq>(self, name: &str, value: T, default: T) -> Self {
+    pub fn unless<T: Digestible + PartialEq>(self, name: &str, value: T, default: T) -> Self {
         self.optional(name, (value != default).then_some(value))
     }
 
@@ -63,42 +63,42 @@ pub fn rounded_bits(value: f32) -> u32 {
 }
 
 /// A direction or a matrix column. A component that is only rounding error, such as cos 90°, counts as 0.
-pub struct Axis(pub DVec3);
+pub struct Direction(pub DVec3);
 
-impl Content for Axis {
+impl Digestible for Direction {
     fn digest(&self) -> Digest {
         let negligible = 1e-12 * self.0.abs().max_element();
         self.0.map(|component| if component.abs() < negligible { 0.0 } else { component }).digest()
     }
 }
 
-impl Content for DVec3 {
+impl Digestible for DVec3 {
     fn digest(&self) -> Digest {
         xxh3_128(self.to_array().map(|component| (component.digest() as u64).to_le_bytes()).as_flattened())
     }
 }
 
-impl Content for [f32] {
+impl Digestible for [f32] {
     fn digest(&self) -> Digest {
         let words: Vec<_> = self.iter().map(|&value| rounded_bits(value).to_le_bytes()).collect();
         xxh3_128(words.as_flattened())
     }
 }
 
-impl Content for f64 {
+impl Digestible for f64 {
     /// Without the last 20 bits.
     fn digest(&self) -> Digest {
         ((self + 0.0).to_bits().wrapping_add(1 << 19) >> 20).into()
     }
 }
 
-impl Content for f32 {
+impl Digestible for f32 {
     fn digest(&self) -> Digest {
         rounded_bits(*self).into()
     }
 }
 
-impl Content for str {
+impl Digestible for str {
     fn digest(&self) -> Digest {
         xxh3_128(self.as_bytes())
     }
@@ -106,7 +106,7 @@ impl Content for str {
 
 macro_rules! integers {
     ($($integer:ty),*) => {$(
-        impl Content for $integer {
+        impl Digestible for $integer {
             fn digest(&self) -> Digest {
                 *self as Digest
             }
@@ -116,7 +116,7 @@ macro_rules! integers {
 
 integers!(bool, i32, usize, Digest);
 
-impl<T: Content + ?Sized> Content for &T {
+impl<T: Digestible + ?Sized> Digestible for &T {
     fn digest(&self) -> Digest {
         T::digest(self)
     }
@@ -128,7 +128,7 @@ mod tests {
 
     #[test]
     fn a_new_field_counts_only_when_it_is_set() {
-        let old = || Record::default().field("intensity", 2.0f32);
+        let old = || FieldHasher::default().field("intensity", 2.0f32);
         let new = |range: Option<f64>, casts| old().optional("range", range).unless("casts", casts, true).finish();
         assert_eq!(new(None, true), old().finish());
         assert!([new(Some(0.0), true), new(None, false)].iter().all(|&digest| digest != old().finish()));
@@ -136,7 +136,7 @@ mod tests {
 
     #[test]
     fn values_belong_to_their_names() {
-        let pair = |a: usize, b: usize| Record::default().field("a", a).field("b", b).finish();
+        let pair = |a: usize, b: usize| FieldHasher::default().field("a", a).field("b", b).finish();
         assert_ne!(pair(1, 2), pair(2, 1));
     }
 }

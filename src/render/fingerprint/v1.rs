@@ -20,9 +20,9 @@ use std::sync::Arc;
 /// 32 hexadecimal digits, if version 1 can express the scene.
 pub fn scene_hash(scene: &Scene) -> Option<String> {
     let description = scene.description();
-    let mut hasher = Hasher::default();
+    let mut hasher = V1Hasher::default();
     hasher.camera(scene.camera());
-    hasher.optional(description.sky.as_ref(), Hasher::sky);
+    hasher.optional(description.sky.as_ref(), V1Hasher::sky);
     hasher.count(scene.lights().len());
     scene.lights().iter().for_each(|light| hasher.light(light));
     for object in &description.objects {
@@ -32,13 +32,13 @@ pub fn scene_hash(scene: &Scene) -> Option<String> {
 }
 
 #[derive(Default)]
-struct Hasher {
+struct V1Hasher {
     state: Sha256,
     /// The digests of shared parts, by address, so that instances cost nothing.
     shared: HashMap<usize, [u8; 32]>,
 }
 
-impl Hasher {
+impl V1Hasher {
     fn count(&mut self, count: usize) {
         self.state.update((count as u64).to_le_bytes());
     }

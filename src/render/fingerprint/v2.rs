@@ -5,9 +5,9 @@
 //! surface into objects do not count. Solids are the exception: each is one medium, and the later one wins a tie.
 //!
 //! Users' files store this hash, so the digest of an existing scene must not change. Structs are destructured without
-//! `..`, so that a new field cannot be forgotten: add it with [`Record::optional`] or [`Record::unless`].
+//! `..`, so that a new field cannot be forgotten: add it with [`FieldHasher::optional`] or [`FieldHasher::unless`].
 
-use super::digest::{Axis, Content, Digest, Record, exact_bits, ordered, rounded_bits, unordered};
+use super::digest::{Digest, Digestible, Direction, FieldHasher, exact_bits, ordered, rounded_bits, unordered};
 use crate::camera::{Camera, Lens};
 use crate::geometry::Mesh;
 use crate::images::{Bitmap, Texture, Wrap};
@@ -33,13 +33,13 @@ pub fn scene_hash(scene: &Scene) -> String {
     let (mut solids, surfaces): (Vec<_>, Vec<_>) =
         objects.partition(|(object, _)| description.materials[object.material].is_solid());
     solids.sort_by_key(|(object, _)| object.priority);
-    let record = Record::default()
+    let fields = FieldHasher::default()
         .field("camera", scene.camera())
         .optional("sky", description.sky.as_ref())
-        .field("lights", unordered(scene.lights().iter().map(Content::digest)))
+        .field("lights", unordered(scene.lights().iter().map(Digestible::digest)))
         .field("surfaces", unordered(surfaces.iter().map(|&(_, digest)| digest)))
         .field("solids", ordered(solids.iter().map(|&(_, digest)| digest)));
-    format!("{:032x}", record.finish())
+    format!("{:032x}", fields.finish())
 }
 
 /// For each object, its shape's digest times that of its material and placement. The product is linear in the shape,
@@ -61,11 +61,11 @@ fn object_digests(Description { objects, materials, .. }: &Description) -> Vec<D
             Shape::Mesh(mesh) => meshes.get_index_of(&Arc::as_ptr(mesh).addr()).map_or(0, |mesh| mesh_digests[mesh]),
             Shape::Sphere => "sphere".digest(),
         };
-        let placement = Record::default()
+        let placement = FieldHasher::default()
             .optional("material", material_digests[*material])
-            .field("x", Axis(transform.x_axis))
-            .field("y", Axis(transform.y_axis))
-            .field("z", Axis(transform.z_axis))
+            .field("x", Direction(transform.x_axis))
+            .field("y", Direction(transform.y_axis))
+            .field("z", Direction(transform.z_axis))
             .field("translation", transform.translation)
             .unless("priority", *priority, 0)
             .unless("cast_shadows", *cast_shadows, true)
@@ -75,7 +75,7 @@ fn object_digests(Description { objects, materials, .. }: &Description) -> Vec<D
     })
 }
 
-impl Content for Mesh {
+impl Digestible for Mesh {
     fn digest(&self) -> Digest {
         let Self { positions, triangles, normals, uvs, colors } = self;
         // An absent attribute counts as its neutral value, which is what joining meshes fills in.
@@ -101,19 +101,19 @@ impl Content for Mesh {
     }
 }
 
-impl Content for Camera {
+impl Digestible for Camera {
     fn digest(&self) -> Digest {
         let &Self { position, look_at, up, lens, size: [width, height], exposure: _ } = self;
-        let record = match lens {
-            Lens::Perspective { fov } => Record::default().field("fov", fov),
-            Lens::Orthographic { height } => Record::default().field("ortho_height", height),
+        let fields = match lens {
+            Lens::Perspective { fov } => FieldHasher::default().field("fov", fov),
+            Lens::Orthographic { height } => FieldHasher::default().field("ortho_height", height),
         };
-        let record = record.field("position", position).field("look_at", look_at).field("up", Axis(up));
-        record.field("width", width).field("height", height).finish()
+        let fields = fields.field("position", position).field("look_at", look_at).field("up", Direction(up));
+        fields.field("width", width).field("height", height).finish()
     }
 }
 
-impl Content for Sky {
+impl Digestible for Sky {
     fn digest(&self) -> Digest {
         let Self { color, intensity, map, rotate } = self;
         let map = map.as_ref().map(|map| {
@@ -123,28 +123,28 @@ impl Content for Sky {
             };
             ordered(parallel::tabulate(map.height, row))
         });
-        let record = Record::default().field("color", color).field("intensity", intensity);
-        record.optional("map", map).unless("rotate", *rotate, 0.0).finish()
+        let fields = FieldHasher::default().field("color", color).field("intensity", intensity);
+        fields.optional("map", map).unless("rotate", *rotate, 0.0).finish()
     }
 }
 
-impl Content for Light {
+impl Digestible for Light {
     fn digest(&self) -> Digest {
         let Self { kind, color, intensity } = self;
-        let record = Record::default().field("color", color).field("intensity", intensity);
+        let fields = FieldHasher::default().field("color", color).field("intensity", intensity);
         match *kind {
-            LightKind::Sun { direction, angle } => record.field("sun", Axis(direction)).field("angle", angle),
-            LightKind::Point { position, radius } => record.field("point", position).field("radius", radius),
-            LightKind::Spot { position, radius, direction, inner_angle, outer_angle } => record
+            LightKind::Sun { direction, angle } => fields.field("sun", Direction(direction)).field("angle", angle),
+            LightKind::Point { position, radius } => fields.field("point", position).field("radius", radius),
+            LightKind::Spot { position, radius, direction, inner_angle, outer_angle } => fields
                 .field("spot", position)
                 .field("radius", radius)
-                .field("direction", Axis(direction))
+                .field("direction", Direction(direction))
                 .field("inner_angle", inner_angle)
                 .field("outer_angle", outer_angle),
-            LightKind::Rect { position, direction, up, size: [width, height] } => record
+            LightKind::Rect { position, direction, up, size: [width, height] } => fields
                 .field("rect", position)
-                .field("direction", Axis(direction))
-                .field("up", Axis(up))
+                .field("direction", Direction(direction))
+                .field("up", Direction(up))
                 .field("width", width)
                 .field("height", height),
         }
@@ -152,15 +152,15 @@ impl Content for Light {
     }
 }
 
-impl Content for Color {
+impl Digestible for Color {
     fn digest(&self) -> Digest {
         match self {
-            Self::Rgb(rgb) => Record::default().field("rgb", &rgb.to_array()[..]),
+            Self::Rgb(rgb) => FieldHasher::default().field("rgb", &rgb.to_array()[..]),
             Self::Spectrum(samples) => {
                 let numbers: Vec<f32> = samples.iter().flat_map(|&(nm, value)| [nm, value]).collect();
-                Record::default().field("spectrum", &numbers[..])
+                FieldHasher::default().field("spectrum", &numbers[..])
             }
-            Self::BlackBody(kelvin) => Record::default().field("temperature", kelvin),
+            Self::BlackBody(kelvin) => FieldHasher::default().field("temperature", kelvin),
         }
         .finish()
     }
@@ -182,7 +182,7 @@ impl MaterialHasher {
             roughness, metallic, specular, specular_color, emission, emission_strength, normal_map, thickness,
             double_sided,
         } = material;
-        Record::default()
+        FieldHasher::default()
             .field("color", self.color_texture(color))
             .field("alpha", self.float_texture(alpha))
             .optional("alpha_cutoff", *alpha_cutoff)
@@ -214,11 +214,11 @@ impl MaterialHasher {
     }
 
     fn color_texture(&mut self, ColorTexture { color, map }: &ColorTexture) -> Digest {
-        Record::default().field("color", color).optional("map", map.as_ref().map(|map| self.texture(map))).finish()
+        FieldHasher::default().field("color", color).optional("map", map.as_ref().map(|map| self.texture(map))).finish()
     }
 
     fn float_texture(&mut self, FloatTexture { value, map }: &FloatTexture) -> Digest {
-        Record::default()
+        FieldHasher::default()
             .field("value", value)
             .optional("map", map.as_ref().map(|(texture, _)| self.texture(texture)))
             .optional("channel", map.as_ref().map(|(_, channel)| channel))
@@ -233,7 +233,7 @@ impl MaterialHasher {
             Wrap::Clamp => "clamp",
             Wrap::Mirror => "mirror",
         });
-        Record::default()
+        FieldHasher::default()
             .field("texels", *self.bitmaps.entry(Arc::as_ptr(bitmap)).or_insert_with(hash_texels))
             .field("srgb", srgb)
             .field("uv_set", uv_set)
@@ -249,7 +249,7 @@ impl MaterialHasher {
         *self.grids.entry(Arc::as_ptr(grid)).or_insert_with(|| {
             let area = width * height;
             let slices = parallel::tabulate(values.len() / area, |z| values[z * area..][..area].digest());
-            Record::default().field("width", width).field("slices", ordered(slices)).finish()
+            FieldHasher::default().field("width", width).field("slices", ordered(slices)).finish()
         })
     }
 }

@@ -1,6 +1,6 @@
 //! `export`, and the way back through the importer.
 
-use super::model::{Model, SHEET, SQUARE, assert_geometry, picture};
+use super::model::{Model, SHEET, SQUARE, assert_geometry, image};
 use crate::sandbox::{Exr, FLOOR, NOON, Sandbox, assert_near, shipped};
 use serde_json::{Value, json};
 
@@ -42,7 +42,7 @@ fn exported(sandbox: &Sandbox, scene: &str) -> (Value, String) {
 
 /// With the same seed the paths are the same, but for a few that rounding sends another way.
 #[track_caller]
-fn assert_same_pictures(sandbox: &Sandbox) {
+fn assert_same_images(sandbox: &Sandbox) {
     for pass in ["shadow", "beauty"] {
         let [before, after] = ["scene.toml", "out.glb"].map(|file| {
             sandbox.ok(&["render", file, "-o", "out.exr", "--pass", pass, "--spp", "16"]);
@@ -60,7 +60,7 @@ fn assert_same_pictures(sandbox: &Sandbox) {
 fn with_leaf() -> Sandbox {
     let sandbox = Sandbox::new();
     let texels = [[255, 200, 0, 255], [0, 90, 0, 0], [30, 255, 90, 130], [255; 4]];
-    sandbox.write("leaf.png", picture(2, &texels, image::ImageFormat::Png));
+    sandbox.write("leaf.png", image(2, &texels, image::ImageFormat::Png));
     sandbox
 }
 
@@ -68,7 +68,7 @@ fn with_leaf() -> Sandbox {
 fn a_scene_renders_the_same_after_the_round_trip() {
     let sandbox = with_leaf();
     exported(&sandbox, EVERYTHING);
-    assert_same_pictures(&sandbox);
+    assert_same_images(&sandbox);
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn a_sheared_model_with_placed_textures_renders_the_same_after_the_round_trip() 
         &sandbox,
         &format!("{FLOOR}{NOON}[sky]\nintensity = 0.1\n[[object]]\nmesh = \"model.glb\"\nscale = [1, 1, 0.4]\n"),
     );
-    assert_same_pictures(&sandbox);
+    assert_same_images(&sandbox);
 }
 
 #[test]

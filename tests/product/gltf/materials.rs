@@ -1,6 +1,6 @@
 //! What each material passes of a hard sun straight down.
 
-use super::model::{CUBE, Model, SHEET_UVS, SQUARE, cube_corners, picture};
+use super::model::{CUBE, Model, SHEET_UVS, SQUARE, cube_corners, image};
 use crate::sandbox::{Exr, FLOOR, NOON, assert_near};
 use glam::Vec3;
 use serde_json::{Value, json};
@@ -199,7 +199,7 @@ fn a_texture_may_use_any_set_of_coordinates() {
 #[test]
 fn webp_is_preferred_and_an_image_that_nothing_uses_is_not_decoded() {
     let mut model = card("BLEND", json!({"index": 0}));
-    for bytes in [b"not a picture".to_vec(), picture(1, &[[0, 0, 0, 51]], image::ImageFormat::WebP)] {
+    for bytes in [b"not an image".to_vec(), image(1, &[[0, 0, 0, 51]], image::ImageFormat::WebP)] {
         let view = model.view(&bytes);
         model.push("images", json!({"bufferView": view}));
     }

@@ -97,7 +97,7 @@ impl Model {
 
     /// Adds a texture of sharp texels, `width` to a row.
     pub fn textured(mut self, width: u32, texels: &[[u8; 4]]) -> Self {
-        let view = self.view(&picture(width, texels, image::ImageFormat::Png));
+        let view = self.view(&image(width, texels, image::ImageFormat::Png));
         let image = self.push("images", json!({"bufferView": view, "mimeType": "image/png"}));
         let sampler = self.push("samplers", json!({"magFilter": 9728}));
         self.push("textures", json!({"source": image, "sampler": sampler}));
@@ -157,7 +157,7 @@ pub fn float_bytes<const N: usize>(values: &[[f32; N]]) -> Vec<u8> {
     values.as_flattened().iter().flat_map(|value| value.to_le_bytes()).collect()
 }
 
-pub fn picture(width: u32, texels: &[[u8; 4]], format: image::ImageFormat) -> Vec<u8> {
+pub fn image(width: u32, texels: &[[u8; 4]], format: image::ImageFormat) -> Vec<u8> {
     let image = image::RgbaImage::from_raw(width, texels.len() as u32 / width, texels.concat()).unwrap();
     let mut file = Cursor::new(Vec::new());
     image.write_to(&mut file, format).unwrap();

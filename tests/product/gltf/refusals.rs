@@ -1,6 +1,6 @@
 //! Bad and oversized files.
 
-use super::model::{Model, SHEET, SQUARE, picture};
+use super::model::{Model, SHEET, SQUARE, image};
 use super::{compression, geometry};
 use crate::sandbox::Sandbox;
 use proptest::prelude::*;
@@ -134,7 +134,7 @@ fn a_small_file_may_not_claim_endless_instances() {
 fn a_small_file_may_not_claim_huge_textures() {
     // A BMP's header has no checksum.
     let claiming = |side: u32, model: Model| {
-        let (mut model, mut bytes) = (model, picture(1, &[[0; 4]], image::ImageFormat::Bmp));
+        let (mut model, mut bytes) = (model, image(1, &[[0; 4]], image::ImageFormat::Bmp));
         bytes[18..26].copy_from_slice([side.to_le_bytes(); 2].as_flattened());
         let image = json!({"bufferView": model.view(&bytes)});
         let texture = json!({"source": model.push("images", image)});

@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 /// An index, count or code. glTF allows it to be written as `3.0` or `3e0`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(try_from = "f64")]
-pub struct Whole(pub usize);
+pub struct Index(pub usize);
 
-impl TryFrom<f64> for Whole {
+impl TryFrom<f64> for Index {
     type Error = String;
 
     fn try_from(value: f64) -> Result<Self, String> {
@@ -18,7 +18,7 @@ impl TryFrom<f64> for Whole {
     }
 }
 
-impl Whole {
+impl Index {
     /// The entry of `list`, a list of `kind` ("mesh"), that this index names.
     pub fn of<'a, T>(self, list: &'a [T], kind: &str) -> Result<&'a T> {
         let Self(index) = self;
@@ -27,4 +27,4 @@ impl Whole {
 }
 
 /// Accessors by the name of what they hold, such as `POSITION`.
-pub type Attributes = BTreeMap<String, Whole>;
+pub type Attributes = BTreeMap<String, Index>;

@@ -1,19 +1,19 @@
 //! Materials, their extensions, and textures.
 
-use super::Whole;
+use super::Index;
 use serde::Deserialize;
 
 /// A material's use of a texture, if it has one.
-pub type Map = Option<Box<TextureUse>>;
+pub type OptionalTexture = Option<Box<TextureUse>>;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Material {
     pub name: Option<String>,
     pub pbr_metallic_roughness: MetallicRoughness,
-    pub normal_texture: Map,
+    pub normal_texture: OptionalTexture,
     pub emissive_factor: [f32; 3],
-    pub emissive_texture: Map,
+    pub emissive_texture: OptionalTexture,
     pub alpha_mode: AlphaMode,
     pub alpha_cutoff: Option<f32>,
     pub double_sided: bool,
@@ -26,7 +26,7 @@ impl Material {
         let Extensions { transmission, diffuse_transmission: diffuse, specular, .. } = &self.extensions;
         let core = &self.pbr_metallic_roughness;
         let (color, finish) = match &self.extensions.specular_glossiness {
-            Some(retired) => (&retired.diffuse_texture, &retired.specular_glossiness_texture),
+            Some(legacy) => (&legacy.diffuse_texture, &legacy.specular_glossiness_texture),
             None => (&core.base_color_texture, &core.metallic_roughness_texture),
         };
         let all = [
@@ -68,10 +68,10 @@ pub enum AlphaMode {
 #[serde(default, rename_all = "camelCase")]
 pub struct MetallicRoughness {
     pub base_color_factor: Option<[f32; 4]>,
-    pub base_color_texture: Map,
+    pub base_color_texture: OptionalTexture,
     pub metallic_factor: Option<f32>,
     pub roughness_factor: Option<f32>,
-    pub metallic_roughness_texture: Map,
+    pub metallic_roughness_texture: OptionalTexture,
 }
 
 #[derive(Default, Deserialize)]
@@ -101,7 +101,7 @@ pub struct Extensions {
 #[serde(default, rename_all = "camelCase")]
 pub struct Transmission {
     pub transmission_factor: f32,
-    pub transmission_texture: Map,
+    pub transmission_texture: OptionalTexture,
 }
 
 #[derive(Default, Deserialize)]
@@ -127,18 +127,18 @@ pub struct Dispersion {
 #[serde(default, rename_all = "camelCase")]
 pub struct DiffuseTransmission {
     pub diffuse_transmission_factor: f32,
-    pub diffuse_transmission_texture: Map,
+    pub diffuse_transmission_texture: OptionalTexture,
     pub diffuse_transmission_color_factor: Option<[f32; 3]>,
-    pub diffuse_transmission_color_texture: Map,
+    pub diffuse_transmission_color_texture: OptionalTexture,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Specular {
     pub specular_factor: Option<f32>,
-    pub specular_texture: Map,
+    pub specular_texture: OptionalTexture,
     pub specular_color_factor: Option<[f32; 3]>,
-    pub specular_color_texture: Map,
+    pub specular_color_texture: OptionalTexture,
 }
 
 #[derive(Default, Deserialize)]
@@ -151,18 +151,18 @@ pub struct EmissiveStrength {
 #[serde(rename_all = "camelCase")]
 pub struct SpecularGlossiness {
     pub diffuse_factor: Option<[f32; 4]>,
-    pub diffuse_texture: Map,
+    pub diffuse_texture: OptionalTexture,
     pub specular_factor: Option<[f32; 3]>,
     pub glossiness_factor: Option<f32>,
-    pub specular_glossiness_texture: Map,
+    pub specular_glossiness_texture: OptionalTexture,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TextureUse {
-    pub index: Whole,
+    pub index: Index,
     #[serde(default)]
-    tex_coord: Whole,
+    tex_coord: Index,
     /// Of a normal map.
     pub scale: Option<f32>,
     #[serde(default)]
@@ -188,19 +188,19 @@ pub struct TextureTransform {
     pub offset: [f32; 2],
     pub rotation: f32,
     pub scale: Option<[f32; 2]>,
-    tex_coord: Option<Whole>,
+    tex_coord: Option<Index>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Texture {
-    pub sampler: Option<Whole>,
-    source: Option<Whole>,
+    pub sampler: Option<Index>,
+    source: Option<Index>,
     extensions: TextureExtensions,
 }
 
 impl Texture {
-    pub fn image(&self) -> Option<Whole> {
+    pub fn image(&self) -> Option<Index> {
         self.extensions.webp.as_ref().and_then(|webp| webp.source).or(self.source)
     }
 }
@@ -213,20 +213,20 @@ struct TextureExtensions {
 
 #[derive(Deserialize)]
 struct Webp {
-    source: Option<Whole>,
+    source: Option<Index>,
 }
 
 #[derive(PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ImageDef {
     pub uri: Option<String>,
-    pub buffer_view: Option<Whole>,
+    pub buffer_view: Option<Index>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Sampler {
-    pub mag_filter: Option<Whole>,
-    pub wrap_s: Option<Whole>,
-    pub wrap_t: Option<Whole>,
+    pub mag_filter: Option<Index>,
+    pub wrap_s: Option<Index>,
+    pub wrap_t: Option<Index>,
 }

@@ -1,4 +1,4 @@
-//! The part of glTF's JSON that affects a still picture, with the specification's defaults.
+//! The part of glTF's JSON that affects a still image, with the specification's defaults.
 //!
 //! The `gltf` crate's types lack half of the extensions, and round transforms to single precision.
 
@@ -6,7 +6,7 @@ mod index;
 pub mod material;
 pub mod scene;
 
-pub use index::{Attributes, Whole};
+pub use index::{Attributes, Index};
 
 use crate::limits;
 use serde::Deserialize;
@@ -16,7 +16,7 @@ use std::marker::PhantomData;
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Root {
-    pub scene: Option<Whole>,
+    pub scene: Option<Index>,
     pub scenes: Vec<scene::Scene>,
     #[serde(deserialize_with = "at_most::<{ limits::OBJECTS }, _, _>")]
     pub nodes: Vec<scene::Node>,
@@ -39,11 +39,11 @@ pub struct Root {
     pub extras: scene::Extras<scene::RootExtras>,
 }
 
-/// A list whose entries can be far smaller as text, such as `{}`, than in memory.
+/// A list of at most `N` entries, for entries that can be far smaller as text, such as `{}`, than in memory.
 fn at_most<'de, const N: usize, D: Deserializer<'de>, T: Deserialize<'de>>(input: D) -> Result<Vec<T>, D::Error> {
-    struct List<T>(usize, PhantomData<T>);
+    struct LimitedList<T>(usize, PhantomData<T>);
 
-    impl<'de, T: Deserialize<'de>> Visitor<'de> for List<T> {
+    impl<'de, T: Deserialize<'de>> Visitor<'de> for LimitedList<T> {
         type Value = Vec<T>;
 
         fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -62,7 +62,7 @@ fn at_most<'de, const N: usize, D: Deserializer<'de>, T: Deserialize<'de>>(input
         }
     }
 
-    input.deserialize_seq(List(N, PhantomData))
+    input.deserialize_seq(LimitedList(N, PhantomData))
 }
 
 #[derive(Deserialize)]
@@ -76,8 +76,8 @@ pub struct Mesh {
 #[derive(Clone, PartialEq, Eq, Hash, Deserialize)]
 pub struct Primitive {
     pub attributes: Attributes,
-    pub indices: Option<Whole>,
-    pub material: Option<Whole>,
+    pub indices: Option<Index>,
+    pub material: Option<Index>,
     #[serde(default)]
     pub mode: Mode,
     #[serde(default)]
@@ -87,7 +87,7 @@ pub struct Primitive {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Deserialize)]
-#[serde(try_from = "Whole")]
+#[serde(try_from = "Index")]
 pub enum Mode {
     PointsOrLines,
     #[default]
@@ -96,10 +96,10 @@ pub enum Mode {
     Fan,
 }
 
-impl TryFrom<Whole> for Mode {
+impl TryFrom<Index> for Mode {
     type Error = String;
 
-    fn try_from(Whole(code): Whole) -> Result<Self, String> {
+    fn try_from(Index(code): Index) -> Result<Self, String> {
         match code {
             0..=3 => Ok(Self::PointsOrLines),
             4 => Ok(Self::Triangles),
@@ -119,7 +119,7 @@ pub struct PrimitiveExtensions {
 #[derive(Clone, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Draco {
-    pub buffer_view: Whole,
+    pub buffer_view: Index,
     /// Ids within the stream, not accessors.
     pub attributes: Attributes,
 }
@@ -127,20 +127,20 @@ pub struct Draco {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Accessor {
-    pub buffer_view: Option<Whole>,
+    pub buffer_view: Option<Index>,
     #[serde(default)]
-    pub byte_offset: Whole,
+    pub byte_offset: Index,
     pub component_type: Component,
     #[serde(default)]
     pub normalized: bool,
-    pub count: Whole,
+    pub count: Index,
     #[serde(rename = "type")]
     pub element: Element,
     pub sparse: Option<Sparse>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "Whole")]
+#[serde(try_from = "Index")]
 pub enum Component {
     I8,
     U8,
@@ -150,10 +150,10 @@ pub enum Component {
     F32,
 }
 
-impl TryFrom<Whole> for Component {
+impl TryFrom<Index> for Component {
     type Error = String;
 
-    fn try_from(Whole(code): Whole) -> Result<Self, String> {
+    fn try_from(Index(code): Index) -> Result<Self, String> {
         match code {
             5120 => Ok(Self::I8),
             5121 => Ok(Self::U8),
@@ -181,7 +181,7 @@ pub enum Element {
 
 #[derive(Deserialize)]
 pub struct Sparse {
-    pub count: Whole,
+    pub count: Index,
     pub indices: SparseList,
     pub values: SparseList,
 }
@@ -189,9 +189,9 @@ pub struct Sparse {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SparseList {
-    pub buffer_view: Whole,
+    pub buffer_view: Index,
     #[serde(default)]
-    pub byte_offset: Whole,
+    pub byte_offset: Index,
     /// Only the indices have one.
     pub component_type: Option<Component>,
 }
@@ -199,11 +199,11 @@ pub struct SparseList {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct View {
-    pub buffer: Whole,
+    pub buffer: Index,
     #[serde(default)]
-    pub byte_offset: Whole,
-    pub byte_length: Whole,
-    pub byte_stride: Option<Whole>,
+    pub byte_offset: Index,
+    pub byte_length: Index,
+    pub byte_stride: Option<Index>,
     #[serde(default)]
     pub extensions: ViewExtensions,
 }
@@ -217,12 +217,12 @@ pub struct ViewExtensions {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Meshopt {
-    pub buffer: Whole,
+    pub buffer: Index,
     #[serde(default)]
-    pub byte_offset: Whole,
-    pub byte_length: Whole,
-    pub byte_stride: Whole,
-    pub count: Whole,
+    pub byte_offset: Index,
+    pub byte_length: Index,
+    pub byte_stride: Index,
+    pub count: Index,
     pub mode: MeshoptMode,
     #[serde(default)]
     pub filter: MeshoptFilter,
@@ -251,5 +251,5 @@ pub enum MeshoptFilter {
 #[serde(rename_all = "camelCase")]
 pub struct Buffer {
     pub uri: Option<String>,
-    pub byte_length: Whole,
+    pub byte_length: Index,
 }

@@ -1,28 +1,28 @@
 //! Nodes, cameras and lights, and what `export` keeps of a scene in `extras`.
 
-use super::{Attributes, Whole};
+use super::{Attributes, Index};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, Error};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Scene {
-    pub nodes: Vec<Whole>,
+    pub nodes: Vec<Index>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Node {
     pub name: Option<String>,
-    pub children: Vec<Whole>,
+    pub children: Vec<Index>,
     pub matrix: Option<Box<[f64; 16]>>,
     pub translation: [f64; 3],
     pub rotation: [f64; 4],
     pub scale: Option<[f64; 3]>,
-    pub mesh: Option<Whole>,
-    pub skin: Option<Whole>,
+    pub mesh: Option<Index>,
+    pub skin: Option<Index>,
     pub weights: Option<Vec<f32>>,
-    pub camera: Option<Whole>,
+    pub camera: Option<Index>,
     pub extensions: NodeExtensions,
     pub extras: Extras<NodeExtras>,
 }
@@ -39,7 +39,7 @@ pub struct NodeExtensions {
 
 #[derive(Deserialize)]
 pub struct NodeLight {
-    pub light: Whole,
+    pub light: Index,
 }
 
 #[derive(Deserialize)]
@@ -55,8 +55,8 @@ pub struct Visibility {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Skin {
-    pub inverse_bind_matrices: Option<Whole>,
-    pub joints: Vec<Whole>,
+    pub inverse_bind_matrices: Option<Index>,
+    pub joints: Vec<Index>,
 }
 
 #[derive(Deserialize)]
@@ -130,7 +130,7 @@ pub struct Spot {
     pub outer_cone_angle: Option<f64>,
 }
 
-/// What stands under `shadowref` in `extras`, where other programs may put any JSON at all.
+/// The value of `shadowref` in `extras`, where other programs may put any JSON at all.
 pub struct Extras<T>(pub Option<T>);
 
 impl<T> Default for Extras<T> {
@@ -148,7 +148,7 @@ impl<'de, T: DeserializeOwned> Deserialize<'de> for Extras<T> {
 
 #[derive(Deserialize)]
 pub struct RootExtras {
-    pub format: Whole,
+    pub format: Index,
     pub sky: Option<SkyExtras>,
 }
 
@@ -167,9 +167,9 @@ pub struct NodeExtras {
 
 #[derive(Deserialize)]
 pub struct CameraExtras {
-    pub size: [Whole; 2],
+    pub size: [Index; 2],
     pub exposure: f32,
-    /// To the point that it looks at.
+    /// The distance to the look-at point.
     pub distance: f32,
 }
 

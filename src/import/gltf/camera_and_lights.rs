@@ -1,7 +1,7 @@
 //! The file's own camera, lights and sky.
 
-use super::diagnostics::Remarks;
-use super::nodes::Graph;
+use super::diagnostics::Diagnostics;
+use super::nodes::SceneGraph;
 use super::schema::Root;
 use super::schema::scene::{self as schema, CameraKind, LightExtras};
 use super::values::{color, not_negative};
@@ -21,11 +21,11 @@ const LENGTHS: RangeInclusive<f64> = 1e-9..=limits::COORDINATE;
 const EXTRAS_FORMAT: usize = 1;
 
 /// The first camera in the scene.
-pub fn camera(root: &Root, graph: &Graph, remarks: &mut Remarks) -> Result<Option<Camera>> {
-    let mut cameras = graph.visits.iter().filter_map(|visit| Some((root.nodes[visit.node].camera?, visit.world)));
+pub fn camera(root: &Root, graph: &SceneGraph, diagnostics: &mut Diagnostics) -> Result<Option<Camera>> {
+    let mut cameras = graph.nodes.iter().filter_map(|visit| Some((root.nodes[visit.node].camera?, visit.world)));
     let Some((index, world)) = cameras.next() else { return Ok(None) };
     if let others @ 1.. = cameras.count() {
-        remarks.note(format!("of its {} cameras, the first in the scene is used", others + 1));
+        diagnostics.note(format!("of its {} cameras, the first in the scene is used", others + 1));
     }
     let camera = convert_camera(index.of(&root.cameras, "camera")?, world);
     camera.map(Some).map_err(|error| error.within(format!("camera {}", index.0)))
@@ -41,10 +41,10 @@ fn convert_camera(source: &schema::Camera, world: DAffine3) -> Result<Camera> {
         }
         _ => return Err(Error::new("it needs a yfov between 0 and π, or an xmag and ymag other than 0")),
     };
-    let side = |share: f64| (DEFAULT_SIZE[0] as f64 * share.min(1.0)).round().max(1.0) as usize;
+    let side = |fraction: f64| (DEFAULT_SIZE[0] as f64 * fraction.min(1.0)).round().max(1.0) as usize;
     let size = aspect.map_or(DEFAULT_SIZE, |aspect| [side(aspect), side(1.0 / aspect)]);
     let (size, exposure, distance) = match &source.extras.0 {
-        Some(kept) => (kept.size.map(|side| side.0), kept.exposure, kept.distance),
+        Some(extras) => (extras.size.map(|side| side.0), extras.exposure, extras.distance),
         None => (size, 0.0, 1.0),
     };
     check_size(size).map_err(|error| error.within("the size in its extras"))?;
@@ -56,37 +56,37 @@ fn convert_camera(source: &schema::Camera, world: DAffine3) -> Result<Camera> {
     Ok(Camera { position, look_at, up, lens, size, exposure })
 }
 
-/// The way that a camera or light faces, and its up.
+/// The forward and up vectors of a camera or light.
 fn axes(world: DAffine3) -> Result<[DVec3; 2]> {
     let forward = (-world.matrix3.z_axis).try_normalize();
     let up = forward.and_then(|forward| world.matrix3.y_axis.reject_from_normalized(forward).try_normalize());
     forward.zip(up).map(Into::into).ok_or_else(|| Error::new("its node has a scale of 0, so it faces nowhere"))
 }
 
-pub fn lights(root: &Root, graph: &Graph, remarks: &mut Remarks) -> Result<Vec<Light>> {
-    let visible = graph.visits.iter().filter(|visit| visit.visible);
+pub fn lights(root: &Root, graph: &SceneGraph, diagnostics: &mut Diagnostics) -> Result<Vec<Light>> {
+    let visible = graph.nodes.iter().filter(|visit| visit.visible);
     let lit = visible.filter_map(|visit| Some((root.nodes[visit.node].extensions.light.as_ref()?.light, visit.world)));
     limits::check(lit.clone().count(), limits::LIGHTS, "lights")?;
     lit.map(|(index, world)| {
         let source = index.of(&root.extensions.punctual.lights, "light")?;
-        convert_light(source, world, remarks).map_err(|error| error.within(format!("light {}", index.0)))
+        convert_light(source, world, diagnostics).map_err(|error| error.within(format!("light {}", index.0)))
     })
     .collect()
 }
 
-fn convert_light(source: &schema::Light, world: DAffine3, remarks: &mut Remarks) -> Result<Light> {
+fn convert_light(source: &schema::Light, world: DAffine3, diagnostics: &mut Diagnostics) -> Result<Light> {
     if source.range.is_some() {
-        remarks.note("a light's range is ignored: it falls off with the square of the distance, without end");
+        diagnostics.note("a light's range is ignored: it falls off with the square of the distance, without end");
     }
     let mut intensity = not_negative("intensity", source.intensity.unwrap_or(1.0))?;
-    let kind = light_kind(source, world, remarks)?;
+    let kind = light_kind(source, world, diagnostics)?;
     if let LightKind::Rect { size: [width, height], .. } = kind {
         intensity = not_negative("radiance", intensity / (width * height) as f32)?;
     }
     Ok(Light { kind, color: Color::Rgb(color("color", source.color, not_negative)?), intensity })
 }
 
-fn light_kind(source: &schema::Light, world: DAffine3, remarks: &mut Remarks) -> Result<LightKind> {
+fn light_kind(source: &schema::Light, world: DAffine3, diagnostics: &mut Diagnostics) -> Result<LightKind> {
     let &LightExtras { angle, radius, rect } = source.extras.0.as_ref().unwrap_or(&LightExtras::NONE);
     let mut lengths = rect.into_iter().flatten().chain((radius != 0.0).then_some(radius));
     if !(0.0..180.0).contains(&angle.unwrap_or(0.0)) || !lengths.all(|length| LENGTHS.contains(&length)) {
@@ -97,7 +97,7 @@ fn light_kind(source: &schema::Light, world: DAffine3, remarks: &mut Remarks) ->
         (schema::LightKind::Point, _) => LightKind::Point { position, radius },
         (schema::LightKind::Directional, _) => {
             if angle.is_none() {
-                remarks.note(format!("a directional light is taken as the sun, with a disc {SUN_ANGLE}° wide"));
+                diagnostics.note(format!("a directional light is taken as the sun, with a disc {SUN_ANGLE}° wide"));
             }
             LightKind::Sun { direction: axes(world)?[0], angle: angle.unwrap_or(SUN_ANGLE) }
         }
@@ -107,7 +107,7 @@ fn light_kind(source: &schema::Light, world: DAffine3, remarks: &mut Remarks) ->
         }
         (schema::LightKind::Spot, None) => {
             let (inner, outer) = (source.spot.inner_cone_angle, source.spot.outer_cone_angle.unwrap_or(FRAC_PI_4));
-            // π/2 in single precision is a little more than it should be.
+            // π/2 rounds up in single precision.
             if !(0.0..=outer).contains(&inner) || outer == 0.0 || outer > FRAC_PI_2 + 1e-3 {
                 return Err(Error::new(format!(
                     "its cone angles are {inner} and {outer}, and must rise from 0 to π/2"
@@ -119,17 +119,17 @@ fn light_kind(source: &schema::Light, world: DAffine3, remarks: &mut Remarks) ->
     })
 }
 
-/// The sky that `export` kept; glTF has none of its own.
+/// The sky that `export` stored in `extras`; glTF has none of its own.
 pub fn sky(root: &Root) -> Result<Option<Sky>> {
-    let Some(kept) = &root.extras.0 else { return Ok(None) };
-    if kept.format.0 != EXTRAS_FORMAT {
+    let Some(extras) = &root.extras.0 else { return Ok(None) };
+    if extras.format.0 != EXTRAS_FORMAT {
         return Err(Error::new(format!(
             "it was exported in format {}, and only {EXTRAS_FORMAT} is known",
-            kept.format.0
+            extras.format.0
         ))
         .with_fix("use a newer shadowref"));
     }
-    let Some(sky) = &kept.sky else { return Ok(None) };
+    let Some(sky) = &extras.sky else { return Ok(None) };
     let color = Color::Rgb(color("the sky's color", Some(sky.color), not_negative)?);
     Ok(Some(Sky { color, intensity: not_negative("the sky's intensity", sky.intensity)?, map: None, rotate: 0.0 }))
 }

@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 
-/// The version of what stands under `shadowref` in `extras`.
+/// The version of the `shadowref` object in `extras`.
 const EXTRAS_FORMAT: u32 = 1;
 const NAMES_SHOWN: usize = 5;
 
 #[derive(Default)]
-pub struct Document {
+pub struct GlbBuilder {
     /// glTF's top-level arrays, none of which may be empty.
     lists: IndexMap<&'static str, Vec<Value>>,
     pub lights: Vec<Value>,
@@ -22,7 +22,7 @@ pub struct Document {
     losses: BTreeMap<&'static str, BTreeSet<String>>,
 }
 
-impl Document {
+impl GlbBuilder {
     /// Appends to the top-level array `list`, and returns the index. Keys that are null are left out.
     pub fn push(&mut self, list: &'static str, entry: Value) -> usize {
         let list = self.lists.entry(list).or_default();
@@ -46,7 +46,7 @@ impl Document {
     }
 
     /// Records that glTF cannot hold `what`, of the thing called `name`.
-    pub fn lose(&mut self, what: &'static str, name: &str) {
+    pub fn unsupported(&mut self, what: &'static str, name: &str) {
         self.losses.entry(what).or_default().extend((!name.is_empty()).then(|| format!("`{name}`")));
     }
 

@@ -1,15 +1,15 @@
-//! Finds out whether a model's opaque parts keep the sun from its glass.
+//! Tests whether a model's opaque parts occlude the sun from its glass.
 
 use crate::import::parts::mesh_of;
 use crate::scene::{Description, Object};
 use glam::{DMat3, DVec3};
 
-/// Points of the glass from which the sun is looked for.
+/// The number of points on the glass that send a shadow ray.
 const PROBES: usize = 16;
-/// Each probe meets every triangle, since no tree is built yet. A larger model is no sample before a backdrop.
+/// No BVH exists yet, so each probe tests every triangle. Larger models are not tested.
 const MOST_TRIANGLES: usize = 200_000;
 
-/// Whether sunlight along `usual` reaches little of the glass, and along `other` most of it.
+/// Whether the sun direction `usual` lights few of the probes, and `other` most of them.
 pub fn shades_glass(scene: &Description, usual: DVec3, other: DVec3) -> bool {
     let material = |object: &Object| &scene.materials[object.material];
     let count: usize = scene.objects.iter().filter_map(mesh_of).map(|mesh| mesh.triangles.len()).sum();
@@ -20,11 +20,11 @@ pub fn shades_glass(scene: &Description, usual: DVec3, other: DVec3) -> bool {
         scene.objects.iter().filter(|object| material(object).has_glass()).flat_map(triangles).collect();
     let blocks =
         |object: &&Object| object.cast_shadows && !material(object).has_glass() && !material(object).has_alpha();
-    let walls: Vec<_> = scene.objects.iter().filter(blocks).flat_map(triangles).collect();
+    let occluders: Vec<_> = scene.objects.iter().filter(blocks).flat_map(triangles).collect();
     let probes =
         (0..PROBES).filter_map(|probe| glass.get(probe * glass.len() / PROBES)).map(|[a, b, c]| (a + b + c) / 3.0);
     let lights_more_than = |least: usize, sunlight: DVec3| {
-        let mut lit = probes.clone().filter(|&probe| !walls.iter().any(|&wall| shades(wall, probe, sunlight)));
+        let mut lit = probes.clone().filter(|&probe| !occluders.iter().any(|&wall| shades(wall, probe, sunlight)));
         lit.nth(least).is_some()
     };
     !lights_more_than(PROBES / 4, usual) && lights_more_than(PROBES / 2, other)

@@ -1,4 +1,4 @@
-//! Where objects lie in world space, in double precision.
+//! World-space bounding boxes, in double precision.
 
 use crate::geometry::{Bounds, Mesh};
 use crate::parallel;
@@ -9,29 +9,30 @@ use std::sync::Arc;
 
 /// An axis-aligned box, possibly empty.
 #[derive(Debug, Clone, Copy)]
-pub struct Extent {
+pub struct WorldBounds {
     pub min: DVec3,
     pub max: DVec3,
 }
 
-impl Extent {
+impl WorldBounds {
     pub fn of(points: impl IntoIterator<Item = DVec3>) -> Self {
         let empty = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
         points.into_iter().fold(empty, |all, point| Self { min: all.min.min(point), max: all.max.max(point) })
     }
 
-    /// The tightest box round `objects`; `None` if they have no surface.
+    /// The tight bounding box of `objects`; `None` if they have no surface.
     pub fn exact(objects: &[Object]) -> Option<Self> {
-        let loose = loose_extents(objects);
-        // Only an object whose loose box passes the farthest point so far has its vertices visited.
-        let reach = |way: DVec3| {
+        let loose = loose_bounds(objects);
+        // An object's vertices are visited only if its loose box extends past the farthest point so far.
+        let max_along = |direction: DVec3| {
             let mut order: Vec<_> =
-                loose.iter().map(|loose| loose.min.dot(way).max(loose.max.dot(way))).zip(objects).collect();
+                loose.iter().map(|loose| loose.min.dot(direction).max(loose.max.dot(direction))).zip(objects).collect();
             order.sort_by(|a, b| b.0.total_cmp(&a.0));
-            let farther = |best: f64, (most, object)| if most > best { best.max(reach_of(object, way)) } else { best };
+            let farther =
+                |best: f64, (most, object)| if most > best { best.max(support(object, direction)) } else { best };
             order.into_iter().fold(f64::NEG_INFINITY, farther)
         };
-        let (min, max) = (DVec3::AXES.map(|axis| -reach(-axis)), DVec3::AXES.map(reach));
+        let (min, max) = (DVec3::AXES.map(|axis| -max_along(-axis)), DVec3::AXES.map(max_along));
         Some(Self { min: min.into(), max: max.into() })
             .filter(|extent| extent.min.is_finite() && extent.max.is_finite())
     }
@@ -44,19 +45,19 @@ impl Extent {
         (self.min + self.max) / 2.0
     }
 
-    /// Whether it is as low as a floor or a terrain.
+    /// Whether it is flat enough to be a floor or a terrain.
     pub fn is_flat(&self) -> bool {
         let size = self.size();
         size.y < 0.1 * size.x.min(size.z)
     }
 
-    /// Whether `point` is straight above or below it, or in it.
+    /// Whether `point` lies within it in X and Z.
     pub fn covers(&self, point: DVec3) -> bool {
         (self.min.x..=self.max.x).contains(&point.x) && (self.min.z..=self.max.z).contains(&point.z)
     }
 }
 
-/// The corners of each object's own box, in world space.
+/// The corners of each object's local bounding box, in world space.
 pub fn box_corners(objects: &[Object]) -> impl Iterator<Item = [DVec3; 8]> {
     let mut known = HashMap::new();
     objects.iter().map(move |object| {
@@ -69,16 +70,16 @@ pub fn box_corners(objects: &[Object]) -> impl Iterator<Item = [DVec3; 8]> {
     })
 }
 
-/// A box round each object, which is tight unless the object is turned.
-pub fn loose_extents(objects: &[Object]) -> Vec<Extent> {
-    box_corners(objects).map(Extent::of).collect()
+/// A bounding box for each object, which is tight unless the object is rotated.
+pub fn loose_bounds(objects: &[Object]) -> Vec<WorldBounds> {
+    box_corners(objects).map(WorldBounds::of).collect()
 }
 
-/// The largest `point · way` on the object.
-fn reach_of(object: &Object, way: DVec3) -> f64 {
-    let local = object.transform.matrix3.transpose() * way;
+/// The support function: the largest `point · direction` on the object.
+fn support(object: &Object, direction: DVec3) -> f64 {
+    let local = object.transform.matrix3.transpose() * direction;
     let along = |mesh: &Mesh, index: u32| mesh.positions[index as usize].as_dvec3().dot(local);
-    object.transform.translation.dot(way)
+    object.transform.translation.dot(direction)
         + match &object.shape {
             Shape::Sphere => local.length() / 2.0,
             Shape::Mesh(mesh) => {

@@ -1,4 +1,4 @@
-//! Points at which to read a material, to learn what it is like as a whole.
+//! Sample points for estimating a material's mean properties.
 
 use super::parts::mesh_of;
 use crate::geometry::{Attributes, Mesh};
@@ -24,8 +24,8 @@ pub fn has_vertex_alpha(meshes: &[&Mesh]) -> bool {
     meshes.iter().any(|mesh| mesh.has_vertex_alpha())
 }
 
-/// Points spread evenly over `meshes`, or over the whole texture if there are none. One, if all are alike.
-pub fn points(material: &Material, meshes: &[&Mesh]) -> Vec<Attributes> {
+/// Points distributed by area over `meshes`, or over the texture if there are none. A uniform material needs one.
+pub fn sample_points(material: &Material, meshes: &[&Mesh]) -> Vec<Attributes> {
     let factors = [&material.alpha, &material.transmission, &material.metallic];
     let textured = material.color.map.is_some() || factors.iter().any(|factor| factor.map.is_some());
     if !textured && meshes.iter().all(|mesh| mesh.colors.is_empty()) {
@@ -34,13 +34,13 @@ pub fn points(material: &Material, meshes: &[&Mesh]) -> Vec<Attributes> {
     let triangles = || meshes.iter().flat_map(|&mesh| (0..mesh.triangles.len()).map(move |triangle| (mesh, triangle)));
     let total: f64 = triangles().map(|(mesh, triangle)| area(mesh, triangle)).sum();
     if total == 0.0 {
-        return (0..SAMPLES).map(|index| Attributes { uvs: [scattered(index); 2], color: Vec4::ONE }).collect();
+        return (0..SAMPLES).map(|index| Attributes { uvs: [r2_point(index); 2], color: Vec4::ONE }).collect();
     }
     let (mut points, mut passed) = (Vec::with_capacity(SAMPLES), 0.0);
     for (mesh, triangle) in triangles() {
         passed += area(mesh, triangle);
         while (points.len() as f64 + 0.5) / (SAMPLES as f64) < passed / total {
-            let square = scattered(points.len());
+            let square = r2_point(points.len());
             points.push(mesh.attributes(triangle, if square.element_sum() > 1.0 { 1.0 - square } else { square }));
         }
     }
@@ -52,7 +52,7 @@ fn area(mesh: &Mesh, triangle: usize) -> f64 {
     (b - a).cross(c - a).length() / 2.0
 }
 
-/// A point of the unit square. Steps by the plastic number's powers fall in with no texture's grid (Roberts 2018).
-fn scattered(index: usize) -> Vec2 {
+/// The R2 low-discrepancy sequence (Roberts 2018), which does not alias with a texel grid.
+fn r2_point(index: usize) -> Vec2 {
     (DVec2::new(0.754_877_666_246_693, 0.569_840_290_998_053) * index as f64 + 0.5).fract().as_vec2()
 }

@@ -1,7 +1,7 @@
 //! The camera, lights and sky. What glTF has no key for is kept in `extras`, where our importer finds it.
 
-use super::document::Document;
-use super::materials::glow;
+use super::glb::GlbBuilder;
+use super::materials::emissive_factor;
 use crate::camera::Lens;
 use crate::light::{Light, LightKind, Sky};
 use crate::scene::Scene;
@@ -9,17 +9,17 @@ use glam::{DMat3, DQuat, DVec3};
 use serde_json::{Value, json};
 use std::f64::consts::FRAC_PI_2;
 
-pub fn add(document: &mut Document, scene: &Scene) {
-    add_camera(document, scene);
+pub fn add(glb: &mut GlbBuilder, scene: &Scene) {
+    add_camera(glb, scene);
     for (number, light) in scene.lights().iter().enumerate() {
-        add_light(document, scene, light, &format!("light_{number}"));
+        add_light(glb, scene, light, &format!("light_{number}"));
     }
     if let Some(sky) = &scene.description().sky {
-        add_sky(document, sky);
+        add_sky(glb, sky);
     }
 }
 
-fn add_camera(document: &mut Document, scene: &Scene) {
+fn add_camera(glb: &mut GlbBuilder, scene: &Scene) {
     let camera = scene.camera();
     let (forward, aspect) = (camera.look_at - camera.position, camera.size[0] as f64 / camera.size[1] as f64);
     let far = 2.0 * corners(scene).map(|corner| corner.distance(camera.position)).fold(forward.length(), f64::max);
@@ -37,12 +37,12 @@ fn add_camera(document: &mut Document, scene: &Scene) {
     entry["extras"]["shadowref"] =
         json!({"size": camera.size, "exposure": camera.exposure, "distance": forward.length()});
     let mut node = node("camera", camera.position, forward, Some(camera.up));
-    node["camera"] = document.push("cameras", entry).into();
-    document.push("nodes", node);
+    node["camera"] = glb.push("cameras", entry).into();
+    glb.push("nodes", node);
 }
 
-fn add_light(document: &mut Document, scene: &Scene, light: &Light, name: &str) {
-    let (color, mut intensity) = glow(document, &light.color, light.intensity, name);
+fn add_light(glb: &mut GlbBuilder, scene: &Scene, light: &Light, name: &str) {
+    let (color, mut intensity) = emissive_factor(glb, &light.color, light.intensity, name);
     let cone = |inner: f64, outer: f64| {
         // glTF wants the inner angle strictly inside the outer.
         let outer = outer.min(FRAC_PI_2);
@@ -50,10 +50,10 @@ fn add_light(document: &mut Document, scene: &Scene, light: &Light, name: &str) 
     };
     let (kind, mut node, spot, extras) = match light.kind {
         LightKind::Sun { direction, angle } => {
-            // three.js starts its shadow map at the node, so that stands behind everything.
-            let way = direction.normalize();
-            let nearest = corners(scene).map(|corner| corner.dot(way)).fold(0.0, f64::min);
-            ("directional", node(name, way * (nearest - 1.0), direction, None), None, json!({"angle": angle}))
+            // three.js starts its shadow map at the node, so the node is placed behind the whole scene.
+            let unit = direction.normalize();
+            let nearest = corners(scene).map(|corner| corner.dot(unit)).fold(0.0, f64::min);
+            ("directional", node(name, unit * (nearest - 1.0), direction, None), None, json!({"angle": angle}))
         }
         LightKind::Point { position, radius } => {
             ("point", node(name, position, DVec3::NEG_Z, None), None, json!({"radius": radius}))
@@ -63,29 +63,29 @@ fn add_light(document: &mut Document, scene: &Scene, light: &Light, name: &str) 
             ("spot", node(name, position, direction, None), Some(spot), json!({"radius": radius}))
         }
         LightKind::Rect { position, direction, up, size } => {
-            document.lose("rect lights: engines see wide spots, as bright on their axes", name);
+            glb.unsupported("rect lights: engines see wide spots, as bright on their axes", name);
             intensity *= (size[0] * size[1]) as f32;
             ("spot", node(name, position, direction, Some(up)), Some(cone(0.0, FRAC_PI_2)), json!({"rect": size}))
         }
     };
     if ["angle", "radius"].iter().any(|size| extras[size].as_f64().is_some_and(|size| size > 0.0)) {
-        document.lose("the size of a sun or bulb: engines see hard lights", name);
+        glb.unsupported("the size of a sun or bulb: engines see hard lights", name);
     }
-    let index = document.lights.len();
-    document.lights.push(json!({
+    let index = glb.lights.len();
+    glb.lights.push(json!({
         "name": name, "type": kind, "color": color, "intensity": intensity, "spot": spot, "extras": {"shadowref": extras},
     }));
-    document.extend(&mut node, "KHR_lights_punctual", json!({"light": index}));
-    document.push("nodes", node);
+    glb.extend(&mut node, "KHR_lights_punctual", json!({"light": index}));
+    glb.push("nodes", node);
 }
 
-fn add_sky(document: &mut Document, sky: &Sky) {
+fn add_sky(glb: &mut GlbBuilder, sky: &Sky) {
     if sky.map.is_some() {
-        return document.lose("an environment map: the sky is left out", "");
+        return glb.unsupported("an environment map: the sky is left out", "");
     }
-    document.lose("a sky: engines see none", "");
-    let (color, intensity) = glow(document, &sky.color, sky.intensity, "sky");
-    document.sky = Some(json!({"color": color, "intensity": intensity}));
+    glb.unsupported("a sky: engines see none", "");
+    let (color, intensity) = emissive_factor(glb, &sky.color, sky.intensity, "sky");
+    glb.sky = Some(json!({"color": color, "intensity": intensity}));
 }
 
 /// The corners of every object's bounds, in the world.

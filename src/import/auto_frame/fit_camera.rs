@@ -4,7 +4,7 @@ use crate::camera::{Camera, Lens};
 use glam::DVec3;
 
 const FOV: f64 = 30.0;
-/// The share of the frame that the points fill, across or down.
+/// The fraction of the frame's width or height that the points fill.
 const FILL: f64 = 0.92;
 
 /// The tangents of half the view's width and height.
@@ -20,12 +20,13 @@ fn axes(forward: DVec3) -> [DVec3; 2] {
 }
 
 /// The nearest camera that faces along the unit vector `forward` and sees all `points`, which lie around `centre`.
-pub fn camera_on(points: &[DVec3], centre: DVec3, forward: DVec3, size: [usize; 2]) -> Camera {
+pub fn fit_camera(points: &[DVec3], centre: DVec3, forward: DVec3, size: [usize; 2]) -> Camera {
     let (axes, slopes) = (axes(forward), half_view(size).map(|slope| slope * FILL));
-    let reach = |way: DVec3| points.iter().map(|&point| (point - centre).dot(way)).fold(f64::MIN, f64::max);
-    // Two opposite sides of the view, each pushed in until it touches a point, meet in a line.
+    let max_along =
+        |direction: DVec3| points.iter().map(|&point| (point - centre).dot(direction)).fold(f64::MIN, f64::max);
+    // Move two opposite frustum planes inward until each touches a point; the camera lies where they intersect.
     let [(across, back), (up, further_back)] = [0, 1].map(|index| {
-        let [high, low] = [1.0, -1.0].map(|side| reach(axes[index] * side - forward * slopes[index]));
+        let [high, low] = [1.0, -1.0].map(|side| max_along(axes[index] * side - forward * slopes[index]));
         ((high - low) / 2.0, (high + low) / (2.0 * slopes[index]))
     });
     let distance = back.max(further_back);
@@ -34,8 +35,8 @@ pub fn camera_on(points: &[DVec3], centre: DVec3, forward: DVec3, size: [usize; 
     Camera { position: look_at - forward * distance, look_at, up: DVec3::Y, lens, size, exposure: 0.0 }
 }
 
-/// Where the corners of a view from [`camera_on`] meet the plane at height `level`.
-pub fn footprint(camera: &Camera, level: f64) -> [DVec3; 4] {
+/// Where the corner rays of a camera from [`fit_camera`] meet the plane at height `level`.
+pub fn ground_footprint(camera: &Camera, level: f64) -> [DVec3; 4] {
     let forward = (camera.look_at - camera.position).normalize();
     let ([right, up], [across, down]) = (axes(forward), half_view(camera.size));
     [(-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0)].map(|(x, y)| {

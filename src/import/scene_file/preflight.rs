@@ -1,15 +1,15 @@
-//! Holds what a scene file asks for against the limits, before anything is decoded or built.
+//! Checks a scene file's counts and file headers against the limits, before anything is decoded or built.
 
 use super::keys::Override;
 use super::keys::SceneKeys;
-use super::reader::Reader;
+use super::reader::SceneReader;
 use crate::error::Result;
 use crate::import::density::npy;
 use crate::limits;
 use std::collections::HashSet;
 
-impl Reader<'_> {
-    pub(super) fn check_claims(&mut self, keys: &SceneKeys) -> Result<()> {
+impl SceneReader<'_> {
+    pub(super) fn preflight(&mut self, keys: &SceneKeys) -> Result<()> {
         if let Some(last) = keys.light.last() {
             limits::check(keys.light.len(), limits::LIGHTS, "lights").map_err(|error| self.at(last, error))?;
         }
@@ -18,7 +18,7 @@ impl Reader<'_> {
         let (mut grids, mut cells) = (HashSet::new(), 0);
         for material in keys.material.values().chain(changes) {
             if let Some(name) = &material.texture {
-                self.context.bitmaps.claim(&self.file(name, name)?)?;
+                self.context.bitmaps.reserve(&self.file(name, name)?)?;
             }
             if let Some(grid) = material.density.as_ref().filter(|&grid| grids.insert(grid)) {
                 cells += match &grid.file {

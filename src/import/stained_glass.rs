@@ -1,8 +1,8 @@
-//! Stained glass that was exported as alpha blending, whose true shadow is grey: finding it, and making it glass.
+//! Detects stained glass that was exported as alpha blending, whose true shadow is grey, and converts it to glass.
 
-use super::bitmaps::{ALPHA, Bitmaps};
+use super::bitmaps::{ALPHA, BitmapCache};
+use super::material_sampling;
 use super::parts::mesh_of;
-use super::survey;
 use crate::error::Result;
 use crate::geometry::Mesh;
 use crate::images::{Bitmap, Texture};
@@ -14,19 +14,19 @@ use std::sync::Arc;
 
 /// The least (max − min) / max of a colour that counts as coloured.
 const SATURATED: f32 = 0.2;
-/// The least share of the covered surface that must be coloured and partly clear. A cut-out's soft edge is less.
+/// The least fraction of the covered surface that must be coloured and translucent. A cut-out's soft edge is less.
 const PANE_SHARE: f32 = 0.25;
 
 const GREY_SHADOW: &str = "is coloured and alpha-blended with no transmission, so its true shadow is grey";
 
 fn is_blended_color(material: &Material, meshes: &[&Mesh]) -> bool {
-    let has_alpha = material.has_alpha() || survey::has_vertex_alpha(meshes);
+    let has_alpha = material.has_alpha() || material_sampling::has_vertex_alpha(meshes);
     if !has_alpha || material.alpha_cutoff.is_some() || material.has_glass() {
         return false;
     }
     let color = material.color.color.rgb();
     let (mut covered, mut stained) = (0.0, 0.0);
-    for point in survey::points(material, meshes) {
+    for point in material_sampling::sample_points(material, meshes) {
         let (alpha, rgb) = (material.coverage(&point), color * material.color.texel(&point) * point.color.truncate());
         let coloured = rgb.max_element() - rgb.min_element() > SATURATED * rgb.max_element().max(0.1);
         covered += f32::from(alpha > 0.02);
@@ -35,14 +35,14 @@ fn is_blended_color(material: &Material, meshes: &[&Mesh]) -> bool {
     stained > PANE_SHARE * covered
 }
 
-/// For a material that the scene file itself defines, and so may well be meant.
+/// A note for a material that the scene file itself defines, which is probably intended.
 pub fn note(material: &Material) -> Option<String> {
     let name = &material.name;
     is_blended_color(material, &[])
         .then(|| format!("material `{name}` {GREY_SHADOW}; `alpha_as_glass = true` makes it glass"))
 }
 
-/// For a material of the file `mesh` in a scene.
+/// A warning for a material of the file `mesh` in a scene.
 pub fn mesh_warning(material: &Material, meshes: &[&Mesh], mesh: &str) -> Option<String> {
     is_blended_color(material, meshes).then(|| {
         let (name, line) = (&material.name, override_line(&material.name));
@@ -50,9 +50,9 @@ pub fn mesh_warning(material: &Material, meshes: &[&Mesh], mesh: &str) -> Option
     })
 }
 
-/// For the bare model at `path`, with a whole scene file to paste.
+/// A warning for the bare model at `path`, with a whole scene file to paste.
 pub fn model_warning(model: &Description, path: &Path) -> Option<String> {
-    let uses = model.materials.iter().zip(survey::meshes_by_material(model));
+    let uses = model.materials.iter().zip(material_sampling::meshes_by_material(model));
     let stained = uses.filter(|(material, meshes)| is_blended_color(material, meshes));
     let mut names: Vec<&str> = stained.map(|(material, _)| material.name.as_str()).collect();
     names.sort_unstable();
@@ -82,13 +82,13 @@ fn quoted(text: &str) -> String {
 /// `model`, with the vertex alpha of the materials that are `to_be_glass` moved to where [`make_glass`] can see it.
 /// `None` if they have none.
 ///
-/// Each gets two copies, for its opaque and its faded triangles. They are numbered alike whatever is to be glass.
+/// Each gets two copies, for its opaque and its translucent triangles. Their indices do not depend on `to_be_glass`.
 pub fn without_vertex_alpha(model: &Description, to_be_glass: impl Fn(&str) -> bool) -> Option<Description> {
     let (mut copies, mut first_copy) = (Vec::new(), HashMap::new());
-    for (index, (own, meshes)) in model.materials.iter().zip(survey::meshes_by_material(model)).enumerate() {
-        if survey::has_vertex_alpha(&meshes) {
+    for (index, (own, meshes)) in model.materials.iter().zip(material_sampling::meshes_by_material(model)).enumerate() {
+        if material_sampling::has_vertex_alpha(&meshes) {
             first_copy.extend(to_be_glass(&own.name).then_some((index, model.materials.len() + copies.len())));
-            // Under another name, the override passes it by.
+            // The opaque copy is renamed, so that the override does not apply to it.
             let name = if own.has_alpha() { own.name.clone() } else { format!("{} (leading)", own.name) };
             let alpha = FloatTexture { value: 0.5 * own.alpha.value, ..own.alpha.clone() };
             copies.extend([Material { name, ..own.clone() }, Material { alpha, ..own.clone() }]);
@@ -111,7 +111,7 @@ pub fn without_vertex_alpha(model: &Description, to_be_glass: impl Fn(&str) -> b
     Some(Description { materials: [model.materials.clone(), copies].concat(), objects, ..Description::default() })
 }
 
-/// The triangles that vertex alpha leaves whole, and those that it fades, both without it. The clear ones are dropped.
+/// Splits a mesh by vertex alpha into opaque and translucent triangles, both with alpha 1. Invisible ones are dropped.
 fn opaque_and_faded(mesh: &Mesh) -> [Arc<Mesh>; 2] {
     let colors = mesh.colors.iter().map(|color| color.with_w(1.0)).collect();
     let bare = Mesh { colors, triangles: Vec::new(), ..mesh.clone() };
@@ -127,7 +127,7 @@ fn opaque_and_faded(mesh: &Mesh) -> [Arc<Mesh>; 2] {
 }
 
 /// Makes a smooth pane of what is partly covered. What is fully covered stays opaque, and what is empty stays a hole.
-pub fn make_glass(material: &mut Material, bitmaps: &mut Bitmaps) -> Result<()> {
+pub fn make_glass(material: &mut Material, bitmaps: &mut BitmapCache) -> Result<()> {
     let alpha = std::mem::replace(&mut material.alpha, FloatTexture::constant(1.0));
     material.alpha_cutoff = None;
     material.transmission = FloatTexture::constant(1.0);

@@ -1,28 +1,28 @@
-//! How a case came out.
+//! The result of a case.
 
 use super::suite::Case;
 use crate::metrics::Patch;
 use serde::Serialize;
 
-/// A case passes if it has no faults.
+/// A case passes if it has no failures.
 #[derive(Debug, Clone, Default, Serialize)]
-pub struct Verdict {
+pub struct CaseResult {
     pub name: String,
     /// Its method, or `image`.
     pub subject: String,
-    /// Against the reference, if it came to be scored.
+    /// The error against the reference, if the case was scored.
     pub error: Option<f64>,
     pub max_error: Option<f64>,
-    pub faults: Vec<Fault>,
+    pub failures: Vec<Failure>,
     pub warnings: Vec<String>,
-    /// What a failed case looks like.
-    pub pictures: Vec<Exhibit>,
+    /// The images of a failed case.
+    pub images: Vec<Attachment>,
     pub seconds: f64,
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Fault {
-    pub kind: Kind,
+pub struct Failure {
+    pub kind: FailureKind,
     pub message: String,
     /// Where it is worst.
     pub patch: Option<Patch>,
@@ -31,7 +31,7 @@ pub struct Fault {
 /// Its name in kebab case is the `type` of a JUnit failure.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum FailureKind {
     EmptySuite,
     NeverBlessed,
     Stale,
@@ -43,33 +43,33 @@ pub enum Kind {
     BadInput,
 }
 
-/// A captioned picture.
+/// A captioned image.
 #[derive(Debug, Clone, Serialize)]
-pub struct Exhibit {
+pub struct Attachment {
     pub caption: &'static str,
     pub size: [usize; 2],
     /// In base 64.
     pub png: String,
 }
 
-impl Verdict {
+impl CaseResult {
     pub(super) fn new(case: &Case) -> Self {
         Self { name: case.name.clone(), subject: case.subject.label(), max_error: case.max_error, ..Self::default() }
     }
 
     /// A suite that checks nothing must not pass.
     pub fn of_empty_suite() -> Self {
-        let fault = Fault::new(Kind::EmptySuite, "it has no [[case]] tables, so nothing was checked");
-        Self { name: "suite".to_owned(), faults: vec![fault], ..Self::default() }
+        let failure = Failure::new(FailureKind::EmptySuite, "it has no [[case]] tables, so nothing was checked");
+        Self { name: "suite".to_owned(), failures: vec![failure], ..Self::default() }
     }
 
-    pub fn has(&self, kind: Kind) -> bool {
-        self.faults.iter().any(|fault| fault.kind == kind)
+    pub fn has(&self, kind: FailureKind) -> bool {
+        self.failures.iter().any(|failure| failure.kind == kind)
     }
 }
 
-impl Fault {
-    pub(super) fn new(kind: Kind, message: impl ToString) -> Self {
+impl Failure {
+    pub(super) fn new(kind: FailureKind, message: impl ToString) -> Self {
         Self { kind, message: message.to_string(), patch: None }
     }
 }
