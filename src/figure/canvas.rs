@@ -182,7 +182,7 @@ impl<'a> Canvas<'a> {
         if width.saturating_mul(height) > limits::IMAGE_PIXELS {
             let message =
                 format!("the figure would be {width}x{height}, and the limit is {} pixels", limits::IMAGE_PIXELS);
-            return Err(Error::new(message).with_fix("give a smaller --width, or more --columns"));
+            return Err(Error::limit(message).with_fix("give a smaller --width, or more --columns"));
         }
         Ok([width, height])
     }

@@ -56,3 +56,17 @@ fn a_scene_and_its_reference_debug_in_one_line() {
     let text = format!("{truth:?}");
     assert!(text.len() < 120 && text.contains("size: [16, 16]") && text.contains("spp: 2"), "{text}");
 }
+
+#[test]
+fn an_error_has_a_kind() {
+    use shadowref::ErrorKind::{InvalidInput, Io, LimitExceeded, NotFound};
+    let kind = |text: &str| shadowref::Scene::from_toml(&format!("format = 1\n{text}"), "").err().unwrap().kind();
+    assert_eq!(kind("colour = 1"), InvalidInput);
+    assert_eq!(kind("object = [{ mesh = 'absent.obj' }]"), NotFound);
+    assert_eq!(kind("camera = { position = [0, 1, 1], look_at = [0, 0, 0], size = [16384, 16384] }"), LimitExceeded);
+    let sandbox = crate::sandbox::Sandbox::new();
+    sandbox.write("folder.obj/file", "");
+    let kinds =
+        ["absent.obj", "folder.obj"].map(|name| shadowref::Scene::load(sandbox.path(name)).err().unwrap().kind());
+    assert_eq!(kinds, [NotFound, Io]);
+}
