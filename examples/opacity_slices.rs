@@ -17,20 +17,20 @@ impl ShadowMethod for OpacitySlices {
     }
 
     fn blend(&self, texel: &mut [[f32; 3]], fragment: &Fragment) {
-        let absorbance = fragment.transmittance().map(|passed| -passed.max(0.001).ln());
+        let absorbance = fragment.transmittance().map(|transmittance| -transmittance.max(0.001).ln());
         let first_behind = (fragment.depth() * self.count as f32) as usize;
         for slice in &mut texel[first_behind..] {
-            slice.iter_mut().zip(absorbance).for_each(|(sum, more)| *sum += more);
+            slice.iter_mut().zip(absorbance).for_each(|(sum, layer)| *sum += layer);
         }
     }
 
-    /// Blending between two slices lets a layer shade what is just ahead of it: this method's artefact.
+    /// Interpolating between slices lets a layer shadow what is just in front of it, which is this method's artefact.
     fn visibility(&self, lookup: &Lookup<[f32; 3]>) -> [f32; 3] {
         lookup.attenuate(|texel, depth| {
-            let place = depth * self.count as f32;
-            let index = (place as usize).min(self.count - 1);
+            let position = depth * self.count as f32;
+            let index = (position as usize).min(self.count - 1);
             let (before, after) = (texel[..index].last().unwrap_or(&[0.0; 3]), texel[index]);
-            [0, 1, 2].map(|c| (-(before[c] + (after[c] - before[c]) * (place - index as f32))).exp())
+            [0, 1, 2].map(|c| (-(before[c] + (after[c] - before[c]) * (position - index as f32))).exp())
         })
     }
 }
@@ -38,13 +38,13 @@ impl ShadowMethod for OpacitySlices {
 fn main() -> shadowref::Result<()> {
     let path = std::env::args().nth(1).unwrap_or_else(|| "scenes/starter.toml".into());
     let scene = Scene::load(path)?.with_size(480, 270)?;
-    let truth = Reference::render(&scene, Settings::default().spp(64))?;
+    let reference = Reference::render(&scene, Settings::default().spp(64))?;
     for method in [
         Method::custom("opacity-slices:resolution=512", OpacitySlices { count: 8 })?,
         "colored:resolution=512".parse()?,
         "deep:resolution=512".parse()?,
     ] {
-        println!("{:.4}  {method}", truth.score_method(&method)?.error);
+        println!("{:.4}  {method}", reference.score_method(&method)?.error);
     }
     Ok(())
 }

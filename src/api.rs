@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::images::{self, DisplayTransform, Image};
 use crate::metrics::{self, Score};
 use crate::progress::Silent;
-use crate::raster::{ShadowMethod, Spec};
+use crate::raster::{MethodSpec, ShadowMethod};
 use crate::render::{self, Budget, ReferenceSpec};
 use crate::scene::{Pass, Scene};
 use crate::{import, limits};
@@ -62,7 +62,7 @@ impl Scene {
             }
             render::Method::RealTime(spec) => {
                 let (drawn, _) = render::real_time(self, spec, pass, budget.spp, seed, &Silent)?;
-                Rendering { picture: drawn.picture, warnings: drawn.warnings }
+                Rendering { picture: drawn.image, warnings: drawn.warnings }
             }
         })
     }
@@ -127,7 +127,7 @@ impl Method {
     /// # Ok::<(), shadowref::Error>(())
     /// ```
     pub fn custom(text: &str, method: impl ShadowMethod + 'static) -> Result<Self> {
-        Spec::custom(text, method).map(|spec| Self(render::Method::RealTime(spec)))
+        MethodSpec::custom(text, method).map(|spec| Self(render::Method::RealTime(spec)))
     }
 }
 

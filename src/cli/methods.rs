@@ -3,7 +3,7 @@
 use super::Outcome;
 use super::console::Console;
 use crate::error::Result;
-use crate::raster::Listing;
+use crate::raster::RegistryListing;
 
 /// List the real-time methods and engine presets, with their options and defaults
 #[derive(clap::Args)]
@@ -15,7 +15,7 @@ pub struct MethodsArgs {
 }
 
 pub fn run(args: MethodsArgs, console: &Console) -> Result<Outcome> {
-    let listing = Listing::new()?;
+    let listing = RegistryListing::new();
     if args.json {
         console.print_json(&listing);
     } else {

@@ -5,7 +5,7 @@ use super::flags::{DisplayFlags, RenderFlags, parse_time};
 use super::{Outcome, outputs};
 use crate::error::{Error, Result};
 use crate::images;
-use crate::raster::Spec;
+use crate::raster::MethodSpec;
 use crate::render::provenance::Provenance;
 use crate::render::{self, Ending, Method, Reference, ReferenceSpec, RenderJob, SavedRender, Shard, is_exr};
 use crate::scene::{Pass, Scene};
@@ -106,7 +106,7 @@ fn resumed(job: &RenderJob, console: &Console) -> Result<SavedRender> {
     Ok(saved)
 }
 
-fn real_time(args: &RenderArgs, scene: &Scene, spec: &Spec, console: &Console) -> Result<Outcome> {
+fn real_time(args: &RenderArgs, scene: &Scene, spec: &MethodSpec, console: &Console) -> Result<Outcome> {
     let RenderFlags { spp, seed, .. } = args.flags;
     if args.flags.budget().is_open_ended() || args.resume {
         console.warn("--noise, --time and --resume apply only to the reference");
@@ -114,11 +114,11 @@ fn real_time(args: &RenderArgs, scene: &Scene, spec: &Spec, console: &Console) -
     let (rendered, spp) = render::real_time(scene, spec, args.pass, spp, seed, console)?;
     rendered.warnings.iter().for_each(|warning| console.warn(warning));
     if is_exr(&args.output) {
-        Provenance::new(scene, spec.to_string(), args.pass, seed).stamp(&rendered.picture, spp).write(&args.output)?;
+        Provenance::new(scene, spec.to_string(), args.pass, seed).stamp(&rendered.image, spp).write(&args.output)?;
     } else {
-        images::write(&args.output, &rendered.picture, &args.display.resolve(args.pass, scene.camera().exposure))?;
+        images::write(&args.output, &rendered.image, &args.display.resolve(args.pass, scene.camera().exposure))?;
     }
-    let (path, picture) = (args.output.display(), &rendered.picture);
+    let (path, picture) = (args.output.display(), &rendered.image);
     console.print(format_args!("{path}: {}x{}, {spec}", picture.width, picture.height));
     Ok(Outcome::Passed)
 }

@@ -4,9 +4,9 @@ use super::Outcome;
 use super::console::Console;
 use super::eval_flags::{self, EvalFlags, EvalInputs};
 use super::flags::{parse_positive, quantity};
-use crate::compare::{Allowance, Target, Tuned, Tuning};
+use crate::compare::{CostBudget, DeviceClass, TuneResult, Tuner};
 use crate::error::{Error, Result};
-use crate::raster::{PRESETS, Spec};
+use crate::raster::{ENGINES, MethodSpec};
 use crate::report;
 use std::path::PathBuf;
 
@@ -18,28 +18,28 @@ use std::path::PathBuf;
 pub struct TuneArgs {
     /// A scene (.toml) or a model (.obj, .gltf, .glb)
     scene: PathBuf,
-    /// Search only this engine's pipeline, and say which answers are stock settings: a preset, such as `urp`
+    /// Search only this engine's pipeline, and say which results are stock settings: a preset, such as `urp`
     #[arg(long, value_name = "PRESET", value_parser = parse_engine)]
-    engine: Option<Spec>,
+    engine: Option<MethodSpec>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
     /// Sets every limit; the flags below override it
     #[arg(long, help_heading = HEADING, value_enum, ignore_case = true)]
-    target: Option<Target>,
-    /// The most GPU memory, such as 16MiB [default: 256MiB]
+    target: Option<DeviceClass>,
+    /// Limit on GPU memory, such as 16MiB [default: 256MiB]
     #[arg(long, help_heading = HEADING, value_name = "SIZE", value_parser = parse_bytes)]
     max_memory: Option<u64>,
-    /// The most texture reads for each shaded pixel
+    /// Limit on texture reads per shaded pixel
     #[arg(long, help_heading = HEADING, value_name = "N")]
     max_taps: Option<u32>,
-    /// The most shadow rays for each shaded pixel
+    /// Limit on shadow rays per shaded pixel
     #[arg(long, help_heading = HEADING, value_name = "N")]
     max_rays: Option<u32>,
-    /// The most light-space passes
+    /// Limit on light-space passes
     #[arg(long, help_heading = HEADING, value_name = "N")]
     max_passes: Option<u32>,
-    /// The most shimmer, as `compare --shimmer` scores it
+    /// Limit on shimmer, as `compare --shimmer` scores it
     #[arg(long, help_heading = HEADING, value_name = "X", value_parser = parse_positive)]
     max_shimmer: Option<f32>,
     #[command(flatten)]
@@ -48,12 +48,12 @@ pub struct TuneArgs {
 
 const HEADING: &str = "Budget";
 
-fn parse_engine(text: &str) -> Result<Spec> {
+fn parse_engine(text: &str) -> Result<MethodSpec> {
     let name = text.split(':').next().unwrap_or_default().trim().to_lowercase();
-    if PRESETS.iter().any(|preset| preset.name == name) {
+    if ENGINES.iter().any(|preset| preset.name == name) {
         return text.parse();
     }
-    Err(Error::unknown("engine", &name, PRESETS.iter().map(|preset| preset.name)))
+    Err(Error::unknown("engine", &name, ENGINES.iter().map(|preset| preset.name)))
 }
 
 fn parse_bytes(text: &str) -> Result<u64> {
@@ -72,9 +72,9 @@ fn parse_bytes(text: &str) -> Result<u64> {
 }
 
 impl TuneArgs {
-    fn allowance(&self) -> Allowance {
-        let target = Allowance::of(self.target);
-        Allowance {
+    fn budget(&self) -> CostBudget {
+        let target = CostBudget::of(self.target);
+        CostBudget {
             bytes: self.max_memory.unwrap_or(target.bytes),
             taps: self.max_taps.or(target.taps),
             rays: self.max_rays.or(target.rays),
@@ -87,8 +87,7 @@ impl TuneArgs {
 pub fn run(args: TuneArgs, console: &Console) -> Result<Outcome> {
     let EvalInputs { views, settings, record } = args.eval_flags.load(&args.scene, console)?;
     let printed = record.warnings.len();
-    let tuned =
-        Tuning { views, terms: settings, allowance: args.allowance(), engine: args.engine }.run(record, console)?;
+    let tuned = Tuner { views, settings, budget: args.budget(), engine: args.engine }.run(record, console)?;
     eval_flags::warn(&tuned.record, printed, console);
     if args.json {
         console.print_json(&tuned);
@@ -98,20 +97,20 @@ pub fn run(args: TuneArgs, console: &Console) -> Result<Outcome> {
     Ok(if tuned.record.methods.is_empty() { Outcome::Failed } else { Outcome::Passed })
 }
 
-fn summary(Tuned { record, limits, tried, engine }: &Tuned) -> String {
+fn summary(TuneResult { record, limits, tried, engine, .. }: &TuneResult) -> String {
     let counts = [(limits.taps, "taps"), (limits.rays, "rays"), (limits.passes, "passes")];
     let mut within = vec![report::bytes(limits.bytes)];
-    within.extend(counts.into_iter().filter_map(|(most, what)| Some(format!("{} {what}", most?))));
-    within.extend(limits.shimmer.map(|most| format!("shimmer {most}")));
+    within.extend(counts.into_iter().filter_map(|(limit, what)| Some(format!("{} {what}", limit?))));
+    within.extend(limits.shimmer.map(|limit| format!("shimmer {limit}")));
     let within = within.join(", ");
     if record.methods.is_empty() {
         return format!("none of the {tried} settings that were tried fits within {within}");
     }
     let mut lines = vec![report::trade_offs(record), String::new()];
-    lines.push(format!("the best trade-offs of {tried} settings tried, within {within}"));
+    lines.push(format!("the Pareto front of {tried} settings tried, within {within}"));
     lines.extend(engine.iter().map(|engine| {
         let (error, memory) = (engine.error(record.ranked_by), report::bytes(engine.bytes().unwrap_or(0)));
-        format!("{} as it comes: error {error:.3} in {memory}", engine.name)
+        format!("{} before tuning: error {error:.3} in {memory}", engine.name)
     }));
     lines.push(report::reference_line(record));
     lines.join("\n")

@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::light::{Light, LightKind};
 use crate::math::mean;
 use crate::progress::Progress;
-use crate::raster::{self, Receivers, Spec};
+use crate::raster::{self, GBuffer, MethodSpec};
 use crate::render::ReferenceSpec;
 use crate::scene::Scene;
 use crate::sort;
@@ -87,11 +87,11 @@ impl<'a> Ablation<'a> {
     }
 
     /// `evaluation` is the result of `spec` in this view.
-    pub fn steps(&self, spec: &Spec, evaluation: &Evaluation, progress: &dyn Progress) -> Result<AblationSteps> {
+    pub fn steps(&self, spec: &MethodSpec, evaluation: &Evaluation, progress: &dyn Progress) -> Result<AblationSteps> {
         let Evaluator { scene, receivers, settings, .. } = self.evaluator;
-        let error_of = |scene: &Scene, spec: &Spec, receivers: &Receivers| {
+        let error_of = |scene: &Scene, spec: &MethodSpec, receivers: &GBuffer| {
             let rendered = raster::render(scene, spec, receivers, settings.seed, progress)?;
-            self.evaluator.score(&rendered.picture).map(|score| score.error)
+            self.evaluator.score(&rendered.image).map(|score| score.error)
         };
         // A map that is refused as too large is skipped.
         let renders = high_resolution_specs(scene, spec, evaluation)?.into_iter();
@@ -104,7 +104,7 @@ impl<'a> Ablation<'a> {
         let fine_and_hard = if ignores_light_size {
             fine
         } else {
-            error_of(&self.hard_scene, &fine_spec, &Receivers::new(&self.hard_scene, receivers.spp(), settings.seed))?
+            error_of(&self.hard_scene, &fine_spec, &GBuffer::new(&self.hard_scene, receivers.spp(), settings.seed))?
         };
         let layering = fine_and_hard - self.hard;
         let parts = [own - fine, fine - self.soft - layering, layering, self.soft - self.spectral, self.spectral];
@@ -113,7 +113,7 @@ impl<'a> Ablation<'a> {
 }
 
 /// `spec` at high resolution, with one cascade and, where they might do better, with four. Empty if it has no map.
-fn high_resolution_specs(scene: &Scene, spec: &Spec, evaluation: &Evaluation) -> Result<Vec<Spec>> {
+fn high_resolution_specs(scene: &Scene, spec: &MethodSpec, evaluation: &Evaluation) -> Result<Vec<MethodSpec>> {
     let whole = |key| spec.option(key).and_then(|value| value.parse::<usize>().ok());
     let (Some(side), Some(own_cascades), Some(cost)) = (whole("resolution"), whole("cascades"), evaluation.cost) else {
         return Ok(Vec::new());

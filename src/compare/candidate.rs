@@ -5,7 +5,7 @@ use super::capture_checks::diagnose;
 use super::evaluator::{Evaluation, Evaluator};
 use crate::error::Result;
 use crate::progress::Progress;
-use crate::raster::Spec;
+use crate::raster::MethodSpec;
 use crate::render::Method;
 
 pub enum Candidate {
@@ -34,7 +34,7 @@ impl Candidate {
         Ok(evaluation)
     }
 
-    pub fn real_time(&self) -> Option<&Spec> {
+    pub fn real_time(&self) -> Option<&MethodSpec> {
         match self {
             Self::Method(Method::RealTime(spec)) => Some(spec),
             _ => None,

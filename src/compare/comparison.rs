@@ -12,7 +12,7 @@ use crate::images::Image;
 use crate::math::mean;
 use crate::metrics::ErrorMap;
 use crate::progress::Progress;
-use crate::raster::Spec;
+use crate::raster::MethodSpec;
 use crate::render::Reference;
 
 /// What is compared, and how.
@@ -111,7 +111,7 @@ impl Accumulator {
     fn finish(self, candidate: &Candidate, noise_floor: f64) -> MethodResult {
         MethodResult {
             name: candidate.name(),
-            custom_code: candidate.real_time().and_then(Spec::custom_code),
+            custom_code: candidate.real_time().and_then(MethodSpec::custom_code),
             shimmer: (!self.shimmers.is_empty()).then(|| mean(self.shimmers.into_iter())),
             why: ErrorAttribution::new(&self.ablation_steps, noise_floor),
             ..self.result

@@ -7,7 +7,7 @@ use crate::math::{hash, unit_float};
 use crate::metrics::{Difference, ErrorMap, Score, Scorer};
 use crate::parallel;
 use crate::progress::Progress;
-use crate::raster::{self, Cost, Receivers, Rendered};
+use crate::raster::{self, Cost, GBuffer, RasterOutput};
 use crate::render::{self, Budget, Method, Reference, ReferenceSpec};
 use crate::scene::{Pass, Scene};
 use std::f32::consts::TAU;
@@ -26,7 +26,7 @@ pub struct Evaluator {
     pub scene: Scene,
     pub settings: EvalSettings,
     pub reference: Reference,
-    pub receivers: Receivers,
+    pub receivers: GBuffer,
     /// The luminance of E₀ in each pixel, and 0 where it is not scored.
     pub weights: Vec<f32>,
     scorer: Scorer,
@@ -56,7 +56,7 @@ impl Evaluator {
     }
 
     fn prepare(scene: &Scene, settings: &EvalSettings, reference: impl FnOnce() -> Result<Reference>) -> Result<Self> {
-        let receivers = Receivers::new(scene, settings.budget.spp.unwrap_or(Receivers::DEFAULT_SPP), settings.seed);
+        let receivers = GBuffer::new(scene, settings.budget.spp.unwrap_or(GBuffer::DEFAULT_SPP), settings.seed);
         let mut weights = settings.mask.weights(scene, &receivers)?;
         let reference = reference()?;
         let scorer = Scorer::new(&reference.picture, &weights)?;
@@ -85,7 +85,7 @@ impl Evaluator {
     pub fn evaluate_method(&self, method: &Method, progress: &dyn Progress) -> Result<Evaluation> {
         let (image, cost, warnings) = match method {
             Method::RealTime(spec) => {
-                let Rendered { picture, cost, warnings } =
+                let RasterOutput { image: picture, cost, warnings } =
                     raster::render(&self.scene, spec, &self.receivers, self.settings.seed, progress)?;
                 (picture, Some(cost), warnings)
             }

@@ -1,7 +1,7 @@
 //! Which pixels of a view are scored: a region of the image, and receivers by name.
 
 use crate::error::{Error, Result};
-use crate::raster::Receivers;
+use crate::raster::GBuffer;
 use crate::scene::Scene;
 use std::fmt;
 use std::ops::Range;
@@ -17,11 +17,11 @@ pub struct ScoreMask {
 
 impl ScoreMask {
     /// The luminance of E₀ in each pixel, and 0 outside the mask. Fails if nothing is left to score.
-    pub fn weights(&self, scene: &Scene, receivers: &Receivers) -> Result<Vec<f32>> {
+    pub fn weights(&self, scene: &Scene, receivers: &GBuffer) -> Result<Vec<f32>> {
         let mut weights = receivers.weights().to_vec();
         if !self.receivers.is_empty() {
             let wanted = self.wanted_objects(scene)?;
-            let shares = receivers.share_of(|object| wanted[object]);
+            let shares = receivers.coverage(|object| wanted[object]);
             weights.iter_mut().zip(shares).filter(|(_, share)| *share < 0.5).for_each(|(weight, _)| *weight = 0.0);
         }
         if let Some(region) = &self.region {

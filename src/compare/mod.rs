@@ -23,5 +23,5 @@ pub use evaluator::{EvalSettings, Evaluation, Evaluator};
 pub use mask::{ImageLength, Region, ScoreMask};
 pub use method_result::{MethodResult, Ranking};
 pub use record::Record;
-pub use tune::{Allowance, Target, Tuned, Tuning};
+pub use tune::{CostBudget, DeviceClass, TuneResult, Tuner};
 pub use views::{CameraPose, SunDirection, View, ViewOverride, views};

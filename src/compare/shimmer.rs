@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::images::Image;
 use crate::parallel;
 use crate::progress::Progress;
-use crate::raster::{self, Framing, Receivers, Spec};
+use crate::raster::{self, FitBounds, GBuffer, MethodSpec};
 use crate::render::{self, Budget, ReferenceSpec};
 use crate::scene::{Pass, Scene};
 use glam::{DQuat, DVec3, Vec2};
@@ -37,9 +37,9 @@ pub struct ShimmerSequence<'a> {
 struct ShimmerFrame {
     /// The scene from the moving camera.
     scene: Scene,
-    framing: Framing,
+    framing: FitBounds,
     /// The still camera's G-buffer, under this frame's sun.
-    receivers: Arc<Receivers>,
+    receivers: Arc<GBuffer>,
 }
 
 /// One method's result over the sequence.
@@ -52,17 +52,17 @@ pub struct Shimmer {
 impl<'a> ShimmerSequence<'a> {
     pub fn new(evaluator: &'a Evaluator, progress: &dyn Progress) -> Result<Self> {
         let camera_steps = if has_sun(&evaluator.scene) { STEPS / 2 } else { STEPS };
-        let (spp, seed) = (Receivers::DEFAULT_SPP, evaluator.settings.seed);
+        let (spp, seed) = (GBuffer::DEFAULT_SPP, evaluator.settings.seed);
         let options = ReferenceSpec::straight(false).options(Pass::Shadow, seed);
         let (mut frames, mut truth) = (Vec::new(), Vec::new());
         for sun_steps in 0..=STEPS - camera_steps {
             let still = with_suns(&evaluator.scene, |direction| sun_after(direction, sun_steps));
-            let receivers = Arc::new(Receivers::new(&still, spp, seed));
+            let receivers = Arc::new(GBuffer::new(&still, spp, seed));
             let image = render::reference(&still, options, Budget::spp(TRUTH_SPP), progress)?.picture;
             for steps in if sun_steps == 0 { 0 } else { camera_steps }..=camera_steps {
                 let scene = still.with_camera(camera_after(&still, steps));
                 frames.push(ShimmerFrame {
-                    framing: Framing::new(&scene, spp, seed),
+                    framing: FitBounds::new(&scene, spp, seed),
                     scene,
                     receivers: receivers.clone(),
                 });
@@ -73,11 +73,11 @@ impl<'a> ShimmerSequence<'a> {
         Ok(Self { evaluator, frames, truth, in_view })
     }
 
-    pub fn shimmer(&self, spec: &Spec, progress: &dyn Progress) -> Result<Shimmer> {
+    pub fn shimmer(&self, spec: &MethodSpec, progress: &dyn Progress) -> Result<Shimmer> {
         let mut frames: Vec<Image> = Vec::new();
         for ShimmerFrame { scene, framing, receivers } in &self.frames {
             let seed = self.evaluator.settings.seed;
-            let mut image = raster::render_framed(scene, spec, receivers, Some(framing), seed, progress)?.picture;
+            let mut image = raster::render_with_fit(scene, spec, receivers, Some(framing), seed, progress)?.image;
             if let Some(first) = frames.first() {
                 let left_behind = (0..image.rgb.len()).filter(|&pixel| !self.in_view[pixel]);
                 left_behind.for_each(|pixel| image.rgb[pixel] = first.rgb[pixel]);

@@ -1,12 +1,9 @@
-//! Simple shading under any shadow pass, so that all shadows can be seen on the same terms.
+//! Simple Lambertian shading under any shadow pass, so that beauty images differ only in their shadows.
 
-use super::body::Body;
+use super::caster::{Caster, MipLevels, SlicedVolume};
+use super::gbuffer::{GBuffer, UnshadowedRadiance};
 use super::noise::lattice;
-use super::options::{self as keys, Options};
-use super::receivers::Receivers;
-use super::settings::Mips;
-use super::smoke::Smoke;
-use super::surface::{Levels, Reading};
+use super::settings::PipelineSettings;
 use crate::accel::{Hit, PACKET};
 use crate::geometry::{Attributes, Ray};
 use crate::images::Image;
@@ -18,138 +15,129 @@ use glam::{DVec3, Vec2, Vec3};
 use smallvec::SmallVec;
 use std::f32::consts::PI;
 
-/// The radiance of one pixel.
-#[derive(Debug, Clone, Copy)]
-pub struct Terms {
-    /// From the lights, with no shadow.
-    direct: Vec3,
-    /// From the sky and from emission.
-    rest: Vec3,
+/// Lambertian direct light times `shadow`, which has the sensor's size, plus the unshadowed sky and emission. All of it
+/// is seen through the translucent layers in front of the receiver.
+pub fn shade(scene: &Scene, shadow: &Image, gbuffer: &GBuffer) -> Image {
+    // It is computed outside the cell's lock, because work stealing could re-enter this function.
+    let radiance = gbuffer.radiance.get().unwrap_or_else(|| {
+        let radiance = unshadowed_radiance(scene, gbuffer);
+        gbuffer.radiance.get_or_init(|| radiance)
+    });
+    // A shadow pass is 1 with no alpha where it found no lit receiver, which must not light the G-buffer's samples.
+    let pixel =
+        |pixel: usize| radiance[pixel].direct * shadow.rgb[pixel] * shadow.alpha[pixel] + radiance[pixel].ambient;
+    Image::opaque(shadow.width, shadow.height, parallel::tabulate(radiance.len(), pixel))
 }
 
-/// Matte direct light times `shadow`, which has the camera's size, plus unshadowed sky and emission, all
-/// seen through the transmittance of whatever is in front.
-pub fn shade(scene: &Scene, shadow: &Image, receivers: &Receivers) -> Image {
-    // Not made inside the cell: rayon could hand the thread that holds it another caller's job.
-    let terms = receivers.terms.get().unwrap_or_else(|| {
-        let terms = terms(scene, receivers);
-        receivers.terms.get_or_init(|| terms)
+fn unshadowed_radiance(scene: &Scene, gbuffer: &GBuffer) -> Vec<UnshadowedRadiance> {
+    let casters = Caster::all(scene, &PipelineSettings::DEFAULT, &gbuffer.mip_cache);
+    let (shader, spp) = (BeautyShader::new(scene, &casters), gbuffer.spp() as usize);
+    let samples = gbuffer.pattern.map_rays(scene.sensor(), |rays| shader.shade_packet(rays));
+    let mut radiance = parallel::tabulate(samples.len() / spp, |pixel| {
+        let ambient = samples[pixel * spp..][..spp].iter().map(|(_, ambient)| ambient).sum::<Vec3>() / spp as f32;
+        UnshadowedRadiance { direct: Vec3::ZERO, ambient }
     });
-    // Where a pass met nothing that a light faces it is 1, which must not light what our own samples met there.
-    let pixel = |pixel: usize| terms[pixel].direct * shadow.rgb[pixel] * shadow.alpha[pixel] + terms[pixel].rest;
-    let rgb = parallel::tabulate(terms.len(), pixel);
-    Image::opaque(shadow.width, shadow.height, rgb)
-}
-
-fn terms(scene: &Scene, receivers: &Receivers) -> Vec<Terms> {
-    let bodies = Body::all(scene, Reading { cache: &receivers.mips, mips: Mips::Off, always_tints: false });
-    let (shader, spp) = (Shader::new(scene, &bodies), receivers.spp() as usize);
-    let samples = receivers.pattern.map_rays(scene.sensor(), |rays| shader.along(rays));
-    let mut terms = parallel::tabulate(samples.len() / spp, |pixel| {
-        let rest = samples[pixel * spp..][..spp].iter().map(|(_, rest)| rest).sum::<Vec3>() / spp as f32;
-        Terms { direct: Vec3::ZERO, rest }
-    });
-    for (light, source) in scene.emitters().iter().enumerate() {
-        let lighting = receivers.lighting(scene, light);
-        parallel::update(&mut terms, |pixel, terms| {
-            let weighted = samples[pixel * spp..][..spp].iter().zip(&lighting.weights[pixel * spp..]);
-            terms.direct += source.rgb * weighted.map(|((gain, _), weight)| gain * weight).sum::<Vec3>();
+    for (light, emitter) in scene.emitters().iter().enumerate() {
+        let direct = gbuffer.direct_light(scene, light);
+        parallel::update(&mut radiance, |pixel, radiance| {
+            let weighted = samples[pixel * spp..][..spp].iter().zip(&direct.weights[pixel * spp..]);
+            radiance.direct += emitter.rgb * weighted.map(|((brdf, _), weight)| brdf * weight).sum::<Vec3>();
         });
     }
-    terms
+    radiance
 }
 
-struct Shader<'a> {
+struct BeautyShader<'a> {
     scene: &'a Scene,
-    bodies: &'a [Body<'a>],
-    /// Those that the camera sees, and the layers that each is cut into.
-    smokes: Vec<&'a Smoke<'a>>,
-    slices: usize,
+    casters: &'a [Caster<'a>],
+    /// The heterogeneous media that the camera sees.
+    volumes: Vec<&'a SlicedVolume<'a>>,
     /// Each material's colour and emitted radiance, before textures.
-    paints: Vec<(Vec3, Vec3)>,
-    ambient: Ambient<'a>,
+    colors: Vec<(Vec3, Vec3)>,
+    ambient: AmbientCube<'a>,
 }
 
-/// Glass, a veil or a slice of smoke, in front of a receiver.
-struct Layer {
+/// A translucent surface or a slice of a medium, in front of a receiver.
+struct TranslucentLayer {
     distance: f32,
-    passed: Vec3,
+    transmittance: Vec3,
     emitted: Vec3,
 }
 
-impl<'a> Shader<'a> {
-    fn new(scene: &'a Scene, bodies: &'a [Body<'a>]) -> Self {
-        let paints = (scene.description().materials.iter()).map(|material| {
+impl<'a> BeautyShader<'a> {
+    fn new(scene: &'a Scene, casters: &'a [Caster<'a>]) -> Self {
+        let colors = (scene.description().materials.iter()).map(|material| {
             (material.color.color.rgb(), material.emission.color.emission_rgb() * material.emission_strength)
         });
-        let visible = bodies.iter().filter(|body| body.object.camera_visible);
-        let smokes = visible.filter_map(|body| body.smoke.as_deref()).collect();
-        let slices = Options::default().whole(&keys::SLICES);
-        Self { scene, bodies, smokes, slices, paints: paints.collect(), ambient: Ambient::new(scene) }
+        let visible = casters.iter().filter(|caster| caster.object.camera_visible);
+        let volumes = visible.filter_map(|caster| caster.volume.as_deref()).collect();
+        Self { scene, casters, volumes, colors: colors.collect(), ambient: AmbientCube::new(scene) }
     }
 
-    /// For each ray, the radiance that reaches the camera for a unit of irradiance from the lights, and without any.
-    fn along(&self, rays: &[Ray; PACKET]) -> [(Vec3, Vec3); PACKET] {
+    /// For each ray, the radiance at the camera per unit of direct irradiance, and the ambient and emitted radiance.
+    fn shade_packet(&self, rays: &[Ray; PACKET]) -> [(Vec3, Vec3); PACKET] {
         let mut crossed: [HitList; PACKET] = Default::default();
         let receivers = self.scene.receivers(rays, |lane, hit| {
-            let body = &self.bodies[hit.object as usize];
-            if body.kind.is_some() && body.object.camera_visible {
+            let caster = &self.casters[hit.object as usize];
+            if caster.translucency.is_some() && caster.object.camera_visible {
                 crossed[lane].push(*hit);
             }
         });
         std::array::from_fn(|lane| {
             let (ray, receiver) = (rays[lane], receivers[lane].as_ref());
-            let (gain, rest) =
-                receiver.map_or_else(|| (Vec3::ZERO, self.ambient.sky(ray.direction)), |receiver| self.matte(receiver));
-            let reach = receiver.map_or(f32::INFINITY, |receiver| receiver.distance * (1.0 - 1e-4));
-            let (passed, emitted) = self.in_front(ray, reach, &crossed[lane]);
-            (passed * gain, passed * rest + emitted)
+            let (brdf, ambient) = receiver
+                .map_or_else(|| (Vec3::ZERO, self.ambient.sky(ray.direction)), |receiver| self.lambertian(receiver));
+            let t_max = receiver.map_or(f32::INFINITY, |receiver| receiver.distance * (1.0 - 1e-4));
+            let (transmittance, emitted) = self.composite_layers(ray, t_max, &crossed[lane]);
+            (transmittance * brdf, transmittance * ambient + emitted)
         })
     }
 
     /// The same two radiances, as they leave `receiver`.
-    fn matte(&self, receiver: &Receiver) -> (Vec3, Vec3) {
-        let (body, point) = (&self.bodies[receiver.object], &receiver.attributes);
-        let (material, color) = (body.surface.material, self.paints[body.object.material].0);
+    fn lambertian(&self, receiver: &Receiver) -> (Vec3, Vec3) {
+        let (caster, point) = (&self.casters[receiver.object], &receiver.attributes);
+        let (material, color) = (caster.material.source, self.colors[caster.object.material].0);
         let reflected = 1.0 - material.diffuse_transmission.at(point);
         let albedo = color * material.color.texel(point) * point.color.truncate() * reflected;
-        (albedo / PI, albedo * self.ambient.around(receiver.shading_normal) + self.emission(body, point))
+        (albedo / PI, albedo * self.ambient.mean_radiance(receiver.shading_normal) + self.emission(caster, point))
     }
 
-    /// What the layers on `ray` within `reach` pass between them, and what they send to the camera.
-    fn in_front(&self, ray: Ray, reach: f32, crossed: &[Hit]) -> (Vec3, Vec3) {
-        let surfaces = crossed.iter().filter(|hit| hit.t < f64::from(reach)).map(|hit| {
-            let (body, point) = (&self.bodies[hit.object as usize], self.scene.attributes(hit));
-            let sheet = body.face(&point, &Levels::default());
-            let emitted = self.emission(body, &point) * sheet.coverage;
-            Layer { distance: hit.t as f32, passed: sheet.transmittance(), emitted }
+    /// The transmittance of the layers on `ray` up to `t_max`, and the radiance that they emit toward the camera.
+    fn composite_layers(&self, ray: Ray, t_max: f32, crossed: &[Hit]) -> (Vec3, Vec3) {
+        let surfaces = crossed.iter().filter(|hit| hit.t < f64::from(t_max)).map(|hit| {
+            let (caster, point) = (&self.casters[hit.object as usize], self.scene.attributes(hit));
+            let sample = caster.sample(&point, &MipLevels::default());
+            let emitted = self.emission(caster, &point) * sample.coverage;
+            TranslucentLayer { distance: hit.t as f32, transmittance: sample.transmittance(), emitted }
         });
-        let slices = self.smokes.iter().flat_map(|smoke| smoke.slices(ray, reach, self.slices));
-        let slices = slices.map(|(distance, passed)| Layer { distance, passed, emitted: Vec3::ZERO });
-        let mut layers: SmallVec<[Layer; 4]> = surfaces.chain(slices).collect();
+        let slices =
+            self.volumes.iter().flat_map(|volume| volume.slices(ray, t_max, PipelineSettings::DEFAULT.casters.slices));
+        let slices =
+            slices.map(|(distance, transmittance)| TranslucentLayer { distance, transmittance, emitted: Vec3::ZERO });
+        let mut layers: SmallVec<[TranslucentLayer; 4]> = surfaces.chain(slices).collect();
         layers.sort_by(|a, b| a.distance.total_cmp(&b.distance));
-        layers.iter().fold((Vec3::ONE, Vec3::ZERO), |(passed, emitted), layer| {
-            (passed * layer.passed, emitted + passed * layer.emitted)
+        layers.iter().fold((Vec3::ONE, Vec3::ZERO), |(transmittance, emitted), layer| {
+            (transmittance * layer.transmittance, emitted + transmittance * layer.emitted)
         })
     }
 
-    fn emission(&self, body: &Body, point: &Attributes) -> Vec3 {
-        self.paints[body.object.material].1 * body.surface.material.emission.texel(point)
+    fn emission(&self, caster: &Caster, point: &Attributes) -> Vec3 {
+        self.colors[caster.object.material].1 * caster.material.source.emission.texel(point)
     }
 }
 
-/// The sky, and its cosine-weighted mean about each of the six axes: an ambient cube.
-struct Ambient<'a> {
+/// The sky, and its cosine-weighted mean about each of the six axes: an ambient cube (McTaggart 2004).
+struct AmbientCube<'a> {
     color: Vec3,
-    dome: Option<&'a EnvironmentLight>,
+    environment: Option<&'a EnvironmentLight>,
     cube: [[Vec3; 2]; 3],
 }
 
-impl<'a> Ambient<'a> {
+impl<'a> AmbientCube<'a> {
     fn new(scene: &'a Scene) -> Self {
         const DIRECTIONS: usize = 4096;
         let color = scene.description().sky.as_ref().map_or(Vec3::ZERO, |sky| sky.color.emission_rgb() * sky.intensity);
-        let mut ambient = Self { color, dome: scene.environment(), cube: Default::default() };
+        let mut ambient = Self { color, environment: scene.environment(), cube: Default::default() };
         let mean_about = |normal: Vec3| {
             let local = |index| cosine_hemisphere(lattice(index, DIRECTIONS, Vec2::splat(0.5)));
             let radiances = (0..DIRECTIONS).map(|index| ambient.sky(Frame::around(normal).to_world(local(index))));
@@ -160,10 +148,10 @@ impl<'a> Ambient<'a> {
     }
 
     fn sky(&self, direction: Vec3) -> Vec3 {
-        self.color * self.dome.map_or(Vec3::ONE, |dome| dome.texel(direction))
+        self.color * self.environment.map_or(Vec3::ONE, |environment| environment.texel(direction))
     }
 
-    fn around(&self, normal: Vec3) -> Vec3 {
+    fn mean_radiance(&self, normal: Vec3) -> Vec3 {
         (0..3).map(|axis| self.cube[axis][usize::from(normal[axis] < 0.0)] * normal[axis].powi(2)).sum()
     }
 }

@@ -1,4 +1,4 @@
-//! What a method would ask of a GPU: counts, never a frame time.
+//! What a method would cost on a GPU, as counts rather than a frame time.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,24 +12,24 @@ pub struct Cost {
     pub depth_bytes: u64,
     /// The method's own maps or voxels.
     pub translucent_bytes: u64,
-    /// The ray-tracing tree.
+    /// The BVH, for ray tracing.
     pub tree_bytes: u64,
-    /// Times that casters are drawn from a light, or into voxels.
+    /// Render passes that draw casters from a light, or into voxels.
     pub passes: u32,
     /// Fragments rasterised in those passes, before any depth test.
-    pub fragments: Fragments,
+    pub fragments: FragmentCounts,
     /// Filtered texture reads for each shaded pixel.
     pub taps_per_pixel: f32,
     /// Shadow rays for each shaded pixel.
     pub rays_per_pixel: f32,
-    /// The side of a texel, across the light, averaged over the receivers in view. `None` without a map.
+    /// The width of a texel, perpendicular to the light, averaged over the receivers in view. `None` without a map.
     pub texel_cm: Option<f32>,
 }
 
-/// Fragments, by the work that each takes.
+/// Fragments, by the kind of shader that they run.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Fragments {
+pub struct FragmentCounts {
     /// They write depth and run no shader.
     pub depth_only: u64,
     /// They run a shader that may discard them.
@@ -38,7 +38,7 @@ pub struct Fragments {
     pub blended: u64,
 }
 
-impl Fragments {
+impl FragmentCounts {
     /// All three kinds.
     pub fn total(&self) -> u64 {
         self.depth_only + self.discarding + self.blended

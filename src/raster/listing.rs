@@ -1,99 +1,105 @@
-//! The tables of methods, presets and options, as `shadowref methods` shows them.
+//! The registry of methods, the engine presets and their options, as `shadowref methods` prints them.
 
-use super::catalog::{Entry, METHODS, PRESETS, Preset};
-use super::options::{self as keys, Key, Options};
-use crate::error::Result;
+use super::engine::{ENGINES, EngineProfile, PICK_KEYS};
+use super::methods::{METHODS, MethodEntry};
+use super::options::{AnyOption, OptionValues};
+use super::pipeline_options::{non_default, shared_options};
 use serde::Serialize;
 use std::fmt;
 
-/// Every method, preset and option.
-#[derive(Debug, Serialize)]
-pub struct Listing {
-    methods: Vec<Method>,
-    presets: Vec<Engine>,
-    /// Of every method that draws maps, and of every preset.
-    shared_options: Vec<Choice>,
-    preset_options: Vec<Choice>,
+/// The name of every method and preset.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    METHODS.iter().map(|method| method.name).chain(ENGINES.iter().map(|engine| engine.name))
 }
 
 #[derive(Debug, Serialize)]
-struct Method {
+pub struct RegistryListing {
+    methods: Vec<ListedMethod>,
+    presets: Vec<ListedPreset>,
+    /// The options of every method that draws maps, and of every preset.
+    shared_options: Vec<ListedOption>,
+    preset_options: Vec<ListedOption>,
+}
+
+#[derive(Debug, Serialize)]
+struct ListedMethod {
     name: &'static str,
     summary: &'static str,
     draws_maps: bool,
-    /// Its own, and shared ones whose default it changes.
-    options: Vec<Choice>,
+    /// Its own options, and the shared ones whose default it changes.
+    options: Vec<ListedOption>,
 }
 
 #[derive(Debug, Serialize)]
-struct Engine {
+struct ListedPreset {
     name: &'static str,
     engine: &'static str,
-    /// As they would be typed.
+    /// As `key=value,…`.
     defaults: String,
 }
 
 #[derive(Debug, Serialize)]
-struct Choice {
+struct ListedOption {
     name: &'static str,
     default: String,
     values: String,
     meaning: &'static str,
 }
 
-impl Choice {
-    fn of(key: &Key, defaults: &Options) -> Self {
+impl ListedOption {
+    fn new(key: &dyn AnyOption, default: Option<&str>) -> Self {
+        let default = default.map_or_else(|| key.default_text(), str::to_owned);
+        Self { name: key.name(), default, values: key.describe_domain(), meaning: key.help() }
+    }
+}
+
+impl ListedMethod {
+    fn new(method: &MethodEntry) -> Self {
+        let defaults: OptionValues = non_default(&method.settings).into_iter().collect();
+        let keys = method.options.iter().copied().chain(shared_options().filter(|key| defaults.contains(key.name())));
+        let options = keys.map(|key| ListedOption::new(key, defaults.text(key.name()))).collect();
+        Self { name: method.name, summary: method.summary, draws_maps: method.draws_maps(), options }
+    }
+}
+
+impl RegistryListing {
+    pub fn new() -> Self {
+        let preset = |engine: &EngineProfile| ListedPreset {
+            name: engine.name,
+            engine: engine.title,
+            defaults: engine.defaults().to_string(),
+        };
         Self {
-            name: key.name,
-            default: defaults.word(key).into(),
-            values: key.domain.to_string(),
-            meaning: key.meaning,
+            methods: METHODS.iter().map(|method| ListedMethod::new(method)).collect(),
+            presets: ENGINES.iter().map(preset).collect(),
+            shared_options: shared_options().map(|key| ListedOption::new(key, None)).collect(),
+            preset_options: PICK_KEYS.iter().map(|&key| ListedOption::new(key, None)).collect(),
         }
     }
 }
 
-impl Listing {
-    pub fn new() -> Result<Self> {
-        let method = |entry: &Entry| {
-            let defaults = Options::split(entry.defaults)?;
-            let changed = keys::SHARED.iter().filter(|key| defaults.given(key.name).is_some());
-            let options = entry.keys.iter().chain(changed).map(|key| Choice::of(key, &defaults)).collect();
-            Ok(Method { name: entry.name, summary: entry.summary, draws_maps: entry.maps, options })
-        };
-        let engine = |preset: &Preset| {
-            Ok(Engine { name: preset.name, engine: preset.engine, defaults: preset.options()?.to_string() })
-        };
-        let choices = |keys: &[Key]| keys.iter().map(|key| Choice::of(key, &Options::default())).collect();
-        Ok(Self {
-            methods: METHODS.iter().map(method).collect::<Result<_>>()?,
-            presets: PRESETS.iter().map(engine).collect::<Result<_>>()?,
-            shared_options: choices(keys::SHARED),
-            preset_options: choices(keys::PER_MATERIAL),
-        })
-    }
-}
-
-impl fmt::Display for Choice {
+impl fmt::Display for ListedOption {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "    {:<22}{} [{}]", format!("{}={}", self.name, self.default), self.meaning, self.values)
     }
 }
 
-impl fmt::Display for Listing {
+impl fmt::Display for RegistryListing {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "Methods, as --method NAME[:key=value,...]. Under each, a translucent surface...")?;
-        for Method { name, summary, options, .. } in &self.methods {
+        for ListedMethod { name, summary, options, .. } in &self.methods {
             writeln!(out, "  {name:<15}{summary}")?;
-            options.iter().try_for_each(|choice| choice.fmt(out))?;
+            options.iter().try_for_each(|option| option.fmt(out))?;
         }
-        writeln!(out, "\nOptions of every preset, and of every method but ray-traced")?;
-        self.shared_options.iter().try_for_each(|choice| choice.fmt(out))?;
+        let mapless: Vec<_> = self.methods.iter().filter(|method| !method.draws_maps).map(|it| it.name).collect();
+        writeln!(out, "\nOptions of every preset, and of every method but {}", mapless.join(", "))?;
+        self.shared_options.iter().try_for_each(|option| option.fmt(out))?;
         writeln!(out, "\nEngine presets")?;
-        for Engine { name, engine, defaults } in &self.presets {
+        for ListedPreset { name, engine, defaults } in &self.presets {
             writeln!(out, "  {name:<15}{engine}\n    {defaults}")?;
         }
         writeln!(out, "\nA preset also takes these, and the options of the methods that they name")?;
-        self.preset_options.iter().try_for_each(|choice| choice.fmt(out))?;
+        self.preset_options.iter().try_for_each(|option| option.fmt(out))?;
         write!(out, "\n`reference` is the path tracer. It takes refraction=false and spectral=false.")
     }
 }

@@ -1,13 +1,13 @@
-//! Cheap spreads of points, of the kinds that shaders use.
+//! The low-discrepancy points and noise functions that shaders use.
 
 use crate::math::{BELOW_ONE, unit_float};
 use glam::Vec2;
 
-/// Point `index` of `count` in the unit square: a golden-ratio lattice, moved by `shift`.
+/// Point `index` of `count` in the unit square: a golden-ratio lattice with the offset `shift`.
 #[inline]
 pub fn lattice(index: usize, count: usize, shift: Vec2) -> Vec2 {
-    let turn = (index as u32).wrapping_mul(0x9e37_79b9).wrapping_add((shift.y * u32::MAX as f32) as u32);
-    Vec2::new(((index as f32 + shift.x) / count as f32).min(BELOW_ONE), unit_float(turn))
+    let phase = (index as u32).wrapping_mul(0x9e37_79b9).wrapping_add((shift.y * u32::MAX as f32) as u32);
+    Vec2::new(((index as f32 + shift.x) / count as f32).min(BELOW_ONE), unit_float(phase))
 }
 
 #[inline]

@@ -1,152 +1,244 @@
-//! The pipeline's shared options, as types.
+//! The typed settings of the shadow-map pipeline. An engine profile states them, and options override them.
 
-use super::options::{self as keys, Options};
+use super::options::Splits;
 use crate::light::{Emitter, EmitterShape};
 
+#[derive(Debug, Clone, Copy)]
+pub struct PipelineSettings {
+    /// Texels along the side of each map, or of the atlas if there is one.
+    pub resolution: usize,
+    pub depth_format: DepthFormat,
+    pub atlas: Atlas,
+    pub fit: SunFit,
+    pub fade: Fade,
+    pub bias: Bias,
+    pub filter: ShadowFilter,
+    pub casters: CasterSettings,
+    pub mips: MipSettings,
+    pub lights: ShadowedLights,
+}
+
+impl PipelineSettings {
+    pub const DEFAULT: Self = Self {
+        resolution: 2048,
+        depth_format: DepthFormat::Unorm16,
+        atlas: Atlas::None,
+        fit: SunFit { cascades: 1, splits: None, distance: None, extent: None, snap: false },
+        fade: Fade { border: 0.2 },
+        bias: Bias { unit: BiasUnit::FilterTexels, depth: 1.0, normal: 1.0, slope: 2.5 },
+        filter: ShadowFilter::HARD,
+        casters: CasterSettings { cull: CullMode::None, fallback_cutoff: 0.5, tints_blended: false, slices: 16 },
+        mips: MipSettings { mode: MipMode::Off, bias: 0.0 },
+        lights: ShadowedLights::All,
+    };
+}
+
+/// How maps share textures.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Filter {
+pub enum Atlas {
+    /// Each cascade, spot map and cube face is a texture of its own.
+    None,
+    /// As in URP, each sun's cascades share one atlas, and all lamps share another.
+    Shared,
+}
+
+/// How a sun's maps are fitted to the view.
+#[derive(Debug, Clone, Copy)]
+pub struct SunFit {
+    pub cascades: usize,
+    /// `None` takes URP's default splits.
+    pub splits: Option<Splits>,
+    /// The shadow distance in metres. `None` covers every receiver in view.
+    pub distance: Option<f32>,
+    /// The width in metres of a fixed square about the world's origin, which applies only to a single cascade.
+    pub extent: Option<f32>,
+    /// Whether maps move in whole texels, so that edges stay still under camera motion (Valient 2008).
+    pub snap: bool,
+}
+
+impl SunFit {
+    /// The same fit with one cascade more than `splits`.
+    pub const fn split_at(self, splits: &[f32]) -> Self {
+        let splits = Splits::new(splits);
+        Self { cascades: splits.cascades(), splits: Some(splits), ..self }
+    }
+
+    /// The near and far end of each cascade, as fractions of the shadow distance.
+    pub fn cascade_ranges(&self) -> Vec<(f32, f32)> {
+        const URP_SPLITS: [&[f32]; 4] = [&[], &[0.25], &[0.1, 0.3], &[0.067, 0.2, 0.467]];
+        let splits = self.splits.as_ref().map_or(URP_SPLITS[self.cascades - 1], Splits::fractions);
+        [&[0.0], splits, &[1.0]].concat().windows(2).map(|ends| (ends[0], ends[1])).collect()
+    }
+
+    pub fn fixed_extent(&self) -> Option<f32> {
+        self.extent.filter(|_| self.cascades == 1)
+    }
+}
+
+/// How a sun's shadow fades out toward the shadow distance.
+#[derive(Debug, Clone, Copy)]
+pub struct Fade {
+    /// The fraction of the shadow distance over which it fades.
+    pub border: f32,
+}
+
+impl Fade {
+    /// URP's fade, which is linear in the squared distance from the camera.
+    #[inline]
+    pub fn strength(self, squared_distance: f32, shadow_distance: f32) -> f32 {
+        let faded = 1.0 - (1.0 - self.border) * (1.0 - self.border);
+        ((1.0 - squared_distance / (shadow_distance * shadow_distance)) / faded).clamp(0.0, 1.0)
+    }
+}
+
+/// The biases against shadow acne, which move the casters.
+#[derive(Debug, Clone, Copy)]
+pub struct Bias {
+    /// The unit of `depth` and `normal`.
+    pub unit: BiasUnit,
+    /// Away from the light.
+    pub depth: f32,
+    /// Against the vertex normal.
+    pub normal: f32,
+    /// The rasteriser's slope-scaled bias, in multiples of a triangle's largest depth change per texel.
+    pub slope: f32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum BiasUnit {
+    /// Shadow-map texels times the filter's radius, as in URP's `ShadowUtils.GetShadowBias`.
+    FilterTexels,
+}
+
+impl BiasUnit {
+    /// The unit's length in a map whose texels are `texel` metres wide.
+    pub fn metres(self, texel: f32, filter: ShadowFilter) -> f32 {
+        match self {
+            Self::FilterTexels => texel * filter.radius(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FilterKind {
+    /// One bilinear depth comparison.
     Hard,
-    /// The kernel is 3, 5 or 7 texels wide.
-    Pcf(usize),
+    /// Percentage-closer filtering (Reeves, Salesin and Cook 1987).
+    Pcf,
+    /// Percentage-closer soft shadows (Fernando 2005).
     Pcss,
 }
 
-impl Filter {
-    /// Bilinear reads of one map, as URP and Fernando count them.
+#[derive(Debug, Clone, Copy)]
+pub struct ShadowFilter {
+    pub kind: FilterKind,
+    /// The width of the PCF kernel in texels: 3, 5 or 7.
+    pub kernel: usize,
+}
+
+impl ShadowFilter {
+    pub const HARD: Self = Self { kind: FilterKind::Hard, kernel: 5 };
+    pub const PCSS: Self = Self { kind: FilterKind::Pcss, ..Self::HARD };
+    pub const BLOCKER_SEARCH_TAPS: usize = 16;
+    pub const PENUMBRA_TAPS: usize = 32;
+
+    pub const fn pcf(kernel: usize) -> Self {
+        Self { kind: FilterKind::Pcf, kernel }
+    }
+
+    /// The bilinear reads of one map that a GPU would make.
     pub fn taps(self) -> usize {
-        match self {
-            Self::Hard => 1,
-            Self::Pcf(kernel) => kernel.div_ceil(2).pow(2),
-            Self::Pcss => super::pcss::SEARCH_TAPS + super::pcss::FILTER_TAPS,
+        match self.kind {
+            FilterKind::Hard => 1,
+            FilterKind::Pcf => self.kernel.div_ceil(2).pow(2),
+            FilterKind::Pcss => Self::BLOCKER_SEARCH_TAPS + Self::PENUMBRA_TAPS,
         }
     }
 
-    /// URP scales its biases by the kernel's radius.
-    pub fn bias_scale(self) -> f32 {
-        if let Self::Pcf(kernel) = self { kernel as f32 / 2.0 } else { 1.0 }
-    }
-}
-
-/// Depth runs from 1 at the near plane to 0 at the far one, and is stored in whole steps unless it is a float.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct DepthFormat {
-    pub bytes: usize,
-    /// What the near plane is stored as.
-    pub steps: f32,
-    /// Adding and subtracting this rounds what is smaller to a whole number.
-    rounder: f32,
-}
-
-impl DepthFormat {
-    const D32F: Self = Self { bytes: 4, steps: 1.0, rounder: 0.0 };
-
-    const fn whole(bits: u32, bytes: usize) -> Self {
-        Self { bytes, steps: ((1 << bits) - 1) as f32, rounder: (1 << 23) as f32 }
-    }
-
-    /// The least difference that it is sure to keep.
-    pub fn unit(self) -> f32 {
-        if self == Self::D32F { f32::EPSILON } else { 1.0 / self.steps }
-    }
-
-    /// What is in front of the near plane is flattened onto it.
-    #[inline]
-    pub fn store(self, depth: f32) -> f32 {
-        let scaled = if depth < 1.0 { depth * self.steps } else { self.steps };
-        if scaled < self.rounder { scaled + self.rounder - self.rounder } else { scaled }
+    /// In texels. PCSS has no fixed radius, and counts as a hard filter.
+    pub fn radius(self) -> f32 {
+        if self.kind == FilterKind::Pcf { self.kernel as f32 / 2.0 } else { 1.0 }
     }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Mips {
+pub enum DepthFormat {
+    Unorm16,
+    Unorm24,
+    Float32,
+}
+
+impl DepthFormat {
+    pub fn bytes(self) -> usize {
+        if self == Self::Unorm16 { 2 } else { 4 }
+    }
+}
+
+/// How the shadow pass draws casters.
+#[derive(Debug, Clone, Copy)]
+pub struct CasterSettings {
+    pub cull: CullMode,
+    /// The alpha-test threshold for a material that has none.
+    pub fallback_cutoff: f32,
+    /// Whether a material with alpha and no transmission also reads its colour texture.
+    pub tints_blended: bool,
+    /// The number of slices that a heterogeneous medium is cut into.
+    pub slices: usize,
+}
+
+/// The faces that are culled, as seen from the light.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CullMode {
+    None,
+    Back,
+    Front,
+    /// Back faces, unless the material is double-sided.
+    MaterialBack,
+    /// Front faces, unless the material is double-sided.
+    MaterialFront,
+}
+
+impl CullMode {
+    #[inline]
+    pub fn culls(self, front_facing: bool, double_sided: bool) -> bool {
+        match self {
+            Self::None => false,
+            Self::Back => !front_facing,
+            Self::Front => front_facing,
+            Self::MaterialBack => !front_facing && !double_sided,
+            Self::MaterialFront => front_facing && !double_sided,
+        }
+    }
+}
+
+/// How casters' textures are mipmapped.
+#[derive(Debug, Clone, Copy)]
+pub struct MipSettings {
+    pub mode: MipMode,
+    /// Added to the level of detail.
+    pub bias: f32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum MipMode {
     Off,
     Box,
+    /// A box filter, with each level's alpha rescaled to preserve alpha-test coverage.
     Coverage,
 }
 
-#[derive(Debug, Clone, Copy)]
-pub struct Cull {
-    front: bool,
-    back: bool,
-    spares_double_sided: bool,
+/// The lights that cast shadows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ShadowedLights {
+    All,
+    Suns,
+    Lamps,
+    None,
 }
 
-impl Cull {
-    #[inline]
-    pub fn drops(self, faces_light: bool, double_sided: bool) -> bool {
-        (if faces_light { self.front } else { self.back }) && !(self.spares_double_sided && double_sided)
-    }
-}
-
-#[derive(Debug, Clone)]
-pub struct Settings {
-    pub resolution: usize,
-    /// Whether `resolution` is that of URP's atlases rather than of each map.
-    pub atlas: bool,
-    pub filter: Filter,
-    /// Where each cascade ends, as a share of the distance. The last is 1.
-    pub cascade_ends: Vec<f32>,
-    pub distance: Option<f32>,
-    pub extent: Option<f32>,
-    pub snap: bool,
-    pub depth_bias: f32,
-    pub normal_bias: f32,
-    pub slope_bias: f32,
-    pub format: DepthFormat,
-    pub mips: Mips,
-    pub mip_bias: f32,
-    pub cull: Cull,
-    pub slices: usize,
-    suns_cast: bool,
-    lamps_cast: bool,
-}
-
-/// URP's, for 1 to 4 cascades.
-const DEFAULT_SPLITS: [&[f32]; 4] = [&[], &[0.25], &[0.1, 0.3], &[0.067, 0.2, 0.467]];
-
-impl Settings {
-    pub fn new(options: &Options, atlas: bool) -> Self {
-        let splits = options.shares(&keys::SPLITS);
-        let splits = splits.as_deref().unwrap_or(DEFAULT_SPLITS[options.whole(&keys::CASCADES) - 1]);
-        let (cull, shadows) = (options.word(&keys::CULL), options.word(&keys::SHADOWS));
-        Self {
-            resolution: options.whole(&keys::RESOLUTION),
-            atlas,
-            filter: match options.word(&keys::FILTER) {
-                "pcf" => Filter::Pcf(options.whole(&keys::KERNEL)),
-                "pcss" => Filter::Pcss,
-                _ => Filter::Hard,
-            },
-            cascade_ends: [splits, &[1.0]].concat(),
-            distance: options.optional(&keys::DISTANCE),
-            extent: options.optional(&keys::EXTENT),
-            snap: options.is_on(&keys::SNAP),
-            depth_bias: options.number(&keys::DEPTH_BIAS),
-            normal_bias: options.number(&keys::NORMAL_BIAS),
-            slope_bias: options.number(&keys::SLOPE_BIAS),
-            format: match options.word(&keys::DEPTH_FORMAT) {
-                "d24" => DepthFormat::whole(24, 4),
-                "d32f" => DepthFormat::D32F,
-                _ => DepthFormat::whole(16, 2),
-            },
-            mips: match options.word(&keys::MIPS) {
-                "box" => Mips::Box,
-                "coverage" => Mips::Coverage,
-                _ => Mips::Off,
-            },
-            mip_bias: options.number(&keys::MIP_BIAS),
-            cull: Cull {
-                front: matches!(cull, "front" | "material-front"),
-                back: matches!(cull, "back" | "material"),
-                spares_double_sided: matches!(cull, "material" | "material-front"),
-            },
-            slices: options.whole(&keys::SLICES),
-            suns_cast: matches!(shadows, "all" | "sun"),
-            lamps_cast: matches!(shadows, "all" | "lamps"),
-        }
-    }
-
-    pub fn casts(&self, source: &Emitter) -> bool {
-        if matches!(source.shape, EmitterShape::Sun { .. }) { self.suns_cast } else { self.lamps_cast }
+impl ShadowedLights {
+    pub fn include(self, emitter: &Emitter) -> bool {
+        let is_sun = matches!(emitter.shape, EmitterShape::Sun { .. });
+        self == Self::All || self == if is_sun { Self::Suns } else { Self::Lamps }
     }
 }

@@ -1,11 +1,11 @@
-//! A method and its options, parsed from `NAME[:key=value,…]`.
+//! A method or engine preset with its options, parsed from `NAME[:key=value,…]`.
 
-use super::catalog::{self, Entry, PRESETS, Preset};
-use super::method::ShadowMethod;
-use super::methods;
-use super::options::{self as keys, Key, Options};
-use super::pipeline::Pipeline;
-use super::settings::Settings;
+use super::engine::{ENGINES, EngineProfile, PICK_KEYS};
+use super::methods::{METHODS, MethodEntry, MethodInput, TuneSpace};
+use super::options::{AnyOption, OptionValues};
+use super::pipeline_options::{self, SPLITS, shared_options};
+use super::settings::PipelineSettings;
+use super::technique::{MapMethod, MapTechnique, ShadowMethod, Technique};
 use crate::error::{Error, Result};
 use crate::limits;
 use std::fmt;
@@ -16,56 +16,57 @@ use std::sync::Arc;
 ///
 /// It is parsed from text such as `colored:depth=true,filter=pcf`, and displays as it was typed.
 #[derive(Clone)]
-pub struct Spec {
+pub struct MethodSpec {
     text: String,
     name: String,
-    pub(super) family: Family,
-    typed: Options,
-    /// The defaults, and what was typed on top of them.
-    pub(super) options: Options,
+    origin: MethodOrigin,
+    /// The options as the user typed them.
+    overrides: OptionValues,
+    /// Every option that it takes, with the canonical text of the value in force.
+    options: OptionValues,
+    settings: PipelineSettings,
+    technique: Arc<dyn Technique>,
 }
 
 #[derive(Clone)]
-pub(super) enum Family {
-    Method(&'static Entry),
-    Preset(&'static Preset),
-    Custom(Arc<dyn Pipeline>),
+enum MethodOrigin {
+    Registry(&'static MethodEntry),
+    Engine(&'static EngineProfile),
+    Custom(MapMethod),
 }
 
-impl FromStr for Spec {
+impl FromStr for MethodSpec {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
         let (name, options) = text.split_once(':').unwrap_or((text, ""));
         let name = name.trim().to_lowercase().replace('_', "-");
-        let preset = || PRESETS.iter().find(|preset| preset.name == name).map(Family::Preset);
-        let Some(family) = catalog::method_named(&name).map(Family::Method).or_else(preset) else {
-            return Err(Error::unknown("method", &name, catalog::names().chain(["reference"])));
+        let methods = METHODS.iter().map(|&method| (method.name, MethodOrigin::Registry(method)));
+        let known = methods.chain(ENGINES.iter().map(|engine| (engine.name, MethodOrigin::Engine(engine))));
+        let Some((_, origin)) = known.clone().find(|(known, _)| *known == name) else {
+            return Err(Error::unknown("method", &name, known.map(|(name, _)| name).chain(["reference"])));
         };
-        Self::new(text.to_owned(), name, family, Options::split(options)?)
+        Self::new(text.to_owned(), name, origin, split(options)?)
     }
 }
 
-impl Spec {
-    fn new(text: String, name: String, family: Family, typed: Options) -> Result<Self> {
-        let mut spec = Self { text, name, options: family.defaults()?, family, typed };
-        for (name, value) in spec.typed.pairs() {
-            spec.options.set(name, value);
+impl MethodSpec {
+    fn new(text: String, name: String, origin: MethodOrigin, overrides: OptionValues) -> Result<Self> {
+        let mut options = origin.resolve(&overrides)?;
+        if let Some((unknown, _)) = overrides.pairs().find(|(key, _)| !options.contains(key)) {
+            return Err(unknown_option(&name, unknown, &options));
         }
-        spec.check_options()?;
-        spec.settle_implied_options()?;
-        if let [first, second, ..] = spec.own_maps()[..] {
-            let error = Error::new(format!("`{first}` and `{second}` each need a map of their own"));
-            return Err(error.with_fix("give `masked`, `blended` and `glass` at most one such method between them"));
-        }
-        spec.check_size()?;
-        Ok(spec)
+        pipeline_options::add_implied(&mut options, &overrides)?;
+        let settings = pipeline_options::apply(origin.base_settings(), &options);
+        let technique = origin.build(MethodInput { options: &options, settings: &settings })?;
+        check_map_size(&*technique, &settings)?;
+        Ok(Self { text, name, origin, overrides, options, settings, technique })
     }
 
-    /// A method of your own, called `NAME[:key=value,…]` by `text`, whose options are the shared ones.
+    /// A method from outside the crate, named `NAME[:key=value,…]` by `text`. It takes the shared options.
     pub fn custom(text: &str, method: impl ShadowMethod + 'static) -> Result<Self> {
         let (name, options) = text.split_once(':').unwrap_or((text, ""));
-        Self::new(text.to_owned(), name.to_owned(), Family::Custom(Arc::new(method)), Options::split(options)?)
+        Self::new(text.to_owned(), name.to_owned(), MethodOrigin::Custom(MapMethod::with_map(method)), split(options)?)
     }
 
     /// The text that it was parsed from.
@@ -80,156 +81,152 @@ impl Spec {
 
     /// The value in force for the option `key`; `None` if the method has no such option.
     pub fn option(&self, key: &str) -> Option<&str> {
-        self.keys().find(|known| known.name == key).map(|key| self.options.word(key))
+        self.options.text(key)
     }
 
     /// The same method with the option `key` set to `value`.
     pub fn with(&self, key: &str, value: impl fmt::Display) -> Result<Self> {
-        let mut typed = self.typed.clone();
-        for (name, value) in Options::split(&format!("{key}={value}"))?.pairs() {
-            typed.set(name, value);
-        }
-        Self::new(format!("{}:{typed}", self.name), self.name.clone(), self.family.clone(), typed)
+        let mut overrides = self.overrides.clone();
+        split(&format!("{key}={value}"))?.pairs().for_each(|(key, value)| overrides.insert(key, value));
+        Self::new(format!("{}:{overrides}", self.name), self.name.clone(), self.origin.clone(), overrides)
     }
 
-    /// The engine, if this is a preset.
-    pub(crate) fn preset(&self) -> Option<&'static Preset> {
-        match self.family {
-            Family::Preset(preset) => Some(preset),
-            _ => None,
-        }
+    pub fn settings(&self) -> &PipelineSettings {
+        &self.settings
     }
 
-    pub(super) fn is_preset(&self, name: &str) -> bool {
-        self.preset().is_some_and(|preset| preset.name == name)
+    pub(super) fn technique(&self) -> &dyn Technique {
+        &*self.technique
     }
 
-    pub(super) fn settings(&self) -> Settings {
-        Settings::new(&self.options, self.is_preset("urp"))
+    pub fn is_preset(&self) -> bool {
+        matches!(self.origin, MethodOrigin::Engine(_))
     }
 
-    /// The built-in method for masked, blended and glass materials.
-    pub(super) fn picks(&self) -> [&str; 3] {
-        match self.family {
-            Family::Method(entry) => [entry.name; 3],
-            Family::Preset(_) => [0, 1, 2].map(|kind| self.options.word(&keys::PER_MATERIAL[kind])),
-            Family::Custom(_) => ["none"; 3],
-        }
+    /// Whether it stores texels of its own beside the depth map.
+    pub fn has_own_map(&self) -> bool {
+        self.technique.own_texel_bytes().is_some_and(|bytes| bytes > 0)
     }
 
-    /// The picks that have a map of their own, without repeats.
-    pub(super) fn own_maps(&self) -> Vec<&str> {
-        let has_map = |name: &&str| match *name {
-            "alpha-test" => self.options.whole(&keys::COVERAGE) > 1,
-            name => !matches!(name, "none" | "opaque" | "dither" | "voxel" | "ray-traced"),
+    /// The names of the registered methods that it uses.
+    pub fn method_names(&self) -> impl Iterator<Item = &'static str> {
+        self.origin.methods(&self.options).into_iter().map(|method| method.name)
+    }
+
+    /// The search spaces of the methods that it uses.
+    pub fn tune_spaces(&self) -> Vec<TuneSpace> {
+        self.origin.methods(&self.options).iter().map(|method| (method.tune_space)()).collect()
+    }
+
+    /// The overrides, as `key=value`, for which a preset's engine has no setting. `None` if this is not a preset.
+    pub fn custom_code(&self) -> Option<Vec<String>> {
+        let MethodOrigin::Engine(engine) = self.origin else { return None };
+        let (keys, defaults) = (self.origin.keys(&self.options), engine.defaults());
+        let is_stock = |name: &str| {
+            let key = keys.iter().find(|key| key.name() == name)?;
+            let (value, default) = (self.option(name)?, defaults.text(name).map_or(key.default_text(), str::to_owned));
+            Some(value == default || engine.has_setting(name, value))
         };
-        let mut names: Vec<_> = self.picks().into_iter().filter(has_map).collect();
-        names.dedup();
-        names
-    }
-
-    /// The typed options, as `key=value`, that a preset's engine has no setting for. `None` if this
-    /// is no preset.
-    pub(crate) fn custom_code(&self) -> Option<Vec<String>> {
-        let (preset, defaults) = (self.preset()?, self.family.defaults().ok()?);
-        let is_stock = |key: &Key, value: &str| {
-            defaults.word(key) == value || preset.stock_rows(key.name).any(|row| row.is_empty() || row.contains(&value))
-        };
-        let custom = |(name, value): &(&str, &str)| self.keys().any(|key| key.name == *name && !is_stock(key, value));
-        Some(self.typed.pairs().filter(custom).map(|(name, value)| format!("{name}={value}")).collect())
-    }
-
-    /// The options that it takes. A preset takes those of the methods that it picks, and may name
-    /// the pattern that its engine would dither with.
-    fn keys(&self) -> impl Iterator<Item = &'static Key> {
-        let lists: Vec<&[Key]> = match self.family {
-            Family::Method(entry) => vec![entry.keys, if entry.maps { keys::SHARED } else { &[] }],
-            Family::Custom(_) => vec![keys::SHARED],
-            Family::Preset(_) => {
-                let picked = keys::PER_MATERIAL.iter().filter_map(|key| catalog::method_named(self.options.word(key)));
-                [keys::PER_MATERIAL, keys::SHARED, &[keys::PATTERN]]
-                    .into_iter()
-                    .chain(picked.map(|entry| entry.keys))
-                    .collect()
-            }
-        };
-        lists.into_iter().flatten()
-    }
-
-    fn check_options(&self) -> Result<()> {
-        for key in self.keys() {
-            self.typed.given(key.name).map_or(Ok(()), |value| key.check(value))?;
-        }
-        let Some((stray, _)) = self.typed.pairs().find(|(name, _)| self.option(name).is_none()) else {
-            return Ok(());
-        };
-        let takes_it = |entry: &&Entry| entry.keys.iter().any(|key| key.name == stray);
-        let owners: Vec<_> = catalog::METHODS.iter().filter(takes_it).map(|entry| entry.name).collect();
-        if owners.is_empty() {
-            return Err(Error::unknown(&format!("`{}` option", self.name), stray, self.keys().map(|key| key.name)));
-        }
-        let error = Error::new(format!("`{}` has no option `{stray}`", self.name));
-        Err(error.with_fix(format!("it is an option of {}; `shadowref methods` lists them all", owners.join(", "))))
-    }
-
-    /// Refuses a map that is too large, before anything is rendered.
-    fn check_size(&self) -> Result<()> {
-        let settings = self.settings();
-        let texel = settings.format.bytes + methods::pipeline(self, &settings).texel_bytes();
-        let bytes = texel.saturating_mul(settings.resolution.pow(2));
-        if bytes <= limits::MAP_BYTES {
-            return Ok(());
-        }
-        let message = format!("one map would take {} MiB, and the limit is {}", bytes >> 20, limits::MAP_BYTES >> 20);
-        Err(Error::new(message)
-            .with_fix(format!("lower `resolution` to {} or less", (limits::MAP_BYTES / texel).isqrt())))
-    }
-
-    /// A typed `kernel` asks for pcf, and typed `splits` for as many cascades as they make.
-    fn settle_implied_options(&mut self) -> Result<()> {
-        let Self { typed, options, .. } = self;
-        let is_typed = |key: &Key| typed.given(key.name).is_some();
-        if is_typed(&keys::KERNEL) && !is_typed(&keys::FILTER) {
-            options.set(keys::FILTER.name, "pcf");
-        }
-        let Some(splits) = options.shares(&keys::SPLITS) else { return Ok(()) };
-        let (made, cascades) = (splits.len() + 1, options.whole(&keys::CASCADES));
-        match (is_typed(&keys::SPLITS), is_typed(&keys::CASCADES)) {
-            _ if made == cascades => {}
-            (true, true) => {
-                let error = Error::new(format!("these splits make {made} cascades, not {cascades}"));
-                return Err(error.with_fix("give one split fewer than there are cascades"));
-            }
-            (true, false) => options.set(keys::CASCADES.name, &made.to_string()),
-            (false, _) => options.set(keys::SPLITS.name, keys::SPLITS.default),
-        }
-        Ok(())
+        let custom = self.overrides.pairs().filter(|(name, _)| is_stock(name) == Some(false));
+        Some(custom.map(|(name, value)| format!("{name}={value}")).collect())
     }
 }
 
-impl Family {
-    fn defaults(&self) -> Result<Options> {
+impl MethodOrigin {
+    fn base_settings(&self) -> PipelineSettings {
         match self {
-            Self::Method(entry) => Options::split(entry.defaults),
-            Self::Preset(preset) => preset.options(),
-            Self::Custom(_) => Ok(Options::default()),
+            Self::Registry(method) => method.settings,
+            Self::Engine(engine) => engine.settings,
+            Self::Custom(_) => PipelineSettings::DEFAULT,
         }
+    }
+
+    /// Each option that it takes, with its default or its validated override.
+    fn resolve(&self, overrides: &OptionValues) -> Result<OptionValues> {
+        let defaults = match self {
+            Self::Engine(engine) => engine.defaults(),
+            _ => pipeline_options::non_default(&self.base_settings()).into_iter().collect(),
+        };
+        let resolve = |keys: &[&dyn AnyOption]| {
+            let mut options = OptionValues::default();
+            for key in keys {
+                let text = overrides.text(key.name()).or(defaults.text(key.name()));
+                options.insert(key.name(), &text.map_or_else(|| Ok(key.default_text()), |text| key.canonical(text))?);
+            }
+            Ok(options)
+        };
+        // A preset's other options depend on the methods that it picks.
+        let picks = if let Self::Engine(_) = self { resolve(&PICK_KEYS.map(|key| key as _))? } else { resolve(&[])? };
+        resolve(&self.keys(&picks))
+    }
+
+    /// The distinct registry entries that it uses under `options`.
+    fn methods(&self, options: &OptionValues) -> Vec<&'static MethodEntry> {
+        match self {
+            Self::Registry(method) => vec![method],
+            Self::Engine(engine) => engine.picked_methods(options),
+            Self::Custom(_) => Vec::new(),
+        }
+    }
+
+    fn keys(&self, options: &OptionValues) -> Vec<&'static dyn AnyOption> {
+        let mut keys = match self {
+            Self::Registry(method) if !method.draws_maps() => Vec::new(),
+            Self::Engine(_) => EngineProfile::own_options().chain(shared_options()).collect(),
+            _ => shared_options().collect(),
+        };
+        keys.extend(self.methods(options).iter().flat_map(|method| method.options));
+        keys
+    }
+
+    fn build(&self, input: MethodInput) -> Result<Arc<dyn Technique>> {
+        Ok(match self {
+            Self::Registry(method) => method.build(input),
+            Self::Engine(engine) => Arc::new(engine.build(input)?),
+            Self::Custom(method) => Arc::new(MapTechnique::uniform(method.clone())),
+        })
     }
 }
 
-impl fmt::Display for Spec {
+fn split(options: &str) -> Result<OptionValues> {
+    OptionValues::split(options, SPLITS.name)
+}
+
+fn unknown_option(method: &str, option: &str, known: &OptionValues) -> Error {
+    let owners = METHODS.iter().filter(|entry| entry.options.iter().any(|key| key.name() == option));
+    let owners: Vec<_> = owners.map(|entry| entry.name).collect();
+    if owners.is_empty() {
+        return Error::unknown(&format!("`{method}` option"), option, known.pairs().map(|(name, _)| name));
+    }
+    let fix = format!("it is an option of {}; `shadowref methods` lists them all", owners.join(", "));
+    Error::new(format!("`{method}` has no option `{option}`")).with_fix(fix)
+}
+
+/// Refuses a map that is too large, before anything is rendered.
+fn check_map_size(technique: &dyn Technique, settings: &PipelineSettings) -> Result<()> {
+    let Some(own_bytes) = technique.own_texel_bytes() else { return Ok(()) };
+    let texel = settings.depth_format.bytes() + own_bytes;
+    let bytes = texel.saturating_mul(settings.resolution.pow(2));
+    if bytes <= limits::MAP_BYTES {
+        return Ok(());
+    }
+    let message = format!("one map would take {} MiB, and the limit is {}", bytes >> 20, limits::MAP_BYTES >> 20);
+    Err(Error::new(message).with_fix(format!("lower `resolution` to {} or less", (limits::MAP_BYTES / texel).isqrt())))
+}
+
+impl fmt::Display for MethodSpec {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.pad(&self.text)
     }
 }
 
-impl fmt::Debug for Spec {
+impl fmt::Debug for MethodSpec {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_tuple("Spec").field(&self.text).finish()
+        out.debug_tuple("MethodSpec").field(&self.text).finish()
     }
 }
 
-impl PartialEq for Spec {
+impl PartialEq for MethodSpec {
     fn eq(&self, other: &Self) -> bool {
         self.text == other.text
     }

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::integrator::Options;
-use crate::raster::Spec;
+use crate::raster::MethodSpec;
 use crate::scene::Pass;
 use std::fmt;
 use std::str::FromStr;
@@ -11,7 +11,7 @@ use std::str::FromStr;
 #[derive(Debug, Clone)]
 pub enum Method {
     Reference(ReferenceSpec),
-    RealTime(Spec),
+    RealTime(MethodSpec),
 }
 
 /// The reference integrator, with any features that are switched off.

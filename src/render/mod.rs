@@ -24,7 +24,7 @@ use crate::error::{Error, Result};
 use crate::images::Exr;
 use crate::integrator::Options;
 use crate::progress::Progress;
-use crate::raster::{self, Receivers, Rendered, Spec};
+use crate::raster::{self, GBuffer, MethodSpec, RasterOutput};
 use crate::scene::{Pass, Scene};
 use provenance::Provenance;
 use run::Run;
@@ -41,16 +41,16 @@ pub fn reference(scene: &Scene, options: Options, budget: Budget, progress: &dyn
 /// Either pass by a real-time method, and the samples a pixel that it took: `spp`, the scene's or the default.
 pub fn real_time(
     scene: &Scene,
-    spec: &Spec,
+    spec: &MethodSpec,
     pass: Pass,
     spp: Option<u32>,
     seed: u64,
     progress: &dyn Progress,
-) -> Result<(Rendered, u32)> {
-    let receivers = Receivers::new(scene, spp.or(scene.description().spp).unwrap_or(Receivers::DEFAULT_SPP), seed);
+) -> Result<(RasterOutput, u32)> {
+    let receivers = GBuffer::new(scene, spp.or(scene.description().spp).unwrap_or(GBuffer::DEFAULT_SPP), seed);
     let mut rendered = raster::render(scene, spec, &receivers, seed, progress)?;
     if pass == Pass::Beauty {
-        rendered.picture = raster::shade(scene, &rendered.picture, &receivers);
+        rendered.image = raster::shade(scene, &rendered.image, &receivers);
     }
     Ok((rendered, receivers.spp()))
 }

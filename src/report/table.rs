@@ -42,7 +42,7 @@ const COLUMNS: &[TableColumn] = &[
     column(METHOD, "As it was typed.", |method| Some(TableCell { text: method.name.clone(), value: None })),
     column(
         "error",
-        "FLIP summed over the receivers, per unit of true shadow. Framing does not change it; acne anywhere counts.",
+        "FLIP summed over the receivers, per unit of true shadow. FitBounds does not change it; acne anywhere counts.",
         |method| score(method.overall.error),
     ),
     column("worst", "The error in the method's worst view.", |method| {

@@ -93,7 +93,9 @@ impl Primitive {
     ) -> Self {
         let class = match material.class(facts.has_vertex_alpha) {
             MaterialClass::Opaque => SurfaceClass::Opaque,
-            MaterialClass::Masked | MaterialClass::Blended | MaterialClass::Pane => SurfaceClass::Thin,
+            MaterialClass::Masked | MaterialClass::Blended | MaterialClass::Pane | MaterialClass::MaskedPane => {
+                SurfaceClass::Thin
+            }
             MaterialClass::Solid => SurfaceClass::Volume,
         };
         // The cofactor matrix, which a transform that flattens has too.

@@ -44,16 +44,16 @@ pub fn shadow(scene: &str, method: &str) -> Exr {
 }
 
 /// The standard deviation of green over the middle quarter of each side.
-pub fn grain(picture: &Exr) -> f32 {
-    let (mean, side) = (picture.middle()[1], picture.width * 3 / 8..picture.width * 5 / 8);
-    let pixels = side.clone().flat_map(|y| side.clone().map(move |x| picture.pixel(x, y)[1]));
+pub fn grain(image: &Exr) -> f32 {
+    let (mean, side) = (image.middle()[1], image.width * 3 / 8..image.width * 5 / 8);
+    let pixels = side.clone().flat_map(|y| side.clone().map(move |x| image.pixel(x, y)[1]));
     (pixels.map(|value| (value - mean).powi(2)).sum::<f32>() / side.len().pow(2) as f32).sqrt()
 }
 
 /// The pixels of the middle row's left half whose green is well between `dark` and lit.
-pub fn penumbra_pixels(picture: &Exr, dark: f32) -> usize {
-    let share = |x| (picture.mean(x..x + 1, picture.height * 7 / 16..picture.height * 9 / 16)[1] - dark) / (1.0 - dark);
-    (0..picture.width / 2).filter(|&x| (0.1..0.9).contains(&share(x))).count()
+pub fn penumbra_pixels(image: &Exr, dark: f32) -> usize {
+    let share = |x| (image.mean(x..x + 1, image.height * 7 / 16..image.height * 9 / 16)[1] - dark) / (1.0 - dark);
+    (0..image.width / 2).filter(|&x| (0.1..0.9).contains(&share(x))).count()
 }
 
 /// Writes a black square texture whose alpha is `alpha(x, y)`.

@@ -82,7 +82,7 @@ impl Resolver<'_> {
                 ("#", [attribute, ..]) if attribute.to_string().replace(' ', "") == "[cfg(test)]" => {
                     rest = &after[after.iter().position(ends_item).map_or(after.len(), |end| end + 1)..];
                 }
-                ("mod", [child, body, ..]) => {
+                ("mod", [TokenTree::Ident(child), body, ..]) => {
                     let child = [name, &[child.to_string()]].concat();
                     match body {
                         TokenTree::Group(body) => self.add_module(&child, module.file.clone(), body.stream()),

@@ -1,7 +1,9 @@
 //! Each real-time method gives what its idea promises, and has the artefact that it has on a GPU.
 
 use crate::casters::*;
+use crate::compare::{command, compare, named, number};
 use crate::sandbox::{FLOOR, NOON, Sandbox, assert_near};
+use shadowref::{Casting, Fragment, Lookup, Method, Pass, Scene, Settings, ShadowMethod, Translucency};
 
 /// One step of an 8-bit map.
 const BYTE: f32 = 1.0 / 255.0;
@@ -10,6 +12,61 @@ const LAYERED: [&str; 4] = ["fourier", "moments", "deep", "ray-traced"];
 /// A white shelf that fills the view at `height`, and that the camera sees.
 fn shelf(height: f32) -> String {
     thing("color = 1", &format!("shape = \"quad\"\nscale = 6\nposition = [0, {height}, 0]"))
+}
+
+#[test]
+fn every_registered_method_is_listed_casts_a_shadow_and_is_compared_and_tuned() {
+    let (sandbox, veil) = (Sandbox::new(), at_noon(&[sheet("color = 0\nalpha = 0.75", 1.0)]));
+    let (listing, text) = (sandbox.ok(&["methods", "--json"]).json(), sandbox.ok(&["methods"]).stdout);
+    let names: Vec<_> = listing["methods"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap()).collect();
+    let record = compare(&sandbox, &veil, "--spp 2 --method all");
+    for name in &names {
+        assert!(text.contains(&format!("\n  {name} ")), "{name}");
+        assert_eq!(shadow(&at_noon(&[sheet(BLACK, 1.0)]), name).middle(), [0.0; 3], "{name}");
+        // The veil passes 25%. A binary method passes nothing, and a dither is noisy.
+        let passed = shadow(&veil, name).middle()[1];
+        assert!(if *name == "none" { passed == 1.0 } else { passed < 0.35 }, "{name} passes {passed}");
+        assert!(number(&named(&record, name)["cost"]["bytes"]) > 0.0, "{name}");
+    }
+    let tuned = sandbox.ok(&command("tune", "--spp 2 --max-memory 64KiB --json")).json();
+    assert_eq!(tuned["methods_tried"], serde_json::json!(names));
+}
+
+#[test]
+fn a_custom_method_can_clip_one_class_of_material_and_blend_another() {
+    /// Keeps blended surfaces whose alpha is over a half, and halves the light at each layer of glass.
+    struct Hybrid;
+
+    impl ShadowMethod for Hybrid {
+        type Value = f32;
+
+        fn casting(&self, kind: Translucency) -> Casting {
+            if kind == Translucency::Glass { Casting::Blended } else { Casting::Clipped }
+        }
+
+        fn keeps(&self, fragment: &Fragment) -> bool {
+            fragment.alpha() > 0.5
+        }
+
+        fn clear(&self) -> Vec<f32> {
+            vec![1.0]
+        }
+
+        fn blend(&self, texel: &mut [f32], _: &Fragment) {
+            texel[0] *= 0.5;
+        }
+
+        fn visibility(&self, lookup: &Lookup<f32>) -> [f32; 3] {
+            lookup.attenuate(|texel, _| [texel[0]; 3])
+        }
+    }
+
+    let method = Method::custom("hybrid:resolution=64", Hybrid).unwrap();
+    for (veil, expected) in [("alpha = 0.4", 0.5), ("alpha = 0.6", 0.0)] {
+        let scene = Scene::from_toml(&at_noon(&[sheet(AMBER, 1.0), sheet(veil, 2.0)]), ".").unwrap();
+        let rendering = scene.render(&method, Pass::Shadow, Settings::default()).unwrap();
+        assert_near(rendering.picture.pixel(8, 8), [expected; 3], 1e-5);
+    }
 }
 
 #[test]
@@ -28,8 +85,8 @@ fn a_masked_card_is_cut_by_alpha_test_and_square_under_opaque() {
     for (method, left) in
         [("alpha-test", 1.0), ("colored", 1.0), ("urp", 1.0), ("opaque", 0.0), ("urp:masked=opaque", 0.0)]
     {
-        let picture = sandbox.render(&scene, &format!("--pass shadow --method {method}"));
-        assert_eq!([picture.pixel(5, 8), picture.pixel(10, 8)], [[left; 3], [0.0; 3]], "{method}");
+        let image = sandbox.render(&scene, &format!("--pass shadow --method {method}"));
+        assert_eq!([image.pixel(5, 8), image.pixel(10, 8)], [[left; 3], [0.0; 3]], "{method}");
     }
 }
 
@@ -49,8 +106,8 @@ fn coverage_makes_bands_and_equal_layers_do_not_add() {
     let sandbox = Sandbox::new();
     write_mask(&sandbox, "ramp.png", 256, |x, _| x as u8);
     let ramp = close_up(&at_noon(&[sheet("texture = \"ramp.png\"", 1.0)]), 1.9);
-    let picture = sandbox.render(&ramp, "--pass shadow --spp 1 --method alpha-test:coverage=4");
-    let mut bands: Vec<_> = (0..16).map(|x| (picture.pixel(x, 8)[0] * 1000.0).round()).collect();
+    let image = sandbox.render(&ramp, "--pass shadow --spp 1 --method alpha-test:coverage=4");
+    let mut bands: Vec<_> = (0..16).map(|x| (image.pixel(x, 8)[0] * 1000.0).round()).collect();
     bands.dedup();
     assert_eq!(bands, [1000.0, 750.0, 500.0, 250.0, 0.0]);
     let two = at_noon(&[sheet(VEIL, 1.0), sheet(VEIL, 2.0)]);
@@ -98,8 +155,8 @@ fn an_opaque_penumbra_and_a_tint_never_multiply() {
     let card = thing(BLACK, "shape = \"quad\"\nscale = 4\nposition = [2, 1, 0]");
     let scene = at_noon(&[card, thing(VEIL, "shape = \"quad\"\nscale = 9\nposition = [0, 2, 0]")]);
     let row = |method: &str| {
-        let picture = shadow(&scene, &format!("{method}:resolution=32,kernel=7 --size 64x64 --spp 1"));
-        (0..64).map(|x| picture.pixel(x, 32)[0]).collect::<Vec<_>>()
+        let image = shadow(&scene, &format!("{method}:resolution=32,kernel=7 --size 64x64 --spp 1"));
+        (0..64).map(|x| image.pixel(x, 32)[0]).collect::<Vec<_>>()
     };
     let (opaque, colored, deep) = (row("none"), row("colored"), row("deep"));
     assert!(opaque.iter().filter(|lit| (0.1..0.9).contains(*lit)).count() >= 4);
@@ -112,8 +169,8 @@ fn an_opaque_penumbra_and_a_tint_never_multiply() {
 fn only_hashed_dither_multiplies_layers() {
     let two = at_noon(&[sheet(VEIL, 1.0), sheet(VEIL, 2.0)]);
     for (pattern, expected) in [("hashed", 0.25), ("bayer4", 0.5), ("bayer8", 0.5), ("noise", 0.5)] {
-        let picture = shadow(&two, &format!("dither:pattern={pattern},resolution=512 --size 64x64 --spp 16"));
-        assert_near(picture.middle(), [expected; 3], 0.02);
+        let image = shadow(&two, &format!("dither:pattern={pattern},resolution=512 --size 64x64 --spp 16"));
+        assert_near(image.middle(), [expected; 3], 0.02);
     }
 }
 
@@ -179,17 +236,17 @@ fn each_face_of_a_solid_takes_half_its_thickness_whatever_the_chord() {
     let ink = "transmission = 1\nior = 1\nthin = false\nattenuation_color = 0.5\nattenuation_distance = 1";
     let ball = at_noon(&[thing(ink, "shape = \"sphere\"\nscale = 2\nposition = [0, 2, 0]")]);
     for method in LAYERED {
-        let picture = shadow(&ball, method);
-        assert_near(picture.pixel(8, 8), [0.25; 3], 0.002);
-        assert_near(picture.pixel(10, 8), [0.25; 3], 0.002);
+        let image = shadow(&ball, method);
+        assert_near(image.pixel(8, 8), [0.25; 3], 0.002);
+        assert_near(image.pixel(10, 8), [0.25; 3], 0.002);
     }
     // Voxels fill the inside. The pixel's middle is 0.637 m off the axis, where the chord is 1.54 m.
     assert_near(shadow(&ball, "voxel --spp 16").pixel(10, 8), [0.346; 3], 0.01);
 }
 
 #[test]
-fn uneven_smoke_is_sliced() {
-    // Two cells along X with densities 0 and 2: the halves' outer quarters are even.
+fn a_heterogeneous_medium_is_sliced() {
+    // Two cells along X with densities 0 and 2: the halves' outer quarters are homogeneous.
     let sandbox = Sandbox::new();
     let header = "{'descr': '<f4', 'fortran_order': False, 'shape': (2, 1, 1), }\n";
     let parts = [&b"\x93NUMPY\x01\0"[..], &[header.len() as u8, 0], header.as_bytes(), &[0; 4], &2.0_f32.to_le_bytes()];

@@ -1,8 +1,9 @@
-//! `tune`: the best trade-offs within a budget.
+//! `tune`: the Pareto front within a budget.
 
 use crate::compare::{AMBER, HALF, command, compare, methods, named, number, sheet};
-use crate::sandbox::Sandbox;
-use serde_json::Value;
+use crate::gltf::model::Model;
+use crate::sandbox::{FLOOR, NOON, Sandbox};
+use serde_json::{Value, json};
 
 const SMALL: &str = "--size 24x24 --spp 16";
 
@@ -48,6 +49,33 @@ fn an_engine_s_answers_are_marked_stock_or_custom() {
     assert!(least(&stock).is_finite() && least(&custom) < least(&stock) / 3.0, "{tuned}");
     assert!(custom.iter().all(|it| it["custom_code"].to_string().contains("glass=")), "{tuned}");
     assert_eq!(tuned["engine"]["name"], "urp");
+}
+
+#[test]
+fn an_engine_s_methods_are_tried_on_the_class_that_the_rasteriser_draws() {
+    let sandbox = Sandbox::new();
+    let mut faded = Model::sheet(json!({"alphaMode": "BLEND"}));
+    faded.attribute("COLOR_0", &[[0.0, 0.0, 0.0, 0.5]; 4]);
+    sandbox.write("faded.glb", faded.glb());
+    for (scene, class) in [
+        // A cutoff does not make a material masked unless its alpha is below 1 somewhere.
+        (sheet(&format!("{AMBER}\nalpha_cutoff = 0.5")), "glass="),
+        (sheet(&format!("{AMBER}\nalpha = 0.9\nalpha_cutoff = 0.5")), "masked="),
+        (format!("{FLOOR}{NOON}[[object]]\nmesh = 'faded.glb'"), "blended="),
+    ] {
+        sandbox.write("scene.toml", scene);
+        let tuned = sandbox.ok(&command("tune", &format!("{SMALL} --json --engine urp --max-memory 512KiB"))).json();
+        let best = methods(&tuned).iter().find(|method| method["rank"] == 1).unwrap();
+        assert!(best["name"].as_str().unwrap().contains(class) && number(&best["error"]) < 0.15, "{class} {best}");
+    }
+}
+
+#[test]
+fn an_engine_is_tried_with_every_method_that_its_preset_can_pick() {
+    let listing = Sandbox::new().ok(&["methods", "--json"]).json();
+    let stand_ins: Vec<_> = listing["preset_options"][0]["values"].as_str().unwrap().split('|').collect();
+    assert!(stand_ins.contains(&"fourier") && stand_ins.contains(&"deep"));
+    assert_eq!(tune(&sheet(AMBER), "--engine urp --max-memory 128KiB")["methods_tried"], json!(stand_ins));
 }
 
 #[test]

@@ -1,165 +1,165 @@
-//! Tries methods and options, and remembers how each came out.
+//! Coordinate descent over a method's options, with every evaluation cached.
 
-use super::allowance::Allowance;
-use super::space::{self, RESOLUTIONS, Setting};
+use super::budget::CostBudget;
+use super::space::{self, RESOLUTIONS, Relief};
 use crate::compare::evaluator::Evaluator;
 use crate::compare::method_result::{MethodResult, Ranking};
 use crate::compare::pareto::ParetoFront;
 use crate::error::Result;
 use crate::progress::{Progress, Silent};
-use crate::raster::Spec;
+use crate::raster::MethodSpec;
+use crate::raster::shared::RESOLUTION;
 use crate::render::Method;
 
-/// Beside those that are best for their memory, this many of the most accurate starts are refined.
+/// This many of the most accurate seeds are refined, beside those on the Pareto front.
 const MOST_ACCURATE: usize = 2;
-/// An option that lowers the error by less than this share is not worth its place in the answer.
-const WORTHWHILE: f64 = 0.02;
-/// No preset offers a smaller map, and one is not worth custom code.
-const SMALLEST_IN_AN_ENGINE: usize = 256;
+/// A change is kept only if it lowers the error by at least this fraction.
+const MIN_IMPROVEMENT: f64 = 0.02;
+/// No engine offers a smaller map, and one is not worth custom code.
+const MIN_ENGINE_RESOLUTION: usize = 256;
 
+/// One evaluated configuration.
 #[derive(Clone)]
 pub struct SearchPoint {
-    pub spec: Spec,
-    pub standing: MethodResult,
-    /// Whether it is within the allowance, shimmer aside.
-    pub fits: bool,
+    pub spec: MethodSpec,
+    pub result: MethodResult,
+    /// Whether it is within the budget, apart from shimmer.
+    pub feasible: bool,
 }
 
-/// Whether an engine does it by its settings alone.
-pub fn is_stock(spec: &Spec) -> bool {
+/// Whether `spec` is a preset that its engine can match without custom code.
+pub fn is_stock(spec: &MethodSpec) -> bool {
     spec.custom_code().is_some_and(|custom| custom.is_empty())
 }
 
-pub struct Search<'a> {
-    pub judges: &'a [Evaluator],
-    pub allowance: Allowance,
-    pub ranking: Ranking,
-    pub knobs: Vec<Vec<Setting>>,
-    pub tried: Vec<SearchPoint>,
-    pub progress: &'a dyn Progress,
+pub struct LocalSearch<'a> {
+    evaluators: &'a [Evaluator],
+    budget: CostBudget,
+    ranking: Ranking,
+    progress: &'a dyn Progress,
+    pub evaluated: Vec<SearchPoint>,
 }
 
-impl Search<'_> {
-    /// Tries each seed, tunes the promising ones a knob at a time, and then tries those at every resolution.
-    pub fn explore(&mut self, seeds: Vec<Spec>) -> Result<()> {
+impl<'a> LocalSearch<'a> {
+    pub fn new(evaluators: &'a [Evaluator], budget: CostBudget, ranking: Ranking, progress: &'a dyn Progress) -> Self {
+        Self { evaluators, budget, ranking, progress, evaluated: Vec::new() }
+    }
+
+    /// Evaluates each seed, refines the promising ones, and sweeps those over every resolution.
+    pub fn run(&mut self, seeds: Vec<MethodSpec>) -> Result<()> {
         self.progress.begin("trying each method", seeds.len() as u64);
         let mut starts = Vec::new();
         for seed in seeds {
-            starts.extend(self.shrink_to_fit(&seed)?);
+            starts.extend(self.make_feasible(&seed)?);
             self.progress.advance(1);
         }
         let (stock, custom) = starts.into_iter().partition(|start| is_stock(&start.spec));
         let promising: Vec<_> = [stock, custom].into_iter().flat_map(|starts| self.promising(starts)).collect();
         self.progress.begin("tuning the best", promising.len() as u64);
         for start in promising {
-            let tuned = self.descend(start)?;
-            // The best filter and bias depend on the texel's size.
-            if let Some(largest) = self.sweep(&tuned)? {
-                self.descend(largest)?;
+            let refined = self.descend(start)?;
+            // The best filter and bias depend on the texel size.
+            if let Some(best) = self.sweep_resolution(&refined)? {
+                self.descend(best)?;
             }
             self.progress.advance(1);
         }
         Ok(())
     }
 
-    pub fn evaluate(&mut self, spec: &Spec) -> Result<SearchPoint> {
-        if let Some(known) = self.tried.iter().find(|known| known.spec == *spec) {
-            return Ok(known.clone());
+    pub fn evaluate(&mut self, spec: &MethodSpec) -> Result<SearchPoint> {
+        if let Some(cached) = self.evaluated.iter().find(|point| point.spec == *spec) {
+            return Ok(cached.clone());
         }
-        let mut standing =
+        let mut result =
             MethodResult { name: spec.to_string(), custom_code: spec.custom_code(), ..MethodResult::default() };
-        let mut fits = true;
-        for judge in self.judges {
-            let trial = judge.evaluate_method(&Method::RealTime(spec.clone()), &Silent)?;
-            fits &= trial.cost.is_some_and(|cost| self.allowance.admits(&cost));
-            standing.add_view(&trial.score, trial.cost, trial.warnings);
+        let mut feasible = true;
+        for evaluator in self.evaluators {
+            let evaluation = evaluator.evaluate_method(&Method::RealTime(spec.clone()), &Silent)?;
+            feasible &= evaluation.cost.is_some_and(|cost| self.budget.admits(&cost));
+            result.add_view(&evaluation.score, evaluation.cost, evaluation.warnings);
         }
-        let candidate = SearchPoint { spec: spec.clone(), standing, fits };
-        self.tried.push(candidate.clone());
-        Ok(candidate)
+        let point = SearchPoint { spec: spec.clone(), result, feasible };
+        self.evaluated.push(point.clone());
+        Ok(point)
     }
 
-    fn error(&self, candidate: &SearchPoint) -> f64 {
-        candidate.standing.error(self.ranking)
+    fn error(&self, point: &SearchPoint) -> f64 {
+        point.result.error(self.ranking)
     }
 
-    /// `seed`, made cheaper step by step until it fits.
-    fn shrink_to_fit(&mut self, seed: &Spec) -> Result<Option<SearchPoint>> {
-        let mut candidate = self.evaluate(seed)?;
-        let savings = [("filter", "hard"), ("cascades", "1"), ("samples", "1"), ("grid", "64"), ("resolution", "256")];
-        let last_resorts = [("grid", "32"), ("resolution", "128"), ("resolution", "64")];
-        for (key, value) in savings.into_iter().chain(last_resorts) {
-            let over_memory = candidate.standing.bytes().is_some_and(|bytes| bytes > self.allowance.bytes);
-            let would_help = match key {
-                "grid" | "resolution" => over_memory,
-                "filter" | "samples" => !candidate.fits && !self.fits_but_for_memory(&candidate),
-                _ => !candidate.fits,
+    /// Makes `seed` cheaper step by step until it is within the budget. `None` if it never is.
+    fn make_feasible(&mut self, seed: &MethodSpec) -> Result<Option<SearchPoint>> {
+        let mut point = self.evaluate(seed)?;
+        let work_budget = CostBudget { bytes: u64::MAX, ..self.budget };
+        for (relief, fallback) in space::fallbacks(seed) {
+            let would_help = match relief {
+                Relief::Memory => point.result.bytes().is_some_and(|bytes| bytes > self.budget.bytes),
+                Relief::Work => !point.feasible && !point.result.cost.is_some_and(|cost| work_budget.admits(&cost)),
+                Relief::Both => !point.feasible,
             };
-            if let Some(cheaper) = space::apply(&candidate.spec, &vec![(key, value.to_owned())]).filter(|_| would_help)
-            {
-                candidate = self.evaluate(&cheaper)?;
+            if would_help && let Some(cheaper) = space::apply(&point.spec, &[fallback]) {
+                point = self.evaluate(&cheaper)?;
             }
         }
-        Ok(candidate.fits.then_some(candidate))
+        Ok(point.feasible.then_some(point))
     }
 
-    fn fits_but_for_memory(&self, candidate: &SearchPoint) -> bool {
-        candidate.standing.cost.is_some_and(|cost| Allowance { bytes: u64::MAX, ..self.allowance }.admits(&cost))
-    }
-
+    /// The starting points that are worth refining.
     fn promising(&self, mut starts: Vec<SearchPoint>) -> Vec<SearchPoint> {
-        // Starts that draw the same shadow, as all do in a scene with nothing translucent, count as the cheapest.
-        starts
-            .sort_by(|a, b| self.error(a).total_cmp(&self.error(b)).then(a.standing.bytes().cmp(&b.standing.bytes())));
+        // Of starts that give the same shadow, as all do in a scene with nothing translucent, the cheapest is kept.
+        starts.sort_by(|a, b| self.error(a).total_cmp(&self.error(b)).then(a.result.bytes().cmp(&b.result.bytes())));
         starts.dedup_by(|a, b| self.error(a) == self.error(b));
         let accurate = starts.get(MOST_ACCURATE).map_or(f64::INFINITY, |start| self.error(start));
-        let mut frontier = ParetoFront::new(self.ranking, 0.0);
-        starts.sort_by(|a, b| frontier.order(&a.standing, &b.standing));
+        let mut front = ParetoFront::new(self.ranking, 0.0);
+        starts.sort_by(|a, b| front.order(&a.result, &b.result));
         starts.retain(|start| {
-            let leads = frontier.admits(&start.standing);
-            if leads {
-                frontier.insert(&start.standing);
+            let on_front = front.admits(&start.result);
+            if on_front {
+                front.insert(&start.result);
             }
-            // A dither is poor until it is filtered, so it always gets a chance.
-            leads || self.error(start) < accurate || start.spec.option("pattern").is_some()
+            // An engine's default mips and culling can hide how good a method is, so all of its starts are refined.
+            let starts_badly = start.spec.is_preset() || start.spec.tune_spaces().iter().any(|it| it.needs_filtering);
+            on_front || self.error(start) < accurate || starts_badly
         });
         starts
     }
 
-    /// Keeps the best setting of each knob in turn. Stock settings lead only to stock settings.
+    /// Keeps the best alternative of each knob in turn. A stock configuration moves only to other stock ones.
     fn descend(&mut self, mut best: SearchPoint) -> Result<SearchPoint> {
-        for knob in self.knobs.clone() {
-            let (from, to_beat) = (best.spec.clone(), self.error(&best) * (1.0 - WORTHWHILE));
-            for spec in knob.iter().filter_map(|setting| space::apply(&from, setting)) {
+        for knob in space::knobs(&best.spec, self.evaluators) {
+            let (from, threshold) = (best.spec.clone(), self.error(&best) * (1.0 - MIN_IMPROVEMENT));
+            for spec in knob.0.iter().filter_map(|alternative| space::apply(&from, alternative)) {
                 if is_stock(&from) && !is_stock(&spec) {
                     continue;
                 }
-                let rival = self.evaluate(&spec)?;
-                if rival.fits && self.error(&rival) < to_beat.min(self.error(&best)) {
-                    best = rival;
+                let point = self.evaluate(&spec)?;
+                if point.feasible && self.error(&point) < threshold.min(self.error(&best)) {
+                    best = point;
                 }
             }
         }
         Ok(best)
     }
 
-    /// Tries `tuned` at each resolution that memory allows, until more no longer helps, and returns the best.
-    fn sweep(&mut self, tuned: &SearchPoint) -> Result<Option<SearchPoint>> {
+    /// Evaluates `start` at each resolution that memory allows, until more no longer helps, and returns the best.
+    fn sweep_resolution(&mut self, start: &SearchPoint) -> Result<Option<SearchPoint>> {
         let mut best: Option<SearchPoint> = None;
-        let smallest = if tuned.spec.preset().is_some() { SMALLEST_IN_AN_ENGINE } else { 0 };
-        for side in RESOLUTIONS.into_iter().filter(|&side| side >= smallest) {
-            let spec = space::apply(&tuned.spec, &space::resolution(side)).unwrap_or_else(|| tuned.spec.clone());
-            if is_stock(&tuned.spec) && !is_stock(&spec) {
+        let smallest = if start.spec.is_preset() { MIN_ENGINE_RESOLUTION } else { 0 };
+        for resolution in RESOLUTIONS.into_iter().filter(|&resolution| resolution >= smallest) {
+            let spec = space::apply(&start.spec, &[RESOLUTION.set(resolution)]).unwrap_or_else(|| start.spec.clone());
+            if is_stock(&start.spec) && !is_stock(&spec) {
                 continue;
             }
-            let candidate = self.evaluate(&spec)?;
-            let Some(cost) = candidate.standing.cost.filter(|_| candidate.fits) else { break };
-            let helps = best.as_ref().is_none_or(|it| self.error(&candidate) < self.error(it) * (1.0 - WORTHWHILE));
+            let point = self.evaluate(&spec)?;
+            let Some(cost) = point.result.cost.filter(|_| point.feasible) else { break };
+            let helps = best.as_ref().is_none_or(|it| self.error(&point) < self.error(it) * (1.0 - MIN_IMPROVEMENT));
             if helps {
-                best = Some(candidate);
+                best = Some(point);
             }
-            let next_bytes = if spec.option("grid").is_some() { cost.depth_bytes } else { cost.bytes } * 4;
-            if next_bytes > self.allowance.bytes || (!helps && side >= 1024) {
+            // Only the maps grow with the resolution, and not a voxel grid or a BVH.
+            let map_bytes = if spec.has_own_map() { cost.bytes } else { cost.depth_bytes };
+            if 4 * map_bytes > self.budget.bytes || (!helps && resolution >= 1024) {
                 break;
             }
         }

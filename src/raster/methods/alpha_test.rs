@@ -1,38 +1,118 @@
-//! `alpha-test`: a fragment writes depth if it is opaque enough.
+//! `alpha-test`: a fragment writes depth if its opacity reaches a threshold. With `coverage=N` it is alpha-to-coverage.
 
-use crate::raster::method::{Casting, Fragment, ShadowMethod, Translucency};
-use crate::raster::options::{self as keys, Options};
+use super::depth16;
+use super::entry::{Constructor, MethodEntry, MethodInput};
+use super::tune_space::{Knob, TuneSpace};
+use crate::raster::caster::Translucency;
+use crate::raster::options::{OneOf, OptionKey, OptionalReal, RealRange};
+use crate::raster::rasterizer::{Casting, DepthShader, Fragment};
+use crate::raster::technique::{Lookup, MapMethod, ShadowMethod};
 
-#[derive(Clone, Copy)]
-pub struct AlphaTest {
-    /// Overrides every material's own.
-    cutoff: Option<f32>,
-    /// For a material that has none.
-    fallback: f32,
-    tests_alpha: bool,
+pub const METHOD: MethodEntry = MethodEntry {
+    options: &[&CUTOFF, &TEST, &COVERAGE],
+    tune_space: || TuneSpace::new(vec![Knob::of(vec![CUTOFF.set(Some(0.3)), CUTOFF.set(Some(0.7)), COVERAGE.set(4)])]),
+    ..MethodEntry::new("alpha-test", "casts a full shadow where it passes the alpha test", Constructor::Map(build))
+};
+
+pub const CUTOFF: OptionKey<OptionalReal> = OptionKey::new(
+    "cutoff",
+    OptionalReal(RealRange(0.0, 1.0), "material"),
+    None,
+    "alpha-test threshold; by default the material's cutoff, or 0.5",
+);
+pub const TEST: OptionKey<OneOf<TestedValue>> = OptionKey::new(
+    "test",
+    OneOf(&[("opacity", TestedValue::Opacity), ("alpha", TestedValue::Alpha)]),
+    TestedValue::Opacity,
+    "the value that is compared with the threshold",
+);
+const COVERAGE: OptionKey<OneOf<usize>> = OptionKey::new(
+    "coverage",
+    OneOf(&[("1", 1), ("2", 2), ("4", 4), ("8", 8)]),
+    1,
+    "alpha-to-coverage samples per texel",
+);
+
+fn build(MethodInput { options, settings }: MethodInput) -> MapMethod {
+    let (tested, fallback) = (options.get(&TEST), settings.casters.fallback_cutoff);
+    match options.get(&COVERAGE) {
+        1 => MapMethod::depth_only(AlphaTest { tested, cutoff: options.get(&CUTOFF), fallback }),
+        samples => {
+            MapMethod::with_map(AlphaToCoverage { tested, samples, sample_bytes: settings.depth_format.bytes() })
+        }
+    }
 }
 
-impl AlphaTest {
-    pub fn new(options: &Options, fallback: f32) -> Self {
-        Self { cutoff: options.optional(&keys::CUTOFF), fallback, tests_alpha: options.word(&keys::TEST) == "alpha" }
-    }
+#[derive(Clone, Copy, PartialEq)]
+pub enum TestedValue {
+    Opacity,
+    Alpha,
+}
 
-    /// Alpha or opacity, before the material's cutoff.
+impl TestedValue {
+    /// The value before the material's own cutoff.
     #[inline]
-    pub fn tested(&self, fragment: &Fragment) -> f32 {
-        if self.tests_alpha { fragment.alpha() } else { fragment.sheet.opacity_at(fragment.alpha()) }
+    fn of(self, fragment: &Fragment) -> f32 {
+        match self {
+            Self::Opacity => fragment.material.opacity_at(fragment.alpha()),
+            Self::Alpha => fragment.alpha(),
+        }
     }
 }
 
-impl ShadowMethod for AlphaTest {
-    type Value = ();
+struct AlphaTest {
+    tested: TestedValue,
+    /// Overrides every material's cutoff.
+    cutoff: Option<f32>,
+    /// For a material that has no cutoff.
+    fallback: f32,
+}
+
+impl DepthShader for AlphaTest {
+    #[inline]
+    fn writes_depth(&self, fragment: &Fragment) -> bool {
+        self.tested.of(fragment) >= self.cutoff.or(fragment.cutoff).unwrap_or(self.fallback)
+    }
+}
+
+/// A fragment writes the first round(opacity × N) of a texel's N depth samples.
+struct AlphaToCoverage {
+    tested: TestedValue,
+    samples: usize,
+    sample_bytes: usize,
+}
+
+impl ShadowMethod for AlphaToCoverage {
+    type Value = u16;
 
     fn casting(&self, _: Translucency) -> Casting {
-        Casting::Clipped
+        Casting::Multisampled
+    }
+
+    fn clear(&self) -> Vec<u16> {
+        vec![depth16::CLEAR; self.samples]
+    }
+
+    /// On a GPU the opaque depth is one of the samples.
+    fn bytes_per_texel(&self) -> usize {
+        (self.samples - 1) * self.sample_bytes
     }
 
     #[inline]
-    fn keeps(&self, fragment: &Fragment) -> bool {
-        self.tested(fragment) >= self.cutoff.or(fragment.cutoff).unwrap_or(self.fallback)
+    fn blend(&self, texel: &mut [u16], fragment: &Fragment) {
+        let covered = (self.tested.of(fragment) * self.samples as f32 + 0.5) as usize;
+        texel.iter_mut().take(covered).for_each(|sample| depth16::write(sample, fragment.depth()));
+    }
+
+    fn blocker_depth(&self, texel: &[u16]) -> Option<f32> {
+        depth16::depth(texel[0])
+    }
+
+    #[inline]
+    fn visibility(&self, lookup: &Lookup<u16>) -> [f32; 3] {
+        lookup.attenuate(|texel, depth| {
+            let lit = texel.iter().filter(|&&sample| !depth16::is_before(sample, depth)).count();
+            [lit as f32 / self.samples as f32; 3]
+        })
     }
 }

@@ -1,43 +1,52 @@
-//! `colored`: each fragment multiplies an 8-bit RGB map, which may also keep the nearest depth.
+//! `colored`: each fragment multiplies an 8-bit RGB map, which may also keep the nearest translucent depth.
 
-use super::nearest;
-use crate::raster::lookup::Lookup;
-use crate::raster::method::{Fragment, ShadowMethod};
-use crate::raster::options::{self as keys, Options};
+use super::depth16;
+use super::entry::{Constructor, MethodEntry};
+use super::tune_space::{Knob, TuneSpace};
+use crate::raster::options::{BOOLEAN, OneOf, OptionKey};
+use crate::raster::rasterizer::Fragment;
+use crate::raster::technique::{Lookup, MapMethod, ShadowMethod};
 use glam::U8Vec3;
+
+pub const METHOD: MethodEntry = MethodEntry {
+    options: &[&DEPTH],
+    tune_space: || TuneSpace::new(vec![Knob::of(DEPTH.each(&[true, false]))]),
+    ..MethodEntry::new(
+        "colored",
+        "multiplies an 8-bit RGB map",
+        Constructor::Map(|input| MapMethod::with_map(Colored { keeps_depth: input.options.get(&DEPTH) })),
+    )
+};
+
+pub const DEPTH: OptionKey<OneOf<bool>> =
+    OptionKey::new("depth", BOOLEAN, false, "store the nearest translucent depth, and tint only behind it");
 
 pub struct Colored {
     pub keeps_depth: bool,
 }
 
 #[derive(Clone, Copy)]
-pub struct Texel {
+pub struct ColorTexel {
     color: [u8; 3],
     depth: u16,
 }
 
-impl Texel {
-    /// Rounds to 8 bits after each layer, as a blending unit does.
+impl ColorTexel {
+    /// Rounds to 8 bits after each layer, as a GPU's blending does.
     #[inline]
-    pub fn multiply(&mut self, passed: [f32; 3], depth: f32) {
-        if passed != [1.0; 3] {
-            self.color = [0, 1, 2].map(|channel| (f32::from(self.color[channel]) * passed[channel] + 0.5) as u8);
-            nearest::write(&mut self.depth, depth);
+    pub fn multiply(&mut self, transmittance: [f32; 3], depth: f32) {
+        if transmittance != [1.0; 3] {
+            self.color = [0, 1, 2].map(|channel| (f32::from(self.color[channel]) * transmittance[channel] + 0.5) as u8);
+            depth16::write(&mut self.depth, depth);
         }
     }
 }
 
-impl Colored {
-    pub fn new(options: &Options) -> Self {
-        Self { keeps_depth: options.is_on(&keys::DEPTH) }
-    }
-}
-
 impl ShadowMethod for Colored {
-    type Value = Texel;
+    type Value = ColorTexel;
 
-    fn clear(&self) -> Vec<Texel> {
-        vec![Texel { color: [u8::MAX; 3], depth: nearest::CLEAR }]
+    fn clear(&self) -> Vec<ColorTexel> {
+        vec![ColorTexel { color: [u8::MAX; 3], depth: depth16::CLEAR }]
     }
 
     /// RGBA8, and 16 bits of depth.
@@ -46,20 +55,20 @@ impl ShadowMethod for Colored {
     }
 
     #[inline]
-    fn blend(&self, texel: &mut [Texel], fragment: &Fragment) {
+    fn blend(&self, texel: &mut [ColorTexel], fragment: &Fragment) {
         texel[0].multiply(fragment.transmittance(), fragment.depth());
     }
 
-    fn blocker_depth(&self, texel: &[Texel]) -> Option<f32> {
-        nearest::depth(texel[0].depth).filter(|_| self.keeps_depth)
+    fn blocker_depth(&self, texel: &[ColorTexel]) -> Option<f32> {
+        depth16::depth(texel[0].depth).filter(|_| self.keeps_depth)
     }
 
     #[inline]
-    fn visibility(&self, lookup: &Lookup<Texel>) -> [f32; 3] {
+    fn visibility(&self, lookup: &Lookup<ColorTexel>) -> [f32; 3] {
         let tint = lookup.filter(|texel, depth| {
-            let applies = !self.keeps_depth || nearest::is_before(texel[0].depth, depth);
+            let applies = !self.keeps_depth || depth16::is_before(texel[0].depth, depth);
             if applies { (U8Vec3::from(texel[0].color).as_vec3a() / 255.0).into() } else { [1.0; 3] }
         });
-        tint.map(|passed| passed.min(lookup.opaque()))
+        tint.map(|transmittance| transmittance.min(lookup.opaque()))
     }
 }

@@ -1,47 +1,57 @@
 //! `dither`: a fragment writes depth where its opacity is above a threshold that varies over the map.
 
-use crate::raster::method::{Casting, Fragment, ShadowMethod, Translucency};
+use super::entry::{Constructor, MethodEntry};
+use super::tune_space::{Knob, TuneSpace};
 use crate::raster::noise::gradient_noise;
-use crate::raster::options::{self as keys, Options};
+use crate::raster::options::{OneOf, OptionKey};
+use crate::raster::rasterizer::{DepthShader, Fragment};
+use crate::raster::technique::MapMethod;
+use DitherPattern::{Bayer4, Bayer8, GradientNoise, Hashed};
 
-#[derive(Clone, Copy)]
-pub enum Dither {
-    /// Differs from surface to surface (Wyman and McGuire 2017), so that layers multiply.
+pub const METHOD: MethodEntry = MethodEntry {
+    options: &[&PATTERN],
+    tune_space: || TuneSpace {
+        needs_filtering: true,
+        ..TuneSpace::new(vec![Knob::of(PATTERN.each(&[Bayer4, GradientNoise, Hashed]))])
+    },
+    ..MethodEntry::new(
+        "dither",
+        "casts a full shadow in a fraction of the texels",
+        Constructor::Map(|input| MapMethod::depth_only(input.options.get(&PATTERN))),
+    )
+};
+
+pub const PATTERN: OptionKey<OneOf<DitherPattern>> = OptionKey::new(
+    "pattern",
+    OneOf(&[("hashed", Hashed), ("bayer4", Bayer4), ("bayer8", Bayer8), ("noise", GradientNoise)]),
     Hashed,
-    /// A matrix whose side is 2 to this power.
-    Bayer(u32),
-    Noise,
+    "dither pattern",
+);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum DitherPattern {
+    /// Hashed alpha testing (Wyman and McGuire 2017). It differs between surfaces, so that layers multiply.
+    Hashed,
+    Bayer4,
+    Bayer8,
+    GradientNoise,
 }
 
-impl Dither {
-    pub fn new(options: &Options) -> Self {
-        match options.word(&keys::PATTERN) {
-            "bayer4" => Self::Bayer(2),
-            "bayer8" => Self::Bayer(3),
-            "noise" => Self::Noise,
-            _ => Self::Hashed,
-        }
-    }
-}
-
-impl ShadowMethod for Dither {
-    type Value = ();
-
-    fn casting(&self, _: Translucency) -> Casting {
-        Casting::Clipped
-    }
-
+impl DepthShader for DitherPattern {
     #[inline]
-    fn keeps(&self, fragment: &Fragment) -> bool {
-        let threshold = match *self {
-            Self::Hashed => fragment.random(),
-            Self::Bayer(bits) => (bayer_rank(fragment.texel(), bits) as f32 + 0.5) / (1 << (2 * bits)) as f32,
-            Self::Noise => gradient_noise(fragment.texel()),
+    fn writes_depth(&self, fragment: &Fragment) -> bool {
+        let bayer = |bits: u32| (bayer_rank(fragment.texel(), bits) as f32 + 0.5) / (1 << (2 * bits)) as f32;
+        let threshold = match self {
+            Hashed => fragment.random(),
+            Bayer4 => bayer(2),
+            Bayer8 => bayer(3),
+            GradientNoise => gradient_noise(fragment.texel()),
         };
         fragment.opacity() > threshold
     }
 }
 
+/// An entry of the ordered-dither matrix (Bayer 1973) whose side is 2 to the power `bits`.
 #[inline]
 fn bayer_rank([x, y]: [usize; 2], bits: u32) -> usize {
     (0..bits).fold(0, |rank, bit| 4 * rank + 2 * ((x ^ y) >> bit & 1) + (y >> bit & 1))

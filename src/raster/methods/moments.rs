@@ -1,55 +1,74 @@
 //! `moments`: transmittance bounded by four power moments of absorbance (Münstermann et al. 2018).
 
-use super::{channels, per_channel};
-use crate::raster::lookup::Lookup;
-use crate::raster::method::{Fragment, ShadowMethod, absorbance};
-use crate::raster::options::{self as keys, Options};
+use super::channels::{CHANNELS, channels_knob, per_channel};
+use super::entry::{Constructor, MethodEntry};
+use super::tune_space::TuneSpace;
+use crate::raster::caster::absorbance;
+use crate::raster::options::{OptionKey, OptionValues, RealRange};
+use crate::raster::rasterizer::Fragment;
+use crate::raster::technique::{Lookup, MapMethod, ShadowMethod};
+
+pub const METHOD: MethodEntry = MethodEntry {
+    options: &[&MOMENT_BIAS, &OVERESTIMATION, &CHANNELS],
+    tune_space: || TuneSpace::new(vec![channels_knob()]),
+    ..MethodEntry::new(
+        "moments",
+        "adds to four power moments of absorbance over depth",
+        Constructor::Map(|input| MapMethod::with_map(Moments::new(input.options))),
+    )
+};
+
+const MOMENT_BIAS: OptionKey<RealRange> =
+    OptionKey::new("moment_bias", RealRange(0.0, 1.0), 5e-7, "bias against rounding error; more blurs in depth");
+const OVERESTIMATION: OptionKey<RealRange> =
+    OptionKey::new("overestimation", RealRange(0.0, 1.0), 0.25, "0 takes the lower bound on absorbance, 1 the upper");
 
 /// The sums of absorbance × zᵏ for k from 0 to 4, with z from −1 to 1.
-type Sums = [f32; 5];
+type MomentSums = [f32; 5];
 
-pub struct Moments {
+struct Moments {
     channels: usize,
     bias: f64,
     overestimation: f64,
 }
 
-/// What the moments are pulled toward, to keep their Hankel matrix positive definite.
-const SAFE_MOMENTS: [f64; 4] = [0.0, 0.375, 0.0, 0.375];
-/// Less total absorbance than this has no shape worth finding.
+/// The moments are biased toward these, to keep their Hankel matrix positive definite.
+const BIAS_MOMENTS: [f64; 4] = [0.0, 0.375, 0.0, 0.375];
+/// A total absorbance below this counts as none.
 const NEGLIGIBLE: f32 = 1e-5;
 
 impl Moments {
-    pub fn new(options: &Options) -> Self {
-        let [bias, overestimation] = [keys::MOMENT_BIAS, keys::OVERESTIMATION].map(|key| options.number(&key).into());
-        Self { channels: channels(options), bias, overestimation }
+    fn new(options: &OptionValues) -> Self {
+        let [bias, overestimation] = [MOMENT_BIAS, OVERESTIMATION].map(|key| options.get(&key).into());
+        Self { channels: options.get(&CHANNELS), bias, overestimation }
     }
 
     #[inline]
-    fn transmittance(&self, sums: &Sums, depth: f32) -> f32 {
+    fn transmittance(&self, sums: &MomentSums, depth: f32) -> f32 {
         if sums[0] < NEGLIGIBLE {
             return 1.0;
         }
-        let moment = |k: usize| f64::from(sums[k + 1] / sums[0]) * (1.0 - self.bias) + SAFE_MOMENTS[k] * self.bias;
+        let moment = |k: usize| f64::from(sums[k + 1] / sums[0]) * (1.0 - self.bias) + BIAS_MOMENTS[k] * self.bias;
         let (moments, z) = ([0, 1, 2, 3].map(moment), 2.0 * f64::from(depth) - 1.0);
-        // With no bias one layer makes the matrix singular, and is then at the mean.
-        let share = Some(self.share_before(moments, z)).filter(|share| share.is_finite());
-        (-sums[0] * share.unwrap_or(f64::from(moments[0] < z)).clamp(0.0, 1.0) as f32).exp()
+        // With no bias, a single layer makes the matrix singular. That layer lies at the mean depth.
+        let fraction = Some(self.fraction_before(moments, z)).filter(|fraction| fraction.is_finite());
+        (-sums[0] * fraction.unwrap_or(f64::from(moments[0] < z)).clamp(0.0, 1.0) as f32).exp()
     }
 
-    /// Puts all absorbance on `z` and two other depths so that the moments hold, and sums what is before `z`.
+    /// The fraction of absorbance in front of `z`, by the Hamburger reconstruction (Peters and Klein 2015): the moments
+    /// are matched by three impulses, one of them at `z`.
     #[inline]
-    fn share_before(&self, [m1, m2, m3, m4]: [f64; 4], z: f64) -> f64 {
+    fn fraction_before(&self, [m1, m2, m3, m4]: [f64; 4], z: f64) -> f64 {
         // Solves H·c = (1, z, z²) by eliminating the first row and column, then the second.
         let (variance, skew, rest) = (m2 - m1 * m1, m3 - m1 * m2, m4 - m2 * m2);
         let ratio = skew / variance;
         let c2 = (z * z - m2 - ratio * (z - m1)) / (rest - ratio * skew);
         let c1 = (z - m1) / variance - ratio * c2;
         let c0 = 1.0 - c1 * m1 - c2 * m2;
-        // The roots of c₀ + c₁z + c₂z², in the form that does not cancel.
+        // The roots of c₀ + c₁z + c₂z², in the form that avoids cancellation.
         let q = -0.5 * (c1 + (c1 * c1 - 4.0 * c0 * c2).sqrt().copysign(c1));
         let (first, second) = (c0 / q, (q / c2).clamp(-1e12, 1e12));
-        // A depth's weight is the mean of the parabola that is 1 there and 0 at the other two.
+        // A depth's weight is the expectation of the Lagrange polynomial that is 1 there and 0 at the other two.
         let weight = |at: f64, a: f64, b: f64| (m2 - (a + b) * m1 + a * b) / ((at - a) * (at - b));
         let if_before = |at: f64, other: f64| if at < z { weight(at, other, z) } else { 0.0 };
         self.overestimation * weight(z, first, second) + if_before(first, second) + if_before(second, first)
@@ -57,14 +76,14 @@ impl Moments {
 }
 
 impl ShadowMethod for Moments {
-    type Value = Sums;
+    type Value = MomentSums;
 
-    fn clear(&self) -> Vec<Sums> {
+    fn clear(&self) -> Vec<MomentSums> {
         vec![[0.0; 5]; self.channels]
     }
 
     #[inline]
-    fn blend(&self, texel: &mut [Sums], fragment: &Fragment) {
+    fn blend(&self, texel: &mut [MomentSums], fragment: &Fragment) {
         let z = 2.0 * fragment.depth() - 1.0;
         let powers = [1.0, z, z * z, z * z * z, z * z * z * z];
         for (sums, amount) in texel.iter_mut().zip(absorbance(fragment.transmittance_in(self.channels)).to_array()) {
@@ -73,13 +92,13 @@ impl ShadowMethod for Moments {
     }
 
     /// The mean depth of the absorbance.
-    fn blocker_depth(&self, texel: &[Sums]) -> Option<f32> {
+    fn blocker_depth(&self, texel: &[MomentSums]) -> Option<f32> {
         let [total, first] = [0, 1].map(|k| texel.iter().map(|sums| sums[k]).sum::<f32>());
         (total >= NEGLIGIBLE).then(|| (first / total + 1.0) / 2.0)
     }
 
     #[inline]
-    fn visibility(&self, lookup: &Lookup<Sums>) -> [f32; 3] {
+    fn visibility(&self, lookup: &Lookup<MomentSums>) -> [f32; 3] {
         let mut filtered = [[0.0; 5]; 3];
         lookup.each(|texel, weight, _| {
             let pairs = filtered.as_flattened_mut().iter_mut().zip(texel.as_flattened());
@@ -94,28 +113,28 @@ mod tests {
     use super::super::testing::{assert_near, texel};
     use super::*;
 
-    /// What passes 50% sheets at `sheets`, with depths from −1 to 1.
-    fn passed(options: &str, sheets: &[f32], z: f32) -> [f32; 3] {
-        let method = Moments::new(&Options::split(options).unwrap());
-        let texel = texel(&method, &sheets.iter().map(|z| ((z + 1.0) / 2.0, 0.5)).collect::<Vec<_>>());
+    /// The visibility at `z` behind 50% layers, with depths from −1 to 1.
+    fn visibility(options: &str, layers: &[f32], z: f32) -> [f32; 3] {
+        let method = Moments::new(&OptionValues::split(options, "").unwrap());
+        let texel = texel(&method, &layers.iter().map(|z| ((z + 1.0) / 2.0, 0.5)).collect::<Vec<_>>());
         per_channel(3, |channel| method.transmittance(&texel[channel], (z + 1.0) / 2.0))
     }
 
     #[test]
     fn two_layers_are_exact() {
         for (z, expected) in [(-0.9, 1.0), (0.0, 0.5), (0.1, 0.5), (0.9, 0.25)] {
-            assert_near(passed("", &[-0.5, 0.5], z), expected, 0.001);
+            assert_near(visibility("", &[-0.5, 0.5], z), expected, 0.001);
         }
     }
 
     #[test]
     fn three_layers_leak() {
-        assert_near(passed("", &[-0.5, 0.0, 0.5], -0.25), 0.618, 0.001);
+        assert_near(visibility("", &[-0.5, 0.0, 0.5], -0.25), 0.618, 0.001);
     }
 
     #[test]
     fn a_singular_matrix_gives_the_layer_and_not_nan() {
-        assert_near(passed("moment_bias=0", &[0.5], 1.0), 0.5, 0.001);
-        assert_near(passed("moment_bias=0", &[0.5], 0.0), 1.0, 0.001);
+        assert_near(visibility("moment_bias=0", &[0.5], 1.0), 0.5, 0.001);
+        assert_near(visibility("moment_bias=0", &[0.5], 0.0), 1.0, 0.001);
     }
 }

@@ -1,14 +1,8 @@
 //! `none`: translucent surfaces are left out of the depth map.
 
-use crate::raster::method::{Casting, ShadowMethod, Translucency};
+use super::entry::{Constructor, MethodEntry};
+use crate::raster::rasterizer::Casting;
+use crate::raster::technique::MapMethod;
 
-#[derive(Clone, Copy)]
-pub struct NoShadow;
-
-impl ShadowMethod for NoShadow {
-    type Value = ();
-
-    fn casting(&self, _: Translucency) -> Casting {
-        Casting::Nothing
-    }
-}
+pub const METHOD: MethodEntry =
+    MethodEntry::new("none", "casts nothing", Constructor::Map(|_| MapMethod::depth_only(Casting::Nothing)));

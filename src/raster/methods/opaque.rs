@@ -1,14 +1,8 @@
-//! `opaque`: the plain shadow map (Williams 1978), with translucent surfaces drawn whole.
+//! `opaque`: the plain shadow map (Williams 1978), with translucent surfaces drawn as opaque ones.
 
-use crate::raster::method::{Casting, ShadowMethod, Translucency};
+use super::entry::{Constructor, MethodEntry};
+use crate::raster::rasterizer::Casting;
+use crate::raster::technique::MapMethod;
 
-#[derive(Clone, Copy)]
-pub struct Opaque;
-
-impl ShadowMethod for Opaque {
-    type Value = ();
-
-    fn casting(&self, _: Translucency) -> Casting {
-        Casting::Whole
-    }
-}
+pub const METHOD: MethodEntry =
+    MethodEntry::new("opaque", "casts a full shadow", Constructor::Map(|_| MapMethod::depth_only(Casting::Whole)));

@@ -1,23 +1,28 @@
 //! `transmittance`: each fragment multiplies an 8-bit grey map.
 
-use super::colored::{Colored, Texel};
-use crate::raster::lookup::Lookup;
-use crate::raster::method::{Fragment, ShadowMethod};
-use crate::raster::options::Options;
+use super::colored::{self, ColorTexel, Colored};
+use super::entry::{Constructor, MethodEntry, MethodInput};
+use crate::raster::rasterizer::Fragment;
+use crate::raster::technique::{Lookup, MapMethod, ShadowMethod};
 
-/// It is kept and read as a coloured map whose channels are all the same.
-pub struct Transmittance(Colored);
+pub const METHOD: MethodEntry = MethodEntry {
+    name: "transmittance",
+    summary: "multiplies an 8-bit grey map",
+    constructor: Constructor::Map(build),
+    ..colored::METHOD
+};
 
-impl Transmittance {
-    pub fn new(options: &Options) -> Self {
-        Self(Colored::new(options))
-    }
+fn build(input: MethodInput) -> MapMethod {
+    MapMethod::with_map(GreyMap(Colored { keeps_depth: input.options.get(&colored::DEPTH) }))
 }
 
-impl ShadowMethod for Transmittance {
-    type Value = Texel;
+/// It is stored and read as a coloured map whose channels are equal.
+struct GreyMap(Colored);
 
-    fn clear(&self) -> Vec<Texel> {
+impl ShadowMethod for GreyMap {
+    type Value = ColorTexel;
+
+    fn clear(&self) -> Vec<ColorTexel> {
         self.0.clear()
     }
 
@@ -27,16 +32,16 @@ impl ShadowMethod for Transmittance {
     }
 
     #[inline]
-    fn blend(&self, texel: &mut [Texel], fragment: &Fragment) {
+    fn blend(&self, texel: &mut [ColorTexel], fragment: &Fragment) {
         texel[0].multiply([1.0 - fragment.opacity(); 3], fragment.depth());
     }
 
-    fn blocker_depth(&self, texel: &[Texel]) -> Option<f32> {
+    fn blocker_depth(&self, texel: &[ColorTexel]) -> Option<f32> {
         self.0.blocker_depth(texel)
     }
 
     #[inline]
-    fn visibility(&self, lookup: &Lookup<Texel>) -> [f32; 3] {
+    fn visibility(&self, lookup: &Lookup<ColorTexel>) -> [f32; 3] {
         self.0.visibility(lookup)
     }
 }

@@ -1,33 +1,36 @@
-//! The coloured map as Wicked Engine has it: half floats, depth-tested, and multiplied with the opaque shadow.
+//! Wicked Engine's `colored`: half floats, depth-tested, and multiplied with the opaque shadow.
+//!
+//! It is not in the registry. The engine's profile substitutes it for the registered method.
 
-use super::nearest;
-use crate::raster::lookup::Lookup;
-use crate::raster::method::{Fragment, ShadowMethod};
-use crate::raster::options::{self as keys, Options};
+use super::entry::{Constructor, MethodEntry};
+use super::{colored, depth16};
+use crate::raster::rasterizer::Fragment;
+use crate::raster::technique::{Lookup, MapMethod, ShadowMethod};
 use half::f16;
 
-pub struct Wicked {
+pub const METHOD: MethodEntry = MethodEntry {
+    constructor: Constructor::Map(|input| {
+        MapMethod::with_map(Wicked { tests_depth: input.options.get(&colored::DEPTH) })
+    }),
+    ..colored::METHOD
+};
+
+struct Wicked {
     tests_depth: bool,
 }
 
-/// The colour is rounded as a half float would be, but kept ready to filter.
+/// The colour is rounded to half precision, but stored as `f32` for faster filtering.
 #[derive(Clone, Copy)]
-pub struct Texel {
+struct WickedTexel {
     color: [f32; 3],
     depth: u16,
 }
 
-impl Wicked {
-    pub fn new(options: &Options) -> Self {
-        Self { tests_depth: options.is_on(&keys::DEPTH) }
-    }
-}
-
 impl ShadowMethod for Wicked {
-    type Value = Texel;
+    type Value = WickedTexel;
 
-    fn clear(&self) -> Vec<Texel> {
-        vec![Texel { color: [1.0; 3], depth: nearest::CLEAR }]
+    fn clear(&self) -> Vec<WickedTexel> {
+        vec![WickedTexel { color: [1.0; 3], depth: depth16::CLEAR }]
     }
 
     /// RGBA16F, with the depth in alpha.
@@ -35,25 +38,26 @@ impl ShadowMethod for Wicked {
         8
     }
 
-    /// The colour multiplies all the light, even what misses the surface.
+    /// The colour multiplies all the light, including the fraction that alpha lets by.
     #[inline]
-    fn blend(&self, texel: &mut [Texel], fragment: &Fragment) {
-        let (texel, sheet) = (&mut texel[0], fragment.sheet);
-        if !fragment.is_hidden() && sheet.coverage > 0.0 {
-            let passed = sheet.tint * (1.0 - sheet.coverage * (1.0 - sheet.glass));
-            texel.color = [0, 1, 2].map(|channel| f16::from_f32(texel.color[channel] * passed[channel]).to_f32());
-            nearest::write(&mut texel.depth, fragment.depth());
+    fn blend(&self, texel: &mut [WickedTexel], fragment: &Fragment) {
+        let (texel, material) = (&mut texel[0], fragment.material);
+        if !fragment.is_hidden() && material.coverage > 0.0 {
+            let transmittance = material.tint * (1.0 - material.coverage * (1.0 - material.transmission));
+            texel.color =
+                [0, 1, 2].map(|channel| f16::from_f32(texel.color[channel] * transmittance[channel]).to_f32());
+            depth16::write(&mut texel.depth, fragment.depth());
         }
     }
 
-    fn blocker_depth(&self, texel: &[Texel]) -> Option<f32> {
-        nearest::depth(texel[0].depth).filter(|_| self.tests_depth)
+    fn blocker_depth(&self, texel: &[WickedTexel]) -> Option<f32> {
+        depth16::depth(texel[0].depth).filter(|_| self.tests_depth)
     }
 
     #[inline]
-    fn visibility(&self, lookup: &Lookup<Texel>) -> [f32; 3] {
+    fn visibility(&self, lookup: &Lookup<WickedTexel>) -> [f32; 3] {
         lookup.attenuate(|texel, depth| {
-            if !self.tests_depth || nearest::is_before(texel[0].depth, depth) { texel[0].color } else { [1.0; 3] }
+            if !self.tests_depth || depth16::is_before(texel[0].depth, depth) { texel[0].color } else { [1.0; 3] }
         })
     }
 }

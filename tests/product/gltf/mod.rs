@@ -4,6 +4,6 @@ mod compression;
 mod export;
 mod geometry;
 mod materials;
-mod model;
+pub mod model;
 mod refusals;
 mod rig;

@@ -1,0 +1,172 @@
+//! The options that all shadow maps share, and the field of [`PipelineSettings`] that each one sets.
+
+use super::options::{
+    AnyOption, Assignment, BOOLEAN, Domain, IntRange, OneOf, OptionKey, OptionValues, OptionalReal, RealRange,
+    SplitList, Splits,
+};
+use super::settings::{CullMode, DepthFormat, FilterKind, MipMode, PipelineSettings, ShadowedLights};
+use crate::error::{Error, Result};
+use crate::limits;
+
+const DEFAULT: PipelineSettings = PipelineSettings::DEFAULT;
+const BIAS: RealRange = RealRange(0.0, 1000.0);
+
+pub const RESOLUTION: OptionKey<IntRange> = OptionKey::new(
+    "resolution",
+    IntRange(8, limits::MAP_SIDE),
+    DEFAULT.resolution,
+    "side of a cascade, spot map or cube face, in texels",
+);
+pub const FILTER: OptionKey<OneOf<FilterKind>> = OptionKey::new(
+    "filter",
+    OneOf(&[("hard", FilterKind::Hard), ("pcf", FilterKind::Pcf), ("pcss", FilterKind::Pcss)]),
+    DEFAULT.filter.kind,
+    "shadow filter",
+);
+pub const KERNEL: OptionKey<OneOf<usize>> = OptionKey::new(
+    "kernel",
+    OneOf(&[("3", 3), ("5", 5), ("7", 7)]),
+    DEFAULT.filter.kernel,
+    "width of the PCF kernel, in texels",
+);
+pub const CASCADES: OptionKey<IntRange> =
+    OptionKey::new("cascades", IntRange(1, Splits::MAX + 1), DEFAULT.fit.cascades, "cascades for each sun");
+pub const SPLITS: OptionKey<SplitList> =
+    OptionKey::new("splits", SplitList, DEFAULT.fit.splits, "cascade splits, as fractions of the distance");
+pub const DISTANCE: OptionKey<OptionalReal> = OptionKey::new(
+    "distance",
+    OptionalReal::metres("fitted"),
+    DEFAULT.fit.distance,
+    "a sun's shadow distance from the camera",
+);
+pub const EXTENT: OptionKey<OptionalReal> = OptionKey::new(
+    "extent",
+    OptionalReal::metres("view"),
+    DEFAULT.fit.extent,
+    "width of a fixed sun map, centred on the origin",
+);
+pub const SNAP: OptionKey<OneOf<bool>> =
+    OptionKey::new("snap", BOOLEAN, DEFAULT.fit.snap, "snap a sun's maps to whole texels");
+pub const DEPTH_BIAS: OptionKey<RealRange> =
+    OptionKey::new("depth_bias", BIAS, DEFAULT.bias.depth, "caster offset away from the light, in texels");
+pub const NORMAL_BIAS: OptionKey<RealRange> =
+    OptionKey::new("normal_bias", BIAS, DEFAULT.bias.normal, "caster offset against the normal, in texels");
+pub const SLOPE_BIAS: OptionKey<RealRange> =
+    OptionKey::new("slope_bias", BIAS, DEFAULT.bias.slope, "slope-scaled depth bias");
+pub const DEPTH_FORMAT: OptionKey<OneOf<DepthFormat>> = OptionKey::new(
+    "depth_format",
+    OneOf(&[("d16", DepthFormat::Unorm16), ("d24", DepthFormat::Unorm24), ("d32f", DepthFormat::Float32)]),
+    DEFAULT.depth_format,
+    "format of the depth map",
+);
+pub const MIPS: OptionKey<OneOf<MipMode>> = OptionKey::new(
+    "mips",
+    OneOf(&[("off", MipMode::Off), ("box", MipMode::Box), ("coverage", MipMode::Coverage)]),
+    DEFAULT.mips.mode,
+    "mipmapping of casters' textures",
+);
+pub const MIP_BIAS: OptionKey<RealRange> =
+    OptionKey::new("mip_bias", RealRange(-16.0, 16.0), DEFAULT.mips.bias, "added to the mip level");
+pub const CULL: OptionKey<OneOf<CullMode>> = OptionKey::new(
+    "cull",
+    OneOf(&[
+        ("none", CullMode::None),
+        ("back", CullMode::Back),
+        ("front", CullMode::Front),
+        ("material", CullMode::MaterialBack),
+        ("material-front", CullMode::MaterialFront),
+    ]),
+    DEFAULT.casters.cull,
+    "face culling; the last two spare double-sided materials",
+);
+pub const SHADOWS: OptionKey<OneOf<ShadowedLights>> = OptionKey::new(
+    "shadows",
+    OneOf(&[
+        ("all", ShadowedLights::All),
+        ("sun", ShadowedLights::Suns),
+        ("lamps", ShadowedLights::Lamps),
+        ("off", ShadowedLights::None),
+    ]),
+    DEFAULT.lights,
+    "the lights that cast shadows",
+);
+pub const SLICES: OptionKey<IntRange> =
+    OptionKey::new("slices", IntRange(1, 256), DEFAULT.casters.slices, "slices through a heterogeneous medium");
+
+const BINDINGS: &[&dyn AnyBinding] = &[
+    &Binding(&RESOLUTION, |settings| &mut settings.resolution),
+    &Binding(&FILTER, |settings| &mut settings.filter.kind),
+    &Binding(&KERNEL, |settings| &mut settings.filter.kernel),
+    &Binding(&CASCADES, |settings| &mut settings.fit.cascades),
+    &Binding(&SPLITS, |settings| &mut settings.fit.splits),
+    &Binding(&DISTANCE, |settings| &mut settings.fit.distance),
+    &Binding(&EXTENT, |settings| &mut settings.fit.extent),
+    &Binding(&SNAP, |settings| &mut settings.fit.snap),
+    &Binding(&DEPTH_BIAS, |settings| &mut settings.bias.depth),
+    &Binding(&NORMAL_BIAS, |settings| &mut settings.bias.normal),
+    &Binding(&SLOPE_BIAS, |settings| &mut settings.bias.slope),
+    &Binding(&DEPTH_FORMAT, |settings| &mut settings.depth_format),
+    &Binding(&MIPS, |settings| &mut settings.mips.mode),
+    &Binding(&MIP_BIAS, |settings| &mut settings.mips.bias),
+    &Binding(&CULL, |settings| &mut settings.casters.cull),
+    &Binding(&SHADOWS, |settings| &mut settings.lights),
+    &Binding(&SLICES, |settings| &mut settings.casters.slices),
+];
+
+/// An option and the field that it sets.
+struct Binding<D: Domain + 'static>(&'static OptionKey<D>, fn(&mut PipelineSettings) -> &mut D::Value);
+
+trait AnyBinding {
+    fn key(&self) -> &'static dyn AnyOption;
+    fn read(&self, settings: PipelineSettings) -> Assignment;
+    fn write(&self, settings: &mut PipelineSettings, options: &OptionValues);
+}
+
+impl<D: Domain> AnyBinding for Binding<D> {
+    fn key(&self) -> &'static dyn AnyOption {
+        self.0
+    }
+
+    fn read(&self, mut settings: PipelineSettings) -> Assignment {
+        self.0.set(*self.1(&mut settings))
+    }
+
+    fn write(&self, settings: &mut PipelineSettings, options: &OptionValues) {
+        *self.1(settings) = options.get(self.0);
+    }
+}
+
+pub fn shared_options() -> impl Iterator<Item = &'static dyn AnyOption> {
+    BINDINGS.iter().map(|binding| binding.key())
+}
+
+/// The options that turn the default settings into `settings`.
+pub fn non_default(settings: &PipelineSettings) -> Vec<Assignment> {
+    let changed = BINDINGS.iter().filter(|binding| binding.read(*settings) != binding.read(DEFAULT));
+    changed.map(|binding| binding.read(*settings)).collect()
+}
+
+/// Sets every field of `settings` that has an option from the validated `options`.
+pub fn apply(mut settings: PipelineSettings, options: &OptionValues) -> PipelineSettings {
+    BINDINGS.iter().for_each(|binding| binding.write(&mut settings, options));
+    settings
+}
+
+/// Adds to `options` what the user's `overrides` imply: `kernel` selects PCF, and `splits` set the cascade count.
+pub fn add_implied(options: &mut OptionValues, overrides: &OptionValues) -> Result<()> {
+    if overrides.contains(KERNEL.name) && !overrides.contains(FILTER.name) {
+        options.assign(FILTER.set(FilterKind::Pcf));
+    }
+    let Some(splits) = options.get(&SPLITS) else { return Ok(()) };
+    let (implied, cascades) = (splits.cascades(), options.get(&CASCADES));
+    match (overrides.contains(SPLITS.name), overrides.contains(CASCADES.name)) {
+        _ if implied == cascades => {}
+        (true, true) => {
+            let error = Error::new(format!("these splits make {implied} cascades, not {cascades}"));
+            return Err(error.with_fix("give one split fewer than there are cascades"));
+        }
+        (true, false) => options.assign(CASCADES.set(implied)),
+        (false, _) => options.assign(SPLITS.set(None)),
+    }
+    Ok(())
+}

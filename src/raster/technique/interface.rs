@@ -1,0 +1,56 @@
+//! The traits that every real-time method is reached through.
+
+use super::context::RasterContext;
+use crate::error::Result;
+use crate::images::Image;
+use crate::raster::cost::Cost;
+use crate::raster::gbuffer::{GBuffer, ReceiverBounds, ShadingPoints};
+use glam::Vec3;
+use serde::Serialize;
+
+/// A method with its options, independent of any scene.
+pub trait Technique: Send + Sync {
+    /// The bytes that it adds to each texel of the depth map. `None` if it draws no shadow maps.
+    fn own_texel_bytes(&self) -> Option<usize>;
+
+    /// Does the work that all lights share.
+    fn prepare<'a>(&'a self, context: &'a RasterContext<'a>) -> Box<dyn ShadowRenderer + 'a>;
+}
+
+/// A technique prepared for one scene. It takes the lights in turn, and accumulates their cost.
+pub trait ShadowRenderer {
+    /// For each pixel, the sum over its `points` of weight × (1 − visibility) toward the light with index `light`.
+    /// Shadow maps are fitted to `bounds`.
+    fn occlusion(&mut self, light: usize, points: ShadingPoints, bounds: &ReceiverBounds) -> Vec<Vec3>;
+
+    /// The work of the lights so far, and the memory of all lights.
+    fn cost(&self) -> Cost;
+
+    /// A warning about the lights so far.
+    fn warning(&self) -> Option<String> {
+        None
+    }
+
+    /// Passes `sink` an image of each of its maps. `shadow` is its shadow pass over `gbuffer`.
+    fn debug_views(&self, _gbuffer: &GBuffer, _shadow: &Image, _sink: ImageSink) -> Result<Vec<MapInfo>> {
+        Ok(Vec::new())
+    }
+}
+
+/// Receives an image and its name.
+pub type ImageSink<'a> = &'a mut dyn FnMut(&str, Image) -> Result<()>;
+
+/// The projection of one shadow map, in world space.
+#[derive(Debug, Serialize)]
+pub struct MapInfo {
+    pub name: String,
+    pub resolution: usize,
+    pub perspective: bool,
+    pub origin: [f64; 3],
+    /// Right, down, and away from the light.
+    pub axes: [[f32; 3]; 3],
+    /// In metres; in perspective, at one metre from the light.
+    pub width: f32,
+    pub near: f32,
+    pub far: f32,
+}

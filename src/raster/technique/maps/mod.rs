@@ -1,0 +1,18 @@
+//! Shadow mapping (Williams 1978). For each light, `fit` places the maps and `selection` assigns the receivers to
+//! them. `pipeline` then draws each map and filters it (`lookup`, `pcss`) through a [`ShadowMethod`].
+
+mod debug;
+mod fit;
+mod lookup;
+mod method;
+mod pcss;
+mod pipeline;
+mod readback;
+mod renderer;
+mod selection;
+mod setup;
+
+pub use lookup::Lookup;
+pub use method::ShadowMethod;
+pub use renderer::{Attenuation, MapMethod, MapRenderer, MapTechnique};
+pub use setup::ShadowSetup;

@@ -1,0 +1,185 @@
+//! Shadow mapping as a [`Technique`]: it takes each light through fitting, selection, drawing and filtering.
+
+use super::debug::{map_info, selection_view};
+use super::fit::MapFitter;
+use super::method::ShadowMethod;
+use super::pipeline::{FilterPass, MapPipeline};
+use super::selection::{CascadeSelection, SelectionStats};
+use super::setup::ShadowSetup;
+use crate::error::Result;
+use crate::images::Image;
+use crate::light::EmitterShape;
+use crate::raster::cost::Cost;
+use crate::raster::gbuffer::{GBuffer, ReceiverBounds, ShadingPoints};
+use crate::raster::pipeline_options::{DISTANCE, EXTENT};
+use crate::raster::rasterizer::{DepthShader, FragmentStage, ShadowView, TileMask};
+use crate::raster::technique::context::RasterContext;
+use crate::raster::technique::interface::{ImageSink, MapInfo, ShadowRenderer, Technique};
+use glam::Vec3;
+use std::sync::Arc;
+
+/// The bytes that one texture read can fetch: four 32-bit channels.
+const BYTES_PER_READ: usize = 16;
+
+/// How one method treats translucent casters within the shadow-map pipeline.
+#[derive(Clone)]
+pub struct MapMethod {
+    shader: Arc<dyn DepthShader>,
+    own_map: Option<Arc<dyn MapPipeline>>,
+}
+
+impl MapMethod {
+    /// A method that only decides which fragments write the opaque depth map.
+    pub fn depth_only(shader: impl DepthShader + 'static) -> Self {
+        Self { shader: Arc::new(shader), own_map: None }
+    }
+
+    /// A method with texels and a lookup of its own.
+    pub fn with_map(method: impl ShadowMethod + 'static) -> Self {
+        let method = Arc::new(method);
+        Self { shader: method.clone(), own_map: Some(method) }
+    }
+
+    pub fn has_map(&self) -> bool {
+        self.own_map.is_some()
+    }
+}
+
+/// The lookup of the opaque depth map alone.
+struct DepthOnly;
+
+impl ShadowMethod for DepthOnly {
+    type Value = ();
+}
+
+pub struct MapTechnique {
+    /// For masked, blended and glass materials.
+    shaders: [Arc<dyn DepthShader>; 3],
+    pipeline: Arc<dyn MapPipeline>,
+}
+
+impl MapTechnique {
+    pub fn uniform(method: MapMethod) -> Self {
+        Self::per_material([method.clone(), method.clone(), method])
+    }
+
+    /// Takes the methods for masked, blended and glass materials. Those that have a map must be the same method.
+    pub fn per_material(methods: [MapMethod; 3]) -> Self {
+        let pipeline = methods.iter().find_map(|method| method.own_map.clone()).unwrap_or_else(|| Arc::new(DepthOnly));
+        Self { shaders: methods.map(|method| method.shader), pipeline }
+    }
+}
+
+impl Technique for MapTechnique {
+    fn own_texel_bytes(&self) -> Option<usize> {
+        Some(self.pipeline.texel_bytes())
+    }
+
+    fn prepare<'a>(&'a self, context: &'a RasterContext<'a>) -> Box<dyn ShadowRenderer + 'a> {
+        Box::new(MapRenderer::new(self, context))
+    }
+}
+
+/// A further factor of each shading point's visibility, from outside the maps.
+pub struct Attenuation {
+    pub transmittance: Vec<Vec3>,
+    /// The mean number of texture reads that it takes.
+    pub taps: f32,
+}
+
+pub struct MapRenderer<'a> {
+    technique: &'a MapTechnique,
+    context: &'a RasterContext<'a>,
+    fitter: MapFitter<'a>,
+    /// The passes, fragments and taps so far.
+    work: Cost,
+    stats: SelectionStats,
+    sun_stats: SelectionStats,
+}
+
+impl<'a> MapRenderer<'a> {
+    pub fn new(technique: &'a MapTechnique, context: &'a RasterContext<'a>) -> Self {
+        let (work, stats, sun_stats) = Default::default();
+        Self { technique, context, fitter: MapFitter::new(context), work, stats, sun_stats }
+    }
+
+    /// [`ShadowRenderer::occlusion`], with visibility further multiplied by what `attenuate` gives for the light.
+    pub fn attenuated_occlusion(
+        &mut self,
+        light: usize,
+        points: ShadingPoints,
+        bounds: &ReceiverBounds,
+        attenuate: &dyn Fn(&ShadowSetup) -> Option<Attenuation>,
+    ) -> Vec<Vec3> {
+        let (scene, filter, pipeline) = (self.context.scene, self.context.settings.filter, &self.technique.pipeline);
+        let (emitter, mut occlusion) = (&scene.emitters()[light], vec![Vec3::ZERO; points.pixel_count()]);
+        let Some(setup) = &self.fitter.fit(emitter, bounds) else { return occlusion };
+        let (selection, attenuation) = (&CascadeSelection::new(setup, points, filter.kind), attenuate(setup));
+        let transmittance = attenuation.as_ref().map(|attenuation| &attenuation.transmittance[..]);
+        let pass = FilterPass { setup, selection, points, filter, image_width: scene.sensor().width, transmittance };
+        // Only one map exists at a time, so that memory does not grow with cascades, faces or lights.
+        for (index, view) in (0..).zip(&setup.views) {
+            let stage = self.fragment_stage(view);
+            self.work.fragments = self.work.fragments.plus(pipeline.render_view(&stage, index, pass, &mut occlusion));
+            self.work.passes += stage.passes();
+        }
+        let textures = 1 + pipeline.texel_bytes().div_ceil(BYTES_PER_READ);
+        self.work.taps_per_pixel += (filter.taps() * textures) as f32 + attenuation.map_or(0.0, |it| it.taps);
+        self.stats = self.stats.plus(selection.stats);
+        if matches!(emitter.shape, EmitterShape::Sun { .. }) {
+            self.sun_stats = self.sun_stats.plus(selection.stats);
+        }
+        occlusion
+    }
+
+    fn fragment_stage<'v>(&self, view: &'v ShadowView) -> FragmentStage<'v>
+    where
+        'a: 'v,
+    {
+        let RasterContext { casters, settings, seed, .. } = self.context;
+        FragmentStage::new(casters, &self.technique.shaders, view, settings, *seed)
+    }
+}
+
+impl ShadowRenderer for MapRenderer<'_> {
+    fn occlusion(&mut self, light: usize, points: ShadingPoints, bounds: &ReceiverBounds) -> Vec<Vec3> {
+        self.attenuated_occlusion(light, points, bounds, &|_| None)
+    }
+
+    fn cost(&self) -> Cost {
+        let (texels, SelectionStats { covered, texel_sum, .. }) = (self.fitter.allocated_texels(), self.stats);
+        let depth_bytes = texels * self.context.settings.depth_format.bytes() as u64;
+        let translucent_bytes = texels * self.technique.pipeline.texel_bytes() as u64;
+        let texel_cm = (covered > 0).then(|| (100.0 * texel_sum / covered as f64) as f32);
+        Cost { bytes: depth_bytes + translucent_bytes, depth_bytes, translucent_bytes, texel_cm, ..self.work }
+    }
+
+    /// Warns of sunlit receivers that no map covers.
+    fn warning(&self) -> Option<String> {
+        let (SelectionStats { covered, uncovered, .. }, fit) = (self.sun_stats, self.context.settings.fit);
+        let (place, option) = match (fit.distance, fit.extent) {
+            _ if uncovered == 0 => return None,
+            (Some(distance), _) => (format!("past the shadow distance of {distance} m"), DISTANCE.name),
+            (_, extent) => (format!("outside the map's {} m square", extent?), EXTENT.name),
+        };
+        let percent = (100.0 * uncovered as f64 / (covered + uncovered) as f64).ceil();
+        Some(format!("{percent:.0}% of the receivers in view lie {place}, and get no shadow; raise `{option}`"))
+    }
+
+    fn debug_views(&self, gbuffer: &GBuffer, shadow: &Image, sink: ImageSink) -> Result<Vec<MapInfo>> {
+        let (scene, mut maps) = (self.context.scene, Vec::new());
+        for (light, emitter) in scene.emitters().iter().enumerate() {
+            let Some(setup) = self.fitter.fit(emitter, &gbuffer.direct_light(scene, light).bounds) else { continue };
+            sink(&format!("light{}-view", light + 1), selection_view(&setup, gbuffer, shadow))?;
+            for view in &setup.views {
+                let (name, mask) =
+                    (format!("light{}-{}", light + 1, view.name), TileMask::new(view.projection.resolution));
+                mask.mark_all();
+                let mut named_sink = |kind: &str, image| sink(&format!("{name}-{kind}"), image);
+                self.technique.pipeline.read_back(&self.fragment_stage(view), &mask, &mut named_sink)?;
+                maps.push(map_info(name, &view.projection, scene));
+            }
+        }
+        Ok(maps)
+    }
+}

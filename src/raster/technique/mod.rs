@@ -1,0 +1,13 @@
+//! The three ways to compute a shadow, behind one trait: shadow maps, voxels and rays.
+
+mod context;
+mod interface;
+mod maps;
+mod rays;
+mod voxels;
+
+pub use context::RasterContext;
+pub use interface::{ImageSink, MapInfo, ShadowRenderer, Technique};
+pub use maps::{Lookup, MapMethod, MapTechnique, ShadowMethod};
+pub use rays::RayTechnique;
+pub use voxels::{MarchMode, VoxelTechnique};
