@@ -210,7 +210,8 @@ fn decode_error(cause: exr::error::Error) -> Error {
 
 /// The headers, of which there is at least one, after checking their sizes against the limits.
 pub(super) fn headers(stream: Stream) -> Result<MetaData> {
-    let meta = exr::block::read(stream, false).map_err(decode_error)?.into_meta_data();
+    // `exr::block::read` wraps its stream likewise, so the header parser is compiled once.
+    let meta = MetaData::read_from_buffered(exr::io::Tracking::new(stream), false).map_err(decode_error)?;
     if meta.headers.is_empty() {
         return Err(Error::new("the EXR has no parts"));
     }
