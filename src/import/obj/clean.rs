@@ -72,13 +72,15 @@ impl LineCleaner {
         send: &mut dyn FnMut(String),
     ) -> Result<[usize; 3]> {
         let (mut block, mut totals, mut triangles) = (String::new(), [0; 3], 0);
+        // A triangle takes two bytes or more. They are counted here, so that tobj gets no faces of an oversized file.
+        let may_pass_limit = text.len() > 2 * limits::TRIANGLES;
         for statement in statements(text) {
             if let Some(kind) = vertex_kind(&statement) {
                 let had_colors = self.colors;
                 self.write_vertex(&statement, kind, &mut block)?;
                 layout.misaligned_colors |= self.colors != had_colors && totals[0] > 0;
                 totals[kind] += 1;
-            } else if matches!(statement.keyword(), "f" | "fo") {
+            } else if may_pass_limit && matches!(statement.keyword(), "f" | "fo") {
                 triangles += statement.words().count().saturating_sub(2);
                 limits::check(triangles, limits::TRIANGLES, "triangles or more")?;
             }
