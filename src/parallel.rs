@@ -57,7 +57,7 @@ pub fn ranges(count: usize, length: usize) -> impl Iterator<Item = Range<usize>>
     (0..count).step_by(length).map(move |start| start..count.min(start + length))
 }
 
-/// Runs two jobs, side by side if a thread is free.
+/// Runs two jobs, side by side if a thread is free. Otherwise `first` runs first, so `second` may wait for its output.
 pub fn join<A: Send, B: Send>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B + Send) -> (A, B) {
     let (jobs, results) = ((Mutex::new(Some(first)), Mutex::new(Some(second))), (Mutex::new(None), Mutex::new(None)));
     run(2, &|index| if index == 0 { put(&results.0, take(&jobs.0)()) } else { put(&results.1, take(&jobs.1)()) });

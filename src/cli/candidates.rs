@@ -67,7 +67,10 @@ pub fn candidates(methods: &[MethodList], images: &[ImageArg], size: [usize; 2])
     let methods = || methods.iter().flat_map(|methods| &methods.0);
     let count = methods().count() + images.len();
     if count > limits::METHODS {
-        return Err(Error::new(format!("there are {count} methods and images, and the limit is {}", limits::METHODS)));
+        return Err(Error::limit(format!(
+            "there are {count} methods and images, and the limit is {}",
+            limits::METHODS
+        )));
     }
     let mut candidates: Vec<Candidate> = Vec::new();
     let is_taken = |name: &str, candidates: &[Candidate]| candidates.iter().any(|candidate| candidate.name() == name);

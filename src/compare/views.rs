@@ -22,7 +22,7 @@ pub fn views(
 ) -> Result<Vec<View>> {
     let count = cameras.len().max(1) * suns.len().max(1);
     if count > limits::VIEWS {
-        return Err(Error::new(format!(
+        return Err(Error::limit(format!(
             "these cameras and suns make {count} views, and the limit is {}",
             limits::VIEWS
         )));

@@ -211,7 +211,8 @@ fn check_map_size(technique: &dyn Technique, settings: &PipelineSettings) -> Res
         return Ok(());
     }
     let message = format!("one map would take {} MiB, and the limit is {}", bytes >> 20, limits::MAP_BYTES >> 20);
-    Err(Error::new(message).with_fix(format!("lower `resolution` to {} or less", (limits::MAP_BYTES / texel).isqrt())))
+    Err(Error::limit(message)
+        .with_fix(format!("lower `resolution` to {} or less", (limits::MAP_BYTES / texel).isqrt())))
 }
 
 impl fmt::Display for MethodSpec {

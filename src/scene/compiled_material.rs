@@ -81,7 +81,7 @@ impl CompiledMaterial {
             material.name,
             limits::SMOKE_DEPTH
         );
-        Err(Error::new(message).with_fix("lower its `scattering`, or raise its `attenuation_distance`"))
+        Err(Error::limit(message).with_fix("lower its `scattering`, or raise its `attenuation_distance`"))
     }
 
     #[inline]

@@ -42,7 +42,7 @@ pub struct ObjLayout {
     pub misaligned_colors: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct LineCleaner {
     /// The most faces in a block. tobj welds the vertices of each block on its own.
     pub block_faces: usize,

@@ -2,20 +2,17 @@
 
 use super::clean::{LineCleaner, ObjLayout};
 use super::statement::statements;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::{limits, parallel};
 use std::io::{self, BufRead, Read};
 use std::sync::mpsc::{Receiver, channel};
 
 /// One mesh for each of the layout's blocks. Their positions are in range.
 pub fn parse(text: &str, block_faces: usize) -> Result<(ObjLayout, Vec<tobj::Mesh>)> {
-    let (mut layout, mut meshes) = attempt(text, LineCleaner { block_faces, ..LineCleaner::default() })?;
-    if layout.misaligned_colors {
-        (layout, meshes) = attempt(text, LineCleaner { block_faces, colors: true, ..LineCleaner::default() })?;
-    }
-    let meshes = meshes.map_err(|cause| {
-        let rescan = LineCleaner { block_faces, strict: true, ..LineCleaner::default() }.run(text, &mut drop);
-        rescan.err().unwrap_or_else(|| Error::new(cause.to_string()))
+    let cleaner = LineCleaner { block_faces, ..LineCleaner::default() };
+    let (layout, meshes) = load(text, cleaner).map_err(|error| match error.kind() {
+        ErrorKind::LimitExceeded => error,
+        _ => LineCleaner { strict: true, ..cleaner }.run(text, &mut drop).err().unwrap_or(error),
     })?;
     if parallel::map(&meshes, |mesh| in_range(&mesh.positions)).contains(&false) {
         return Err(first_bad_position(text).unwrap_or_else(|| Error::new("a vertex is out of range")));
@@ -27,7 +24,7 @@ pub fn in_range(values: &[f64]) -> bool {
     values.iter().all(|value| value.abs() <= limits::COORDINATE)
 }
 
-fn attempt(text: &str, cleaner: LineCleaner) -> Result<(ObjLayout, Result<Vec<tobj::Mesh>, tobj::LoadError>)> {
+fn load(text: &str, cleaner: LineCleaner) -> Result<(ObjLayout, Vec<tobj::Mesh>)> {
     let (sender, blocks) = channel();
     // The first job starts first and never waits, so this cannot deadlock on one thread.
     let (layout, loaded) = parallel::join(
@@ -38,7 +35,13 @@ fn attempt(text: &str, cleaner: LineCleaner) -> Result<(ObjLayout, Result<Vec<to
             tobj::load_obj_buf(&mut lines, &options, |_| Ok(Default::default()))
         },
     );
-    Ok((layout?, loaded.map(|(models, _)| models.into_iter().map(|model| model.mesh).collect())))
+    let layout = layout?;
+    if layout.misaligned_colors {
+        drop(loaded);
+        return load(text, LineCleaner { colors: true, ..cleaner });
+    }
+    let (models, _) = loaded.map_err(|cause| Error::new(cause.to_string()))?;
+    Ok((layout, models.into_iter().map(|model| model.mesh).collect()))
 }
 
 fn first_bad_position(text: &str) -> Option<Error> {
