@@ -74,14 +74,25 @@ impl GlbBuilder {
         });
         self.lists.into_iter().for_each(|(name, list)| root[name] = list.into());
         remove_nulls(&mut root);
-        let json = root.to_string().into_bytes();
-        // Three headers and the chunks' padding.
-        let length = u32::try_from(json.len() + self.binary.len() + 36)
-            .map_err(|_| Error::new("the scene is larger than the 4 GiB that a GLB can hold"))?;
-        let header = gltf::binary::Header { magic: *b"glTF", version: 2, length };
-        let glb = gltf::Glb { header, json: json.into(), bin: (!self.binary.is_empty()).then(|| self.binary.into()) };
-        glb.to_writer(file).map_err(|cause| Error::new(format!("cannot write it: {cause}")))
+        write_glb(file, root.to_string().into_bytes(), self.binary)
     }
+}
+
+/// A header, then each chunk's length, type and data, which is padded to a multiple of four bytes.
+fn write_glb(mut file: impl Write, mut json: Vec<u8>, mut binary: Vec<u8>) -> Result<()> {
+    json.resize(json.len().next_multiple_of(4), b' ');
+    binary.resize(binary.len().next_multiple_of(4), 0);
+    let chunks = [(b"JSON", json), (b"BIN\0", binary)];
+    let chunks = || chunks.iter().filter(|(_, data)| !data.is_empty());
+    let length = u32::try_from(12 + chunks().map(|(_, data)| 8 + data.len()).sum::<usize>())
+        .map_err(|_| Error::new("the scene is larger than the 4 GiB that a GLB can hold"))?;
+    let mut put = |bytes: &[u8]| file.write_all(bytes).map_err(|cause| Error::new(format!("cannot write it: {cause}")));
+    put([*b"glTF", 2u32.to_le_bytes(), length.to_le_bytes()].as_flattened())?;
+    for (kind, data) in chunks() {
+        put([(data.len() as u32).to_le_bytes(), **kind].as_flattened())?;
+        put(data)?;
+    }
+    Ok(())
 }
 
 fn remove_nulls(value: &mut Value) {

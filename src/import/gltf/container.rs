@@ -69,8 +69,21 @@ fn split_glb(bytes: &[u8]) -> Result<Chunks<'_>> {
     }
     let whole = bytes.get(..length).filter(|_| length >= GLB_HEADER_BYTES);
     let whole = whole.ok_or_else(|| cut_off(format!("its header says {length} bytes, and it has {}", bytes.len())))?;
-    let glb = gltf::Glb::from_slice(whole).map_err(|cause| Error::new(format!("its chunks are damaged: {cause}")))?;
-    Ok((glb.json, glb.bin))
+    let mut rest = &whole[GLB_HEADER_BYTES..];
+    let json =
+        take_chunk(&mut rest, b"JSON")?.ok_or_else(|| Error::new("its chunks are damaged: JSON is not first"))?;
+    // The binary chunk is second, if there is one. The specification says to ignore any others.
+    let binary = if rest.is_empty() { None } else { take_chunk(&mut rest, b"BIN\0")? };
+    Ok((json.into(), binary.map(Cow::from)))
+}
+
+/// Takes a chunk (length, type, data) off the front of `bytes`, and returns its data if its type is `wanted`.
+fn take_chunk<'a>(bytes: &mut &'a [u8], wanted: &[u8; 4]) -> Result<Option<&'a [u8]>> {
+    let damaged = || Error::new("its chunks are damaged: one runs past the end of the file");
+    let &[length, kind, ..] = bytes.as_chunks().0 else { return Err(damaged()) };
+    let (data, rest) = bytes[8..].split_at_checked(u32::from_le_bytes(length) as usize).ok_or_else(damaged)?;
+    *bytes = rest;
+    Ok((kind == *wanted).then_some(data))
 }
 
 fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {

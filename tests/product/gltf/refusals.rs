@@ -60,6 +60,19 @@ fn bad_json_gets_its_line_and_an_excerpt() {
 }
 
 #[test]
+fn a_damaged_chunk_header_is_refused_and_an_unknown_chunk_is_ignored() {
+    let (sandbox, whole) = (Sandbox::new(), card().glb());
+    let with = |bytes: &[u8], at: usize, word: [u8; 4]| [&bytes[..at], &word, &bytes[at + 4..]].concat();
+    for (at, word) in [(12, u32::MAX.to_le_bytes()), (16, *b"BIN\0")] {
+        sandbox.write("model.glb", with(&whole, at, word));
+        sandbox.refuses(&["info", "model.glb"], &["model.glb", "chunks are damaged"]);
+    }
+    let longer = [&whole[..], b"\x04\0\0\0XTRAdata"].concat();
+    sandbox.write("model.glb", with(&longer, 8, (longer.len() as u32).to_le_bytes()));
+    sandbox.ok(&["info", "model.glb"]);
+}
+
+#[test]
 fn a_file_that_is_cut_off_anywhere_is_refused() {
     let (sandbox, whole) = (Sandbox::new(), card().glb());
     for length in [0, 3, 4, 11, 12, 19, 100, whole.len() - 1] {
