@@ -2,9 +2,8 @@
 
 use super::deserializer::from_table;
 use crate::error::{Error, Result};
-use schemars::generate::SchemaSettings;
-use schemars::transform::RecursiveTransform;
-use schemars::{JsonSchema, Schema};
+#[cfg(feature = "cli")]
+use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use toml::de::DeTable;
@@ -39,6 +38,7 @@ fn syntax_error(cause: &toml::de::Error, text: &str) -> Error {
 }
 
 /// The JSON Schema of a document, in draft 7, which TOML editors know best.
+#[cfg(feature = "cli")]
 pub fn schema<T: JsonSchema>() -> Schema {
     SchemaSettings::draft07()
         .with_transform(RecursiveTransform(forbid_null))
@@ -47,6 +47,7 @@ pub fn schema<T: JsonSchema>() -> Schema {
 }
 
 /// An optional key is left out: TOML has no null.
+#[cfg(feature = "cli")]
 fn forbid_null(schema: &mut Schema) {
     for key in ["type", "enum", "anyOf"] {
         if let Some(Value::Array(choices)) = schema.get_mut(key) {

@@ -25,8 +25,10 @@ mod tests;
 
 pub use context::{ImportOptions, REVISION};
 pub use deserializer::Spanned;
+#[cfg(feature = "cli")]
 pub use document::{parse as parse_toml, schema as toml_schema};
 pub use inspect::inspect;
+#[cfg(feature = "cli")]
 pub use scene_file::schema;
 pub use summary::Summary;
 

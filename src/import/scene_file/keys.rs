@@ -6,19 +6,20 @@ use super::value::{
     Untagged, UntaggedVisitor, Vector,
 };
 use crate::import::deserializer::Spanned;
+#[cfg(feature = "cli")]
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
 /// A shadowref scene: right-handed, Y up, in metres and degrees. Paths are relative to the file.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(rename = "Scene"))]
 #[serde(deny_unknown_fields, expecting = "a table")]
-#[schemars(rename = "Scene")]
 pub struct SceneKeys {
     /// The version of the format.
     #[serde(rename = "format")]
-    #[schemars(range(min = 1, max = 1))]
+    #[cfg_attr(feature = "cli", schemars(range(min = 1, max = 1)))]
     _format: u32,
     /// Without one, the scene is auto-framed like a bare model.
     pub camera: Option<Spanned<CameraKeys>>,
@@ -34,9 +35,9 @@ pub struct SceneKeys {
     pub object: Vec<Spanned<ObjectKeys>>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(rename = "Camera"))]
 #[serde(deny_unknown_fields, expecting = "a `[camera]` table")]
-#[schemars(rename = "Camera")]
 pub struct CameraKeys {
     pub position: Vector,
     pub look_at: Spanned<Vector>,
@@ -53,17 +54,17 @@ pub struct CameraKeys {
 }
 
 /// Settings that flags override.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(rename = "Render"))]
 #[serde(deny_unknown_fields, expecting = "a `[render]` table")]
-#[schemars(rename = "Render")]
 pub struct RenderKeys {
     /// Samples per pixel.
     pub spp: Option<SampleCount>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(rename = "Sky"))]
 #[serde(deny_unknown_fields, expecting = "a `[sky]` table")]
-#[schemars(rename = "Sky")]
 pub struct SkyKeys {
     /// Default 1.
     pub color: Option<Spanned<ColorValue>>,
@@ -75,9 +76,9 @@ pub struct SkyKeys {
     pub rotate: Option<Coordinate>,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(inline))]
 #[serde(rename_all = "lowercase")]
-#[schemars(inline)]
 pub enum LightType {
     Sun,
     Point,
@@ -85,9 +86,9 @@ pub enum LightType {
     Rect,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(rename = "Light"))]
 #[serde(deny_unknown_fields, expecting = "a `[[light]]` table")]
-#[schemars(rename = "Light")]
 pub struct LightKeys {
     #[serde(rename = "type")]
     pub kind: LightType,
@@ -115,9 +116,9 @@ pub struct LightKeys {
     pub up: Option<Spanned<Vector>>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
+#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(inline))]
 #[serde(rename_all = "lowercase")]
-#[schemars(inline)]
 pub enum WrapName {
     Repeat,
     Clamp,
@@ -125,9 +126,9 @@ pub enum WrapName {
 }
 
 /// The one material, with glTF's meanings. With only `color` set it is Lambertian.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
+#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(rename = "Material"))]
 #[serde(deny_unknown_fields, expecting = "a material's table, as in `[material.NAME]`")]
-#[schemars(rename = "Material")]
 pub struct MaterialKeys {
     /// Albedo, and the tint of what is transmitted. Default 1.
     pub color: Option<Spanned<ColorValue>>,
@@ -174,9 +175,9 @@ pub struct MaterialKeys {
 }
 
 /// Multiplies a solid's absorption and scattering from place to place. Give `file` or `noise`.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
+#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(rename = "Density"))]
 #[serde(deny_unknown_fields, expecting = "{ file = … } or { noise = … }")]
-#[schemars(rename = "Density")]
 pub struct DensityKeys {
     /// A NumPy .npy array, indexed [x, y, z], that fills the shape's bounds.
     pub file: Option<String>,
@@ -195,9 +196,9 @@ impl DensityKeys {
 }
 
 /// Makes glass of which a sheet, face on, passes what was measured.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
+#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(rename = "Filter"))]
 #[serde(deny_unknown_fields, expecting = "{ spectrum = …, thickness = … }")]
-#[schemars(rename = "Filter")]
 pub struct FilterKeys {
     pub spectrum: SpectrumValue,
     /// Of the measured sheet. A solid needs it.
@@ -206,18 +207,18 @@ pub struct FilterKeys {
     pub internal: Option<bool>,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(inline))]
 #[serde(rename_all = "lowercase")]
-#[schemars(inline)]
 pub enum ShapeName {
     Quad,
     Box,
     Sphere,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(rename = "Object"))]
 #[serde(deny_unknown_fields, expecting = "an `[[object]]` table")]
-#[schemars(rename = "Object")]
 pub struct ObjectKeys {
     /// What messages and exports call it.
     pub name: Option<String>,
@@ -247,8 +248,8 @@ pub struct ObjectKeys {
 }
 
 /// The name of a material of the scene to use instead, or the keys to change.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, JsonSchema)]
-#[schemars(untagged)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(untagged))]
 pub enum Override {
     Replace(String),
     Change(Box<MaterialKeys>),

@@ -3,6 +3,7 @@
 use crate::limits;
 use crate::math::srgb_decode;
 use glam::{DVec3, Vec3};
+#[cfg(feature = "cli")]
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, MapAccess, SeqAccess, Unexpected, Visitor};
@@ -73,6 +74,7 @@ macro_rules! numbers {
             }
         }
 
+        #[cfg(feature = "cli")]
         impl JsonSchema for $name {
             fn inline_schema() -> bool {
                 true
@@ -127,6 +129,7 @@ impl<'de, T: Deserialize<'de>, const N: usize> Deserialize<'de> for FixedList<T,
     }
 }
 
+#[cfg(feature = "cli")]
 impl<T: JsonSchema, const N: usize> JsonSchema for FixedList<T, N> {
     fn inline_schema() -> bool {
         true
@@ -213,18 +216,18 @@ macro_rules! deserialize_untagged {
 deserialize_untagged!(ColorValue, SpectrumValue, Scale);
 
 /// A number (a flat spectrum), [r, g, b] in linear sRGB, "#rrggbb", or { spectrum = … }.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, JsonSchema)]
-#[schemars(untagged, rename = "Color")]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(untagged, rename = "Color"))]
 pub enum ColorValue {
     Flat(NonNegative),
     Rgb(FixedList<NonNegative, 3>),
-    Hex(#[schemars(with = "String", regex(pattern = "^#[0-9a-fA-F]{6}$"))] [u8; 3]),
+    Hex(#[cfg_attr(feature = "cli", schemars(with = "String", regex(pattern = "^#[0-9a-fA-F]{6}$")))] [u8; 3]),
     Spectrum(SpectrumKeys),
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
+#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(inline))]
 #[serde(deny_unknown_fields)]
-#[schemars(inline)]
 pub struct SpectrumKeys {
     pub spectrum: SpectrumValue,
 }
@@ -259,8 +262,8 @@ impl<'de> Untagged<'de> for ColorValue {
 }
 
 /// The path of a text file of wavelengths and values, or [[nm, value], …].
-#[derive(Debug, Clone, PartialEq, Eq, Hash, JsonSchema)]
-#[schemars(untagged, rename = "Spectrum")]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(untagged, rename = "Spectrum"))]
 pub enum SpectrumValue {
     File(String),
     Points(Vec<FixedList<Finite, 2>>),
@@ -279,8 +282,8 @@ impl<'de> Untagged<'de> for SpectrumValue {
 }
 
 /// One factor, or [x, y, z].
-#[derive(Debug, Clone, Copy, JsonSchema)]
-#[schemars(untagged, inline)]
+#[derive(Debug, Clone, Copy)]
+#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(untagged, inline))]
 pub enum Scale {
     Uniform(Coordinate),
     PerAxis(Vector),
