@@ -118,8 +118,8 @@ fn real_time(args: &RenderArgs, scene: &Scene, spec: &MethodSpec, console: &Cons
     } else {
         images::write(&args.output, &rendered.image, &args.display.resolve(args.pass, scene.camera().exposure))?;
     }
-    let (path, picture) = (args.output.display(), &rendered.image);
-    console.print(format_args!("{path}: {}x{}, {spec}", picture.width, picture.height));
+    let (path, image) = (args.output.display(), &rendered.image);
+    console.print(format_args!("{path}: {}x{}, {spec}", image.width, image.height));
     Ok(Outcome::Passed)
 }
 

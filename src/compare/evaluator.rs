@@ -85,9 +85,9 @@ impl Evaluator {
     pub fn evaluate_method(&self, method: &Method, progress: &dyn Progress) -> Result<Evaluation> {
         let (image, cost, warnings) = match method {
             Method::RealTime(spec) => {
-                let RasterOutput { image: picture, cost, warnings } =
+                let RasterOutput { image, cost, warnings } =
                     raster::render(&self.scene, spec, &self.receivers, self.settings.seed, progress)?;
-                (picture, Some(cost), warnings)
+                (image, Some(cost), warnings)
             }
             Method::Reference(spec) if spec.refraction && spec.spectral => {
                 (self.reference.picture.clone(), None, Vec::new())

@@ -1,6 +1,7 @@
 //! Which source file uses which, found by following each path through `use` declarations to its definition.
 //!
-//! Test code is left out. Method calls are not followed, so an `impl` block in a second file adds no edge to it.
+//! Test code is left out, and macros are not expanded. Method calls are not followed, so an `impl` block in a second
+//! file adds no edge to it.
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use std::collections::{BTreeMap, BTreeSet};

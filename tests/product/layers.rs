@@ -45,6 +45,7 @@ fn a_cycle_is_found_in_every_spelling() {
         ("pub(crate) use self::b::{B as C};", "use crate::m::C;"),
         ("pub use b::*;", "use super::B;"),
         ("pub use b::b;", "fn g() { super::b() }"),
+        ("macro_rules! declare { ($name:ident) => { mod $name; }; }", "use super::b::B;"),
         ("use b::B;", "mod inner { use super::super::B; }"),
     ] {
         let graph = graph_of(
