@@ -89,7 +89,7 @@ pub fn symmetric_sum<const TAPS: usize>(taps: [f32; TAPS]) -> f32 {
 }
 
 /// `function` of the samples at each place in `inputs`. It vectorises only if all that it calls is inlined.
-// Indexed loops, because array and iterator adaptors would be instantiated again for each caller and back end.
+#[expect(clippy::needless_range_loop, reason = "iterator adaptors would be instantiated for each caller and back end")]
 pub fn map<const N: usize, const IN: usize, const OUT: usize>(
     inputs: [&Vec<AlignedRow<N>>; IN],
     function: impl Fn([f32; IN]) -> [f32; OUT],
