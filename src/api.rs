@@ -58,7 +58,7 @@ impl Scene {
         Ok(match &method.0 {
             render::Method::Reference(spec) => {
                 let traced = render::reference(self, spec.options(pass, seed), budget, &Silent)?;
-                Rendering { picture: traced.picture, warnings: traced.warnings }
+                Rendering { picture: traced.image, warnings: traced.warnings }
             }
             render::Method::RealTime(spec) => {
                 let (drawn, _) = render::real_time(self, spec, pass, budget.spp, seed, &Silent)?;
@@ -200,7 +200,7 @@ impl Reference {
 
     /// The true shadow pass.
     pub fn picture(&self) -> &Image {
-        &self.0.reference.picture
+        &self.0.reference.image
     }
 
     /// Scores a shadow pass of the same view. Fails if its size differs or a pixel is not finite.

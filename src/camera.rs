@@ -21,7 +21,7 @@ pub struct Camera {
     pub lens: Lens,
     /// Width and height in pixels.
     pub size: [usize; 2],
-    /// Stops, for display pictures only.
+    /// Stops, for display images only.
     pub exposure: f32,
 }
 
@@ -88,9 +88,20 @@ impl Sensor {
         }
     }
 
-    /// The width of a pixel's beam `distance` along its ray.
+    /// The width of a pixel's footprint `distance` along its ray.
     pub fn footprint(&self, distance: f32) -> f32 {
         self.pixel_size * if self.perspective { distance } else { 1.0 }
+    }
+
+    /// The direction from `point` to the camera, and the pixels covered by a square metre that faces it there.
+    #[inline]
+    pub fn importance(&self, point: Vec3) -> (Vec3, f32) {
+        let offset = point - self.position;
+        let (depth, distance) = (offset.dot(self.forward), offset.length());
+        match self.perspective {
+            true => (-offset / distance, distance / depth / self.footprint(depth).powi(2)),
+            false => (-self.forward, self.pixel_size.powi(-2)),
+        }
     }
 
     /// Where `point` appears, if it is in the frame.
@@ -98,17 +109,12 @@ impl Sensor {
     pub fn project(&self, point: Vec3) -> Option<CameraSample> {
         let offset = point - self.position;
         let depth = offset.dot(self.forward);
-        let side = self.footprint(depth);
-        let at = Vec2::new(offset.dot(self.right), -offset.dot(self.up)) / side + self.middle();
+        let at = Vec2::new(offset.dot(self.right), -offset.dot(self.up)) / self.footprint(depth) + self.middle();
         let inside = depth > 0.0 && at.cmpge(Vec2::ZERO).all() && at.cmplt(self.middle() * 2.0).all();
         inside.then(|| {
+            let (to_camera, pixels_per_area) = self.importance(point);
             let distance = if self.perspective { offset.length() } else { depth };
-            CameraSample {
-                pixel: at.y as usize * self.width + at.x as usize,
-                to_camera: if self.perspective { -offset / distance } else { -self.forward },
-                distance,
-                pixels_per_area: distance / depth / side / side,
-            }
+            CameraSample { pixel: at.y as usize * self.width + at.x as usize, to_camera, distance, pixels_per_area }
         })
     }
 

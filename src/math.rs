@@ -55,5 +55,5 @@ pub fn hash<const N: usize>(words: [u64; N]) -> u64 {
 /// The top bits of `bits` as a number in [0, 1).
 #[inline]
 pub fn unit_float(bits: u32) -> f32 {
-    (bits >> 8) as f32 / (1 << 24) as f32
+    (bits >> 8) as i32 as f32 / (1 << 24) as f32
 }

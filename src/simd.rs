@@ -2,6 +2,7 @@
 //!
 //! Each dispatched kernel is compiled once per back end, so there are only two on x86-64: the baseline and AVX2.
 
+use crate::error::{Error, Result};
 use fearless_simd::Level;
 use std::sync::LazyLock;
 
@@ -18,11 +19,42 @@ pub enum Backend {
 }
 
 impl Backend {
-    /// The widest available.
+    /// The one that `SHADOWREF_SIMD` names, or else the widest available.
     #[inline]
     pub fn current() -> Self {
-        static CURRENT: LazyLock<Backend> = LazyLock::new(|| Backend::available().pop().expect("the baseline runs"));
+        static CURRENT: LazyLock<Backend> = LazyLock::new(|| {
+            Backend::requested().ok().flatten().or(Backend::available().pop()).expect("the baseline runs")
+        });
         *CURRENT
+    }
+
+    /// The one that `SHADOWREF_SIMD` names, if it is set.
+    pub fn requested() -> Result<Option<Self>> {
+        let name = std::env::var("SHADOWREF_SIMD").unwrap_or_default();
+        let named = Self::available().into_iter().find(|backend| backend.name().eq_ignore_ascii_case(name.trim()));
+        if named.is_some() || name.is_empty() {
+            return Ok(named);
+        }
+        let names: Vec<_> = Self::available().into_iter().map(Self::name).collect();
+        Err(Error::new(format!("SHADOWREF_SIMD is `{name}`, which is not a back end of this CPU"))
+            .with_fix(format!("unset it, or use {}", names.join(" or "))))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Sse2(_) => "sse2",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => "avx2",
+            #[cfg(not(target_arch = "x86_64"))]
+            Self::Baseline(_) => {
+                if cfg!(target_arch = "aarch64") {
+                    "neon"
+                } else {
+                    "scalar"
+                }
+            }
+        }
     }
 
     /// Every back end that runs here, narrowest first.

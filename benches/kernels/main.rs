@@ -7,7 +7,7 @@ mod scenes;
 
 use embree::Embree;
 use scenes::Scene;
-use shadowref::internals::kernels::{Backend, Bvh, CONTINUE, PACKET, PlacedShape, Ray, STOP};
+use shadowref::internals::kernels::{Backend, Bvh, CONTINUE, Hit, PACKET, PlacedShape, Ray, STOP};
 use std::time::Instant;
 
 const TURNS: usize = 5;
@@ -43,7 +43,7 @@ fn build(scene: &Scene) -> Bvh {
 
 fn closest(bvh: &Bvh, ray: &Ray) -> Option<f32> {
     let mut nearest = None;
-    bvh.traverse_ordered(ray, 0.0, f32::INFINITY, &mut |hit| *nearest.insert(hit.t as f32));
+    bvh.traverse_ordered(ray, 0.0, f32::INFINITY, &mut |_, hit: &Hit| *nearest.insert(hit.t as f32));
     nearest
 }
 
@@ -61,8 +61,8 @@ fn hits<'a>(name: &'static str, bvh: &'a Bvh, rays: &'a [Ray], group: usize, ver
         };
         for rays in rays.chunks(group) {
             match rays {
-                [ray] => bvh.traverse_unordered(ray, f32::INFINITY, &mut |_| note()),
-                _ => bvh.traverse_packet(rays, [f32::INFINITY; PACKET], &mut |_, _| note()),
+                [ray] => bvh.traverse_unordered(ray, f32::INFINITY, &mut |_, _: &Hit| note()),
+                _ => bvh.traverse_packet(rays, [f32::INFINITY; PACKET], &mut |_, _: &Hit| note()),
             }
         }
         count as f64

@@ -4,9 +4,9 @@ use super::bvh8::{Bvh8, Child, Node, STACK, WIDTH};
 use super::collapse::{self, BuildItem, Group};
 use crate::error::{Error, Result};
 use crate::geometry::Bounds;
+use crate::parallel;
 use crate::simd::vec_on_huge_pages;
 use glam::Vec3;
-use rayon::prelude::*;
 
 /// The most items that the `bvh` crate is given at once.
 const PIECE: usize = 1 << 13;
@@ -32,8 +32,7 @@ pub fn build<Leaf: Send>(
         return Err(Error::new("the scene's geometry nests over too many scales to trace")
             .with_fix("remove stray vertices that lie very far from the rest"));
     }
-    let mut leaves = vec_on_huge_pages(groups);
-    leaves.par_extend(tree.leaves.par_iter().map(|group| pack(group)));
+    let leaves = parallel::tabulate_into(vec_on_huge_pages(groups), groups, |index| pack(&tree.leaves[index]));
     Ok(Bvh8 { nodes: tree.nodes, leaves })
 }
 
@@ -49,7 +48,7 @@ impl TopLevelSplit {
             return Self::Piece(collapse::build(items, leaf_size));
         }
         let parts = cut_repeatedly(items, WIDTH.ilog2());
-        Self::Fork(parts.into_par_iter().map(|part| Self::of(part, leaf_size)).collect())
+        Self::Fork(parallel::map(parts, |part| Self::of(part, leaf_size)))
     }
 
     /// Its nodes and its leaves.
@@ -90,7 +89,7 @@ fn cut_repeatedly(items: &mut [BuildItem], levels: u32) -> Vec<&mut [BuildItem]>
     }
     let middle = cut(items);
     let (low, high) = items.split_at_mut(middle);
-    let (mut parts, rest) = rayon::join(|| cut_repeatedly(low, levels - 1), || cut_repeatedly(high, levels - 1));
+    let (mut parts, rest) = parallel::join(|| cut_repeatedly(low, levels - 1), || cut_repeatedly(high, levels - 1));
     parts.extend(rest);
     parts
 }

@@ -1,10 +1,10 @@
-//! Sixteen rays that run nearly together, traced as one.
+//! Packet traversal of sixteen coherent rays (Wald et al. 2001).
 //!
-//! One test of the beam that holds them all rejects most of a node's eight boxes. Each box that is
-//! left then meets the rays side by side, and rays that have strayed from the rest go on alone.
+//! One test of the frustum that holds them all culls most of a node's eight boxes. Each box that is left is then
+//! tested against the rays in SIMD, and rays that have diverged from the rest go on alone.
 
 use super::bvh8::{Bvh8, Child, Node, STACK, WIDTH};
-use super::ray::{Hit, LEAST_COMPONENT, ROUND_UP, RayF64, RayPrecompute, axes_around};
+use super::ray::{Instance, LEAST_COMPONENT, ROUND_UP, RayF64, RayQuery, Visit, axes_around};
 use super::single::{self, push_in_order};
 use super::triangles::{Triangles, edge_test};
 use crate::simd::lanes;
@@ -17,19 +17,29 @@ pub const PACKET: usize = 16;
 /// With no more rays than this, tracing each alone is quicker.
 const STRAGGLERS: u32 = 2;
 
+/// A packet's traversal of one BVH.
+#[derive(Clone, Copy)]
+pub struct PacketQuery<'a> {
+    pub rays: &'a [RayF64; PACKET],
+    /// A bit for each ray that takes part.
+    pub active: u32,
+    /// The instance in whose space they are.
+    pub instance: Option<&'a Instance>,
+}
+
 /// Rays side by side, with their coordinates in the order of `axes`.
 pub struct Packet<'a, S: Simd> {
     simd: S,
-    lines: &'a [RayF64; PACKET],
+    query: PacketQuery<'a>,
     axes: [usize; 3],
     origin: [f32x16<S>; 3],
     inverse: [f32x16<S>; 3],
     slopes: [f32x16<S>; 2],
-    beam: Beam,
+    frustum: Frustum,
 }
 
 /// Bounds on where the rays are, by their depth along the major axis.
-struct Beam {
+struct Frustum {
     /// The coordinate of the hindmost origin, and 1 or −1 as they travel up or down the axis.
     base: f32,
     way: f32,
@@ -39,17 +49,18 @@ struct Beam {
 }
 
 impl<'a, S: Simd> Packet<'a, S> {
-    /// The packet of those `lines` that are `active`; `None` if they do not run the same way.
+    /// The packet of the active rays; `None` if they are few or not coherent.
     #[inline(always)]
-    pub fn new(simd: S, lines: &'a [RayF64; PACKET], active: u32) -> Option<Self> {
+    pub fn new(simd: S, query: PacketQuery<'a>) -> Option<Self> {
+        let PacketQuery { rays, active, .. } = query;
         if active.count_ones() <= STRAGGLERS {
             return None;
         }
-        let leader = &lines[active.trailing_zeros() as usize % PACKET];
+        let leader = &rays[active.trailing_zeros() as usize % PACKET];
         let axes = axes_around(leader.major_axis());
         let (mut origins, mut directions) = ([[0.0; PACKET]; 3], [[0.0; PACKET]; 3]);
         for lane in 0..PACKET {
-            let ray = if active >> lane & 1 == 1 { &lines[lane] } else { leader }.rounded();
+            let ray = if active >> lane & 1 == 1 { &rays[lane] } else { leader }.rounded();
             for axis in 0..3 {
                 (origins[axis][lane], directions[axis][lane]) = (ray.origin[axis], ray.direction[axis]);
             }
@@ -67,19 +78,19 @@ impl<'a, S: Simd> Packet<'a, S> {
         if !together.all_true() {
             return None;
         }
-        Some(Self { simd, lines, axes, origin, inverse, slopes, beam: Beam::new(origin, slopes, way) })
+        Some(Self { simd, query, axes, origin, inverse, slopes, frustum: Frustum::new(origin, slopes, way) })
     }
 
-    /// The depths at which the beam enters each box, and which boxes it may meet.
+    /// The depths at which the frustum enters each box, and which boxes it may meet.
     #[inline(always)]
     fn cull(&self, node: &Node) -> ([f32; WIDTH], u32) {
-        let (simd, beam) = (self.simd, &self.beam);
-        let (along, backward) = (&node.planes[self.axes[2]], beam.way < 0.0);
-        let near = ((f32x8::load_array(simd, along[usize::from(backward)]) - beam.base) * beam.way).max(0.0);
-        let far = (f32x8::load_array(simd, along[usize::from(!backward)]) - beam.base) * beam.way;
+        let (simd, frustum) = (self.simd, &self.frustum);
+        let (along, backward) = (&node.planes[self.axes[2]], frustum.way < 0.0);
+        let near = ((f32x8::load_array(simd, along[usize::from(backward)]) - frustum.base) * frustum.way).max(0.0);
+        let far = (f32x8::load_array(simd, along[usize::from(!backward)]) - frustum.base) * frustum.way;
         let mut met = near.simd_le(far);
         for across in 0..2 {
-            let ([low, high], [falling, rising]) = (beam.positions[across], beam.slopes[across]);
+            let ([low, high], [falling, rising]) = (frustum.positions[across], frustum.slopes[across]);
             let planes = &node.planes[self.axes[across]];
             met &= ((near * falling).min(far * falling) + low).simd_le(f32x8::load_array(simd, planes[1]));
             met &= ((near * rising).max(far * rising) + high).simd_ge(f32x8::load_array(simd, planes[0]));
@@ -105,13 +116,12 @@ impl<'a, S: Simd> Packet<'a, S> {
     pub fn descend(
         &self,
         nodes: &[Node],
-        mut active: u32,
         t_max: &mut [f32; PACKET],
         mut enter: impl FnMut(Child, u32, &mut [f32; PACKET]),
     ) {
         // An entry is the bits of a box's depth above its node and slot.
         let mut stack = ArrayVec::<u64, STACK>::new();
-        let (mut child, everyone) = (Child::ROOT, active);
+        let (mut child, mut active) = (Child::ROOT, self.query.active);
         loop {
             if child.is_leaf() || active.count_ones() <= STRAGGLERS {
                 enter(child, active, t_max);
@@ -126,7 +136,7 @@ impl<'a, S: Simd> Packet<'a, S> {
             (child, active) = loop {
                 let Some(entry) = stack.pop() else { return };
                 let (node, slot) = (&nodes[entry as u32 as usize / WIDTH], entry as usize % WIDTH);
-                let through = self.rays_through(node, slot, t_max) & everyone;
+                let through = self.rays_through(node, slot, t_max) & self.query.active;
                 if through != 0 {
                     break (node.children[slot], through);
                 }
@@ -134,40 +144,38 @@ impl<'a, S: Simd> Packet<'a, S> {
         }
     }
 
-    /// Gives `visit` each hit of each `active` ray on a tree of triangles.
+    /// Gives `visit` each hit of each ray on a BVH of triangles.
     #[inline(always)]
-    pub fn cross_triangles(
-        &self,
-        tree: &Bvh8<Triangles>,
-        active: u32,
-        t_max: &mut [f32; PACKET],
-        visit: &mut dyn FnMut(usize, &Hit) -> f32,
-    ) {
+    pub fn intersect<V: Visit + ?Sized>(&self, bvh: &Bvh8<Triangles>, t_max: &mut [f32; PACKET], visit: &mut V) {
         self.descend(
-            &tree.nodes,
-            active,
+            &bvh.nodes,
             t_max,
             #[inline(always)]
             |child, active, t_max| {
                 if child.is_leaf() {
-                    return self.cross_leaf(&tree.leaves[child.index()], active, t_max, visit);
+                    return self.intersect_leaf(&bvh.leaves[child.index()], active, t_max, visit);
                 }
                 for lane in lanes(active) {
-                    let (ray, span) = ((&self.lines[lane], self.axes[2]), (0.0, t_max[lane]));
-                    let visit = &mut |hit: &Hit| visit(lane, hit);
-                    t_max[lane] = single::cross_triangles::<S, true>(self.simd, (tree, child), ray, span, visit);
+                    let query = self.single(lane, t_max[lane]);
+                    t_max[lane] = single::intersect::<S, V, true>(self.simd, bvh, child, &query, visit);
                 }
             },
         );
     }
 
     #[inline(always)]
-    fn cross_leaf(
+    fn single(&self, lane: usize, t_max: f32) -> RayQuery<'a> {
+        let PacketQuery { rays, instance, .. } = self.query;
+        RayQuery { ray: &rays[lane], lane, major_axis: self.axes[2], t_min: 0.0, t_max, instance }
+    }
+
+    #[inline(always)]
+    fn intersect_leaf(
         &self,
         leaf: &Triangles,
         active: u32,
         t_max: &mut [f32; PACKET],
-        visit: &mut dyn FnMut(usize, &Hit) -> f32,
+        visit: &mut (impl Visit + ?Sized),
     ) {
         for triangle in lanes(leaf.used) {
             let zero = f32x16::splat(self.simd, 0.0);
@@ -181,8 +189,7 @@ impl<'a, S: Simd> Packet<'a, S> {
             let (areas, candidates) = edge_test(x, y);
             for lane in lanes(candidates & active).map(|lane| lane % PACKET) {
                 let areas = [areas[0][lane], areas[1][lane], areas[2][lane]];
-                let shear = || RayPrecompute::new(&self.lines[lane].rounded(), self.axes[2]).shear;
-                if let Some(hit) = leaf.refine_hit(triangle, areas, shear, &self.lines[lane], (0.0, t_max[lane])) {
+                if let Some(hit) = leaf.refine_hit(triangle, areas, &self.single(lane, t_max[lane])) {
                     t_max[lane] = t_max[lane].min(visit(lane, &hit));
                 }
             }
@@ -190,19 +197,19 @@ impl<'a, S: Simd> Packet<'a, S> {
     }
 }
 
-impl Beam {
+impl Frustum {
     #[inline(always)]
     fn new<S: Simd>(origin: [f32x16<S>; 3], slopes: [f32x16<S>; 2], way: f32) -> Self {
         // Far more than the rounding of the few operations in the test.
         const MARGIN: f32 = 32.0 * f32::EPSILON;
         let base = (origin[2] * way).reduce_min() * way;
-        let mut beam = Self { base, way, positions: [[0.0; 2]; 2], slopes: [[0.0; 2]; 2] };
+        let mut frustum = Self { base, way, positions: [[0.0; 2]; 2], slopes: [[0.0; 2]; 2] };
         for across in 0..2 {
             let (slope, shift) = (slopes[across] * way, slopes[across] * (origin[2] - base));
             let (position, error) = (origin[across] - shift, (origin[across].abs() + shift.abs()) * MARGIN);
-            beam.positions[across] = [(position - error).reduce_min(), (position + error).reduce_max()];
-            beam.slopes[across] = [slope.reduce_min() - MARGIN, slope.reduce_max() + MARGIN];
+            frustum.positions[across] = [(position - error).reduce_min(), (position + error).reduce_max()];
+            frustum.slopes[across] = [slope.reduce_min() - MARGIN, slope.reduce_max() + MARGIN];
         }
-        beam
+        frustum
     }
 }

@@ -1,23 +1,49 @@
-//! A ray made ready for boxes and triangles, and what it hits.
+//! Rays as the box and triangle tests need them, and their hits.
 
 use crate::geometry::Ray;
 use glam::{DAffine3, DVec3, Vec2, Vec3A};
+
+/// What a hit callback returns to end the traversal.
+pub const STOP: f32 = -1.0;
+/// What it returns to leave `t_max` as it is.
+pub const CONTINUE: f32 = f32::INFINITY;
 
 /// Where a ray crosses a surface.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Hit {
     /// In double precision, so that the point lies on the surface however far the ray has come.
     pub t: f64,
-    /// To the front or the outside; not of unit length.
+    /// The geometric normal by the winding in scene space, which a mirroring transform reverses. Not of unit length.
     pub normal: DVec3,
     pub object: u32,
     pub triangle: u32,
-    /// The weights of the triangle's second and third corner.
+    /// Of the triangle's second and third corner.
     pub barycentrics: Vec2,
 }
 
-/// A ray in double precision. In an instance's space its direction is not of unit length,
-/// so that distances stay the scene's.
+/// A hit callback: it takes a ray's lane in its packet and a hit, and returns the ray's new `t_max`.
+pub trait Visit: FnMut(usize, &Hit) -> f32 {}
+impl<F: FnMut(usize, &Hit) -> f32 + ?Sized> Visit for F {}
+
+/// One object that shares a BLAS with others.
+pub struct Instance {
+    pub object: u32,
+    /// `None` is the analytic sphere.
+    pub blas: Option<usize>,
+    pub from_scene: DAffine3,
+    /// −1 if the transform mirrors, else 1.
+    pub handedness: f64,
+}
+
+impl Instance {
+    #[inline(always)]
+    pub fn to_scene(&self, hit: &Hit) -> Hit {
+        let normal = self.from_scene.matrix3.transpose() * hit.normal * self.handedness;
+        Hit { object: self.object, normal, ..*hit }
+    }
+}
+
+/// A ray in double precision. In an instance's space its direction is not of unit length, so that `t` stays the scene's.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct RayF64 {
     pub origin: DVec3,
@@ -35,7 +61,7 @@ impl RayF64 {
         Self { origin: map.transform_point3(self.origin), direction: map.transform_vector3(self.direction) }
     }
 
-    /// The axis along which it runs most.
+    /// The axis of its direction's largest component.
     #[inline(always)]
     pub fn major_axis(&self) -> usize {
         let [x, y, z] = self.direction.abs().to_array();
@@ -45,6 +71,27 @@ impl RayF64 {
     #[inline(always)]
     pub fn rounded(&self) -> Ray {
         Ray { origin: self.origin.as_vec3(), direction: self.direction.as_vec3() }
+    }
+}
+
+/// One ray's traversal of one BVH.
+#[derive(Clone, Copy)]
+pub struct RayQuery<'a> {
+    pub ray: &'a RayF64,
+    /// Its place in a packet, which the callback is told.
+    pub lane: usize,
+    /// The axis that the triangle test shears it onto. It must stay the same within a mesh, to be watertight.
+    pub major_axis: usize,
+    pub t_min: f64,
+    pub t_max: f32,
+    /// The instance in whose space it is.
+    pub instance: Option<&'a Instance>,
+}
+
+impl<'a> RayQuery<'a> {
+    #[inline(always)]
+    pub fn new(ray: &'a RayF64, lane: usize, t_min: f64, t_max: f32, instance: Option<&'a Instance>) -> Self {
+        Self { ray, lane, major_axis: ray.major_axis(), t_min, t_max, instance }
     }
 }
 
@@ -89,7 +136,7 @@ impl RayPrecompute {
 }
 
 impl Shear {
-    /// Where `point` lies across the ray. The vector kernels round in just the same way.
+    /// Where `point` lies across the ray. The SIMD kernels round in just the same way.
     #[inline(always)]
     pub fn apply(&self, point: [f32; 3]) -> [f32; 2] {
         let [x, y, z] = [0, 1, 2].map(|axis| point[self.axes[axis]] - self.origin[axis]);

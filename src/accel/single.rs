@@ -1,7 +1,7 @@
 //! One ray against eight boxes at a time.
 
 use super::bvh8::{Bvh8, Child, Node, STACK, WIDTH};
-use super::ray::{Hit, ROUND_UP, RayF64, RayPrecompute};
+use super::ray::{ROUND_UP, RayPrecompute, RayQuery, Visit};
 use super::triangles::Triangles;
 use crate::simd::lanes;
 use arrayvec::ArrayVec;
@@ -119,32 +119,32 @@ pub fn descend<S: Simd, Leaf, const ORDERED: bool>(
     }
 }
 
-/// [`descend`] through a tree of triangles, giving `visit` each hit.
+/// [`descend`] through a BVH of triangles, giving `visit` each hit.
 #[inline(never)]
-pub fn cross_triangles<S: Simd, const ORDERED: bool>(
+pub fn intersect<S: Simd, V: Visit + ?Sized, const ORDERED: bool>(
     simd: S,
-    (tree, root): (&Bvh8<Triangles>, Child),
-    (line, major): (&RayF64, usize),
-    span: (f64, f32),
-    visit: &mut dyn FnMut(&Hit) -> f32,
+    bvh: &Bvh8<Triangles>,
+    root: Child,
+    query: &RayQuery,
+    visit: &mut V,
 ) -> f32 {
     simd.vectorize(
         #[inline(always)]
         || {
-            let precomputed = &RayPrecompute::new(&line.rounded(), major);
+            let precomputed = &RayPrecompute::new(&query.ray.rounded(), query.major_axis);
             descend::<S, _, ORDERED>(
                 simd,
-                tree,
+                bvh,
                 root,
                 precomputed,
-                span,
+                (query.t_min, query.t_max),
                 #[inline(always)]
                 |leaf, mut t_max| {
                     let (areas, candidates) = leaf.candidates(simd, &precomputed.shear);
                     for lane in lanes(candidates) {
                         let areas = [areas[0][lane % 4], areas[1][lane % 4], areas[2][lane % 4]];
-                        if let Some(hit) = leaf.refine_hit(lane, areas, || precomputed.shear, line, (span.0, t_max)) {
-                            t_max = t_max.min(visit(&hit));
+                        if let Some(hit) = leaf.refine_hit(lane, areas, &RayQuery { t_max, ..*query }) {
+                            t_max = t_max.min(visit(query.lane, &hit));
                         }
                     }
                     t_max

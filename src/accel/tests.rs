@@ -1,6 +1,8 @@
 use super::*;
 use crate::geometry::Mesh;
+use crate::geometry::Ray;
 use crate::sampling::{Rng, warp};
+use crate::simd::Backend;
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 
 fn point(random: &mut Rng) -> Vec3 {
@@ -23,7 +25,7 @@ fn placed(mesh: &Mesh) -> PlacedShape<'_> {
 
 fn all_hits(bvh: &Bvh, ray: &Ray) -> Vec<Hit> {
     let mut hits = Vec::new();
-    bvh.traverse_unordered(ray, f32::INFINITY, &mut |hit| {
+    bvh.traverse_unordered(ray, f32::INFINITY, &mut |_, hit: &Hit| {
         hits.push(*hit);
         CONTINUE
     });
@@ -33,7 +35,7 @@ fn all_hits(bvh: &Bvh, ray: &Ray) -> Vec<Hit> {
 
 fn packet_hits(bvh: &Bvh, rays: &[Ray]) -> Vec<Vec<Hit>> {
     let mut hits = vec![Vec::new(); rays.len()];
-    bvh.traverse_packet(rays, [f32::INFINITY; PACKET], &mut |lane, hit| {
+    bvh.traverse_packet(rays, [f32::INFINITY; PACKET], &mut |lane: usize, hit: &Hit| {
         hits[lane].push(*hit);
         CONTINUE
     });
@@ -72,7 +74,7 @@ fn with_mixed_scene(test: impl FnOnce(&[PlacedShape], Bvh, Rng)) {
         objects.push(PlacedShape { mesh: Some(&shared), to_scene });
     }
     let bvh = Bvh::new(&objects).unwrap();
-    assert_eq!((bvh.trees.shared.len(), bvh.trees.instances.leaves.len()), (1, 3));
+    assert_eq!((bvh.blases.len(), bvh.tlas.leaves.len()), (1, 3));
     test(&objects, bvh, random);
 }
 
@@ -93,7 +95,7 @@ fn the_tree_agrees_with_brute_force() {
             assert_eq!(ids(&hits), expected.iter().map(|hit| hit.1).collect::<Vec<_>>());
             assert!(hits.iter().zip(&expected).all(|(hit, expected)| (hit.t - expected.0).abs() < 1e-9));
             let mut closest = None;
-            bvh.traverse_ordered(&ray, 0.0, f32::INFINITY, &mut |hit| closest.insert(*hit).t as f32);
+            bvh.traverse_ordered(&ray, 0.0, f32::INFINITY, &mut |_, hit: &Hit| closest.insert(*hit).t as f32);
             assert_eq!(closest.as_ref(), hits.first());
         }
     });

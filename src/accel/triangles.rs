@@ -1,11 +1,11 @@
 //! Leaves of four triangles, and the watertight test that gives each edge one owner.
 //!
-//! Vectors find the triangles whose split may hold the ray. Each of those few is then settled
+//! A SIMD edge test finds candidate triangles. Each of those few is then decided
 //! exactly, and its distance taken from its plane in double precision. There is no fused
 //! multiply-add, so a shared edge cancels and every back end gives the same bits.
 
 use super::collapse::LEAF_SIZE;
-use super::ray::{Hit, RayF64, Shear};
+use super::ray::{Hit, RayF64, RayPrecompute, RayQuery, Shear};
 use crate::geometry::Bounds;
 use fearless_simd::{f32x4, prelude::*};
 use glam::{DVec3, Vec2, Vec3};
@@ -77,41 +77,30 @@ impl Triangles {
         (areas, mask & self.used)
     }
 
-    /// The hit on a candidate, if it owns the point and lies past `start` and within `t_max`.
+    /// The hit on a candidate, in scene space, if the triangle owns the point and it lies within the query's range.
     #[inline(always)]
-    pub fn refine_hit(
-        &self,
-        lane: usize,
-        mut areas: [f32; 3],
-        shear: impl FnOnce() -> Shear,
-        line: &RayF64,
-        (start, t_max): (f64, f32),
-    ) -> Option<Hit> {
+    pub fn refine_hit(&self, lane: usize, mut areas: [f32; 3], query: &RayQuery) -> Option<Hit> {
         let corner = |corner| Vec3::from_array(self.corner(lane, corner)).as_dvec3();
         let (a, b, c): (DVec3, DVec3, DVec3) = (corner(0), corner(1), corner(2));
         let normal = (b - a).cross(c - a);
-        let distance = normal.dot(a - line.origin) / normal.dot(line.direction);
-        if !(distance > start && distance < f64::from(t_max)) {
+        let t = normal.dot(a - query.ray.origin) / normal.dot(query.ray.direction);
+        if !(t > query.t_min && t < f64::from(query.t_max)) {
             return None;
         }
         if areas[0] == 0.0 || areas[1] == 0.0 || areas[2] == 0.0 {
-            areas = self.break_tie(lane, &shear())?;
+            areas = self.break_tie(lane, query.ray, query.major_axis)?;
         }
-        let weights = Vec2::new(areas[1], areas[2]) / (areas[0] + areas[1] + areas[2]);
+        let barycentrics = Vec2::new(areas[1], areas[2]) / (areas[0] + areas[1] + areas[2]);
         let lane = lane % LEAF_SIZE;
-        Some(Hit {
-            t: distance,
-            normal,
-            object: self.objects[lane],
-            triangle: self.numbers[lane],
-            barycentrics: weights,
-        })
+        let hit = Hit { t, normal, object: self.objects[lane], triangle: self.numbers[lane], barycentrics };
+        Some(if let Some(instance) = query.instance { instance.to_scene(&hit) } else { hit })
     }
 
     /// Redoes the areas exactly. One that is still zero takes the sign that it would have if the ray
     /// moved an infinitesimal step right, and a smaller one up: the rasteriser's top-left rule.
     #[cold]
-    fn break_tie(&self, lane: usize, shear: &Shear) -> Option<[f32; 3]> {
+    fn break_tie(&self, lane: usize, ray: &RayF64, major_axis: usize) -> Option<[f32; 3]> {
+        let shear = RayPrecompute::new(&ray.rounded(), major_axis).shear;
         let points = [0, 1, 2].map(|corner| shear.apply(self.corner(lane, corner)).map(f64::from));
         let edges = [(1, 2), (2, 0), (0, 1)].map(|(from, to)| (points[from], points[to]));
         let areas = edges.map(|(from, to)| from[0] * to[1] - from[1] * to[0]);

@@ -1,155 +1,116 @@
-//! Takes rays through the scene's own triangles, and then into its instances.
+//! Decides which objects are instances, and builds the BLASes, the TLAS over them, and one BVH over all the rest.
 
-use super::assemble::{Instance, TwoLevel};
-use super::bvh8::{Bvh8, Child};
-use super::packet::{PACKET, Packet};
-use super::ray::{Hit, RayF64, RayPrecompute};
-use super::single;
-use super::triangles::Triangles;
-use crate::simd::lanes;
-use fearless_simd::Simd;
-use glam::Vec2;
+use super::build::build;
+use super::bvh8::Bvh8;
+use super::collapse::{BuildItem, LEAF_SIZE};
+use super::ray::Instance;
+use super::triangles::{Triangles, padded_bounds};
+use crate::error::Result;
+use crate::geometry::{Bounds, Mesh};
+use crate::parallel;
+use crate::simd::Backend;
+use glam::{DAffine3, Vec3};
+use std::collections::HashMap;
 
-impl TwoLevel {
-    #[inline(always)]
-    pub fn search<S: Simd, const ORDERED: bool>(
-        &self,
-        simd: S,
-        line: &RayF64,
-        (start, mut t_max): (f64, f32),
-        visit: &mut dyn FnMut(&Hit) -> f32,
-    ) {
-        if !self.flat.nodes.is_empty() {
-            let (whole, ray) = ((&self.flat, Child::ROOT), (line, line.major_axis()));
-            t_max = single::cross_triangles::<S, ORDERED>(simd, whole, ray, (start, t_max), visit);
-        }
-        if !self.instances.nodes.is_empty() && t_max >= 0.0 {
-            self.search_instances::<S, ORDERED>(simd, Child::ROOT, line, (start, t_max), visit);
-        }
-    }
+/// A repeated mesh is copied into the scene's flat BVH, which is quicker to trace,
+/// if it has no more triangles than a box, or all its copies together have few.
+const TINY_MESH: usize = 12;
+const FEW_TRIANGLES: usize = 1 << 14;
 
-    #[inline(never)]
-    fn search_instances<S: Simd, const ORDERED: bool>(
-        &self,
-        simd: S,
-        root: Child,
-        line: &RayF64,
-        (start, t_max): (f64, f32),
-        visit: &mut dyn FnMut(&Hit) -> f32,
-    ) -> f32 {
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                single::descend::<S, _, ORDERED>(
-                    simd,
-                    &self.instances,
-                    root,
-                    &RayPrecompute::new(&line.rounded(), 0),
-                    (start, t_max),
-                    #[inline(always)]
-                    |instance, t_max| {
-                        let line = &line.transformed(&instance.from_scene);
-                        let visit = &mut |hit: &Hit| visit(&instance.to_scene(hit));
-                        let Some(shared) = instance.shared else { return cross_sphere(line, (start, t_max), visit) };
-                        let (whole, ray) = ((&self.shared[shared], Child::ROOT), (line, line.major_axis()));
-                        single::cross_triangles::<S, ORDERED>(simd, whole, ray, (start, t_max), visit)
-                    },
-                )
-            },
-        )
-    }
+/// A shape and where it stands. Its number in the list is the `object` of its hits.
+#[derive(Clone, Copy)]
+pub struct PlacedShape<'a> {
+    /// `None` is the sphere of diameter 1.
+    pub mesh: Option<&'a Mesh>,
+    pub to_scene: DAffine3,
+}
 
-    #[inline(always)]
-    pub fn search_together<S: Simd>(
-        &self,
-        simd: S,
-        lines: &[RayF64; PACKET],
-        active: u32,
-        t_max: &mut [f32; PACKET],
-        visit: &mut dyn FnMut(usize, &Hit) -> f32,
-    ) {
-        if !self.flat.nodes.is_empty() {
-            cross_together(simd, &self.flat, (lines, active), t_max, visit);
-        }
-        if self.instances.nodes.is_empty() {
-            return;
-        }
-        let mut enter = |child, active, t_max: &mut _| self.enter_instances(simd, child, (lines, active), t_max, visit);
-        match Packet::new(simd, lines, active) {
-            Some(packet) => packet.descend(&self.instances.nodes, active, t_max, enter),
-            None => enter(Child::ROOT, active, t_max),
-        }
-    }
+pub struct Bvh {
+    /// Every triangle that is not instanced, in scene space.
+    pub(super) flat: Bvh8<Triangles>,
+    pub(super) tlas: Bvh8<Instance>,
+    pub(super) blases: Vec<Bvh8<Triangles>>,
+    pub backend: Backend,
+}
 
-    /// Takes rays into one instance together, or under `child` one by one.
-    #[inline(never)]
-    fn enter_instances<S: Simd>(
-        &self,
-        simd: S,
-        child: Child,
-        (lines, active): (&[RayF64; PACKET], u32),
-        t_max: &mut [f32; PACKET],
-        visit: &mut dyn FnMut(usize, &Hit) -> f32,
-    ) {
-        let instance = child.is_leaf().then(|| &self.instances.leaves[child.index()]);
-        if let Some(instance @ Instance { shared: Some(shared), .. }) = instance {
-            let lines = lines.map(|line| line.transformed(&instance.from_scene));
-            let visit = &mut |lane, hit: &Hit| visit(lane, &instance.to_scene(hit));
-            return cross_together(simd, &self.shared[*shared], (&lines, active), t_max, visit);
+impl Bvh {
+    pub fn new(objects: &[PlacedShape]) -> Result<Self> {
+        let mut copies = HashMap::<*const Mesh, usize>::new();
+        for mesh in objects.iter().filter_map(|object| object.mesh) {
+            *copies.entry(mesh).or_default() += 1;
         }
-        for lane in lanes(active) {
-            if t_max[lane] >= 0.0 {
-                let (span, visit) = ((0.0, t_max[lane]), &mut |hit: &Hit| visit(lane, hit));
-                t_max[lane] = self.search_instances::<S, true>(simd, child, &lines[lane], span, visit);
+        let (mut flat, mut instances, mut meshes) = (Vec::new(), Vec::new(), Vec::new());
+        let mut numbers = HashMap::<*const Mesh, usize>::new();
+        for (object, placed) in (0..).zip(objects) {
+            let invertible = placed.to_scene.matrix3.determinant().is_normal();
+            match placed.mesh {
+                Some(mesh) if invertible && worth_sharing(mesh, copies[&std::ptr::from_ref(mesh)]) => {
+                    let number = *numbers.entry(mesh).or_insert(meshes.len());
+                    meshes.extend((number == meshes.len()).then_some(mesh));
+                    instances.push((object, Some(number)));
+                }
+                Some(mesh) => flat.push(PlacedMesh { object, mesh, to_scene: placed.to_scene }),
+                None => instances.extend(invertible.then_some((object, None))),
             }
         }
+        let in_own_space = |mesh: &&Mesh| build_blas(&[PlacedMesh { object: 0, mesh, to_scene: DAffine3::IDENTITY }]);
+        let blases = parallel::map(&meshes, in_own_space).into_iter().collect::<Result<Vec<_>>>()?;
+        let (flat, tlas) = (build_blas(&flat)?, build_tlas(objects, &instances, &blases)?);
+        Ok(Self { flat, tlas, blases, backend: Backend::current() })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.flat.bytes() + self.tlas.bytes() + self.blases.iter().map(Bvh8::bytes).sum::<usize>()
     }
 }
 
-/// Takes rays through a tree of triangles: as a packet, if they make one.
-#[inline(never)]
-fn cross_together<S: Simd>(
-    simd: S,
-    tree: &Bvh8<Triangles>,
-    (lines, active): (&[RayF64; PACKET], u32),
-    t_max: &mut [f32; PACKET],
-    visit: &mut dyn FnMut(usize, &Hit) -> f32,
-) {
-    simd.vectorize(
-        #[inline(always)]
-        || {
-            if let Some(packet) = Packet::new(simd, lines, active) {
-                return packet.cross_triangles(tree, active, t_max, visit);
-            }
-            for lane in lanes(active) {
-                let (ray, span) = ((&lines[lane], lines[lane].major_axis()), (0.0, t_max[lane]));
-                t_max[lane] = single::cross_triangles::<S, true>(simd, (tree, Child::ROOT), ray, span, &mut |hit| {
-                    visit(lane, hit)
-                });
-            }
-        },
-    );
+fn worth_sharing(mesh: &Mesh, copies: usize) -> bool {
+    copies > 1 && mesh.triangles.len() > TINY_MESH && mesh.triangles.len() * copies > FEW_TRIANGLES
 }
 
-impl Instance {
-    #[inline(always)]
-    fn to_scene(&self, hit: &Hit) -> Hit {
-        Hit { object: self.object, normal: self.from_scene.matrix3.transpose() * hit.normal, ..*hit }
-    }
+struct PlacedMesh<'a> {
+    object: u32,
+    mesh: &'a Mesh,
+    to_scene: DAffine3,
 }
 
-/// Visits both crossings of the sphere of diameter 1, by the stable form of Haines et al. 2019.
-fn cross_sphere(line: &RayF64, (start, mut t_max): (f64, f32), visit: &mut dyn FnMut(&Hit) -> f32) -> f32 {
-    let speed_squared = line.direction.length_squared();
-    let middle = -line.origin.dot(line.direction) / speed_squared;
-    let nearest = line.origin + line.direction * middle;
-    let half_chord = ((0.25 - nearest.length_squared()) / speed_squared).sqrt();
-    for (triangle, step) in [(0, -half_chord), (1, half_chord)] {
-        let distance = middle + step;
-        if distance > start && distance < f64::from(t_max) {
-            let normal = nearest + line.direction * step;
-            t_max = t_max.min(visit(&Hit { t: distance, normal, object: 0, triangle, barycentrics: Vec2::ZERO }));
-        }
+fn build_blas(parts: &[PlacedMesh]) -> Result<Bvh8<Triangles>> {
+    // Triangles are numbered through all the parts; part i has those from firsts[i].
+    let mut firsts = vec![0];
+    for part in parts {
+        firsts.push(firsts[firsts.len() - 1] + part.mesh.triangles.len() as u32);
     }
-    t_max
+    let triangle = |id: u32| {
+        let index = firsts.partition_point(|&first| first <= id) - 1;
+        let (part, number) = (&parts[index], id - firsts[index]);
+        let place = |corner: Vec3| part.to_scene.transform_point3(corner.as_dvec3()).as_vec3();
+        (part.mesh.corners(number as usize).map(place), part.object, number)
+    };
+    let item = |id: usize| BuildItem { bounds: padded_bounds(triangle(id as u32).0), id: id as u32 };
+    let items = parallel::tabulate(firsts[parts.len()] as usize, item);
+    build(items, LEAF_SIZE, |ids| Triangles::new(ids.iter().map(|&id| triangle(id))))
+}
+
+fn build_tlas(
+    objects: &[PlacedShape],
+    instances: &[(u32, Option<usize>)],
+    blases: &[Bvh8<Triangles>],
+) -> Result<Bvh8<Instance>> {
+    let items = parallel::tabulate(instances.len(), |id| {
+        let (object, tree) = instances[id];
+        let to_scene = &objects[object as usize].to_scene;
+        // The root's eight boxes fit a turned mesh more tightly than its one box does.
+        let bounds = match tree {
+            Some(tree) => blases[tree].nodes[0]
+                .slots()
+                .fold(Bounds::EMPTY, |all, (part, _)| all.union(part.transformed(to_scene))),
+            None => Bounds::of_sphere(to_scene),
+        };
+        BuildItem { bounds: padded_bounds([bounds.min, bounds.max, bounds.max]), id: id as u32 }
+    });
+    build(items, 1, |ids| {
+        let (object, blas) = instances[ids[0] as usize];
+        let to_scene = objects[object as usize].to_scene;
+        Instance { object, blas, from_scene: to_scene.inverse(), handedness: to_scene.matrix3.determinant().signum() }
+    })
 }

@@ -1,4 +1,4 @@
-//! How much light a smooth surface reflects.
+//! Fresnel reflectance.
 
 use crate::spectrum::SampledSpectrum;
 
@@ -20,7 +20,7 @@ pub fn dispersive(cosine: f32, eta: SampledSpectrum) -> SampledSpectrum {
     (across * across + along * along) * 0.5
 }
 
-/// What a clear pane mirrors, with every bounce between its two faces. The rest passes.
+/// The reflectance of a clear pane, with every bounce between its two faces. The rest is transmitted.
 #[inline]
 pub fn thin_dielectric(cosine: f32, eta: f32) -> f32 {
     if eta == 1.0 {
@@ -30,15 +30,21 @@ pub fn thin_dielectric(cosine: f32, eta: f32) -> f32 {
     2.0 * face / (1.0 + face)
 }
 
-/// How far Schlick's approximation has gone from the face-on toward the grazing reflectance.
+/// The weight of F90 against F0 in Schlick's approximation (1994).
 #[inline]
 pub fn schlick(cosine: f32) -> f32 {
     let fall = (1.0 - cosine).max(0.0);
     (fall * fall) * (fall * fall) * fall
 }
 
-/// The face-on reflectance of one face.
+/// The reflectance of one face at normal incidence.
 #[inline]
 pub fn f0(eta: f32) -> f32 {
     ((eta - 1.0) / (eta + 1.0)).powi(2)
+}
+
+/// Nearly the cosine-weighted mean of [`thin_dielectric`]: its value at 60°.
+#[inline]
+pub fn mean_thin_dielectric(eta: f32) -> f32 {
+    thin_dielectric(0.5, eta)
 }

@@ -1,4 +1,4 @@
-//! The GGX distribution of facets, about +Z (Walter et al. 2007; Heitz 2014).
+//! The GGX (Trowbridge-Reitz) microfacet distribution, about +Z (Walter et al. 2007; Heitz 2014).
 
 use crate::sampling::warp;
 use glam::{Vec2, Vec3};
@@ -26,7 +26,7 @@ impl Ggx {
         self.alpha == 0.0
     }
 
-    /// The density of the facets that `wo` sees, over its cosine to them.
+    /// The pdf of the visible normal `wm`, over its cosine to `wo`.
     #[inline]
     pub fn vndf_pdf(self, wo: Vec3, wm: Vec3) -> f32 {
         let squared = self.alpha * self.alpha;
@@ -34,18 +34,18 @@ impl Ggx {
         density / ((1.0 + self.lambda(wo)) * wo.z)
     }
 
-    /// Of the facets that `wo` sees, the share that `wi` sees too.
+    /// Height-correlated masking-shadowing, over the masking of `wo` alone.
     #[inline]
     pub fn g2_over_g1(self, wo: Vec3, wi: Vec3) -> f32 {
         (1.0 + self.lambda(wo)) / (1.0 + self.lambda(wo) + self.lambda(wi))
     }
 
-    /// A wm that `wo` sees, by the spherical cap of Dupuy and Benyoub 2023.
+    /// A visible normal, by the spherical cap of Dupuy and Benyoub 2023.
     #[inline]
-    pub fn sample_visible(self, wo: Vec3, random: Vec2) -> Vec3 {
+    pub fn sample_vndf(self, wo: Vec3, u: Vec2) -> Vec3 {
         let stretch = Vec3::new(self.alpha, self.alpha, 1.0);
         let stretched = (wo * stretch).normalize();
-        ((warp::cone(random, 1.0 + stretched.z) + stretched) * stretch).normalize_or(Vec3::Z)
+        ((warp::cone(u, 1.0 + stretched.z) + stretched) * stretch).normalize_or(Vec3::Z)
     }
 
     /// Smith's Λ.

@@ -1,13 +1,20 @@
-//! Scattering at a point, as a few lobes. Each lobe is sampled and weighed on its own.
+//! BSDFs and the phase function. A [`Bsdf`] is a mixture of lobes, each sampled and MIS-weighted on its own.
 
-mod coat;
+mod albedo;
+mod bxdf;
+mod dielectric;
 pub mod fresnel;
 mod ggx;
 mod lobe;
+mod mixture;
 pub mod phase;
+pub mod slab;
 #[cfg(test)]
 mod tests;
 
-pub use coat::Coat;
+pub use albedo::EnergyLoss;
+pub use bxdf::{BsdfSample, Bxdf, Fresnel, TransportMode};
+pub use dielectric::RoughDielectric;
 pub use ggx::Ggx;
-pub use lobe::{BsdfSample, Bxdf, Lobe, Reflectance, SHARP_GLOSS, TransportMode};
+pub use lobe::{Lobe, LobeFlags};
+pub use mixture::{Bsdf, LobeValue};

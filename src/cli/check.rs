@@ -27,7 +27,7 @@ pub struct CheckArgs {
     /// A file of [[case]] tables
     #[arg(default_value = "reference_images/suite.toml")]
     suite: PathBuf,
-    /// Store each case's reference and present image beside the suite
+    /// Store each case's reference and current image beside the suite
     #[arg(long)]
     bless: bool,
     /// Run only this case; repeat it for more
@@ -120,7 +120,7 @@ fn conclude(args: &CheckArgs, results: &[CaseResult], console: &Console) -> Resu
     if results.iter().any(|result| {
         [FailureKind::NeverBlessed, FailureKind::Stale, FailureKind::Drifted].iter().any(|&k| result.has(k))
     }) {
-        console.note("to accept the present images, repeat this command with --bless");
+        console.note("to accept the current images, repeat this command with --bless");
     }
     Ok(Outcome::Failed)
 }

@@ -23,16 +23,7 @@ pub struct InfoArgs {
 }
 
 pub fn run(args: InfoArgs, console: &Console) -> Result<Outcome> {
-    let description = import::read(&args.scene)?;
-    let mut summary = Summary::of(&description);
-    if summary.bounds.is_some() {
-        let scene = import::build(description, None).map_err(|error| error.in_file(&args.scene))?;
-        summary.notes.clone_from(&scene.description().notes);
-        summary.warnings.clone_from(&scene.description().warnings);
-        summary.warnings.extend(import::inspect(&scene));
-    } else {
-        summary.warnings.push("it holds no surface to render".to_owned());
-    }
+    let summary = import::summarize(&import::read(&args.scene)?).map_err(|error| error.in_file(&args.scene))?;
     if args.json {
         console.print_json(&summary);
     } else {

@@ -24,14 +24,16 @@ mod variants;
 mod varyings;
 
 use crate::error::Result;
+use crate::simd::Backend;
 use clap::{CommandFactory, Parser, Subcommand};
 use console::Console;
 use outcome::Outcome;
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
 /// Renders the true coloured soft shadow of glass, leaves and smoke, and scores real-time shadow methods against it.
 #[derive(Parser)]
-#[command(name = "shadowref", version, max_term_width = 120, after_help = FIRST_STEPS)]
+#[command(name = "shadowref", version = version(), max_term_width = 120, after_help = FIRST_STEPS)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -45,7 +47,13 @@ const FIRST_STEPS: &str = "Examples:
   shadowref compare window.toml --open   score the real-time methods on it
   shadowref compare tree.glb             or on a model of your own
 
-Exit status: 0 is fine, 1 is a failed threshold or check, 2 is bad input or usage.";
+Exit status: 0 is fine, 1 is a failed threshold or check, 2 is bad input or usage, 130 is Ctrl-C.";
+
+fn version() -> &'static str {
+    static VERSION: LazyLock<String> =
+        LazyLock::new(|| format!("{} ({})", env!("CARGO_PKG_VERSION"), Backend::current().name()));
+    &VERSION
+}
 
 #[derive(Subcommand)]
 enum Command {
@@ -92,7 +100,10 @@ fn run(command: Command, console: &Console) -> Result<Outcome> {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let console = Console::new(cli.quiet);
-    match run(cli.command, &console).and_then(|outcome| console.check_printed().map(|()| outcome)) {
+    match Backend::requested()
+        .and_then(|_| run(cli.command, &console))
+        .and_then(|outcome| console.check_printed().map(|()| outcome))
+    {
         Ok(Outcome::Passed) => ExitCode::SUCCESS,
         Ok(Outcome::Failed) => ExitCode::from(1),
         Ok(Outcome::Interrupted) => ExitCode::from(console::INTERRUPTED),

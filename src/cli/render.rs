@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::images;
 use crate::raster::MethodSpec;
 use crate::render::provenance::Provenance;
-use crate::render::{self, Ending, Method, Reference, ReferenceSpec, RenderJob, SavedRender, Shard, is_exr};
+use crate::render::{self, Ending, Method, ReferenceRender, ReferenceSpec, RenderJob, SavedRender, Shard, is_exr};
 use crate::scene::{Pass, Scene};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -85,7 +85,7 @@ fn reference(args: &RenderArgs, scene: &Scene, spec: &ReferenceSpec, console: &C
     }
     console.catch_interrupts();
     let (reference, ending) = job.finish(start, console)?;
-    if args.shard.is_some() && reference.spp == 0 {
+    if args.shard.is_some() && reference.spp == 0 && ending == Ending::Finished {
         console.warn("this shard is empty, since there are more shards than batches; more --spp makes more batches");
     }
     announce(&args.output, &reference, console);
@@ -124,8 +124,8 @@ fn real_time(args: &RenderArgs, scene: &Scene, spec: &MethodSpec, console: &Cons
 }
 
 /// Prints the warnings of a reference that was written to `path`, and a line about it.
-pub fn announce(path: &Path, Reference { picture, spp, noise, warnings, .. }: &Reference, console: &Console) {
+pub fn announce(path: &Path, ReferenceRender { image, spp, noise, warnings, .. }: &ReferenceRender, console: &Console) {
     warnings.iter().for_each(|warning| console.warn(warning));
     let noise = noise.map(|noise| format!(", noise {noise:.4}")).unwrap_or_default();
-    console.print(format_args!("{}: {}x{}, {spp} spp{noise}", path.display(), picture.width, picture.height));
+    console.print(format_args!("{}: {}x{}, {spp} spp{noise}", path.display(), image.width, image.height));
 }

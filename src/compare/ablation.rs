@@ -71,7 +71,7 @@ impl<'a> Ablation<'a> {
     pub fn new(evaluator: &'a Evaluator, progress: &dyn Progress) -> Result<Self> {
         let straight = |scene: &Scene, spectral: bool| {
             let render = evaluator.trace(scene, &ReferenceSpec::straight(spectral), progress)?;
-            evaluator.score(&render.picture).map(|score| score.error)
+            evaluator.score(&render.image).map(|score| score.error)
         };
         let scene = &evaluator.scene;
         // Alpha alone neither refracts nor tints, so in such a scene steps 3 and 4 equal the reference.

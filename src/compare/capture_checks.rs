@@ -17,7 +17,7 @@ const TONE_MAPPING_FIX: &str = "turn off tone mapping and colour grading, and sa
 /// Warnings about `captured`, whose shadow pass is `pass`.
 pub fn diagnose(evaluator: &Evaluator, captured: &CaptureImages, pass: &Image) -> Vec<String> {
     let statistics = ToneStatistics::new(evaluator, captured, pass);
-    let misplaced = misalignment(&evaluator.reference.picture, pass, &evaluator.weights);
+    let misplaced = misalignment(&evaluator.reference.image, pass, &evaluator.weights);
     // The tone checks compare pixel by pixel, so they need aligned images.
     let of_tone = match misplaced {
         Some(_) => [None, None, None],
@@ -38,7 +38,7 @@ struct ToneStatistics<'a> {
 impl<'a> ToneStatistics<'a> {
     fn new(evaluator: &Evaluator, captured: &'a CaptureImages, pass: &Image) -> Self {
         let scored: Vec<_> = (0..pass.rgb.len()).filter(|&pixel| evaluator.weights[pixel] > 0.0).collect();
-        let truth = &evaluator.reference.picture.rgb;
+        let truth = &evaluator.reference.image.rgb;
         let passes = scored.iter().map(|&pixel| (luminance(truth[pixel]), luminance(pass.rgb[pixel]))).collect();
         let mut lights = Vec::new();
         if let Some(unshadowed) = &captured.unshadowed {

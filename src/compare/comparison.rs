@@ -13,7 +13,7 @@ use crate::math::mean;
 use crate::metrics::ErrorMap;
 use crate::progress::Progress;
 use crate::raster::MethodSpec;
-use crate::render::Reference;
+use crate::render::ReferenceRender;
 
 /// What is compared, and how.
 pub struct Comparison {
@@ -22,7 +22,7 @@ pub struct Comparison {
     pub candidates: Vec<Candidate>,
     pub settings: EvalSettings,
     /// The reference of the only view, if it was rendered earlier.
-    pub reference: Option<Reference>,
+    pub reference: Option<ReferenceRender>,
     pub why: bool,
     pub shimmer: bool,
 }
@@ -65,7 +65,7 @@ impl Comparison {
             record.add_view(&view.name, &evaluator, floor.as_ref().map(|floor| floor.score.error));
             let sequence = self.shimmer.then(|| ShimmerSequence::new(&evaluator, progress)).transpose()?;
             let ablation = self.why.then(|| Ablation::new(&evaluator, progress)).transpose()?;
-            let (shadow, errors) = (&evaluator.reference.picture, floor.as_ref().map(|floor| &floor.map));
+            let (shadow, errors) = (&evaluator.reference.image, floor.as_ref().map(|floor| &floor.map));
             let frames = sequence.as_ref().map_or(&[][..], |sequence| &sequence.truth);
             sink(ResultImages { evaluator: &evaluator, candidate: None, shadow, errors, frames })?;
 

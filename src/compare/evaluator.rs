@@ -8,7 +8,7 @@ use crate::metrics::{Difference, ErrorMap, Score, Scorer};
 use crate::parallel;
 use crate::progress::Progress;
 use crate::raster::{self, Cost, GBuffer, RasterOutput};
-use crate::render::{self, Budget, Method, Reference, ReferenceSpec};
+use crate::render::{self, Budget, Method, ReferenceRender, ReferenceSpec};
 use crate::scene::{Pass, Scene};
 use std::f32::consts::TAU;
 
@@ -25,7 +25,7 @@ pub struct EvalSettings {
 pub struct Evaluator {
     pub scene: Scene,
     pub settings: EvalSettings,
-    pub reference: Reference,
+    pub reference: ReferenceRender,
     pub receivers: GBuffer,
     /// The luminance of E₀ in each pixel, and 0 where it is not scored.
     pub weights: Vec<f32>,
@@ -51,16 +51,20 @@ impl Evaluator {
     }
 
     /// Uses a reference of `scene` that was rendered earlier.
-    pub fn new(scene: &Scene, settings: &EvalSettings, reference: Reference) -> Result<Self> {
+    pub fn new(scene: &Scene, settings: &EvalSettings, reference: ReferenceRender) -> Result<Self> {
         Self::prepare(scene, settings, || Ok(reference))
     }
 
-    fn prepare(scene: &Scene, settings: &EvalSettings, reference: impl FnOnce() -> Result<Reference>) -> Result<Self> {
+    fn prepare(
+        scene: &Scene,
+        settings: &EvalSettings,
+        reference: impl FnOnce() -> Result<ReferenceRender>,
+    ) -> Result<Self> {
         let receivers = GBuffer::new(scene, settings.budget.spp.unwrap_or(GBuffer::DEFAULT_SPP), settings.seed);
         let mut weights = settings.mask.weights(scene, &receivers)?;
         let reference = reference()?;
-        let scorer = Scorer::new(&reference.picture, &weights)?;
-        let unseen = weights.iter_mut().zip(&reference.picture.alpha).filter(|(_, alpha)| **alpha <= 0.0);
+        let scorer = Scorer::new(&reference.image, &weights)?;
+        let unseen = weights.iter_mut().zip(&reference.image.alpha).filter(|(_, alpha)| **alpha <= 0.0);
         unseen.for_each(|(weight, _)| *weight = 0.0);
         Ok(Self { scene: scene.clone(), settings: settings.clone(), reference, receivers, weights, scorer })
     }
@@ -90,11 +94,11 @@ impl Evaluator {
                 (image, Some(cost), warnings)
             }
             Method::Reference(spec) if spec.refraction && spec.spectral => {
-                (self.reference.picture.clone(), None, Vec::new())
+                (self.reference.image.clone(), None, Vec::new())
             }
             Method::Reference(spec) => {
                 let variant = self.trace(&self.scene, spec, progress)?;
-                (variant.picture, None, variant.warnings)
+                (variant.image, None, variant.warnings)
             }
         };
         Ok(Evaluation { cost, ..self.evaluate_image(image, warnings)? })
@@ -115,7 +119,7 @@ impl Evaluator {
     /// The score that noise alone would give: that of the reference with Gaussian noise of its standard error added.
     /// `None` if it has too few samples for a standard error.
     pub fn noise_floor(&self) -> Result<Option<Difference>> {
-        let truth = &self.reference.picture;
+        let truth = &self.reference.image;
         let Some(stderr) = &truth.stderr else { return Ok(None) };
         // The channels share one draw, since the same paths produced them.
         let rgb =
@@ -124,7 +128,12 @@ impl Evaluator {
     }
 
     /// A path-traced shadow pass that shares the reference's seed and takes no more samples than it did.
-    pub(super) fn trace(&self, scene: &Scene, spec: &ReferenceSpec, progress: &dyn Progress) -> Result<Reference> {
+    pub(super) fn trace(
+        &self,
+        scene: &Scene,
+        spec: &ReferenceSpec,
+        progress: &dyn Progress,
+    ) -> Result<ReferenceRender> {
         let budget = Budget { spp: Some(self.reference.spp), ..self.settings.budget };
         render::reference(scene, spec.options(Pass::Shadow, self.settings.seed), budget, progress)
     }

@@ -82,7 +82,7 @@ impl MethodResult {
 }
 
 /// Appends the `warnings` that are not yet `known`.
-pub(super) fn add_new(known: &mut Vec<String>, warnings: Vec<String>) {
+pub fn add_new(known: &mut Vec<String>, warnings: Vec<String>) {
     for warning in warnings {
         if !known.contains(&warning) {
             known.push(warning);

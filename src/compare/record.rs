@@ -69,7 +69,7 @@ impl Record {
             Ranking::Mean => mean(floors),
             Ranking::Worst => largest(floors),
         };
-        let unknown = "the reference has too few samples to know its noise, so ties cannot be told";
+        let unknown = "the reference has too few samples to know its noise, so close scores may differ only by noise";
         let unknown = noise_floor.is_none().then(|| unknown.to_owned());
         add_new(&mut self.warnings, reference.warnings.iter().cloned().chain(unknown).collect());
     }
@@ -86,6 +86,8 @@ impl Record {
             }
             start += count;
         }
+        let errors = self.methods.iter().map(|method| method.error(ranking));
+        self.warnings.extend(ranking_warning(errors, self.noise_floor));
     }
 
     /// Sets `best_trade_off` on each method that beats every cheaper one by more than the noise floor.
@@ -100,6 +102,17 @@ impl Record {
             }
         }
     }
+}
+
+/// A warning if the noise floor is over a third of the best of `errors`. The reference itself, which scores 0, is left out.
+pub fn ranking_warning(errors: impl Iterator<Item = f64>, noise_floor: f64) -> Option<String> {
+    let best = errors.filter(|&error| error > 0.0).reduce(f64::min)?;
+    (3.0 * noise_floor > best).then(|| {
+        format!(
+            "the reference has not converged enough for this ranking: its noise floor of {noise_floor:.4} is over a third \
+             of the best error, {best:.4}; raise --spp or lower --noise"
+        )
+    })
 }
 
 #[cfg(test)]
@@ -124,6 +137,15 @@ mod tests {
         record.rank();
         let ranks: Vec<_> = record.methods.iter().map(|method| (method.rank, method.tied)).collect();
         assert_eq!(ranks, [(1, true), (1, true), (3, false), (4, false)]);
+    }
+
+    #[test]
+    fn a_ranking_warns_when_its_noise_floor_is_over_a_third_of_its_best_error() {
+        for (best, warnings) in [(0.029, 1), (0.031, 0), (0.0, 0)] {
+            let mut record = record(&[(0.5, 1), (best, 1)]);
+            record.rank();
+            assert_eq!(record.warnings.len(), warnings, "{best}");
+        }
     }
 
     #[test]

@@ -58,7 +58,7 @@ impl<'a> ShimmerSequence<'a> {
         for sun_steps in 0..=STEPS - camera_steps {
             let still = with_suns(&evaluator.scene, |direction| sun_after(direction, sun_steps));
             let receivers = Arc::new(GBuffer::new(&still, spp, seed));
-            let image = render::reference(&still, options, Budget::spp(TRUTH_SPP), progress)?.picture;
+            let image = render::reference(&still, options, Budget::spp(TRUTH_SPP), progress)?.image;
             for steps in if sun_steps == 0 { 0 } else { camera_steps }..=camera_steps {
                 let scene = still.with_camera(camera_after(&still, steps));
                 frames.push(ShimmerFrame {

@@ -56,20 +56,21 @@ impl FigureData {
         if insets.is_empty() && shows(FigurePart::Insets) {
             insets = insets::worst(scene.camera().size, panels.iter().filter_map(|panel| panel.error_map.as_ref()));
         }
-        let find_section =
-            || shows(FigurePart::Section).then(|| section::across_a_penumbra(&reference.picture, weights));
+        let find_section = || shows(FigurePart::Section).then(|| section::across_a_penumbra(&reference.image, weights));
         let cut = |ends| (ends, section::profile(panels.iter().map(|panel| &panel.shadow), weights, ends));
         let find_pixel = || shows(FigurePart::Depth).then(|| light_ray::most_layered_pixel(evaluator, request.light));
         let follow = |pixel| {
             light_ray::profile(evaluator, &request.candidates, request.light, pixel).map(|profile| (pixel, profile))
         };
         let errors: Vec<f32> = scores().map(|score| score.error as f32).collect();
+        let noise_floor = evaluator.noise_floor()?.map(|floor| floor.score.error);
+        warnings.extend(crate::compare::ranking_warning(scores().map(|score| score.error), noise_floor.unwrap_or(0.0)));
         Ok(Self {
             section: request.section.or_else(find_section).map(cut),
             depth: request.depth.or_else(find_pixel).map(follow).transpose()?,
             scene: shows(FigurePart::Scene).then(|| full_render(evaluator, &mut warnings, progress)).transpose()?,
             swept: request.sweep_groups.map(|sweep_groups| sweep_groups.outcome(&errors)),
-            noise_floor: evaluator.noise_floor()?.map(|floor| floor.score.error),
+            noise_floor,
             spp: reference.spp,
             parts: request.parts,
             panels,
@@ -100,7 +101,7 @@ fn panels(
     warnings: &mut Vec<String>,
     progress: &dyn Progress,
 ) -> Result<Vec<Panel>> {
-    let truth = &evaluator.reference.picture;
+    let truth = &evaluator.reference.image;
     let panel = |name: String, shadow: &Image, score: Option<Score>, error_map: Option<ErrorMap>, bytes| {
         let shown = shadow.rgb.iter().zip(&truth.alpha).map(|(&rgb, &alpha)| if alpha > 0.0 { rgb } else { UNSCORED });
         Panel {
@@ -129,5 +130,5 @@ fn full_render(evaluator: &Evaluator, warnings: &mut Vec<String>, progress: &dyn
     let options = ReferenceSpec::default().options(Pass::Beauty, evaluator.settings.seed);
     let rendered = render::reference(&evaluator.scene, options, evaluator.settings.budget, progress)?;
     warnings.extend(rendered.warnings);
-    Ok(rendered.picture)
+    Ok(rendered.image)
 }

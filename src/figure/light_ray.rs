@@ -88,7 +88,7 @@ pub fn most_layered_pixel(evaluator: &Evaluator, light: usize) -> Vec2 {
     };
     let centre = |[x, y]: [usize; 2]| Vec2::new(x as f32, y as f32) + 0.5;
     let merit = |[x, y]: [usize; 2]| {
-        let shade = |x: usize, y: usize| reference.picture.rgb[y.min(height - 1) * width + x.min(width - 1)];
+        let shade = |x: usize, y: usize| reference.image.rgb[y.min(height - 1) * width + x.min(width - 1)];
         let counts = weights[y * width + x] > 0.0 && in_shadow(&shade(x, y));
         let segment = counts.then(|| LightRaySegment::new(scene, light, centre([x, y])))??;
         let curve = true_curve(scene, light, &segment.points(ROUGH_STEPS), ROUGH_SAMPLES);

@@ -1,18 +1,18 @@
-//! The film: per-pixel sums over independent batches, and the picture and error bars that they give.
+//! The film: per-pixel sums over independent batches, and the image and error bars that they give.
 
 #[cfg(test)]
 mod tests;
 
 use crate::images::Image;
 use crate::math::luminance;
+use crate::parallel;
 use crate::scene::{Pass, shadow_ratio, weak_channels};
 use glam::Vec3;
-use rayon::prelude::*;
 
 /// Sums of batch values and their products, each weighted by its batch's samples per pixel.
 ///
 /// Values are rounded to 21 bits first. Their products then fit an `f64` with room to add, so the
-/// grouping of batches into shards does not show in the picture.
+/// grouping of batches into shards does not show in the image.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Film {
     pub size: [usize; 2],
@@ -22,6 +22,9 @@ pub struct Film {
     pub spp: u32,
     pub batches: u32,
 }
+
+/// Pixels in one job.
+const CHUNK: usize = 1 << 12;
 
 /// Kept for R, G and B.
 const BEAUTY_SUMS: [&str; 2] = ["L", "LL"];
@@ -46,16 +49,18 @@ impl Film {
     /// Adds a batch of `spp` samples a pixel. Only the shadow pass reads `unshadowed`.
     pub fn add(&mut self, light: &[Vec3], unshadowed: &[Vec3], spp: u32) {
         let (pass, weight, stride) = (self.pass, f64::from(spp), self.stride());
-        self.sums.par_chunks_mut(stride).enumerate().for_each(|(pixel, sums)| match pass {
-            Pass::Beauty => {
-                for (sums, value) in sums.as_chunks_mut().0.iter_mut().zip(rounded(light[pixel])) {
-                    accumulate(sums, [value, value * value], weight);
-                }
-            }
-            Pass::Shadow => {
-                let pairs = rounded(light[pixel]).into_iter().zip(rounded(unshadowed[pixel]));
-                for (sums, (e, u)) in sums.as_chunks_mut().0.iter_mut().zip(pairs) {
-                    accumulate(sums, [e, u, e * e, e * u, u * u], weight);
+        parallel::for_each(self.sums.chunks_mut(CHUNK * stride).enumerate(), |(chunk, sums)| {
+            for (pixel, sums) in (chunk * CHUNK..).zip(sums.chunks_mut(stride)) {
+                let values = rounded(light[pixel]);
+                if pass == Pass::Beauty {
+                    for (sums, value) in sums.as_chunks_mut().0.iter_mut().zip(values) {
+                        accumulate(sums, [value, value * value], weight);
+                    }
+                } else {
+                    let pairs = values.into_iter().zip(rounded(unshadowed[pixel]));
+                    for (sums, (e, u)) in sums.as_chunks_mut().0.iter_mut().zip(pairs) {
+                        accumulate(sums, [e, u, e * e, e * u, u * u], weight);
+                    }
                 }
             }
         });
@@ -65,31 +70,42 @@ impl Film {
 
     /// Adds the batches of a film of the same size and pass.
     pub fn merge(&mut self, other: &Self) {
-        self.sums.par_iter_mut().zip(&other.sums).for_each(|(sum, other)| *sum += other);
+        parallel::update(&mut self.sums, |index, sum| *sum += other.sums[index]);
         self.spp += other.spp;
         self.batches += other.batches;
     }
 
     /// The mean of the batches and, if there are two or more, its standard error.
     pub fn develop(&self) -> Image {
-        let pixels = self.sums.par_chunks(self.stride()).map(|sums| match self.pass {
-            Pass::Beauty => self.radiance(sums.as_chunks().0),
-            Pass::Shadow => self.shadow(sums.as_chunks().0),
+        let stride = self.stride();
+        let image = self.image_of(&|pixel| match self.pass {
+            Pass::Beauty => self.radiance(self.sums[pixel * stride..][..stride].as_chunks().0),
+            Pass::Shadow => self.shadow(self.sums[pixel * stride..][..stride].as_chunks().0),
         });
-        let (rgb, (alpha, stderr)) = pixels.map(|pixel| (pixel.rgb, (pixel.alpha, pixel.stderr))).unzip();
-        let [width, height] = self.size;
-        Image { width, height, rgb, alpha, stderr: (self.batches > 1).then_some(stderr) }
+        Image { stderr: image.stderr.filter(|_| self.batches > 1), ..image }
     }
 
-    /// The mean of its own picture and of an independent `earlier` one of `spp` samples a pixel.
+    fn image_of(&self, pixel: &(dyn Fn(usize) -> Pixel + Sync)) -> Image {
+        let ([width, height], count) = (self.size, self.size[0] * self.size[1]);
+        let (mut rgb, mut alpha, mut stderr) = (vec![Vec3::ZERO; count], vec![0.0; count], vec![Vec3::ZERO; count]);
+        let chunks = rgb.chunks_mut(CHUNK).zip(alpha.chunks_mut(CHUNK)).zip(stderr.chunks_mut(CHUNK));
+        parallel::for_each(chunks.enumerate(), |(chunk, ((rgb, alpha), stderr))| {
+            for index in 0..rgb.len() {
+                Pixel { rgb: rgb[index], alpha: alpha[index], stderr: stderr[index] } = pixel(chunk * CHUNK + index);
+            }
+        });
+        Image { width, height, rgb, alpha, stderr: Some(stderr) }
+    }
+
+    /// The mean of its own image and of an independent `earlier` one of `spp` samples a pixel.
     pub fn develop_onto(&self, earlier: &Image, spp: u32) -> Image {
-        let mut picture = self.develop();
-        let own_stderr = picture.stderr.take();
-        let pixels = (0..picture.rgb.len()).into_par_iter().map(|pixel| {
-            let weights = [earlier.alpha[pixel] * spp as f32, picture.alpha[pixel] * self.spp as f32];
+        let mut image = self.develop();
+        let own_stderr = image.stderr.take();
+        self.image_of(&|pixel| {
+            let weights = [earlier.alpha[pixel] * spp as f32, image.alpha[pixel] * self.spp as f32];
             let share = weights[1] / (weights[0] + weights[1]).max(1.0);
             let errors = [&earlier.stderr, &own_stderr].map(|stderr| stderr.as_ref().map(|stderr| stderr[pixel]));
-            let (old, new) = (earlier.rgb[pixel], picture.rgb[pixel]);
+            let (old, new) = (earlier.rgb[pixel], image.rgb[pixel]);
             let variance = match errors {
                 [Some(old), Some(new)] => old * old * (1.0 - share).powi(2) + new * new * share.powi(2),
                 // A single batch has no spread of its own, so it is taken to be as noisy as the others.
@@ -97,10 +113,9 @@ impl Film {
                 [None, Some(new)] => new * new * share,
                 [None, None] => (new - old) * (new - old) * share * (1.0 - share),
             };
-            (old + (new - old) * share, (earlier.alpha[pixel].max(picture.alpha[pixel]), variance.map(f32::sqrt)))
-        });
-        let (rgb, (alpha, stderr)) = pixels.unzip();
-        Image { rgb, alpha, stderr: Some(stderr), ..picture }
+            let alpha = earlier.alpha[pixel].max(image.alpha[pixel]);
+            Pixel { rgb: old + (new - old) * share, alpha, stderr: variance.map(f32::sqrt) }
+        })
     }
 
     /// In proportion to the luminance of each pixel's E₀; none in beauty, or before the first batch.

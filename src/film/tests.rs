@@ -11,8 +11,8 @@ fn film(pass: Pass, batches: &[(Vec3, Vec3, u32)]) -> Film {
 }
 
 fn pixel(film: &Film) -> (Vec3, f32, Vec3) {
-    let picture = film.develop();
-    (picture.rgb[0], picture.alpha[0], picture.stderr.unwrap()[0])
+    let image = film.develop();
+    (image.rgb[0], image.alpha[0], image.stderr.unwrap()[0])
 }
 
 fn random(index: u64) -> Vec3 {
@@ -52,7 +52,7 @@ fn a_ratio_divides_the_means_and_a_weak_channel_follows_luminance() {
 }
 
 #[test]
-fn grouping_does_not_change_the_picture() {
+fn grouping_does_not_change_the_image() {
     let batches: Vec<_> = (0..300).map(|index| (random(index).powf(8.0), random(index + 999), 64)).collect();
     for pass in [Pass::Beauty, Pass::Shadow] {
         let mut merged = film(pass, &[]);

@@ -10,7 +10,7 @@ use crate::images::Exr;
 use crate::{files, render};
 use std::collections::HashSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 /// New files wait in the system's temporary folder until [`Self::commit`]. Dropping this leaves the suite as it was.
@@ -38,7 +38,7 @@ impl<'a> Blessing<'a> {
             }
             None => {
                 let name = SuiteFolder::reference_name(case, &setup.key);
-                (self.stored_evaluator(case, &setup, &name)?, Some(name))
+                (self.stored_evaluator(&setup, &name)?, Some(name))
             }
         };
         let evaluation = self.gate.present(case, &evaluator)?;
@@ -58,25 +58,18 @@ impl<'a> Blessing<'a> {
         Ok(CaseResult { error: Some(evaluation.score.error), warnings, ..CaseResult::new(case) })
     }
 
-    /// An evaluator with the reference called `name`, which is rendered and staged unless a valid one exists.
+    /// An evaluator with the reference called `name`, which is rendered and staged unless this integrator has made it already.
     fn stored_evaluator(
         &mut self,
-        case: &Case,
         PreparedCase { scene, settings, key, .. }: &PreparedCase,
         name: &str,
     ) -> Result<Evaluator> {
         let folders = [self.staging.path(), &self.gate.store.folder];
-        if let Some(reference) = folders.iter().find_map(|folder| key.read_reference(&folder.join(name)).ok()) {
+        let current = |path: PathBuf| key.read_reference(&path).ok().filter(|stored| !stored.totals.is_outdated());
+        if let Some(reference) = folders.iter().find_map(|folder| current(folder.join(name))) {
             return Evaluator::new(scene, settings, reference);
         }
-        // A reference under an older version of the scene hash has another name, and needs only a new header.
-        let store = &self.gate.store;
-        let old_name =
-            StoredImage::read(&store.folder.join(store.blessed_name(case))).ok().and_then(|old| old.reference);
-        let evaluator = match old_name.and_then(|name| key.read_reference(&store.folder.join(name)).ok()) {
-            Some(reference) => Evaluator::new(scene, settings, reference)?,
-            None => Evaluator::render(scene, settings, self.gate.progress)?,
-        };
+        let evaluator = Evaluator::render(scene, settings, self.gate.progress)?;
         key.reference_file(&evaluator.reference).write_compressed(&self.staging.path().join(name))?;
         self.staged.push(name.to_owned());
         Ok(evaluator)

@@ -5,11 +5,11 @@ use super::result::{Attachment, CaseResult, Failure, FailureKind};
 use super::setup::{Gate, PreparedCase};
 use super::store::{StoredImage, Validity};
 use super::suite::{Case, CaseSubject};
-use crate::compare::{Evaluation, Evaluator};
+use crate::compare::{Evaluation, Evaluator, add_new};
 use crate::error::{Error, ErrorKind, Result};
 use crate::images::{DisplayTransform, Image};
 use crate::metrics::{ErrorMap, over_limit};
-use crate::render::{self, Reference};
+use crate::render::{self, Method, ReferenceRender};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use std::time::Instant;
 
@@ -32,23 +32,31 @@ fn run_checks(gate: &mut Gate, case: &Case, result: &mut CaseResult) -> Result<(
     let setup = gate.prepare(case)?;
     result.warnings.clone_from(&setup.warnings);
     let (blessed, reference) = stored(gate, case, &setup)?;
-    let renewed = reference.is_none();
+    let is_traced = matches!(case.subject, CaseSubject::Method(Method::Reference(_)));
+    let (renewal, reference) = match reference {
+        None => (Some("this release reads the scene's unchanged files differently"), None),
+        Some(_) if is_traced && blessed.totals.is_outdated() => {
+            (Some("it was blessed by an earlier integrator revision"), None)
+        }
+        reference => (None, reference),
+    };
+    let renewed = renewal.is_some();
     let evaluator = match reference {
         Some(reference) => Evaluator::new(&setup.scene, &setup.settings, reference)?,
         None => Evaluator::render(&setup.scene, &setup.settings, gate.progress)?,
     };
+    result.warnings.extend(evaluator.reference.warnings.iter().cloned());
     // A method's image follows the importer. A capture does not, and another method is a change in any case.
     let may_drift = renewed && matches!(case.subject, CaseSubject::Method(_)) && blessed.method == case.subject.label();
-    if renewed {
+    if let Some(cause) = renewal {
         let unchecked = if may_drift { ", and its drift is not checked" } else { "" };
         result.warnings.push(format!(
-            "renewed: this release reads the scene's unchanged files differently, so its reference was rendered \
-             again{unchecked}; store the result with --bless"
+            "renewed: {cause}, so its reference was rendered again{unchecked}; store the result with --bless"
         ));
     }
     let Evaluation { image, mut score, mut error_map, warnings, .. } =
         gate.present(case, &evaluator).map_err(|error| classify(case, error))?;
-    result.warnings.extend(warnings);
+    add_new(&mut result.warnings, warnings);
 
     let drift = Drift::between(&blessed.image, &image, &evaluator.weights, case.max_drift).filter(|_| !may_drift);
     if drift.is_none() && !renewed && image.stderr.is_some() {
@@ -73,7 +81,7 @@ fn stored(
     gate: &Gate,
     case: &Case,
     PreparedCase { scene, key, .. }: &PreparedCase,
-) -> Result<(StoredImage, Option<Reference>), Failure> {
+) -> Result<(StoredImage, Option<ReferenceRender>), Failure> {
     let path = gate.store.folder.join(gate.store.blessed_name(case));
     let damaged =
         |error: Error| Failure::new(FailureKind::Damaged, error.with_fix("restore the file, or bless the case again"));
@@ -94,7 +102,7 @@ fn stored(
         (_, None, None) => return Err(damaged(Error::new("it names no reference").in_file(&path))),
     };
     let fits = |image: &Image| [image.width, image.height] == scene.camera().size;
-    if !fits(&blessed.image) || reference.as_ref().is_some_and(|reference| !fits(&reference.picture)) {
+    if !fits(&blessed.image) || reference.as_ref().is_some_and(|reference| !fits(&reference.image)) {
         return Err(damaged(Error::new("it or its reference has the wrong size").in_file(&path)));
     }
     Ok((blessed, reference))
@@ -136,7 +144,7 @@ fn attachments(
             change_map(blessed, present, &evaluator.weights).heat_map(),
             DisplayTransform::default(),
         ),
-        ("Reference", evaluator.masked(&evaluator.reference.picture), DisplayTransform::SHADOW),
+        ("Reference", evaluator.masked(&evaluator.reference.image), DisplayTransform::SHADOW),
         ("Error against the reference (FLIP)", error_map.heat_map(), DisplayTransform::default()),
     ];
     let attachment = |(caption, image, display): (_, Image, _)| {

@@ -74,7 +74,7 @@ impl<'a> Gate<'a> {
                     settings.budget,
                     self.progress,
                 )?;
-                evaluator.evaluate_image(traced.picture, traced.warnings)
+                evaluator.evaluate_image(traced.image, traced.warnings)
             }
             CaseSubject::Method(method) => evaluator.evaluate_method(method, self.progress),
         }

@@ -5,9 +5,9 @@ use crate::compare::EvalSettings;
 use crate::error::{Error, Result};
 use crate::images::{Exr, Image};
 use crate::render::provenance::{self, Provenance, check_equal};
-use crate::render::{Budget, Fingerprint, Reference, SceneMatch};
+use crate::render::{BatchTotals, Budget, Fingerprint, ReferenceRender, SceneMatch};
 use crate::scene::Scene;
-use crate::{files, limits};
+use crate::{files, integrator, limits};
 use sha2::{Digest, Sha256};
 use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::Xxh3;
@@ -43,8 +43,10 @@ impl ReferenceKey {
         Self { scene: scene.clone(), provenance, settings, hash }
     }
 
-    pub fn reference_file(&self, reference: &Reference) -> Exr {
-        self.stamp(&self.provenance, &reference.picture, reference.spp)
+    pub fn reference_file(&self, reference: &ReferenceRender) -> Exr {
+        let mut exr = self.stamp(&self.provenance, &reference.image, reference.spp);
+        reference.totals.write(&mut exr);
+        exr
     }
 
     /// `reference` is the name of the stored reference, if the case uses one.
@@ -53,6 +55,7 @@ impl ReferenceKey {
         if let Some(name) = reference {
             provenance::set(&mut exr, "reference", name);
         }
+        provenance::set(&mut exr, "integrator_revision", integrator::REVISION);
         provenance::set(&mut exr, "source_hash", source_hash(&self.scene)?);
         Ok(exr)
     }
@@ -80,8 +83,8 @@ impl ReferenceKey {
     }
 
     /// The reference in the file at `path`, if it matches this key.
-    pub fn read_reference(&self, path: &Path) -> Result<Reference> {
-        let StoredImage { image, spp, settings, fingerprint, method, .. } = StoredImage::read(path)?;
+    pub fn read_reference(&self, path: &Path) -> Result<ReferenceRender> {
+        let StoredImage { image, spp, settings, fingerprint, method, totals, .. } = StoredImage::read(path)?;
         let agreement = check_equal("size, budget and seed", &settings, &self.settings).and(check_equal(
             "method",
             &method,
@@ -91,7 +94,7 @@ impl ReferenceKey {
         if fingerprint.compare(&self.scene, &self.provenance.fingerprint) != SceneMatch::Same {
             return Err(Error::new("it is the reference of another scene").in_file(path));
         }
-        Ok(Reference { picture: image, spp, noise: None, discarded: 0, warnings: Vec::new() })
+        Ok(ReferenceRender { image, spp, noise: None, totals, warnings: totals.warnings(spp) })
     }
 }
 
@@ -129,6 +132,7 @@ pub struct StoredImage {
     pub method: String,
     /// The name of a blessed image's stored reference.
     pub reference: Option<String>,
+    pub totals: BatchTotals,
     spp: u32,
     settings: String,
     fingerprint: Fingerprint,
@@ -153,6 +157,7 @@ impl StoredImage {
             image,
             method,
             reference: provenance::get(exr, "reference").ok().filter(is_plain),
+            totals: BatchTotals::read(exr)?,
             spp: provenance::get(exr, "spp")?,
             settings: provenance::get(exr, "settings")?,
             fingerprint,

@@ -2,7 +2,7 @@
 
 use super::Bounds;
 use crate::math::{hash, mix};
-use glam::{DAffine3, Vec2, Vec3, Vec4};
+use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 use std::f32::consts::{PI, TAU};
 
 /// Indexed triangles, counter-clockwise from the front. Every value is finite and every index in
@@ -56,16 +56,19 @@ impl Mesh {
         self.colors.iter().any(|color| color.w < 1.0)
     }
 
-    /// The attributes at the point whose weights on the second and third corner are `weights`.
+    /// The attributes at the point whose barycentric coordinates on the second and third corner are given.
     #[inline]
-    pub fn attributes(&self, triangle: usize, weights: Vec2) -> Attributes {
-        let uv = |set: usize| self.blend(&self.uvs[set], triangle, weights).unwrap_or(Vec2::ZERO);
-        Attributes { uvs: [uv(0), uv(1)], color: self.blend(&self.colors, triangle, weights).unwrap_or(Vec4::ONE) }
+    pub fn attributes(&self, triangle: usize, barycentrics: Vec2) -> Attributes {
+        let uv = |set: usize| self.interpolate(&self.uvs[set], triangle, barycentrics).unwrap_or(Vec2::ZERO);
+        Attributes {
+            uvs: [uv(0), uv(1)],
+            color: self.interpolate(&self.colors, triangle, barycentrics).unwrap_or(Vec4::ONE),
+        }
     }
 
     /// A per-vertex attribute at a point of a triangle; `None` if the mesh lacks it.
     #[inline]
-    pub fn blend<T>(&self, values: &[T], triangle: usize, weights: Vec2) -> Option<T>
+    pub fn interpolate<T>(&self, values: &[T], triangle: usize, barycentrics: Vec2) -> Option<T>
     where
         T: Copy + std::ops::Add<Output = T> + std::ops::Sub<Output = T> + std::ops::Mul<f32, Output = T>,
     {
@@ -73,7 +76,7 @@ impl Mesh {
             return None;
         }
         let [a, b, c] = self.at_corners(values, triangle);
-        Some(a + (b - a) * weights.x + (c - a) * weights.y)
+        Some(a + (b - a) * barycentrics.x + (c - a) * barycentrics.y)
     }
 
     #[inline(always)]
@@ -98,6 +101,18 @@ impl Mesh {
             (_, 0) => Closure::MixedWinding,
             _ => Closure::Open,
         }
+    }
+
+    /// The volume that it encloses if it is closed; negative if its faces point inward.
+    pub fn signed_volume(&self) -> f64 {
+        let apex = self.positions.first().map_or(DVec3::ZERO, |first| first.as_dvec3());
+        let tetrahedra = (0..self.triangles.len()).map(|triangle| self.corners(triangle).map(|p| p.as_dvec3() - apex));
+        tetrahedra.map(|[a, b, c]| a.dot(b.cross(c))).sum::<f64>() / 6.0
+    }
+
+    /// A volume under this is rounding error, as of faces stored back to back.
+    pub fn least_volume(&self) -> f64 {
+        1e-9 * f64::from(self.bounds().size().length()).powi(3)
     }
 
     /// A copy with `transform` applied to its vertices, whose fronts stay fronts.

@@ -3,6 +3,7 @@
 use crate::geometry::{Bounds, Mesh};
 use crate::parallel;
 use crate::scene::{Object, Shape};
+use crate::sort;
 use glam::{DVec3, Vec3};
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -27,7 +28,7 @@ impl WorldBounds {
         let max_along = |direction: DVec3| {
             let mut order: Vec<_> =
                 loose.iter().map(|loose| loose.min.dot(direction).max(loose.max.dot(direction))).zip(objects).collect();
-            order.sort_by(|a, b| b.0.total_cmp(&a.0));
+            sort::by(&mut order, |a, b| b.0.total_cmp(&a.0));
             let farther =
                 |best: f64, (most, object)| if most > best { best.max(support(object, direction)) } else { best };
             order.into_iter().fold(f64::NEG_INFINITY, farther)

@@ -52,23 +52,14 @@ fn solid_warning(mesh: &Mesh) -> Option<&'static str> {
     match mesh.closure() {
         Closure::Open => Some(OPEN),
         Closure::MixedWinding => Some(MIXED),
-        Closure::Closed => (signed_volume(mesh) < 0.0).then_some(INSIDE_OUT),
+        Closure::Closed => (mesh.signed_volume() < -mesh.least_volume()).then_some(INSIDE_OUT),
     }
-}
-
-fn signed_volume(mesh: &Mesh) -> f64 {
-    let apex = mesh.bounds().centre().as_dvec3();
-    let cone = |triangle: usize| {
-        let [a, b, c] = mesh.corners(triangle).map(|corner| corner.as_dvec3() - apex);
-        a.dot(b.cross(c)) / 6.0
-    };
-    (0..mesh.triangles.len()).map(cone).sum()
 }
 
 fn normals_oppose_faces(mesh: &Mesh) -> bool {
     let agreement = |triangle: usize| {
         let [a, b, c] = mesh.corners(triangle);
-        Some(mesh.blend(&mesh.normals, triangle, Vec2::splat(1.0 / 3.0))?.dot((b - a).cross(c - a)))
+        Some(mesh.interpolate(&mesh.normals, triangle, Vec2::splat(1.0 / 3.0))?.dot((b - a).cross(c - a)))
     };
     let faces = (0..mesh.triangles.len()).step_by(mesh.triangles.len() / FACES + 1);
     // Foliage has its normals bent on purpose, so only a large majority counts.

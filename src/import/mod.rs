@@ -27,18 +27,18 @@ pub use context::{ImportOptions, REVISION};
 pub use deserializer::Spanned;
 #[cfg(feature = "cli")]
 pub use document::{parse as parse_toml, schema as toml_schema};
-pub use inspect::inspect;
 #[cfg(feature = "cli")]
 pub use scene_file::schema;
 pub use summary::Summary;
 
 use crate::error::{Error, Result};
 use crate::images::check_size;
-use crate::scene::{Description, Object, Scene};
+use crate::scene::{CompiledMaterial, Description, Object, Scene};
 use crate::{files, limits};
 use context::ImportContext;
 use defaults::DEFAULT_SIZE;
 use glam::DVec3;
+use inspect::inspect;
 use model::read_model;
 use std::path::Path;
 
@@ -66,7 +66,7 @@ pub fn read_toml(text: &str, folder: &Path) -> Result<Description> {
     scene_file::read(text, folder, ImportOptions::default())
 }
 
-/// The importers' warnings, and those of [`inspect`].
+/// The importers' warnings, and those about the built scene.
 pub fn warnings(scene: &Scene) -> Vec<String> {
     [scene.description().warnings.clone(), inspect(scene)].concat()
 }
@@ -74,6 +74,21 @@ pub fn warnings(scene: &Scene) -> Vec<String> {
 /// Reads, auto-frames and builds the scene or model at `path`. `size` replaces the camera's.
 pub fn load(path: &Path, size: Option<[usize; 2]>) -> Result<Scene> {
     build(read(path)?, size).map_err(|error| error.in_file(path))
+}
+
+/// What `info` prints: the contents of `description` before auto-framing, and the warnings of the scene built from it.
+pub fn summarize(description: &Description) -> Result<Summary> {
+    let extent = bounds::WorldBounds::exact(&description.objects);
+    if extent.is_none() {
+        let materials: Vec<_> = description.materials.iter().map(CompiledMaterial::new).collect();
+        let mut summary = Summary::new(description, &materials, extent);
+        summary.warnings.push("it holds no surface to render".to_owned());
+        return Ok(summary);
+    }
+    let scene = build(description.clone(), None)?;
+    let mut summary = Summary::new(description, &scene.geometry().materials, extent);
+    (summary.notes, summary.warnings) = (scene.description().notes.clone(), warnings(&scene));
+    Ok(summary)
 }
 
 /// The files of `scene` as an earlier `revision` of the importers reads them. `None` if it cannot.

@@ -8,6 +8,7 @@ use crate::geometry::Mesh;
 use crate::images::{Bitmap, Texture};
 use crate::material::{FloatTexture, Material};
 use crate::scene::{Description, Object, Shape};
+use crate::sort;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -55,7 +56,7 @@ pub fn model_warning(model: &Description, path: &Path) -> Option<String> {
     let uses = model.materials.iter().zip(material_sampling::meshes_by_material(model));
     let stained = uses.filter(|(material, meshes)| is_blended_color(material, meshes));
     let mut names: Vec<&str> = stained.map(|(material, _)| material.name.as_str()).collect();
-    names.sort_unstable();
+    sort::by(&mut names, Ord::cmp);
     names.dedup();
     let mesh = quoted(&path.file_name()?.to_string_lossy());
     let mut lines = vec!["format = 1".to_owned(), "[[object]]".to_owned(), format!("mesh = {mesh}")];

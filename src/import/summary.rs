@@ -3,14 +3,14 @@
 use super::bounds::{WorldBounds, loose_bounds};
 use super::material_sampling;
 use super::parts::mesh_of;
-use crate::bsdf::fresnel;
+use crate::bsdf::slab;
 use crate::camera::Lens;
-use crate::geometry::Mesh;
+use crate::geometry::{Attributes, Mesh};
 use crate::light::{Light, LightKind};
-use crate::material::{Material, MaterialClass};
+use crate::material::MaterialClass;
 use crate::parallel;
-use crate::scene::{Description, Object};
-use crate::spectrum::Color;
+use crate::scene::{CompiledMaterial, Description, Object};
+use crate::spectrum::{SampledSpectrum, SampledWavelengths};
 use glam::Vec3;
 use serde::Serialize;
 
@@ -58,13 +58,13 @@ pub struct LightSummary {
 }
 
 impl Summary {
-    pub fn of(scene: &Description) -> Self {
+    /// Of `scene`, with its `materials` compiled, and its `extent`.
+    pub(super) fn new(scene: &Description, materials: &[CompiledMaterial], extent: Option<WorldBounds>) -> Self {
         let mut users = vec![Vec::new(); scene.materials.len()];
         scene.objects.iter().for_each(|object| users[object.material].push(object));
         let meshes = material_sampling::meshes_by_material(scene);
         let material_details =
-            parallel::tabulate(users.len(), |index| describe(&scene.materials[index], &users[index], &meshes[index]));
-        let extent = WorldBounds::exact(&scene.objects);
+            parallel::tabulate(users.len(), |index| describe(&materials[index], &users[index], &meshes[index]));
         Self {
             format: 1,
             triangles: material_details.iter().map(|material| material.triangles).sum(),
@@ -108,14 +108,15 @@ fn describe_light(light: &Light) -> LightSummary {
     LightSummary { kind, intensity: light.intensity, unit, color: light.color.emission_rgb().to_array() }
 }
 
-fn describe(material: &Material, users: &[&Object], meshes: &[&Mesh]) -> MaterialSummary {
+fn describe(compiled: &CompiledMaterial, users: &[&Object], meshes: &[&Mesh]) -> MaterialSummary {
+    let material = &compiled.source;
     let class = material.class(material_sampling::has_vertex_alpha(meshes));
     let is_solid = class == MaterialClass::Solid;
     let depth = is_solid.then(|| users.first().map_or(material.attenuation_distance, |object| shortest_side(object)));
     MaterialSummary {
         name: material.name.clone(),
         kind: class.name(),
-        transmittance: transmittance(material, meshes, depth).max(Vec3::ZERO).to_array(),
+        transmittance: transmittance(compiled, meshes, depth).max(Vec3::ZERO).to_array(),
         ior: material.has_glass().then_some(material.ior),
         objects: users.len(),
         triangles: users.iter().filter_map(|object| mesh_of(object)).map(|mesh| mesh.triangles.len() as u64).sum(),
@@ -127,9 +128,13 @@ fn shortest_side(object: &Object) -> f32 {
     (0..3).map(|axis| own[axis] * object.transform.matrix3.col(axis).length()).fold(f64::MAX, f64::min) as f32
 }
 
-fn transmittance(material: &Material, meshes: &[&Mesh], depth: Option<f32>) -> Vec3 {
-    let (glass, crossings) = (glass_color(material, depth), if depth.is_some() { 2.0 } else { 1.0 });
+fn transmittance(compiled: &CompiledMaterial, meshes: &[&Mesh], depth: Option<f32>) -> Vec3 {
+    let material = &compiled.source;
     let points = material_sampling::sample_points(material, meshes);
+    let roughness =
+        points.iter().map(|point: &Attributes| material.roughness.at(point)).sum::<f32>() / points.len() as f32;
+    let glass = if material.has_glass() { glass_color(compiled, roughness, depth) } else { Vec3::ZERO };
+    let crossings = if depth.is_some() { 2.0 } else { 1.0 };
     let passed = points.iter().map(|point| {
         let pattern = material.color.texel(point) * point.color.truncate() * material.glass_share(point);
         Vec3::ONE.lerp(glass * pattern.powf(crossings), material.coverage(point)).as_dvec3()
@@ -137,18 +142,19 @@ fn transmittance(material: &Material, meshes: &[&Mesh], depth: Option<f32>) -> V
     (passed.sum::<glam::DVec3>() / points.len() as f64).as_vec3()
 }
 
-/// The unscattered transmittance of untextured glass at normal incidence: a slab `depth` thick, or else a thin pane.
-fn glass_color(material: &Material, depth: Option<f32>) -> Vec3 {
-    let reflectance = fresnel::f0(material.ior);
-    let Some(depth) = depth else { return material.color.color.rgb() * (1.0 - reflectance) / (1.0 + reflectance) };
+/// What untextured glass transmits at normal incidence: a thin pane, or a slab `depth` thick less what its medium scatters.
+fn glass_color(compiled: &CompiledMaterial, roughness: f32, depth: Option<f32>) -> Vec3 {
+    let material = &compiled.source;
+    let Some(depth) = depth else {
+        return material.color.color.rgb() * slab::pane_transmittance(roughness, material.ior);
+    };
     let mean_density = |grid: &[f32]| grid.iter().copied().map(f64::from).sum::<f64>() / grid.len() as f64;
     let depth = depth * material.density.as_ref().map_or(1.0, |grid| mean_density(&grid.values) as f32);
-    let [attenuation, scattering, tint] =
-        [&material.attenuation_color, &material.scattering, &material.color.color].map(Color::sampler);
-    let passed = |nm: f32| {
-        let absorbed = attenuation(nm).powf(depth / material.attenuation_distance);
-        let left = absorbed * (-scattering(nm) * depth).exp();
-        (tint(nm) * (1.0 - reflectance)).powi(2) * left / (1.0 - (reflectance * left).powi(2))
-    };
-    Color::Spectrum((380..=780u16).step_by(2).map(f32::from).map(|nm| (nm, passed(nm))).collect()).rgb()
+    let paths = slab::slab_paths(roughness, material.ior);
+    SampledWavelengths::integrate(&|at| {
+        let extinction =
+            compiled.medium.as_ref().map_or(SampledSpectrum::ZERO, |it| it.absorption.at(at) + it.scattering.at(at));
+        let add = |sum, &(length, share): &(f32, f32)| sum + (extinction * (-depth * length)).exp() * share;
+        paths.iter().fold(SampledSpectrum::ZERO, add) * compiled.color.at(at) * compiled.color.at(at)
+    })
 }

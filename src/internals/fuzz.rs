@@ -2,7 +2,7 @@
 //!
 //! The bytes go through a real file, as a user's do.
 
-use crate::import::{self, Summary};
+use crate::import;
 use crate::render::Method;
 use crate::unity::{variants, varyings};
 use std::path::PathBuf;
@@ -23,10 +23,7 @@ fn saved(name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
 /// What `shadowref info` does, which also stages and builds what was read.
 fn inspect(name: &str, bytes: impl AsRef<[u8]>) {
     let Ok(description) = import::read(&saved(name, bytes)) else { return };
-    Summary::of(&description);
-    if let Ok(scene) = import::build(description, None) {
-        import::inspect(&scene);
-    }
+    drop(import::summarize(&description));
 }
 
 /// A scene file, which finds a model `model.obj` beside it.

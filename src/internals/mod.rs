@@ -4,7 +4,7 @@ pub mod fuzz;
 
 /// The ray kernels, and what it takes to feed them.
 pub mod kernels {
-    pub use crate::accel::{Bvh, CONTINUE, PACKET, PlacedShape, STOP};
+    pub use crate::accel::{Bvh, CONTINUE, Hit, PACKET, PlacedShape, STOP};
     pub use crate::geometry::{Mesh, Ray};
     pub use crate::sampling::warp::Frame;
     pub use crate::sampling::{Rng, warp};

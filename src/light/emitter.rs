@@ -1,7 +1,7 @@
-//! A light in scene space, ready to be sampled.
+//! An analytic light in scene space, ready to be sampled.
 
-use super::{Light, LightKind};
-use crate::geometry::{Bounds, Ray};
+use super::description::{Light, LightKind};
+use crate::geometry::Ray;
 use crate::math::luminance;
 use crate::sampling::warp::{self, Frame};
 use crate::spectrum::Spectrum;
@@ -23,7 +23,7 @@ pub enum EmitterShape {
 #[derive(Debug, Clone, Copy)]
 pub struct Disc {
     frame: Frame,
-    /// Of its angular radius; 0 if it is a hard light.
+    /// Of its angular radius; 0 if it is a delta light.
     versine: f32,
     /// Its solid angle over its projected solid angle.
     weight: f32,
@@ -47,19 +47,19 @@ pub struct Emitter {
     pub spectrum: Spectrum,
 }
 
-/// Light that arrives at a point from one point of a [`Emitter`].
+/// Light that arrives at a point from one point of an [`Emitter`].
 #[derive(Debug, Clone, Copy)]
 pub struct LightSample {
     pub to_light: Vec3,
     /// Infinite for a sun.
     pub distance: f32,
-    /// Times the source's colour and the receiver's cosine, an unbiased estimate of irradiance.
+    /// Times the emitter's colour and the receiver's cosine, an unbiased estimate of irradiance.
     pub weight: f32,
-    /// Per steradian; infinite for a hard light.
+    /// Per steradian; infinite for a delta light.
     pub pdf: f32,
 }
 
-/// A light narrower than this sine is a hard one: single precision cannot tell its points apart.
+/// A light narrower than this sine is a delta light: single precision cannot tell its points apart.
 const LEAST_SINE: f32 = 1e-5;
 
 impl Cone {
@@ -81,8 +81,8 @@ impl Disc {
     }
 
     #[inline(always)]
-    fn sample(&self, random: Vec2) -> Vec3 {
-        if self.versine == 0.0 { self.frame.z } else { self.frame.to_world(warp::cone(random, self.versine)) }
+    fn sample(&self, u: Vec2) -> Vec3 {
+        if self.versine == 0.0 { self.frame.z } else { self.frame.to_world(warp::cone(u, self.versine)) }
     }
 }
 
@@ -117,27 +117,27 @@ impl Emitter {
         Self { shape, rgb: light.color.emission_rgb() * light.intensity, spectrum }
     }
 
-    /// Picks the point `random` of the light, as seen from `point`. `None` if it sends nothing there.
-    #[inline]
-    pub fn sample_li(&self, point: Vec3, random: Vec2) -> Option<LightSample> {
+    /// Samples the point `u` of the light, as seen from `point`. `None` if it sends nothing there.
+    #[inline(always)]
+    pub fn sample_li(&self, point: Vec3, u: Vec2) -> Option<LightSample> {
         let to_light = match self.shape {
             EmitterShape::Sun { ref disc, .. } => {
-                let (to_light, Disc { weight, pdf, .. }) = (disc.sample(random), *disc);
+                let (to_light, Disc { weight, pdf, .. }) = (disc.sample(u), *disc);
                 return Some(LightSample { to_light, distance: f32::INFINITY, weight, pdf });
             }
             EmitterShape::Sphere { position, radius, .. } => {
                 let sine_squared = radius * radius / position.distance_squared(point);
-                Disc::new((position - point).try_normalize()?, sine_squared).sample(random)
+                Disc::new((position - point).try_normalize()?, sine_squared).sample(u)
             }
             EmitterShape::Rect { position, edges, .. } => {
-                (position + edges[0] * (random.x - 0.5) + edges[1] * (random.y - 0.5) - point).try_normalize()?
+                (position + edges[0] * (u.x - 0.5) + edges[1] * (u.y - 0.5) - point).try_normalize()?
             }
         };
         self.arrival(point, to_light)
     }
 
-    /// What [`Self::sample`] would have returned had it picked the direction of `ray`; `None` if that misses.
-    #[inline]
+    /// What [`Self::sample_li`] would have returned had it picked the direction of `ray`; `None` if that misses.
+    #[inline(always)]
     pub fn intersect(&self, ray: &Ray) -> Option<LightSample> {
         let within = |axis: Vec3, radius: f32| {
             let wide = radius * radius >= LEAST_SINE * LEAST_SINE * axis.length_squared();
@@ -154,20 +154,30 @@ impl Emitter {
         if hits { self.arrival(ray.origin, ray.direction) } else { None }
     }
 
-    /// A guess at its brightness at `point`, above 0 wherever it sends any light.
-    pub fn importance(&self, point: Vec3) -> f32 {
-        let geometry = match self.shape {
-            EmitterShape::Sun { .. } => 1.0,
-            EmitterShape::Sphere { position, radius, cone } => {
-                let least = if radius > 0.0 { 0.05 } else { 0.0 };
-                let beam = cone.map_or(1.0, |cone| cone.falloff((point - position).normalize_or_zero()).max(least));
-                beam / position.distance_squared(point).max(1e-20)
-            }
-            EmitterShape::Rect { position, direction, .. } => {
-                f32::from((point - position).dot(direction) > 0.0) * self.solid_angle(point)
-            }
-        };
-        geometry * luminance(self.rgb)
+    /// Its bounding sphere; `None` for a sun.
+    #[inline]
+    pub fn bounding_sphere(&self) -> Option<(Vec3, f32)> {
+        match self.shape {
+            EmitterShape::Sun { .. } => None,
+            EmitterShape::Sphere { position, radius, .. } => Some((position, radius)),
+            EmitterShape::Rect { position, edges, .. } => Some((position, (edges[0] + edges[1]).length() / 2.0)),
+        }
+    }
+
+    /// The luminous intensity on its axis; for a sun, the illuminance.
+    pub fn intensity(&self) -> f32 {
+        let area =
+            if let EmitterShape::Rect { edges, .. } = self.shape { edges[0].length() * edges[1].length() } else { 1.0 };
+        luminance(self.rgb) * area
+    }
+
+    /// Whether it is a point or a single direction, which no sampled direction can hit.
+    pub fn is_delta(&self) -> bool {
+        match self.shape {
+            EmitterShape::Sun { disc, .. } => disc.versine == 0.0,
+            EmitterShape::Sphere { radius, .. } => radius == 0.0,
+            EmitterShape::Rect { .. } => false,
+        }
     }
 
     /// About how large it looks from `point`, in steradians.
@@ -184,18 +194,8 @@ impl Emitter {
         }
     }
 
-    /// The same from the part of `bounds` that is nearest to it.
-    pub fn widest_solid_angle(&self, bounds: &Bounds) -> f32 {
-        self.solid_angle(match self.shape {
-            EmitterShape::Sun { .. } => bounds.min,
-            EmitterShape::Sphere { position, .. } | EmitterShape::Rect { position, .. } => {
-                position.max(bounds.min).min(bounds.max)
-            }
-        })
-    }
-
     /// The light from the direction `to_light`, which is known to meet it.
-    #[inline]
+    #[inline(always)]
     fn arrival(&self, point: Vec3, to_light: Vec3) -> Option<LightSample> {
         let (distance, (weight, pdf)) = match self.shape {
             EmitterShape::Sun { disc, .. } => (f32::INFINITY, (disc.weight, disc.pdf)),

@@ -1,8 +1,10 @@
-//! The sky, ready to be looked up and sampled.
+//! The sky as an infinite area light.
 
-use super::Sky;
+use super::description::Sky;
+use super::emitter::LightSample;
 use crate::images::Image;
 use crate::math::luminance;
+use crate::parallel;
 use crate::sampling::Distribution1D;
 use crate::spectrum::{SampledSpectrum, SampledWavelengths, Spectrum};
 use glam::{Vec2, Vec3};
@@ -12,12 +14,12 @@ use std::sync::Arc;
 #[derive(Debug)]
 pub struct EnvironmentLight {
     spectrum: Spectrum,
-    map: Option<Map>,
+    map: Option<EnvironmentMap>,
 }
 
 #[derive(Debug)]
-struct Map {
-    picture: Arc<Image>,
+struct EnvironmentMap {
+    image: Arc<Image>,
     /// In whole turns about +Y.
     turn: f32,
     rows: Distribution1D,
@@ -26,7 +28,7 @@ struct Map {
 
 impl EnvironmentLight {
     pub fn new(sky: &Sky) -> Self {
-        let map = sky.map.as_ref().map(|picture| Map::new(picture.clone(), sky.rotate / 360.0));
+        let map = sky.map.as_ref().map(|image| EnvironmentMap::new(image.clone(), sky.rotate / 360.0));
         Self { spectrum: Spectrum::emission(&sky.color, sky.intensity), map }
     }
 
@@ -43,55 +45,63 @@ impl EnvironmentLight {
         self.map.as_ref().map_or(Vec3::ONE, |map| map.colour(map.place(direction)))
     }
 
-    /// Whether [`Self::sample`] gives anything. An even sky is best found by the surface's own samples.
+    /// Whether [`Self::sample_li`] gives anything. A uniform sky is left to BSDF sampling.
     pub fn is_sampled(&self) -> bool {
         self.map.as_ref().is_some_and(|map| map.rows.total() > 0.0)
     }
 
-    /// A direction in proportion to the map's brightness.
-    pub fn sample(&self, random: Vec2) -> Option<Vec3> {
+    /// A direction toward the map's brighter parts, and the radiance from there.
+    pub fn sample_li(&self, u: Vec2, wavelengths: &SampledWavelengths) -> Option<(LightSample, SampledSpectrum)> {
         let map = self.map.as_ref().filter(|_| self.is_sampled())?;
-        let (row, down) = map.rows.sample_discrete(random.y.into());
-        let (column, across) = map.columns[row].sample_discrete(random.x.into());
-        let place = Vec2::new(column as f32 + across, row as f32 + down) / map.size();
+        let (row, down) = map.rows.sample_discrete(u.y.into());
+        let (column, across) = map.columns[row].sample_discrete(u.x.into());
+        let place = Vec2::new(column as f32 + across as f32, row as f32 + down as f32) / map.size();
         let ((sin, cos), (radius, height)) = (((place.x - 0.5 - map.turn) * TAU).sin_cos(), (place.y * PI).sin_cos());
-        Some(Vec3::new(sin * radius, height, -cos * radius))
+        let to_light = Vec3::new(sin * radius, height, -cos * radius);
+        let pdf = Some(self.pdf(to_light)).filter(|&pdf| pdf > 0.0)?;
+        let sample = LightSample { to_light, distance: f32::INFINITY, weight: 1.0 / pdf, pdf };
+        Some((sample, self.radiance(to_light, wavelengths)))
     }
 
-    /// The density of [`Self::sample`] per steradian.
+    /// The density of [`Self::sample_li`] per steradian.
     #[inline]
     pub fn pdf(&self, direction: Vec3) -> f32 {
         let Some(map) = self.map.as_ref().filter(|_| self.is_sampled()) else { return 0.0 };
         let place = map.place(direction);
-        let (column, row) =
-            ((place.x as usize).min(map.picture.width - 1), (place.y as usize).min(map.picture.height - 1));
-        let chance = map.rows.pmf(row);
-        if chance == 0.0 {
+        let (column, row) = ((place.x as usize).min(map.image.width - 1), (place.y as usize).min(map.image.height - 1));
+        let pmf = map.rows.pmf(row);
+        if pmf == 0.0 {
             return 0.0;
         }
         let radius = direction.x.hypot(direction.z).max(1e-9);
-        chance * map.columns[row].pmf(column) * map.size().element_product() / (TAU * PI * radius)
+        pmf * map.columns[row].pmf(column) * map.size().element_product() / (TAU * PI * radius)
     }
 }
 
-impl Map {
-    fn new(picture: Arc<Image>, turn: f32) -> Self {
-        let mut map = Self { picture, turn, rows: Distribution1D::default(), columns: Vec::new() };
-        let (width, height) = (map.picture.width, map.picture.height);
-        // Blending spreads a texel over its neighbours, and each shares a corner with them.
+impl EnvironmentMap {
+    fn new(image: Arc<Image>, turn: f32) -> Self {
+        let mut map = Self { image, turn, rows: Distribution1D::default(), columns: Vec::new() };
+        let (width, height) = (map.image.width, map.image.height);
+        // Bilinear filtering spreads a texel over its neighbours, and each shares a corner with them.
         let corners = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE];
-        let weight = |x: usize, y: usize| {
+        let weight = |x: usize, y: usize| -> f32 {
             corners.iter().map(|corner| luminance(map.colour(Vec2::new(x as f32, y as f32) + *corner))).sum()
         };
-        let columns: Vec<_> = (0..height).map(|y| Distribution1D::new((0..width).map(|x| weight(x, y)))).collect();
+        let weights = parallel::tabulate(width * height, |texel| weight(texel % width, texel / width));
         let area = |y: usize| ((y as f32 + 0.5) / height as f32 * PI).sin();
+        let row_sum = |(y, row): (usize, &[f32])| f64::from(row.iter().sum::<f32>() * area(y));
+        let sum: f64 = weights.chunks(width).enumerate().map(row_sum).sum();
+        // MIS compensation: BSDF sampling finds what is no brighter than the mean (Karlík et al. 2019).
+        let mean = (sum / f64::from((0..height).map(area).sum::<f32>()) / width as f64) as f32;
+        let compensated = |row: &[f32]| Distribution1D::new(row.iter().map(|weight| weight - 1.001 * mean));
+        let columns: Vec<_> = weights.chunks(width).map(compensated).collect();
         map.rows = Distribution1D::new(columns.iter().enumerate().map(|(y, row)| row.total() as f32 * area(y)));
         map.columns = columns;
         map
     }
 
     fn size(&self) -> Vec2 {
-        Vec2::new(self.picture.width as f32, self.picture.height as f32)
+        Vec2::new(self.image.width as f32, self.image.height as f32)
     }
 
     /// Where `direction` falls, in texels.
@@ -101,7 +111,7 @@ impl Map {
     }
 
     fn colour(&self, place: Vec2) -> Vec3 {
-        let Image { width, height, rgb, .. } = &*self.picture;
+        let Image { width, height, rgb, .. } = &*self.image;
         let (low, share) = ((place - 0.5).floor(), (place - 0.5).fract_gl());
         let texel = |x: f32, y: f32| {
             rgb[(y as usize).min(height - 1) * width + (x + *width as f32) as usize % width].max(Vec3::ZERO)

@@ -95,7 +95,7 @@ pub struct Material {
     pub normal_map: Option<(Texture, f32)>,
     /// glTF's `thicknessFactor`, in the mesh's own units. Only real-time methods use it.
     pub thickness: Option<f32>,
-    /// glTF's `doubleSided`. Only real-time methods use it, to cull.
+    /// glTF's `doubleSided`. Real-time methods cull by it, and the reference pairs twin faces.
     pub double_sided: bool,
 }
 
@@ -147,6 +147,12 @@ impl Material {
         self.transmission.at(point) * (1.0 - self.metallic.at(point))
     }
 
+    /// Whether all of it that is not glass reflects diffusely and does nothing else.
+    #[inline(always)]
+    pub fn is_lambertian(&self) -> bool {
+        self.metallic.value == 0.0 && self.specular.value == 0.0 && self.diffuse_transmission.value == 0.0
+    }
+
     /// Whether any part of it can be glass.
     pub fn has_glass(&self) -> bool {
         self.transmission.value > 0.0 && (self.metallic.value < 1.0 || self.metallic.map.is_some())
@@ -172,10 +178,10 @@ impl Material {
             &self.metallic,
             &self.specular,
         ];
-        let mut paints =
+        let mut colors =
             [&self.color, &self.specular_color, &self.emission].into_iter().chain(&self.diffuse_transmission_color);
         factors.iter().any(|factor| factor.map.is_some())
-            || paints.any(|paint| paint.map.is_some())
+            || colors.any(|color| color.map.is_some())
             || self.normal_map.is_some()
     }
 

@@ -1,4 +1,4 @@
-//! Uneven smoke: a grid of densities.
+//! The density grid of a heterogeneous medium.
 
 use glam::Vec3;
 

@@ -1,11 +1,13 @@
-//! What fills solids, and which solids a path is in.
+//! Participating media, and the stack of nested solids that hold a point.
 
 mod density;
+mod majorant;
 mod segment;
 mod stack;
 mod throughput;
 
 pub use density::Density;
-pub use segment::{DensitySegment, Medium, MediumSegment};
-pub use stack::MediumStack;
+pub use majorant::MajorantGrid;
+pub use segment::{GridRay, Medium, MediumSegment};
+pub use stack::{Crossing, MediumStack, Solid};
 pub use throughput::Throughput;

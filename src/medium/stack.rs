@@ -1,43 +1,67 @@
-//! The solids that hold a point.
+//! The nested solids that hold a point, by priority (Schmidt and Budge 2002).
 
 use smallvec::SmallVec;
 
-/// Each solid that a path is in, with how many times its surface winds around the path.
+/// A solid's rank. Where solids overlap, the greatest fills the space.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Solid {
+    pub priority: i32,
+    pub object: u32,
+    /// A bit for each kind of ray that it exists for.
+    pub visibility: u8,
+}
+
+/// What crossing a solid's surface does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Crossing {
+    /// Changes the winding number by 1 or −1.
+    Wind(i16),
+    /// Goes in or out, for a mesh whose normals cannot say which.
+    Toggle,
+    /// Crosses two faces back to back. Within a solid that was entered by one face they are an inner wall;
+    /// otherwise they are its surface, stored twice.
+    Twin,
+}
+
+/// The solids that a path is in, in ascending rank, each with its winding number. 0 marks one entered by twin faces.
 #[derive(Debug, Default, PartialEq)]
-pub struct MediumStack(SmallVec<[(u32, i32); 2]>);
+pub struct MediumStack(SmallVec<[(Solid, i16); 2]>);
 
 impl Clone for MediumStack {
-    #[inline]
+    #[inline(always)]
     fn clone(&self) -> Self {
-        if self.0.is_empty() { Self::default() } else { Self(SmallVec::from_slice(&self.0)) }
+        let mut copy = Self::default();
+        match self.0[..] {
+            [] => {}
+            [only] => copy.0.push(only),
+            _ => copy.0.extend_from_slice(&self.0),
+        }
+        copy
     }
 }
 
 impl MediumStack {
-    /// Crosses the surface of `object`: `winding` is 1 inward and −1 outward. A mesh whose normals
-    /// cannot be trusted passes `None`, and every crossing takes the path in or out.
     #[inline]
-    pub fn cross(&mut self, object: u32, winding: Option<i32>) {
-        match (self.0.iter().position(|entry| entry.0 == object), winding) {
-            (None, _) => self.0.push((object, winding.unwrap_or(1))),
-            (Some(index), Some(winding)) if self.0[index].1 + winding != 0 => self.0[index].1 += winding,
-            (Some(index), _) => drop(self.0.swap_remove(index)),
+    pub fn cross(&mut self, solid: Solid, crossing: Crossing) {
+        match (self.0.binary_search_by_key(&solid, |entry| entry.0), crossing) {
+            (Err(place), Crossing::Wind(winding)) => self.0.insert(place, (solid, winding)),
+            (Err(place), Crossing::Toggle | Crossing::Twin) => self.0.insert(place, (solid, 0)),
+            (Ok(index), Crossing::Twin) if self.0[index].1 != 0 => {}
+            (Ok(index), Crossing::Wind(winding)) if self.0[index].1 != 0 && self.0[index].1 != -winding => {
+                self.0[index].1 = self.0[index].1.saturating_add(winding);
+            }
+            (Ok(index), _) => drop(self.0.remove(index)),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    /// The solid, if there is just one.
-    #[inline]
-    pub fn only(&self) -> Option<u32> {
-        if let [(object, _)] = self.0[..] { Some(object) } else { None }
-    }
-
-    #[inline]
-    pub fn objects(&self) -> impl Iterator<Item = u32> {
-        self.0.iter().map(|entry| entry.0)
+    /// The solid that fills the space, among those with the `visibility` bit.
+    #[inline(always)]
+    pub fn active(&self, visibility: u8) -> Option<Solid> {
+        self.0.iter().rev().map(|entry| entry.0).find(|solid| solid.visibility & visibility != 0)
     }
 }

@@ -11,6 +11,7 @@ use crate::light::EnvironmentLight;
 use crate::parallel;
 use crate::sampling::warp::{Frame, cosine_hemisphere};
 use crate::scene::{HitList, Receiver, Scene};
+use crate::sort;
 use glam::{DVec3, Vec2, Vec3};
 use smallvec::SmallVec;
 use std::f32::consts::PI;
@@ -115,7 +116,7 @@ impl<'a> BeautyShader<'a> {
         let slices =
             slices.map(|(distance, transmittance)| TranslucentLayer { distance, transmittance, emitted: Vec3::ZERO });
         let mut layers: SmallVec<[TranslucentLayer; 4]> = surfaces.chain(slices).collect();
-        layers.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        sort::by(&mut layers, |a, b| a.distance.total_cmp(&b.distance));
         layers.iter().fold((Vec3::ONE, Vec3::ZERO), |(transmittance, emitted), layer| {
             (transmittance * layer.transmittance, emitted + transmittance * layer.emitted)
         })

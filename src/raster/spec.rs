@@ -24,7 +24,7 @@ pub struct MethodSpec {
     overrides: OptionValues,
     /// Every option that it takes, with the canonical text of the value in force.
     options: OptionValues,
-    settings: PipelineSettings,
+    settings: Box<PipelineSettings>,
     technique: Arc<dyn Technique>,
 }
 
@@ -57,7 +57,7 @@ impl MethodSpec {
             return Err(unknown_option(&name, unknown, &options));
         }
         pipeline_options::add_implied(&mut options, &overrides)?;
-        let settings = pipeline_options::apply(origin.base_settings(), &options);
+        let settings = Box::new(pipeline_options::apply(origin.base_settings(), &options));
         let technique = origin.build(MethodInput { options: &options, settings: &settings })?;
         check_map_size(&*technique, &settings)?;
         Ok(Self { text, name, origin, overrides, options, settings, technique })

@@ -8,10 +8,14 @@ use std::time::Duration;
 /// Samples per pixel when neither the caller nor the scene says.
 pub const DEFAULT_SPP: u32 = 256;
 /// With fewer batches than this, their spread is too uncertain to stop by.
-pub const FEWEST_BATCHES: u32 = 8;
+pub const FEWEST_BATCHES: u32 = 4;
+/// A render that has met its noise target but has not converged goes on up to this.
+pub const UNCONVERGED_SPP: u32 = 4096;
+/// A render of known length has this many batches, unless they would be too small or too large.
+const USUAL_BATCHES: u32 = 8;
 const LARGEST_BATCH: u32 = 64;
-/// The batch size of a render whose length is not known beforehand.
-const OPEN_ENDED_BATCH: u32 = 16;
+/// The first batch size of a render whose length is not known beforehand.
+const OPEN_ENDED_BATCH: u32 = 4;
 /// A cautious guess, which only sizes batches under a deadline.
 const SAMPLES_PER_SECOND: f64 = 1e6;
 
@@ -51,12 +55,17 @@ impl Budget {
         self.noise.is_some() || self.time.is_some()
     }
 
-    /// The samples a pixel in each batch, when at most `spp` are to be taken.
+    /// The samples a pixel in the first batch, when at most `spp` are to be taken.
     pub fn batch_spp(&self, spp: u32, pixels: usize) -> u32 {
         let affordable = self.time.map(|time| (time.as_secs_f64() * SAMPLES_PER_SECOND / pixels as f64) as u32);
         let batch = batch_for(affordable.map_or(spp, |affordable| affordable.min(spp)));
         if self.is_open_ended() { batch.min(OPEN_ENDED_BATCH) } else { batch }
     }
+}
+
+/// The next batch of an open-ended render: it doubles once `done` samples per pixel make four of them.
+pub fn grown_batch(batch: u32, done: u32) -> u32 {
+    if done >= FEWEST_BATCHES * batch && batch < LARGEST_BATCH { 2 * batch } else { batch }
 }
 
 /// Samples are stratified within a batch, so large batches converge sooner; the error bar needs several.
@@ -65,7 +74,7 @@ fn batch_for(spp: u32) -> u32 {
     match spp {
         ..8 => 1,
         8..32 => 4,
-        _ => 1 << (spp / FEWEST_BATCHES).clamp(8, LARGEST_BATCH).ilog2(),
+        _ => 1 << (spp / USUAL_BATCHES).clamp(8, LARGEST_BATCH).ilog2(),
     }
 }
 
@@ -79,7 +88,7 @@ mod tests {
     }
 
     #[test]
-    fn a_short_deadline_on_a_big_picture_takes_small_batches() {
+    fn a_short_deadline_on_a_big_image_takes_small_batches() {
         let budget = Budget { time: Some(Duration::from_secs(5)), ..Budget::default() };
         assert_eq!([3840 * 2160, 64 * 64].map(|pixels| budget.batch_spp(limits::SPP, pixels)), [1, OPEN_ENDED_BATCH]);
     }

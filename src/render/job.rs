@@ -3,7 +3,7 @@
 use super::budget::Budget;
 use super::method::ReferenceSpec;
 use super::provenance::{Provenance, check_equal};
-use super::run::{Ending, Reference, Run};
+use super::run::{Ending, ReferenceRender, Run};
 use super::saved::{SavedRender, is_exr, partial};
 use super::shard::{Shard, Share};
 use crate::error::{Error, Result};
@@ -69,7 +69,7 @@ impl RenderJob<'_> {
     }
 
     /// Continues `saved` and writes the output. If `progress` cancels it, a checkpoint stays.
-    pub fn finish(&self, saved: SavedRender, progress: &dyn Progress) -> Result<(Reference, Ending)> {
+    pub fn finish(&self, saved: SavedRender, progress: &dyn Progress) -> Result<(ReferenceRender, Ending)> {
         let keeps_checkpoints = saved.partial_fits();
         let SavedRender { provenance, mut run } = saved;
         let budget = run.share.map_or(self.budget, |share| Budget::spp(share.spp(run.batch_spp)));

@@ -23,7 +23,7 @@ pub fn merge(paths: &[PathBuf], progress: &dyn Progress) -> Result<SavedRender> 
             return Err(Error::new(message).with_fix("give each shard once").in_file(path));
         }
         whole.run.film.merge(&part.run.film);
-        whole.run.discarded = whole.run.discarded.saturating_add(part.run.discarded);
+        whole.run.totals.merge(&part.run.totals);
         progress.advance(1);
     }
     check_none_missing(&seen, first.shard.count)?;

@@ -6,19 +6,22 @@ mod job;
 mod merge;
 mod method;
 mod noise;
+mod preview;
 pub mod provenance;
 mod run;
 mod saved;
 mod shard;
+mod totals;
 
 pub use budget::Budget;
 pub use fingerprint::{Fingerprint, SceneMatch};
 pub use job::RenderJob;
 pub use merge::merge;
 pub use method::{Method, ReferenceSpec};
-pub use run::{Ending, Reference};
+pub use run::{Ending, ReferenceRender};
 pub use saved::{SavedRender, is_exr};
 pub use shard::Shard;
+pub use totals::BatchTotals;
 
 use crate::error::{Error, Result};
 use crate::images::Exr;
@@ -30,8 +33,8 @@ use provenance::Provenance;
 use run::Run;
 use std::path::Path;
 
-/// Path-traces `scene` until `budget` is spent. If `progress` cancels, the picture has fewer samples.
-pub fn reference(scene: &Scene, options: Options, budget: Budget, progress: &dyn Progress) -> Result<Reference> {
+/// Path-traces `scene` until `budget` is spent. If `progress` cancels, the image has fewer samples.
+pub fn reference(scene: &Scene, options: Options, budget: Budget, progress: &dyn Progress) -> Result<ReferenceRender> {
     let batch_spp = budget.batch_spp(budget.most_spp(scene), scene.sensor().pixel_count());
     let mut run = Run::new(scene.camera().size, options.pass, batch_spp);
     run.advance(scene, options, budget, progress, &mut |_| Ok(()))?;
@@ -56,14 +59,14 @@ pub fn real_time(
 }
 
 /// The true shadow pass of `scene` as an EXR that [`read_reference`] takes back.
-pub fn reference_exr(scene: &Scene, seed: u64, reference: &Reference) -> Exr {
-    let mut exr = Provenance::of_true_shadow(scene, seed).stamp(&reference.picture, reference.spp);
-    provenance::set(&mut exr, "discarded", reference.discarded);
+pub fn reference_exr(scene: &Scene, seed: u64, reference: &ReferenceRender) -> Exr {
+    let mut exr = Provenance::of_true_shadow(scene, seed).stamp(&reference.image, reference.spp);
+    reference.totals.write(&mut exr);
     exr
 }
 
-/// The true shadow pass of `scene` from an EXR that `render` or `merge` wrote. Any other picture is refused.
-pub fn read_reference(path: &Path, scene: &Scene) -> Result<Reference> {
+/// The true shadow pass of `scene` from an EXR that `render` or `merge` wrote. Any other image is refused.
+pub fn read_reference(path: &Path, scene: &Scene) -> Result<ReferenceRender> {
     let saved = SavedRender::read(path)?;
     if let Some(share) = saved.run.share {
         let message = format!("it is only shard {}", share.shard);

@@ -4,8 +4,9 @@ use super::budget::Budget;
 use super::fingerprint::SceneMatch;
 use super::method::Method;
 use super::provenance::{Provenance, check_equal, get, has, set};
-use super::run::{Reference, Run};
+use super::run::{ReferenceRender, Run};
 use super::shard::Share;
+use super::totals::BatchTotals;
 use crate::error::{Error, Result};
 use crate::film::Film;
 use crate::images::{self, DisplayTransform, Exr, Image};
@@ -30,14 +31,14 @@ impl SavedRender {
     }
 
     /// Writes the image in the format that `path` names; a shard's keeps its sums.
-    pub fn write(&self, path: &Path, display: &DisplayTransform, budget: Budget) -> Result<Reference> {
+    pub fn write(&self, path: &Path, display: &DisplayTransform, budget: Budget) -> Result<ReferenceRender> {
         let reference = self.run.develop(budget);
         if self.run.share.is_some() {
             partial(&self.run, &self.provenance).write_compressed(path)?;
         } else if is_exr(path) {
-            stamped(&reference.picture, &self.run, &self.provenance).write(path)?;
+            stamped(&reference, &self.provenance).write(path)?;
         } else {
-            images::write(path, &reference.picture, display)?;
+            images::write(path, &reference.image, display)?;
         }
         Ok(reference)
     }
@@ -79,7 +80,7 @@ impl SavedRender {
             return Err(Error::new(format!("it is an image of `{}`, not of the reference", provenance.method)));
         }
         let mut run = Run::new([exr.width, exr.height], provenance.pass, 1);
-        run.discarded = get(exr, "discarded").unwrap_or(0);
+        run.totals = BatchTotals::read(exr)?;
         if has(exr, "shard") {
             run.share = Some(Share { shard: get(exr, "shard")?, total_spp: count(exr, "total_spp")? });
         }
@@ -104,7 +105,7 @@ pub fn is_exr(path: &Path) -> bool {
 
 /// The image of `run`, with the state needed to resume or merge it.
 pub fn partial(run: &Run, provenance: &Provenance) -> Exr {
-    let mut exr = stamped(&run.picture(), run, provenance);
+    let mut exr = stamped(&run.develop(Budget::default()), provenance);
     set(&mut exr, "batch_spp", run.batch_spp);
     set(&mut exr, "batches", run.film.batches);
     if let Some(Share { shard, total_spp }) = run.share {
@@ -120,9 +121,9 @@ pub fn partial(run: &Run, provenance: &Provenance) -> Exr {
     exr
 }
 
-fn stamped(image: &Image, run: &Run, provenance: &Provenance) -> Exr {
-    let mut exr = provenance.stamp(image, run.spp());
-    set(&mut exr, "discarded", run.discarded);
+fn stamped(reference: &ReferenceRender, provenance: &Provenance) -> Exr {
+    let mut exr = provenance.stamp(&reference.image, reference.spp);
+    reference.totals.write(&mut exr);
     exr
 }
 

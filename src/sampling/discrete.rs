@@ -1,8 +1,8 @@
-//! Choosing one of many things by weight.
+//! A discrete distribution.
 
 use crate::math::BELOW_ONE;
 
-/// A choice by inversion, which keeps evenly spread numbers evenly spread.
+/// Sampled by inverting its CDF, which preserves stratification.
 #[derive(Debug, Clone, Default)]
 pub struct Distribution1D {
     /// The running sum of the weights.
@@ -22,20 +22,20 @@ impl Distribution1D {
         self.sums.last().copied().unwrap_or(0.0)
     }
 
-    /// The chance of `index`.
+    /// The probability of `index`.
     #[inline]
     pub fn pmf(&self, index: usize) -> f32 {
         ((self.sums[index] - self.before(index)) / self.total()) as f32
     }
 
-    /// The index that `random`, in [0, 1), falls on, and where it falls within it, again in [0, 1).
+    /// The index that `u`, in [0, 1), falls on, and where it falls within it, again in [0, 1).
     /// The total must be above 0.
     #[inline]
-    pub fn sample_discrete(&self, random: f64) -> (usize, f32) {
-        let target = random * self.total();
+    pub fn sample_discrete(&self, u: f64) -> (usize, f64) {
+        let target = u * self.total();
         let index = self.sums.partition_point(|&sum| sum <= target).min(self.sums.len() - 1);
         let within = (target - self.before(index)) / (self.sums[index] - self.before(index));
-        (index, (within as f32).min(BELOW_ONE))
+        (index, within.min(BELOW_ONE.into()))
     }
 
     #[inline]

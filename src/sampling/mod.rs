@@ -1,52 +1,14 @@
-//! Rng numbers that are a pure function of their seed, and ways to shape them.
+//! Random numbers that are a pure function of their seed, and ways to shape them.
 
 #[cfg(test)]
 pub mod chi_square;
 mod discrete;
+mod quadtree;
+mod rng;
 mod sobol;
 pub mod warp;
 
 pub use discrete::Distribution1D;
+pub use quadtree::{Quadtree, TrainingSample, clipping_level};
+pub use rng::Rng;
 pub use sobol::Sobol;
-
-use crate::math::{GOLDEN_STEP, mix, unit_float};
-use glam::{Vec2, Vec4};
-
-/// Independent numbers in [0, 1), from SplitMix64.
-#[derive(Debug, Clone)]
-pub struct Rng(u64);
-
-impl Rng {
-    pub fn new(seed: u64) -> Self {
-        Self(seed)
-    }
-
-    #[inline]
-    pub fn one(&mut self) -> f32 {
-        self.two().x
-    }
-
-    /// Another stream, independent of this one.
-    #[inline]
-    pub fn fork(&mut self) -> Self {
-        Self(self.bits())
-    }
-
-    #[inline]
-    fn bits(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(GOLDEN_STEP);
-        mix(self.0)
-    }
-
-    #[inline]
-    pub fn two(&mut self) -> Vec2 {
-        let bits = self.bits();
-        Vec2::new(unit_float((bits >> 32) as u32), unit_float(bits as u32))
-    }
-
-    #[inline]
-    pub fn four(&mut self) -> Vec4 {
-        let (first, second) = (self.two(), self.two());
-        Vec4::new(first.x, first.y, second.x, second.y)
-    }
-}

@@ -5,7 +5,7 @@
 use crate::math::{GOLDEN_STEP, mix, unit_float};
 use glam::Vec4;
 
-/// One point of a sequence. The first 2ⁿ points of a seed are evenly spread in every group of dimensions.
+/// One point of a sequence. The first 2ⁿ points of a seed are stratified in every group of dimensions.
 #[derive(Debug, Clone, Copy)]
 pub struct Sobol {
     seed: u64,
@@ -55,35 +55,35 @@ fn scramble(mut bits: u32, seed: u32) -> u32 {
 }
 
 impl Sobol {
-    #[inline]
+    #[inline(always)]
     pub fn new(seed: u64, index: u32) -> Self {
         Self { seed, reversed_index: index.reverse_bits() }
     }
 
-    /// One of `count` points that follow this one, in another sequence. Those of all points are evenly spread together.
-    #[inline]
-    pub fn branch(&self, number: u32, count: u32) -> Self {
-        Self::new(mix(!self.seed), self.reversed_index.reverse_bits() * count + number)
+    /// One of `count` points that follow this one, in the sequence `stream`. Those of all points are stratified together.
+    #[inline(always)]
+    pub fn split(&self, stream: u32, number: u32, count: u32) -> Self {
+        Self::new(mix(!self.seed ^ u64::from(stream)), self.reversed_index.reverse_bits() * count + number)
     }
 
     /// The four dimensions of `group`. Each group visits its points in an order of its own.
-    #[inline]
+    #[inline(always)]
     pub fn four(&self, group: u32) -> Vec4 {
         let key = self.key(group);
         let shuffled = scramble(self.reversed_index, key as u32).to_le_bytes();
         let (first, second) = (mix(key), mix(!key));
         let seeds = [first as u32, (first >> 32) as u32, second as u32, (second >> 32) as u32];
+        let [a, b, c, d] = [0, 1, 2, 3].map(|byte| &BYTES[byte][usize::from(shuffled[byte])]);
         let mut point = [0.0; 4];
-        for dimension in 0..4 {
-            let reversed = (0..4).fold(0, |bits, byte| bits ^ BYTES[byte][usize::from(shuffled[byte])][dimension]);
-            point[dimension] = unit_float(scramble(reversed, seeds[dimension]).reverse_bits());
+        for lane in 0..4 {
+            point[lane] = unit_float(scramble(a[lane] ^ b[lane] ^ c[lane] ^ d[lane], seeds[lane]).reverse_bits());
         }
         Vec4::from_array(point)
     }
 
     /// One dimension whose first 2ⁿ points are equally spaced, which integrates a smooth periodic
     /// function almost exactly.
-    #[inline]
+    #[inline(always)]
     pub fn evenly_spaced(&self, group: u32) -> f32 {
         unit_float(self.reversed_index.wrapping_add(self.key(group) as u32))
     }

@@ -1,170 +1,134 @@
-//! Surfaces in the same place, taken as one interface, and rays that leave it.
+//! The hits along a ray, grouped into *contacts*: coincident surfaces, which are one interface.
 
+use super::geometry::SceneGeometry;
 use super::primitive::{RayMask, SurfaceClass};
-use super::world::World;
-use crate::accel::{CONTINUE, Hit};
+use crate::accel::{CONTINUE, Hit, PACKET};
 use crate::geometry::Ray;
-use crate::medium::MediumStack;
+use crate::sort;
 use glam::Vec3;
 use smallvec::SmallVec;
 
 /// The hits along a ray, up to and around the first that is likely to stop it.
-/// Those in one place are a *contact*.
 pub type HitList = SmallVec<[Hit; 4]>;
 
-/// Sorts by distance, with ties in an order that does not depend on the search.
-#[inline]
+/// Sorts by distance, with ties in an order that does not depend on the traversal.
+#[inline(always)]
 pub fn sort_along(hits: &mut [Hit]) {
-    hits.sort_unstable_by(|a, b| a.t.total_cmp(&b.t).then((a.object, a.triangle).cmp(&(b.object, b.triangle))));
+    #[inline(never)]
+    fn sort(hits: &mut [Hit]) {
+        hits.sort_unstable_by(|a, b| a.t.total_cmp(&b.t).then((a.object, a.triangle).cmp(&(b.object, b.triangle))));
+    }
+    if hits.len() > 1 {
+        sort(hits);
+    }
 }
 
-impl World {
-    /// Makes `found` the hits on `ray` past `start`, in no order.
-    #[inline]
-    pub fn find_hits(&self, found: &mut HitList, ray: &Ray, start: f64, mask: RayMask) {
+impl SceneGeometry {
+    /// Makes `found` the hits on `ray` past `t_min`, in no order. Those that touch `t_max` count too.
+    pub fn find_hits(&self, found: &mut HitList, ray: &Ray, (t_min, t_max): (f64, f32), mask: RayMask) {
         found.clear();
-        self.bvh.traverse_ordered(ray, start, f32::INFINITY, &mut |hit| self.gather(found, mask, hit));
+        let t_max = t_max + self.contact_distance;
+        self.bvh.traverse_ordered(ray, t_min, t_max, &mut self.collector(std::slice::from_mut(found), mask));
     }
 
-    /// Takes a hit of such a search, and returns its new reach. Solids count even if `mask`
-    /// cannot see them, since the rest of its path can.
-    #[inline]
-    pub fn gather(&self, found: &mut HitList, mask: RayMask, hit: &Hit) -> f32 {
-        let primitive = self.primitive(hit.object);
-        if primitive.class != SurfaceClass::Volume && !primitive.is_seen_by(mask) {
-            return CONTINUE;
-        }
-        if primitive.is_clear {
+    /// [`Self::find_hits`] for each of a packet of camera rays.
+    pub fn find_camera_hits(&self, found: &mut [HitList; PACKET], rays: &[Ray]) {
+        found.iter_mut().for_each(HitList::clear);
+        self.bvh.traverse_packet(rays, [f32::INFINITY; PACKET], &mut self.collector(found, RayMask::Camera));
+    }
+
+    /// Solids count even if `mask` hides them, since the rest of the path may see them.
+    #[inline(always)]
+    fn collector<'a>(&'a self, found: &'a mut [HitList], mask: RayMask) -> impl FnMut(usize, &Hit) -> f32 + 'a {
+        #[inline(always)]
+        move |lane, hit| {
+            let (primitive, found) = (self.primitive(hit.object), &mut found[lane]);
+            if primitive.class != SurfaceClass::Volume && !primitive.is_visible_to(mask) {
+                return CONTINUE;
+            }
+            let mut t_max = CONTINUE;
+            if !primitive.is_clear {
+                if self.coverage(hit) == 0.0 {
+                    return CONTINUE;
+                }
+                t_max = self.end_of_contact(hit);
+                found.retain(|other| other.t <= f64::from(t_max));
+            }
             found.push(*hit);
-            return CONTINUE;
+            t_max
         }
-        if self.coverage(hit) == 0.0 {
-            return CONTINUE;
-        }
-        let reach = self.reach_past(hit);
-        found.retain(|other| other.t <= f64::from(reach));
-        found.push(*hit);
-        reach
     }
 
-    /// How far a search must go to find all that touches `hit`.
-    #[inline]
-    pub(super) fn reach_past(&self, hit: &Hit) -> f32 {
-        hit.t as f32 * (1.0 + 2.0 * f32::EPSILON) + self.touching_reach
+    /// How far a traversal must go to find all that touches `hit`.
+    #[inline(always)]
+    pub(super) fn end_of_contact(&self, hit: &Hit) -> f32 {
+        hit.t as f32 * (1.0 + 2.0 * f32::EPSILON) + self.contact_distance
     }
 
-    /// Splits the first contact off the sorted `hits`, and orders it: sheets, then walls, then solids.
-    #[inline]
-    pub fn split_contact<'h>(&self, hits: &'h mut [Hit], ray: &Ray) -> (&'h [Hit], &'h mut [Hit]) {
-        let (contact, rest) = hits.split_at_mut(self.touching(hits, ray));
-        if contact.len() > 1 {
-            contact.sort_by_key(|hit| match self.primitive(hit.object).class {
-                SurfaceClass::Thin => 0,
-                SurfaceClass::Opaque => 1,
-                SurfaceClass::Volume => 2,
-            });
+    /// Splits the first contact off the sorted `hits`, and [arranges](Self::arrange) it for a ray along `direction`.
+    /// Also returns the distance at which it ends.
+    #[inline(always)]
+    pub fn split_contact<'h>(&self, hits: &'h mut [Hit], direction: Vec3) -> (&'h [Hit], f64, &'h mut [Hit]) {
+        let (contact, rest) = hits.split_at_mut(self.contact_length(hits, direction));
+        let end = contact[contact.len() - 1].t;
+        let kept = if contact.len() > 1 { self.arrange(contact, direction) } else { 1 };
+        (&contact[..kept], end, rest)
+    }
+
+    /// Orders a contact by [`SurfaceClass`]. Of twin faces only the one that faces a ray along `direction` counts:
+    /// the others are put last, and the number before them is returned.
+    #[inline(never)]
+    pub(super) fn arrange(&self, contact: &mut [Hit], direction: Vec3) -> usize {
+        let (mut kept, mut index) = (contact.len(), 0);
+        while index < kept {
+            if self.is_hidden_twin(&contact[index], &contact[..kept], direction) {
+                contact[index..].rotate_left(1);
+                kept -= 1;
+            } else {
+                index += 1;
+            }
         }
-        (contact, rest)
+        sort::few_by_key(&mut contact[..kept], |hit| self.primitive(hit.object).class);
+        kept
     }
 
-    /// How many of `hits`, which are sorted and not none, lie in the same place as the first.
-    #[inline]
-    pub(super) fn touching(&self, hits: &[Hit], ray: &Ray) -> usize {
-        if hits.get(1).is_none_or(|next| next.t > hits[0].t + f64::from(self.touching_reach)) {
+    /// Whether `hit` is the back of a single-sided face, and `contact` holds another that is stored back to back with it.
+    /// Two closed shells that touch are real layers.
+    pub(super) fn is_hidden_twin(&self, hit: &Hit, contact: &[Hit], direction: Vec3) -> bool {
+        let can_pair = |hit: &Hit| {
+            let primitive = self.primitive(hit.object);
+            primitive.is_single_sided && primitive.class != SurfaceClass::Volume
+        };
+        let back = self.primitive(hit.object);
+        let is_twin = |other: &Hit| {
+            let front = self.primitive(other.object);
+            let are_shells = other.object != hit.object && front.is_shell && back.is_shell;
+            can_pair(other) && front.is_front(other, direction) && are_parallel(hit, other) && !are_shells
+        };
+        can_pair(hit) && !back.is_front(hit, direction) && contact.iter().any(is_twin)
+    }
+
+    /// How many of `hits`, which are sorted and not none, are coincident with the first.
+    #[inline(always)]
+    pub(super) fn contact_length(&self, hits: &[Hit], direction: Vec3) -> usize {
+        let end = hits[0].t + f64::from(self.contact_distance);
+        if hits.get(1).is_none_or(|next| next.t > end) {
             return 1;
         }
-        let within_reach = hits.partition_point(|hit| hit.t <= hits[0].t + f64::from(self.touching_reach));
-        let last = (1..within_reach).rev().find(|&index| self.touch(&hits[0], &hits[index], ray)).unwrap_or(0);
+        let near = hits.partition_point(|hit| hit.t <= end);
+        let last = (1..near).rev().find(|&index| self.touch(&hits[0], &hits[index], direction)).unwrap_or(0);
         hits.partition_point(|hit| hit.t <= hits[last].t)
     }
 
-    /// Whether two hits on `ray` are closer together than their surfaces' errors.
-    pub(super) fn touch(&self, first: &Hit, other: &Hit, ray: &Ray) -> bool {
+    /// Whether two hits on a ray along `direction` are closer together than their surfaces' error bounds.
+    pub(super) fn touch(&self, first: &Hit, other: &Hit, direction: Vec3) -> bool {
         let normal = first.normal.normalize().as_vec3();
-        let gap = ((other.t - first.t) as f32 * normal.dot(ray.direction)).abs();
+        let gap = ((other.t - first.t) as f32 * normal.dot(direction)).abs();
         gap <= self.primitive(first.object).error_bound(normal) + self.primitive(other.object).error_bound(normal)
     }
 }
 
-/// A point at which a path turns, with all that a ray needs to leave it.
-#[derive(Debug, Clone)]
-pub struct SpawnPoint {
-    pub position: Vec3,
-    /// The geometric normal on the side from which the path came; zero in a medium.
-    pub normal: Vec3,
-    /// How far from the surface a ray must start.
-    clearance: f32,
-    solids: MediumStack,
-    /// Only where several surfaces touch, or one is a solid's.
-    coincident: Option<CoincidentSurfaces>,
-}
-
-#[derive(Debug, Clone)]
-struct CoincidentSurfaces {
-    solids_behind: MediumStack,
-    /// The other sheets here: first those that the path passed, then the rest.
-    sheets: Vec<Hit>,
-    passed: usize,
-}
-
-impl SpawnPoint {
-    #[inline]
-    pub fn in_medium(position: Vec3, solids: MediumStack) -> Self {
-        Self { position, normal: Vec3::ZERO, clearance: 0.0, solids, coincident: None }
-    }
-
-    /// The site on `contact[member]`, which `ray` reached through `solids`. `normal` faces the ray.
-    #[inline(always)]
-    pub fn on(world: &World, contact: &[Hit], member: usize, ray: &Ray, normal: Vec3, solids: &MediumStack) -> Self {
-        let hit = &contact[member];
-        let position = (ray.origin.as_dvec3() + ray.direction.as_dvec3() * hit.t).as_vec3();
-        let error_bound = contact.iter().map(|hit| world.primitive(hit.object).error_bound(normal)).fold(0.0, f32::max);
-        let coincident = (contact.len() > 1 || world.primitive(hit.object).class == SurfaceClass::Volume).then(|| {
-            let mut solids_behind = solids.clone();
-            contact.iter().for_each(|hit| world.cross(&mut solids_behind, hit, ray.direction));
-            let is_sheet = |hit: &&Hit| world.primitive(hit.object).class == SurfaceClass::Thin;
-            let mut sheets: Vec<Hit> = contact[..member].iter().filter(is_sheet).copied().collect();
-            let passed = sheets.len();
-            sheets.extend(contact[member + 1..].iter().filter(is_sheet));
-            CoincidentSurfaces { solids_behind, sheets, passed }
-        });
-        Self {
-            position,
-            normal,
-            clearance: error_bound * if contact.len() > 1 { 2.5 } else { 1.0 },
-            solids: solids.clone(),
-            coincident,
-        }
-    }
-
-    /// Whether `direction` leads to the far side of the surface.
-    #[inline]
-    pub fn goes_through(&self, direction: Vec3) -> bool {
-        direction.dot(self.normal) < 0.0
-    }
-
-    /// Where rays start on the near side, or on the far one if `through`.
-    #[inline]
-    pub fn origin(&self, through: bool) -> Vec3 {
-        self.position + self.normal * if through { -self.clearance } else { self.clearance }
-    }
-
-    #[inline]
-    pub fn ray(&self, direction: Vec3, through: bool) -> Ray {
-        Ray { origin: self.origin(through), direction }
-    }
-
-    /// The solids on one side.
-    #[inline]
-    pub fn solids(&self, through: bool) -> &MediumStack {
-        self.coincident.as_ref().filter(|_| through).map_or(&self.solids, |coincident| &coincident.solids_behind)
-    }
-
-    /// The sheets that lie on one side of the surface, and that a ray from that side has skipped.
-    #[inline]
-    pub fn covers(&self, through: bool) -> &[Hit] {
-        self.coincident.as_ref().map_or(&[], |coincident| {
-            if through { &coincident.sheets[coincident.passed..] } else { &coincident.sheets[..coincident.passed] }
-        })
-    }
+/// Whether two faces lie in the same plane, rather than meeting at an edge.
+pub(super) fn are_parallel(a: &Hit, b: &Hit) -> bool {
+    a.normal.dot(b.normal).powi(2) > 0.9999 * a.normal.length_squared() * b.normal.length_squared()
 }

@@ -18,7 +18,7 @@ pub struct Description {
     pub objects: Vec<Object>,
     /// Samples per pixel, if the file asks for a number.
     pub spp: Option<u32>,
-    /// What may spoil the picture.
+    /// What may spoil the image.
     pub warnings: Vec<String>,
     /// What was assumed where the file is silent.
     pub notes: Vec<String>,
@@ -50,11 +50,22 @@ pub struct Object {
     pub priority: i32,
     pub cast_shadows: bool,
     pub camera_visible: bool,
+    /// Whether its file stores a face for each side that is to be seen, as OBJ does, whatever material it is now given.
+    pub has_single_sided_faces: bool,
 }
 
 impl Object {
     /// An unnamed object that casts shadows and is seen.
     pub fn new(shape: Shape, material: usize, transform: DAffine3) -> Self {
-        Self { name: "".into(), shape, material, transform, priority: 0, cast_shadows: true, camera_visible: true }
+        Self {
+            name: "".into(),
+            shape,
+            material,
+            transform,
+            priority: 0,
+            cast_shadows: true,
+            camera_visible: true,
+            has_single_sided_faces: false,
+        }
     }
 }

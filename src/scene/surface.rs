@@ -1,7 +1,7 @@
-//! What lies at a hit: its attributes and normals.
+//! The surface at a hit: its attributes, coverage and normals.
 
-use super::primitive::SurfaceClass;
-use super::world::World;
+use super::geometry::SceneGeometry;
+use super::primitive::{RayMask, SurfaceClass};
 use crate::accel::Hit;
 use crate::geometry::{Attributes, Mesh};
 use crate::images::Texture;
@@ -16,7 +16,7 @@ pub struct SurfacePoint {
     pub shading_normal: Vec3,
 }
 
-impl World {
+impl SceneGeometry {
     #[inline(always)]
     pub fn attributes(&self, hit: &Hit) -> Attributes {
         let (primitive, textured) = (self.primitive(hit.object), self.compiled_material(hit.object).is_textured);
@@ -44,19 +44,27 @@ impl World {
         }
     }
 
-    /// Whether the shadow pass is measured at `hit`, if the camera sees it.
-    #[inline]
-    pub fn receives(&self, hit: &Hit) -> bool {
-        self.primitive(hit.object).class == SurfaceClass::Opaque || {
-            let (material, attributes) = (self.material(hit.object), self.attributes(hit));
+    /// Whether the shadow pass is measured at `hit`, if the camera reaches it.
+    #[inline(always)]
+    pub fn is_receiver(&self, hit: &Hit) -> bool {
+        let (primitive, material) = (self.primitive(hit.object), self.material(hit.object));
+        let is_covered = || {
+            let attributes = self.attributes(hit);
             material.glass_share(&attributes) == 0.0 && material.coverage(&attributes) >= 0.5
-        }
+        };
+        primitive.is_visible_to(RayMask::Camera)
+            && (primitive.class == SurfaceClass::Opaque || (!material.is_all_glass() && is_covered()))
     }
 
     /// The surface that a ray along `direction` meets at `hit`.
     #[inline(always)]
     pub fn surface(&self, hit: &Hit, direction: Vec3) -> SurfacePoint {
-        let attributes = self.attributes(hit);
+        self.surface_with(hit, direction, self.attributes(hit))
+    }
+
+    /// The same, where its `attributes` are known.
+    #[inline(always)]
+    pub fn surface_with(&self, hit: &Hit, direction: Vec3, attributes: Attributes) -> SurfacePoint {
         let front = hit.normal.normalize().as_vec3();
         let geometric_normal = if front.dot(direction) > 0.0 { -front } else { front };
         let is_flat = self.primitive(hit.object).is_flat;
@@ -68,8 +76,8 @@ impl World {
         SurfacePoint { attributes, geometric_normal, shading_normal }
     }
 
-    /// The material's colour there: its albedo, and the tint of what it transmits.
-    #[inline]
+    /// The material's base colour: its albedo, and the tint of what it transmits.
+    #[inline(always)]
     pub fn color(&self, object: u32, attributes: &Attributes, wavelengths: &SampledWavelengths) -> SampledSpectrum {
         let texel = self.material(object).color.texel(attributes) * attributes.color.truncate();
         self.compiled_material(object).color.tinted(texel, wavelengths)
@@ -80,7 +88,7 @@ impl World {
         let (primitive, triangle) = (self.primitive(hit.object), hit.triangle as usize);
         let mesh = primitive.mesh.as_ref()?;
         let smooth = mesh
-            .blend(&mesh.normals, triangle, hit.barycentrics)
+            .interpolate(&mesh.normals, triangle, hit.barycentrics)
             .and_then(|normal| (primitive.normal_matrix * normal).try_normalize());
         let Some((map, scale)) = &self.material(hit.object).normal_map else { return smooth };
         let [a, b, c] = mesh.corners(triangle);
@@ -89,7 +97,7 @@ impl World {
         let outward = smooth.unwrap_or_else(|| (primitive.normal_matrix * (b - a).cross(c - a)).normalize_or(front));
         let outward = outward * to_scene.determinant().signum();
         let uvs = [Vec2::ZERO, Vec2::X, Vec2::Y].map(|corner| map.position(mesh.attributes(triangle, corner).uvs));
-        let tilted = tilt(
+        let tilted = apply_normal_map(
             outward,
             [to_scene * (b - a), to_scene * (c - a)],
             [uvs[1] - uvs[0], uvs[2] - uvs[0]],
@@ -101,13 +109,13 @@ impl World {
 
     /// The direction of `hit` from a sphere's centre, in the sphere's own space.
     fn on_sphere(&self, hit: &Hit) -> Vec3 {
-        let to_scene = self.description.objects[hit.object as usize].transform.matrix3;
-        (to_scene.transpose() * hit.normal).normalize().as_vec3()
+        let to_scene = self.placements[hit.object as usize].to_scene.matrix3;
+        (to_scene.transpose() * hit.normal.normalize().as_vec3()).normalize() * self.primitive(hit.object).handedness
     }
 }
 
 /// Applies a normal map, with tangents from a triangle's `edges` and the steps in the texture along them.
-fn tilt(
+fn apply_normal_map(
     normal: Vec3,
     edges: [Vec3; 2],
     steps: [Vec2; 2],

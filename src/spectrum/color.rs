@@ -14,7 +14,7 @@ pub enum Color {
     Rgb(Vec3),
     /// (nanometres, value), ascending and not empty: piecewise linear, holding its end values.
     Spectrum(Arc<[(f32, f32)]>),
-    /// A black primitive at this many kelvin. For emission only.
+    /// A black body at this many kelvin. For emission only.
     BlackBody(f32),
 }
 
@@ -36,15 +36,6 @@ impl Color {
         }
     }
 
-    /// [`Self::at`] for many wavelengths, with one fit.
-    pub fn sampler(&self) -> impl Fn(f32) -> f32 {
-        let fit = match self {
-            Self::Rgb(rgb) if rgb.min_element() != rgb.max_element() => Some(SigmoidPolynomial::fit(*rgb)),
-            _ => None,
-        };
-        move |nm| fit.as_ref().map_or_else(|| self.at(nm), |fit| fit.at(SampledSpectrum::splat(nm)).lane(0))
-    }
-
     /// How it looks as a filter or a paint under D65. A spectrum may fall outside 0 to 1.
     pub fn rgb(&self) -> Vec3 {
         match self {
@@ -53,7 +44,7 @@ impl Color {
         }
     }
 
-    /// How it looks as a light: RGB as given, a spectrum or black primitive at unit luminance.
+    /// How it looks as a light: RGB as given, a spectrum or black body at unit luminance.
     pub fn emission_rgb(&self) -> Vec3 {
         match self {
             Self::Rgb(rgb) => *rgb,
@@ -83,7 +74,7 @@ fn interpolate(points: &[(f32, f32)], nm: f32) -> f32 {
     if low.0 < high.0 { low.1 + (high.1 - low.1) * (nm - low.0) / (high.0 - low.0) } else { low.1 }
 }
 
-/// Planck's law, relative to its value at 830 nm so that a cool primitive does not underflow.
+/// Planck's law, relative to its value at 830 nm so that a cool black body does not underflow.
 fn planck(nm: f32, kelvin: f32) -> f32 {
     /// hc/k, in nanometre-kelvin.
     const SECOND_CONSTANT: f64 = 1.438_776_877e7;

@@ -42,7 +42,7 @@ impl Spectrum {
         Self::tabulate(&bands, color.emission_rgb().max(Vec3::ZERO) * intensity)
     }
 
-    /// The curve of `change` applied at each wavelength.
+    /// The spectrum of `change` applied at each wavelength.
     pub fn map(&self, change: impl Fn(f32) -> f32) -> Self {
         if let Self::Flat(value) = self {
             return Self::Flat(change(*value));
@@ -61,6 +61,12 @@ impl Spectrum {
             Self::Flat(value) => *value,
             _ => SampledWavelengths::all().iter().map(|at| self.at(at).peak()).fold(0.0, f32::max),
         }
+    }
+
+    /// Its mean over all wavelengths.
+    pub fn mean(&self) -> f32 {
+        SampledWavelengths::all().iter().map(|at| self.at(at).mean()).sum::<f32>()
+            / SampledWavelengths::all().len() as f32
     }
 
     pub fn is_zero(&self) -> bool {

@@ -23,7 +23,7 @@ const CIE: &str = include_str!("cie1931_d65.csv");
 pub struct Band {
     /// Its share of white, in linear sRGB.
     pub rgb: DVec3,
-    /// SampledWavelengths across it, each with D65 there and a weight; the weights add up to 1.
+    /// Wavelengths across it, each with D65 there and a weight; the weights add up to 1.
     points: Vec<[f32; 3]>,
 }
 
@@ -67,6 +67,11 @@ impl SampledWavelengths {
     #[inline]
     pub fn to_rgb(&self, light: SampledSpectrum) -> Vec3 {
         Vec3::new((self.to_rgb[0] * light).sum(), (self.to_rgb[1] * light).sum(), (self.to_rgb[2] * light).sum())
+    }
+
+    /// The colour of a reflectance or a transmittance under D65.
+    pub fn integrate(spectrum: &dyn Fn(&Self) -> SampledSpectrum) -> Vec3 {
+        ALL_SETS[..SETS].iter().map(|at| at.to_rgb(spectrum(at))).sum::<Vec3>() / SETS as f32
     }
 
     fn new(set: usize) -> Self {

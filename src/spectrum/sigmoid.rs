@@ -47,7 +47,7 @@ impl SigmoidPolynomial {
     /// The spectrum whose colour under D65 is `rgb`, which is not black. Above 1 it is scaled.
     pub fn fit(rgb: Vec3) -> Self {
         let scale = scale_for(rgb.max_element());
-        Self { terms: solve((rgb / scale).min(Vec3::splat(BRIGHTEST)).as_dvec3()).as_vec3(), scale }
+        Self { terms: solve(rgb / scale, &EVERY_BAND), scale }
     }
 
     /// Nearly [`Self::fit`], and quick enough for every texel.
@@ -63,7 +63,7 @@ impl SigmoidPolynomial {
         Self { terms: slice(z).lerp(slice(z + 1), share.x), scale }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, nanometres: SampledSpectrum) -> SampledSpectrum {
         let x = (nanometres - MIDDLE) * (1.0 / SPAN);
         let parabola = (x * self.terms.z + self.terms.y) * x + self.terms.x;
@@ -75,7 +75,7 @@ fn scale_for(peak: f32) -> f32 {
     peak / peak.clamp(DARKEST, 1.0)
 }
 
-/// Nodes coincident toward 0 and 1, where the terms change fastest.
+/// Nodes crowd toward 0 and 1, where the terms change fastest.
 fn to_grid(values: Vec3) -> Vec3 {
     let values = values.clamp(Vec3::ZERO, Vec3::ONE);
     let (rise, fall) = (values.map(f32::sqrt), (1.0 - values).map(f32::sqrt));
@@ -90,7 +90,7 @@ fn node(strongest: usize, at: [usize; 3]) -> Vec3 {
         });
         let mut rgb = [1.0, next, last];
         rgb.rotate_right(strongest);
-        SigmoidPolynomial::fit(Vec3::from_array(rgb) * (DARKEST + (1.0 - DARKEST) * brightness)).terms
+        solve(Vec3::from_array(rgb) * (DARKEST + (1.0 - DARKEST) * brightness), &COARSE)
     })
 }
 
@@ -108,12 +108,13 @@ fn colour_of(terms: DVec3, quadrature: &Quadrature) -> (DVec3, DMat3) {
 }
 
 /// Newton's method, led from grey to `target` in steps so that it cannot stray.
-fn solve(target: DVec3) -> DVec3 {
+fn solve(target: Vec3, last: &'static Quadrature) -> Vec3 {
+    let target = target.min(Vec3::splat(BRIGHTEST)).as_dvec3();
     let grey = target.element_sum() / 3.0;
     let mut terms = DVec3::X * (grey - 0.5) / (grey * (1.0 - grey)).sqrt();
     let approach =
         [(0.5, 1e-2), (0.8, 1e-2), (0.95, 1e-3), (1.0, 1e-4)].map(|(share, tolerance)| (share, tolerance, &COARSE));
-    for (share, tolerance, quadrature) in approach.into_iter().chain([(1.0, 1e-4, &EVERY_BAND)]) {
+    for (share, tolerance, quadrature) in approach.into_iter().chain([(1.0, 1e-4, last)]) {
         let goal = DVec3::splat(grey).lerp(target, share);
         let (mut rgb, mut slopes) = colour_of(terms, quadrature);
         for _ in 0..60 {
@@ -130,5 +131,5 @@ fn solve(target: DVec3) -> DVec3 {
             (terms, (rgb, slopes)) = better;
         }
     }
-    terms
+    terms.as_vec3()
 }

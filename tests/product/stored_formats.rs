@@ -35,7 +35,8 @@ fn mean(sandbox: &Sandbox, name: &str) -> [f32; 3] {
 
 #[test]
 fn a_blessed_suite_passes() {
-    assert!(run(&samples(), "check @/suite.toml").stdout.contains("3 passed"));
+    let checked = run(&samples(), "check @/suite.toml");
+    assert!(checked.stdout.contains("3 passed") && checked.stderr.contains("--bless"), "{checked:?}");
 }
 
 #[test]
@@ -52,21 +53,33 @@ fn a_suite_of_large_and_textured_models_passes_until_they_are_edited() {
 }
 
 #[test]
-fn blessing_again_upgrades_the_hash_and_keeps_the_reference() {
+fn blessing_again_upgrades_the_hash_and_renews_the_reference() {
     let sandbox = samples();
-    let reference = || {
-        let mut files = files_under(&sandbox.path(FOLDER));
-        files.retain(|path| {
-            path.parent() == Some(&sandbox.path(FOLDER)) && path.to_string_lossy().contains(".reference.")
-        });
-        assert_eq!(files.len(), 1);
-        Exr::read(&files[0])
-    };
-    let old = reference();
     run(&sandbox, "check @/suite.toml --bless");
     assert_eq!(attribute(&sandbox, &format!("{FOLDER}/colored.blessed.exr"), "scene_hash_version"), "2");
-    assert_eq!(reference(), old);
-    run(&sandbox, "check @/suite.toml");
+    let mut references = files_under(&sandbox.path(FOLDER));
+    references
+        .retain(|path| path.parent() == Some(&sandbox.path(FOLDER)) && path.to_string_lossy().contains(".reference."));
+    assert_eq!(references.len(), 1);
+    assert_eq!(attribute(&sandbox, references[0].to_str().unwrap(), "integrator_revision"), "2");
+    // The third case is given its reference, which is not the suite's to renew.
+    let stderr = run(&sandbox, "check @/suite.toml").stderr;
+    assert!(stderr.matches("integrator revision").count() == 1 && stderr.contains("captured:"), "{stderr}");
+}
+
+#[test]
+fn batches_of_two_integrator_revisions_are_not_mixed_silently() {
+    let sandbox = samples();
+    let old = run(&sandbox, "compare @/pane.toml --reference @/finished.exr --method none");
+    assert!(old.stderr.contains("is from integrator revision 1") && old.stderr.contains("render it again"), "{old:?}");
+    run(&sandbox, "render @/models/card.gltf --size 4x4 --pass shadow --spp 16 --shard 2/2 -o new2.exr");
+    for command in [
+        "merge @/models/card.part1.exr new2.exr -o merged.exr",
+        "compare @/models/card.gltf --size 4x4 --reference merged.exr --method none",
+        "render @/pane.toml -o @/finished.exr --pass shadow --resume --spp 64",
+    ] {
+        assert!(run(&sandbox, command).stderr.contains("mixes batches of integrator revisions 1 and 2"), "{command}");
+    }
 }
 
 #[test]

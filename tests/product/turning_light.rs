@@ -74,6 +74,34 @@ fn what_casts_no_shadow_takes_a_caustic_once_and_makes_none() {
 }
 
 #[test]
+fn smoke_that_casts_no_shadow_takes_a_caustic() {
+    let smoke = slab("smoke", &format!("{GLASS}\nior = 1\nscattering = 0.01"), 0.1, 0.6) + "cast_shadows = false\n";
+    let view = FLOOR
+        .replace("color = 1", "color = 0")
+        .replace("[0, 0.01, 0]", "[0, 0.8, 0]")
+        .replace("ortho_height = 4", "ortho_height = 1");
+    let scene = format!("{view}{}{}{smoke}", NOON.replace("3.14159265", "1256.637"), slab("glass", GLASS, 1.0, 1.1));
+    // Single scattering at an optical depth of 0.005. The rest, and the glass's reflection of it, add about 1.5%.
+    let middle = Sandbox::new().render(&scene, "--spp 4096").middle();
+    assert_near(middle, [100.0 * 0.005 * SLAB * 1.015; 3], 0.02);
+}
+
+#[test]
+fn info_prints_what_the_reference_transmits_through_rough_glass() {
+    let sandbox = Sandbox::new();
+    for (shape, material) in
+        [("quad", "transmission = 1"), ("box", "transmission = 1\nthin = false\nattenuation_color = 0.001")]
+    {
+        let glass =
+            solid("glass", &format!("{material}\nroughness = 0.7"), "scale = [12, 0.04, 12]\nposition = [0, 0.05, 0]");
+        let image = sandbox.render(&format!("{FLOOR}{NOON}{}", glass.replace("box", shape)), "--pass shadow --spp 512");
+        let info = sandbox.ok(&["info", "scene.toml", "--json"]).json();
+        let printed = info["material_details"].as_array().unwrap().iter().find(|row| row["name"] == "glass").unwrap();
+        assert_near(image.mean(0..16, 0..16), serde_json::from_value(printed["transmittance"].clone()).unwrap(), 0.015);
+    }
+}
+
+#[test]
 fn a_lamp_is_seen_once_through_glass_that_casts_no_shadow() {
     let upward = FLOOR.replace("look_at = [0, 0, 0]", "look_at = [0, 1, 0]").replace("color = 1", "color = 0");
     let lamp = "[[light]]\ntype = \"rect\"\nposition = [0, 3, 0]\ndirection = [0, -1, 0]\nsize = [9, 9]\n";
@@ -187,7 +215,10 @@ fn whatever_absorbs_nothing_vanishes_in_a_white_furnace() {
         "specular = 1\nroughness = 0.5\ndiffuse_transmission = 0.3\nalpha = 0.7".to_owned(),
         "metallic = 1".to_owned(),
         "transmission = 0.6".to_owned(),
+        "metallic = 1\nroughness = 1".to_owned(),
+        "transmission = 1\nroughness = 0.8".to_owned(),
         format!("{GLASS}\nroughness = 0.1"),
+        format!("{GLASS}\nroughness = 0.8"),
         format!("{GLASS}\nabbe = 5\n{cloud}"),
         format!("{GLASS}\nior = 1\n{cloud}\ndensity = {{ noise = 2, resolution = 8 }}"),
     ];

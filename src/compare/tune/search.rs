@@ -10,6 +10,7 @@ use crate::progress::{Progress, Silent};
 use crate::raster::MethodSpec;
 use crate::raster::shared::RESOLUTION;
 use crate::render::Method;
+use crate::sort;
 
 /// This many of the most accurate seeds are refined, beside those on the Pareto front.
 const MOST_ACCURATE: usize = 2;
@@ -108,11 +109,13 @@ impl<'a> LocalSearch<'a> {
     /// The starting points that are worth refining.
     fn promising(&self, mut starts: Vec<SearchPoint>) -> Vec<SearchPoint> {
         // Of starts that give the same shadow, as all do in a scene with nothing translucent, the cheapest is kept.
-        starts.sort_by(|a, b| self.error(a).total_cmp(&self.error(b)).then(a.result.bytes().cmp(&b.result.bytes())));
+        sort::by(&mut starts, |a, b| {
+            self.error(a).total_cmp(&self.error(b)).then(a.result.bytes().cmp(&b.result.bytes()))
+        });
         starts.dedup_by(|a, b| self.error(a) == self.error(b));
         let accurate = starts.get(MOST_ACCURATE).map_or(f64::INFINITY, |start| self.error(start));
         let mut front = ParetoFront::new(self.ranking, 0.0);
-        starts.sort_by(|a, b| front.order(&a.result, &b.result));
+        sort::by(&mut starts, |a, b| front.order(&a.result, &b.result));
         starts.retain(|start| {
             let on_front = front.admits(&start.result);
             if on_front {

@@ -108,7 +108,7 @@ fn covering_range(evaluators: &[Evaluator], engine: &MethodSpec) -> Option<Assig
 
 /// A few thousand of the scored receivers that lie in the reference's shadow.
 fn shadowed_points(evaluator: &Evaluator) -> impl Iterator<Item = Vec3> {
-    let (sensor, reference) = (evaluator.scene.sensor(), &evaluator.reference.picture);
+    let (sensor, reference) = (evaluator.scene.sensor(), &evaluator.reference.image);
     let pixels = (0..sensor.pixel_count()).step_by((sensor.pixel_count() / 20_000) | 1);
     pixels.filter(|&pixel| evaluator.weights[pixel] > 0.0 && reference.rgb[pixel].min_element() < 0.98).filter_map(
         |pixel| {

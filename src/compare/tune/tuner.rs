@@ -12,6 +12,7 @@ use crate::compare::views::View;
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::raster::{METHODS, MethodSpec};
+use crate::sort;
 use serde::Serialize;
 
 pub struct Tuner {
@@ -54,14 +55,14 @@ impl Tuner {
         let methods_tried = METHODS.iter().map(|method| method.name).filter(is_tried).collect();
         let front = || ParetoFront::new(record.ranked_by, record.noise_floor);
         points.retain(|point| point.feasible);
-        points.sort_by(|a, b| front().order(&a.result, &b.result));
+        sort::by(&mut points, |a, b| front().order(&a.result, &b.result));
         let selector = FrontSelector::new(&evaluators, budget.shimmer, progress)?;
         selector.mark(front(), points.iter_mut().filter(|point| is_stock(&point.spec)).collect())?;
         selector.mark(front(), points.iter_mut().collect())?;
 
         record.methods = points.into_iter().map(|point| point.result).filter(|result| result.best_trade_off).collect();
         record.rank();
-        record.methods.sort_by_key(MethodResult::bytes);
+        sort::by_key(&mut record.methods, MethodResult::bytes);
         Ok(TuneResult { record, limits: budget, tried, methods_tried, engine: baseline.map(|point| point.result) })
     }
 }

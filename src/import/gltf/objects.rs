@@ -134,6 +134,7 @@ impl NodePlacer<'_> {
                 let shape = Shape::Mesh(self.meshes[part.spec].clone());
                 let mut object = Object::new(shape, self.materials[&part.material], transform);
                 object.name = name.clone();
+                object.has_single_sided_faces = part.material.is_none_or(|index| !root.materials[index].double_sided);
                 if let Some(extras) = &node.extras.0 {
                     (object.cast_shadows, object.camera_visible) = (extras.cast_shadows, extras.camera_visible);
                     object.priority = extras.priority;

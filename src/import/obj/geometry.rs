@@ -8,6 +8,7 @@ use crate::import::bounds::WorldBounds;
 use crate::import::parts;
 use crate::math::srgb_decode;
 use crate::parallel;
+use crate::sort;
 use ahash::AHashMap;
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
 use indexmap::IndexMap;
@@ -32,7 +33,7 @@ pub fn geometry(layout: &ObjLayout, blocks: &[tobj::Mesh]) -> ObjGeometry {
     let brightest = blocks.iter().flat_map(|block| &block.vertex_color).copied().fold(0.0, f64::max);
     let white = if brightest > 2.0 { 255.0 } else { 1.0 };
     let mut order: Vec<_> = layout.blocks.iter().enumerate().map(|(block, &(rank, _))| (rank, block)).collect();
-    order.sort_unstable();
+    sort::by(&mut order, Ord::cmp);
     let mut grouped = parallel::map(order, |(_, block)| (layout.blocks[block].1, mesh(&blocks[block], origin, white)));
 
     let mut notes = Vec::new();

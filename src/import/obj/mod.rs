@@ -62,7 +62,7 @@ fn from_text(text: &str, path: &Path, context: &mut ImportContext) -> Result<Des
         };
         let placed = DAffine3::from_translation(geometry.origin);
         let object = Object::new(Shape::Mesh(Arc::new(mesh)), scene.materials.len(), placed);
-        scene.objects.push(Object { name: name.clone(), ..object });
+        scene.objects.push(Object { name: name.clone(), has_single_sided_faces: true, ..object });
         scene.materials.push(material);
     }
     scene.warnings.dedup();

@@ -49,8 +49,8 @@ fn every_way_of_writing_a_triangle_gives_the_same_corners() {
 #[test]
 fn attributes_that_only_some_faces_have_stay_on_their_own_vertices() {
     let mesh = only_mesh("v 0 0 0\nv 1 0 0 1 0 0\nv 0 1 0\nvt 0.25 1\nvn 0 0 2\nf 1 2 3\nf 1/1/1 2/1/1 3/1/1\n");
-    assert_eq!(mesh.blend(&mesh.normals, 0, Vec2::X), Some(Vec3::ZERO));
-    assert_eq!(mesh.blend(&mesh.normals, 1, Vec2::X), Some(Vec3::Z));
+    assert_eq!(mesh.interpolate(&mesh.normals, 0, Vec2::X), Some(Vec3::ZERO));
+    assert_eq!(mesh.interpolate(&mesh.normals, 1, Vec2::X), Some(Vec3::Z));
     assert_eq!(mesh.attributes(1, Vec2::X).uvs[0], Vec2::new(0.25, 0.0));
     assert_eq!([Vec2::X, Vec2::Y].map(|corner| mesh.attributes(0, corner).color), [Vec4::X + Vec4::W, Vec4::ONE]);
 }

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::scene::Description;
+use crate::sort;
 use crate::spectrum::Color;
 use std::ops::RangeInclusive;
 
@@ -72,7 +73,7 @@ impl SpectrumTable {
         if self.points.first().zip(self.points.last()).is_some_and(|(first, last)| first[0] > last[0]) {
             self.points.reverse();
         }
-        self.points.sort_by(|a, b| a[0].total_cmp(&b[0]));
+        sort::by(&mut self.points, |a, b| a[0].total_cmp(&b[0]));
         let (Some(&[low, _]), Some(&[high, _])) = (self.points.first(), self.points.last()) else {
             return Err(Error::new("the spectrum is empty").with_fix("give pairs of a wavelength in nm and a value"));
         };

@@ -89,7 +89,7 @@ impl<'a> FragmentStage<'a> {
         clear: Vec<V>,
         blend: impl Fn(&mut [V], &Fragment) + Sync,
     ) -> (ShadowMap<V>, FragmentCounts) {
-        let mut map = ShadowMap::new(self.view.projection, self.range, self.quantizer.scale, clear);
+        let mut map = ShadowMap::new(self.view.projection.clone(), self.range, self.quantizer.scale, clear);
         let mut counts = FragmentCounts::default();
         self.for_each_batch(&mut |batch| {
             let rows = parallel::map(map.tile_rows().enumerate(), |(tile_row, (depths, mut texels))| {

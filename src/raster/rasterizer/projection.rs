@@ -14,7 +14,7 @@ pub fn light_axes(forward: Vec3) -> Mat3A {
 /// A square map. In its view space x runs right, y down and z away from the light, in metres.
 ///
 /// Its device depth is reversed, 1 at `near` and 0 at `far`, and is linear across the map on any plane.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct LightProjection {
     /// The lamp, or a point on the central axis of a sun's map.
     pub origin: Vec3,

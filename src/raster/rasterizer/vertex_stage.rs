@@ -8,6 +8,7 @@ use super::view::ShadowView;
 use crate::parallel;
 use crate::raster::caster::Caster;
 use crate::raster::settings::PipelineSettings;
+use crate::sort;
 use glam::{Mat3A, Vec3};
 use std::ops::Range;
 
@@ -75,7 +76,7 @@ impl<'a> VertexStage<'a> {
                 draw.casting != Casting::Nothing && projection.depth_bounds(draw.caster).is_some_and(in_range)
             })
             .collect();
-        draws.sort_by_key(|draw| matches!(draw.casting, Casting::Blended | Casting::Multisampled));
+        sort::by_key(&mut draws, |draw| matches!(draw.casting, Casting::Blended | Casting::Multisampled));
         let mut triangle_count = 0;
         for draw in &mut draws {
             draw.first = triangle_count;

@@ -138,7 +138,16 @@ impl V1Hasher {
     }
 
     fn object(&mut self, object: &Object, material: &Material) {
-        let Object { name: _, shape, material: _, transform, priority, cast_shadows, camera_visible } = object;
+        let Object {
+            name: _,
+            shape,
+            material: _,
+            transform,
+            priority,
+            cast_shadows,
+            camera_visible,
+            has_single_sided_faces: _,
+        } = object;
         match shape {
             Shape::Mesh(mesh) => self.once(&**mesh, Self::mesh),
             Shape::Sphere => self.state.update("sphere"),

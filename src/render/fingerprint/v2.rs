@@ -15,6 +15,7 @@ use crate::light::{Light, LightKind, Sky};
 use crate::material::{ColorTexture, Density, FloatTexture, Material};
 use crate::parallel;
 use crate::scene::{Description, Object, Scene, Shape};
+use crate::sort;
 use crate::spectrum::Color;
 use glam::{Vec2, Vec3, Vec4};
 use indexmap::IndexMap;
@@ -32,7 +33,7 @@ pub fn scene_hash(scene: &Scene) -> String {
     let objects = description.objects.iter().zip(digests);
     let (mut solids, surfaces): (Vec<_>, Vec<_>) =
         objects.partition(|(object, _)| description.materials[object.material].is_solid());
-    solids.sort_by_key(|(object, _)| object.priority);
+    sort::by_key(&mut solids, |(object, _)| object.priority);
     let fields = FieldHasher::default()
         .field("camera", scene.camera())
         .optional("sky", description.sky.as_ref())
@@ -56,7 +57,16 @@ fn object_digests(Description { objects, materials, .. }: &Description) -> Vec<D
     }
     let mesh_digests = parallel::tabulate(meshes.len(), |index| meshes[index].digest());
     parallel::tabulate(objects.len(), |index| {
-        let Object { name: _, shape, material, transform, priority, cast_shadows, camera_visible } = &objects[index];
+        let Object {
+            name: _,
+            shape,
+            material,
+            transform,
+            priority,
+            cast_shadows,
+            camera_visible,
+            has_single_sided_faces: _,
+        } = &objects[index];
         let shape = match shape {
             Shape::Mesh(mesh) => meshes.get_index_of(&Arc::as_ptr(mesh).addr()).map_or(0, |mesh| mesh_digests[mesh]),
             Shape::Sphere => "sphere".digest(),

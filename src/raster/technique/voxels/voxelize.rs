@@ -5,6 +5,7 @@ use crate::geometry::{Bounds, Ray};
 use crate::parallel;
 use crate::raster::caster::{Caster, MipLevels, absorbance};
 use crate::raster::technique::context::RasterContext;
+use crate::sort;
 use glam::{IVec3, Vec2, Vec3};
 use smallvec::SmallVec;
 use std::collections::BTreeSet;
@@ -117,7 +118,7 @@ impl VoxelSlab<'_> {
                 crossings.extend(is_solid.then_some((distance / self.side, object)));
                 true
             });
-            crossings.sort_by(|a, b| a.0.total_cmp(&b.0));
+            sort::by(&mut crossings, |a, b| a.0.total_cmp(&b.0));
             inside.clear();
             for (&(from, object), &(to, _)) in crossings.iter().zip(crossings.iter().skip(1)) {
                 let rank = (context.casters[object].object.priority, object);

@@ -1,0 +1,12 @@
+//! Path tracing from the camera.
+
+mod equiangular;
+mod nee;
+mod pass;
+mod path;
+mod receiver;
+mod tile;
+
+pub use pass::{CameraPass, SampleCounts};
+pub use receiver::shade_receiver;
+pub use tile::{FLIGHT_COST, PixelSums, SHADOW_RAY_COST};

@@ -1,0 +1,173 @@
+//! One pass of camera samples over the image, tile by tile and packet by packet.
+
+use super::path::{PathIntegrator, PixelSample, Scratch, Start};
+use super::receiver::shade_receiver;
+use super::tile::{FilmTile, HIT_COST, PassTotals, PathPart, PixelSums};
+use crate::accel::PACKET;
+use crate::geometry::Ray;
+use crate::integrator::mis::MisStrategies;
+use crate::integrator::path_state::PathState;
+use crate::integrator::sampler::{PathSampler, WavelengthMode};
+use crate::math::hash;
+use crate::parallel;
+use crate::scene::{HitList, ReceiverQuery};
+use crate::simd::dispatch;
+use arrayvec::ArrayVec;
+use glam::Vec2;
+
+const TILE: usize = 8;
+
+/// A pixel's samples, and how many paths bounce from them in all. If the second is the larger, it is a multiple.
+#[derive(Debug, Clone, Copy)]
+pub struct SampleCounts {
+    pub samples: u32,
+    pub bounces: u32,
+}
+
+pub struct CameraPass<'a> {
+    pub strategies: &'a MisStrategies<'a>,
+    pub seed: u64,
+    pub wavelength_mode: WavelengthMode,
+    pub counts: &'a (dyn Fn(usize) -> SampleCounts + Sync),
+    /// Whether samples are independent and each is summed on its own, so that their variance can be measured.
+    pub is_pilot: bool,
+    /// The tiles, of which there is one in this many, that record samples for path guiding.
+    pub training_stride: Option<usize>,
+    /// Told how many more pixels are done; returns false to give up.
+    pub report: &'a (dyn Fn(usize) -> bool + Sync),
+}
+
+/// Samples that wait to be traced as a packet, and the space to do it in.
+#[derive(Default)]
+struct CameraPacket {
+    rays: ArrayVec<Ray, PACKET>,
+    samples: ArrayVec<(PixelSample, PathSampler), PACKET>,
+    hits: [HitList; PACKET],
+    receivers: [ReceiverQuery; PACKET],
+    scratch: [Scratch; 2],
+}
+
+impl<'a> CameraPass<'a> {
+    /// Renders the image, and gives `reduce` each pixel's sums: one, or in a pilot one for each sample.
+    /// `None` if it was given up.
+    pub fn render<T: Send + Sync + Copy>(
+        &self,
+        reduce: &(dyn Fn(&[PixelSums], SampleCounts) -> T + Sync),
+    ) -> Option<(Vec<T>, PassTotals)> {
+        let sensor = self.strategies.context.scene.sensor();
+        let across = sensor.width.div_ceil(TILE);
+        let tiles = parallel::map(0..across * sensor.height.div_ceil(TILE), |index| {
+            (self.report)(0).then_some(())?;
+            let mut pixels = Vec::with_capacity(TILE * TILE);
+            let totals =
+                self.render_tile(index, [index % across * TILE, index / across * TILE], &mut |sums, counts| {
+                    pixels.push(reduce(sums, counts));
+                });
+            (self.report)(pixels.len()).then_some((pixels, totals))
+        });
+        let mut tiles: Vec<_> = tiles.into_iter().collect::<Option<_>>()?;
+        let pixels = parallel::tabulate(sensor.pixel_count(), |pixel| {
+            let (x, y) = (pixel % sensor.width, pixel / sensor.width);
+            tiles[y / TILE * across + x / TILE].0[y % TILE * TILE.min(sensor.width - x / TILE * TILE) + x % TILE]
+        });
+        let mut totals = PassTotals::default();
+        for (_, tile) in &mut tiles {
+            (totals.discarded, totals.via_targets) =
+                (totals.discarded + tile.discarded, totals.via_targets + tile.via_targets);
+            totals.guiding.append(&mut tile.guiding);
+        }
+        Some((pixels, totals))
+    }
+
+    /// Gives `output` the sums of each pixel, row by row.
+    fn render_tile(
+        &self,
+        index: usize,
+        [left, top]: [usize; 2],
+        output: &mut dyn FnMut(&[PixelSums], SampleCounts),
+    ) -> PassTotals {
+        let (context, sensor) = (self.strategies.context, self.strategies.context.scene.sensor());
+        let (width, height) = (TILE.min(sensor.width - left), TILE.min(sensor.height - top));
+        let (mut counts, mut slots) = (ArrayVec::<_, { TILE * TILE }>::new(), 0);
+        for place in 0..width * height {
+            let own = (self.counts)((top + place / width) * sensor.width + left + place % width);
+            let first = slots;
+            slots += if self.is_pilot { own.samples as usize } else { 1 };
+            counts.push((own, first..slots));
+        }
+        let trains = self
+            .training_stride
+            .is_some_and(|stride| (hash([self.seed, index as u64]) as usize).is_multiple_of(stride));
+        let mut tile = FilmTile::new(slots, hash([self.seed, left as u64, top as u64]), !context.is_beauty(), trains);
+        let mut packet = Box::<CameraPacket>::default();
+        // In Morton order, so that pixels that share a packet lie close together.
+        let even_bits = |bits: usize| bits & 1 | bits >> 1 & 2 | bits >> 2 & 4;
+        let places = (0..TILE * TILE).map(|code| [even_bits(code), even_bits(code >> 1)]);
+        for [x, y] in places.filter(|&[x, y]| x < width && y < height) {
+            let (own, slots) = &counts[y * width + x];
+            self.sample_pixel([left + x, top + y], *own, slots.start, &mut packet, &mut tile);
+        }
+        self.trace(&mut packet, &mut tile);
+        tile.flush();
+        counts.into_iter().for_each(|(own, slots)| output(&tile.slots[slots], own));
+        tile.totals
+    }
+
+    fn sample_pixel(
+        &self,
+        [x, y]: [usize; 2],
+        counts: SampleCounts,
+        slot: usize,
+        packet: &mut CameraPacket,
+        tile: &mut FilmTile<'a>,
+    ) {
+        let (sensor, SampleCounts { samples, bounces }) = (self.strategies.context.scene.sensor(), counts);
+        let pixel = y * sensor.width + x;
+        let (seed, weight) = (hash([self.seed, pixel as u64]), 1.0 / samples as f32);
+        let splits = bounces.checked_div(samples).unwrap_or(0).max(1);
+        let mean_splits = bounces.min(splits * samples) as f32 / samples as f32;
+        dispatch!(_ => for index in 0..samples {
+            let (sampler, slot) = match self.is_pilot {
+                true => (PathSampler::new(seed.wrapping_add(u64::from(index) << 32), 0), slot + index as usize),
+                false => (PathSampler::new(seed, index), slot),
+            };
+            let (within, light_point) = sampler.start();
+            let splits = if index < bounces { splits } else { 0 };
+            packet.rays.push(sensor.ray(Vec2::new(x as f32, y as f32) + within));
+            packet.samples.push((PixelSample { pixel, slot, weight, light_point, splits, mean_splits }, sampler));
+            if packet.rays.is_full() {
+                self.trace(packet, tile);
+            }
+        });
+    }
+
+    /// Traces the packet's camera rays together, and follows each one's path.
+    #[inline(never)]
+    fn trace(&self, packet: &mut CameraPacket, tile: &mut FilmTile<'a>) {
+        let CameraPacket { rays, samples, hits, receivers, scratch: [own, spare] } = packet;
+        let (context, geometry) = (self.strategies.context, self.strategies.context.scene.geometry());
+        if context.is_beauty() {
+            geometry.find_camera_hits(hits, rays);
+        } else {
+            geometry.find_receivers(receivers, rays);
+        }
+        dispatch!(_ => for (lane, (sample, mut sampler)) in samples.drain(..).enumerate() {
+            let ((wavelengths, hero), ray) = (sampler.wavelengths(self.wavelength_mode), rays[lane]);
+            let mut path = PathState::new(context.shading(wavelengths), sampler, hero, ray, context.camera_media(&ray));
+            (path.lobes, path.visits_segments) = (context.lobes, context.has_lamp_in_medium);
+            let found = if context.is_beauty() { hits[lane].len() } else { receivers[lane].hits() };
+            tile.slots[sample.slot].work[PathPart::Direct as usize] += HIT_COST * (1 + found) as f32;
+            let start = if context.is_beauty() {
+                own.hits.clear();
+                own.hits.extend_from_slice(&hits[lane]);
+                Start::Traced
+            } else if shade_receiver(&mut receivers[lane], &mut path, &mut own.vertex) {
+                Start::AtVertex
+            } else {
+                continue;
+            };
+            PathIntegrator::new(self.strategies, tile, &sample).run(&mut path, start, own, Some(spare));
+        });
+        rays.clear();
+    }
+}

@@ -1,0 +1,198 @@
+//! The path integrator: one camera sample, from its first hit on.
+
+use super::equiangular::lamp_guide;
+use super::tile::{FLIGHT_COST, FilmTile, PathPart};
+use crate::bsdf::LobeFlags;
+use crate::integrator::guiding::{Guides, GuidingSample};
+use crate::integrator::interaction::Interaction;
+use crate::integrator::mis::{CameraSubpath, LightConnection, MisStrategies};
+use crate::integrator::path_state::{Flight, PathState, Scattering};
+use crate::scene::HitList;
+use crate::simd::dispatch;
+use crate::spectrum::SampledSpectrum;
+use glam::Vec2;
+
+/// The throughput under which Russian roulette begins, by [`PathPart`].
+const RR_THRESHOLDS: [f32; 2] = [0.1, 0.2];
+
+/// One sample of one pixel.
+#[derive(Clone, Copy)]
+pub struct PixelSample {
+    /// Row-major in the image.
+    pub pixel: usize,
+    /// Where in the tile it is summed, and what it counts for in its pixel.
+    pub slot: usize,
+    pub weight: f32,
+    /// The point of the light for its first vertex, stratified together with its place in the pixel.
+    pub light_point: Vec2,
+    /// How many paths bounce from its non-specular vertex, and the mean of that over its pixel's samples.
+    pub splits: u32,
+    pub mean_splits: f32,
+}
+
+/// A path's vertex and hits, which it reuses at each bounce.
+#[derive(Default)]
+pub struct Scratch {
+    pub vertex: Interaction,
+    pub hits: HitList,
+}
+
+pub struct PathIntegrator<'t, 'a> {
+    pub strategies: &'t MisStrategies<'a>,
+    pub tile: &'t mut FilmTile<'a>,
+    pub sample: &'t PixelSample,
+    pub part: PathPart,
+    pub subpath: CameraSubpath,
+    /// The pdf of the last direction, for MIS against NEE; and its vertex, for MIS against photons.
+    pub bsdf_pdf: f32,
+    pub connection: Option<LightConnection>,
+    /// The light of this part so far.
+    pub radiance: SampledSpectrum,
+    pub work: f32,
+}
+
+/// Where [`PathIntegrator::run`] takes a path up.
+#[derive(Clone, Copy)]
+pub enum Start<'v> {
+    /// Along its camera ray, whose hits are known.
+    Traced,
+    /// At its first vertex.
+    AtVertex,
+    /// As one of the paths into which it splits at this vertex.
+    Split(&'v Interaction),
+}
+
+impl<'t, 'a> PathIntegrator<'t, 'a> {
+    #[inline(always)]
+    pub fn new(strategies: &'t MisStrategies<'a>, tile: &'t mut FilmTile<'a>, sample: &'t PixelSample) -> Self {
+        Self {
+            strategies,
+            tile,
+            sample,
+            part: PathPart::Direct,
+            subpath: CameraSubpath::new(strategies, sample.pixel),
+            bsdf_pdf: f32::INFINITY,
+            connection: None,
+            radiance: SampledSpectrum::ZERO,
+            work: 0.0,
+        }
+    }
+
+    /// Follows `path` to its end, and adds its light to the tile. The direct part follows near-specular lobes;
+    /// wherever there are others it splits into indirect parts, which use `spare`.
+    pub fn run(&mut self, path: &mut PathState<'a>, start: Start, own: &mut Scratch, spare: Option<&mut Scratch>) {
+        dispatch!(path.context.geometry.bvh.backend, _ => {
+            self.follow(path, start, own, spare);
+            self.finish(path);
+        })
+    }
+
+    #[inline(always)]
+    fn follow(&mut self, path: &mut PathState<'a>, start: Start, own: &mut Scratch, mut spare: Option<&mut Scratch>) {
+        let (Scratch { vertex, hits }, mut start) = (own, Some(start));
+        loop {
+            let start = start.take();
+            let (from, classes) = match (start, self.part) {
+                (Some(Start::Split(from)), _) => (Some(from), LobeFlags::NON_SPECULAR),
+                (Some(_), _) => (None, LobeFlags::NONE),
+                (None, PathPart::Direct) => (Some(&*vertex), LobeFlags::NEAR_SPECULAR),
+                (None, PathPart::Indirect) => (Some(&*vertex), LobeFlags::ALL),
+            };
+            if let Some(from) = from
+                && !(from.bsdf.has(classes) && self.scatter(path, from, classes))
+            {
+                return;
+            }
+            if !matches!(start, Some(Start::AtVertex)) {
+                match path.next_interaction((hits, from.is_none()), vertex, self) {
+                    Flight::Scattered => {}
+                    Flight::Escaped => return self.add_environment(path),
+                    Flight::Absorbed => return,
+                }
+            }
+            if vertex.bsdf.has(LobeFlags::NON_DELTA) {
+                self.next_event_estimation(path, vertex);
+            }
+            if let Some(spare) = spare.as_deref_mut().filter(|_| vertex.bsdf.has(LobeFlags::NON_SPECULAR)) {
+                self.split(path, vertex, spare);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn split(&mut self, path: &mut PathState<'a>, vertex: &Interaction, scratch: &mut Scratch) {
+        let PixelSample { splits, mean_splits, .. } = *self.sample;
+        for number in 0..splits {
+            let sampler = path.sampler.split(number, splits);
+            let mut split = PathState { sampler, media: path.media.clone(), ..*path };
+            split.throughput.weight *= 1.0 / mean_splits;
+            split.rr_scale /= mean_splits;
+            let mut integrator = PathIntegrator {
+                tile: &mut *self.tile,
+                part: PathPart::Indirect,
+                radiance: SampledSpectrum::ZERO,
+                work: 0.0,
+                ..*self
+            };
+            integrator.run(&mut split, Start::Split(vertex), scratch, None);
+        }
+    }
+
+    /// Leaves `vertex` by one of the lobes in `classes`. False if the path ends.
+    #[inline(always)]
+    fn scatter(&mut self, path: &mut PathState<'a>, vertex: &Interaction, classes: LobeFlags) -> bool {
+        let strategies = self.strategies;
+        let mut guides = Guides::default();
+        if classes != LobeFlags::NEAR_SPECULAR {
+            guides.learned = strategies.guide_at(vertex);
+            guides.lamp = if path.visits_segments { lamp_guide(strategies.context, path, vertex) } else { None };
+        }
+        let Some(scattering) = path.sample_bsdf(vertex, classes, guides) else { return false };
+        let Scattering { lobe, sample, share, .. } = &scattering;
+        if self.tile.training.is_some() && lobe.is_guided() {
+            self.record(vertex, &scattering);
+        }
+        let is_split = classes == LobeFlags::NON_SPECULAR;
+        self.bsdf_pdf = sample.pdf * share * if is_split { self.sample.mean_splits } else { 1.0 };
+        self.connection = self.connection_at(path, vertex, lobe, (sample.pdf, sample.eta));
+        path.apply(vertex, &scattering);
+        self.add_lights_hit(path, vertex, &scattering, is_split);
+        if strategies.has_photons() {
+            self.subpath.extend(strategies, path, vertex, &scattering);
+        }
+        if path.depth == 0 || lobe.class.intersects(LobeFlags::NON_SPECULAR) {
+            path.watch_non_casters_from(vertex);
+        }
+        path.spawn_ray(vertex, sample.wi, strategies.context.bounce_mask);
+        let survives = path.russian_roulette(RR_THRESHOLDS[self.part as usize]);
+        self.work += FLIGHT_COST * f32::from(survives);
+        survives
+    }
+
+    #[inline(never)]
+    fn record(&mut self, vertex: &Interaction, scattering: &Scattering) {
+        let sample = GuidingSample {
+            position: vertex.spawn.position,
+            normal: vertex.spawn.normal,
+            direction: scattering.sample.wi,
+            moment: 0.0,
+            bsdf_pdf: scattering.unlearned_pdf,
+            is_from_photon: false,
+        };
+        self.tile.training.iter_mut().for_each(|path| path.push((sample, self.radiance.mean(), scattering.pdf)));
+    }
+
+    #[inline(always)]
+    fn finish(&mut self, path: &PathState) {
+        self.tile.slots[self.sample.slot].work[self.part as usize] += self.work;
+        if !self.radiance.is_zero() {
+            self.tile.add_sample(self.sample.slot, self.part, path.context.wavelengths.to_rgb(self.radiance));
+        }
+        if let Some(vertices) = &mut self.tile.training {
+            for (sample, before, pdf) in vertices.drain(..) {
+                let moment = (self.radiance.mean() - before).powi(2) * pdf;
+                self.tile.totals.guiding.extend(moment.is_normal().then_some(GuidingSample { moment, ..sample }));
+            }
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! The sums of one tile's camera samples, and the shadow rays that wait to be traced as packets.
+
+use crate::accel::PACKET;
+use crate::integrator::guiding::GuidingSample;
+use crate::sampling::Rng;
+use crate::scene::ShadowRay;
+use crate::simd::dispatch;
+use crate::spectrum::SampledSpectrum;
+use glam::Vec3;
+
+/// The part of a path that light is counted under. Each is given samples of its own.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PathPart {
+    /// Up to and at the first non-specular vertex.
+    Direct = 0,
+    Indirect = 1,
+}
+
+/// The rough cost of each step, by which samples are allocated. A camera ray that hits nothing is 0.5.
+pub const FLIGHT_COST: f32 = 3.2;
+pub const SHADOW_RAY_COST: f32 = 1.5;
+pub const HIT_COST: f32 = 0.5;
+
+/// Rays toward one light are coherent, so this many lights have a queue each.
+const QUEUES: usize = 4;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct PixelSums {
+    /// By [`PathPart`].
+    pub light: [Vec3; 2],
+    pub work: [f32; 2],
+    /// E₀, in the shadow pass.
+    pub unshadowed: Vec3,
+}
+
+/// Shadow rays, each with its slot and the light that arrives if nothing is in its way.
+#[derive(Default)]
+struct ShadowRayQueue<'a> {
+    rays: Vec<ShadowRay<'a>>,
+    items: Vec<(usize, SampledSpectrum)>,
+}
+
+/// What a pass yields besides its pixels.
+#[derive(Default)]
+pub struct PassTotals {
+    /// Samples that were not finite.
+    pub discarded: u64,
+    /// The sum over the pixels of the light that photons could also have carried.
+    pub via_targets: f64,
+    pub guiding: Vec<GuidingSample>,
+}
+
+pub struct FilmTile<'a> {
+    pub slots: Vec<PixelSums>,
+    pub totals: PassTotals,
+    /// If set, the guided vertices of the present path, each with the light found before it and its pdf.
+    pub training: Option<Vec<(GuidingSample, f32, f32)>>,
+    queues: [ShadowRayQueue<'a>; QUEUES],
+    rng: Rng,
+    sums_unshadowed: bool,
+}
+
+impl<'a> FilmTile<'a> {
+    pub fn new(slots: usize, seed: u64, sums_unshadowed: bool, trains: bool) -> Self {
+        Self {
+            slots: vec![PixelSums::default(); slots],
+            totals: PassTotals::default(),
+            training: trains.then(Vec::new),
+            queues: Default::default(),
+            rng: Rng::new(seed),
+            sums_unshadowed,
+        }
+    }
+
+    #[inline(always)]
+    pub fn add_sample(&mut self, slot: usize, part: PathPart, rgb: Vec3) {
+        if rgb.is_finite() {
+            self.slots[slot].light[part as usize] += rgb;
+        } else {
+            self.totals.discarded += 1;
+        }
+    }
+
+    /// Adds what is left of direct `light` at the end of `shadow`. With an `emitter`, the ray waits for others toward that.
+    #[inline(always)]
+    pub fn add_direct(
+        &mut self,
+        slot: usize,
+        mut shadow: ShadowRay<'a>,
+        light: SampledSpectrum,
+        emitter: Option<usize>,
+    ) {
+        let Some(index) = emitter.map(|emitter| emitter % QUEUES) else {
+            let transmittance = shadow.transmittance(&mut self.rng);
+            self.slots[slot].work[PathPart::Direct as usize] += SHADOW_RAY_COST;
+            return self.add_shadowed(slot, &shadow, light, transmittance);
+        };
+        let queue = &mut self.queues[index];
+        queue.rays.push(shadow);
+        queue.items.push((slot, light));
+        if queue.rays.len() == PACKET {
+            self.trace(index);
+        }
+    }
+
+    /// Traces every ray that still waits.
+    pub fn flush(&mut self) {
+        (0..QUEUES).for_each(|queue| self.trace(queue));
+    }
+
+    fn trace(&mut self, index: usize) {
+        let mut queue = std::mem::take(&mut self.queues[index]);
+        ShadowRay::trace_packet(&mut queue.rays, &mut self.rng);
+        dispatch!(_ => for (shadow, &(slot, light)) in queue.rays.iter_mut().zip(&queue.items) {
+            let transmittance = shadow.finish(&mut self.rng);
+            self.add_shadowed(slot, shadow, light, transmittance);
+        });
+        queue.rays.clear();
+        queue.items.clear();
+        self.queues[index] = queue;
+    }
+
+    #[inline(always)]
+    fn add_shadowed(
+        &mut self,
+        slot: usize,
+        shadow: &ShadowRay,
+        light: SampledSpectrum,
+        transmittance: SampledSpectrum,
+    ) {
+        let (sums, wavelengths) = (&mut self.slots[slot], shadow.state.context.wavelengths);
+        sums.work[PathPart::Direct as usize] += HIT_COST * shadow.state.hits as f32;
+        // Both sums take the same steps, so a pixel that nothing shades is exactly 1.
+        let received = wavelengths.to_rgb(light * transmittance);
+        let unshadowed = if self.sums_unshadowed { wavelengths.to_rgb(light) } else { Vec3::ZERO };
+        if (received + unshadowed).is_finite() {
+            sums.light[PathPart::Direct as usize] += received;
+            sums.unshadowed += unshadowed;
+        } else {
+            self.totals.discarded += 1;
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! A scene ready to render: immutable, recentred, and with its BVH built.
+
+use super::description::Description;
+use super::geometry::SceneGeometry;
+use super::primitive::Placement;
+use super::receiver::{Receiver, ReceiverQuery};
+use crate::accel::{CONTINUE, Hit, PACKET, STOP};
+use crate::camera::{Camera, Sensor};
+use crate::error::{Error, Result};
+use crate::geometry::{Attributes, Ray};
+use crate::light::{Emitter, EnvironmentLight, Light};
+use glam::DVec3;
+use std::sync::Arc;
+
+/// A scene ready to render. Clones share the geometry.
+// Everything in single precision is in *scene space*: world space less an origin near the objects.
+#[derive(Clone)]
+pub struct Scene {
+    description: Arc<Description>,
+    geometry: Arc<SceneGeometry>,
+    environment: Option<Arc<EnvironmentLight>>,
+    camera: Camera,
+    sensor: Sensor,
+    lights: Arc<[Light]>,
+    emitters: Arc<[Emitter]>,
+}
+
+impl Scene {
+    /// Builds the BVH. The description must have a camera.
+    pub(crate) fn new(description: Description) -> Result<Self> {
+        let camera = description.camera.ok_or_else(|| Error::new("the scene has no camera"))?;
+        let (lights, geometry) = (description.lights.clone(), SceneGeometry::new(&description)?);
+        let unlit = Self {
+            environment: description.sky.as_ref().map(|sky| Arc::new(EnvironmentLight::new(sky))),
+            description: Arc::new(description),
+            sensor: Sensor::new(&camera, geometry.origin),
+            geometry: Arc::new(geometry),
+            camera,
+            lights: [].into(),
+            emitters: [].into(),
+        };
+        Ok(unlit.with_lights(lights))
+    }
+
+    /// The same geometry through another camera, cheaply.
+    pub(crate) fn with_camera(&self, camera: Camera) -> Self {
+        Self { camera, sensor: Sensor::new(&camera, self.origin()), ..self.clone() }
+    }
+
+    /// The same geometry under other lights, cheaply.
+    pub(crate) fn with_lights(&self, lights: Vec<Light>) -> Self {
+        let emitters = lights.iter().map(|light| Emitter::new(light, self.origin())).collect();
+        Self { lights: lights.into(), emitters, ..self.clone() }
+    }
+
+    /// What it was built from. Its `camera` and `lights` are the file's; the methods below give the present ones.
+    pub(crate) fn description(&self) -> &Description {
+        &self.description
+    }
+
+    pub(crate) fn camera(&self) -> &Camera {
+        &self.camera
+    }
+
+    pub(crate) fn lights(&self) -> &[Light] {
+        &self.lights
+    }
+
+    pub(crate) fn sensor(&self) -> &Sensor {
+        &self.sensor
+    }
+
+    /// One for each of `lights`.
+    pub(crate) fn emitters(&self) -> &[Emitter] {
+        &self.emitters
+    }
+
+    pub(crate) fn environment(&self) -> Option<&EnvironmentLight> {
+        self.environment.as_deref()
+    }
+
+    pub(crate) fn geometry(&self) -> &SceneGeometry {
+        &self.geometry
+    }
+
+    /// The world point at the origin of scene space.
+    pub(crate) fn origin(&self) -> DVec3 {
+        self.geometry.origin
+    }
+
+    /// One for each of the description's objects.
+    pub(crate) fn placements(&self) -> &[Placement] {
+        &self.geometry.placements
+    }
+
+    pub(crate) fn tree_bytes(&self) -> usize {
+        self.geometry.bvh.bytes()
+    }
+
+    /// The first surface on the straight camera ray that is not glass and is at least half covered.
+    pub(crate) fn receiver(&self, ray: &Ray) -> Option<Receiver> {
+        let mut query = ReceiverQuery::default();
+        self.geometry.find_receiver(&mut query, ray);
+        query.finish(&self.geometry, ray)
+    }
+
+    /// The receiver of each ray of a packet. `crossed(lane, hit)` is told of every surface up to it, and of some beyond.
+    pub(crate) fn receivers(
+        &self,
+        rays: &[Ray; PACKET],
+        mut crossed: impl FnMut(usize, &Hit),
+    ) -> [Option<Receiver>; PACKET] {
+        let mut queries: [ReceiverQuery; PACKET] = Default::default();
+        let visit: &mut dyn FnMut(usize, &Hit) -> f32 = &mut |lane, hit| {
+            crossed(lane, hit);
+            queries[lane].add(&self.geometry, hit)
+        };
+        self.geometry.bvh.traverse_packet(rays, [f32::INFINITY; PACKET], visit);
+        std::array::from_fn(|lane| queries[lane].finish(&self.geometry, &rays[lane]))
+    }
+
+    /// What a material reads at `hit`.
+    pub(crate) fn attributes(&self, hit: &Hit) -> Attributes {
+        self.geometry.attributes(hit)
+    }
+
+    /// Calls `visit(object, attributes, distance)` for each surface before `t_max`, in no set order, until it
+    /// returns false. Every object is reported, whatever its flags or alpha.
+    pub(crate) fn for_each_hit(&self, ray: &Ray, t_max: f32, visit: &mut dyn FnMut(usize, &Attributes, f32) -> bool) {
+        let visit: &mut dyn FnMut(usize, &Hit) -> f32 =
+            &mut |_, hit| if visit(hit.object as usize, &self.attributes(hit), hit.t as f32) { CONTINUE } else { STOP };
+        self.geometry.bvh.traverse_unordered(ray, t_max, visit);
+    }
+}
