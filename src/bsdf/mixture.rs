@@ -138,22 +138,28 @@ impl Bsdf {
         sum
     }
 
-    /// Selects one of the lobes in `classes` by albedo, where `choose(p)` is true with probability p.
-    /// Returns it, that probability, and its share of the whole BSDF's albedo.
+    /// Selects one of the lobes in `classes` by albedo, or by its root if `flattened`. `choose(p)` is true with
+    /// probability p. Returns it, that probability, and its share of the whole BSDF's albedo.
     #[inline(always)]
-    pub fn select(&self, classes: LobeFlags, mut choose: impl FnMut(f32) -> bool) -> Option<(&Lobe, f32, f32)> {
+    pub fn select(
+        &self,
+        classes: LobeFlags,
+        flattened: bool,
+        mut choose: impl FnMut(f32) -> bool,
+    ) -> Option<(&Lobe, f32, f32)> {
         if let [only] = &self.lobes[..] {
             return only.class.intersects(classes).then_some((only, 1.0, 1.0));
         }
-        let candidates = || self.lobes.iter().zip(self.albedos).filter(|(lobe, _)| lobe.class.intersects(classes));
-        let (total, last) = (candidates().map(|(_, albedo)| albedo).sum::<f32>(), candidates().next_back()?);
+        let weight = |index: usize| if flattened { self.albedos[index].sqrt() } else { self.albedos[index] };
+        let candidates = || (0..self.lobes.len()).filter(|&index| self.lobes[index].class.intersects(classes));
+        let (total, last) = (candidates().map(weight).sum::<f32>(), candidates().next_back()?);
         let mut left = total;
-        let chosen = candidates().find(|&(lobe, albedo)| {
-            let probability = albedo / left;
-            left = (left - albedo).max(last.1);
-            std::ptr::eq(lobe, last.0) || choose(probability)
-        });
-        chosen.map(|(lobe, albedo)| (lobe, albedo / total, albedo / self.albedo))
+        let chosen = candidates().find(|&index| {
+            let probability = weight(index) / left;
+            left = (left - weight(index)).max(weight(last));
+            index == last || choose(probability)
+        })?;
+        Some((&self.lobes[chosen], weight(chosen) / total, self.albedos[chosen] / self.albedo))
     }
 
     /// Samples a direction from one of its lobes.

@@ -116,10 +116,6 @@ impl GuidingField {
         field
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.roots.iter().all(Option::is_none)
-    }
-
     #[inline(always)]
     pub fn cell(&self, position: Vec3, normal: Vec3) -> Option<&GuidingCell> {
         let (mut node, position) = (self.nodes[self.roots[class_of(normal)]? as usize], position.to_array());

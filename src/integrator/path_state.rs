@@ -31,6 +31,8 @@ pub struct PathState<'a> {
     pub lobes: LobeFlags,
     /// If set, only objects whose entry in the list is this number scatter it. Others pass it or stop it.
     pub target: Option<(&'a [u8], u8)>,
+    /// Whether it chooses dim lobes more often than their albedo would have it.
+    pub explores: bool,
     pub ray: Ray,
     pub media: MediumStack,
     pub throughput: Throughput,
@@ -84,6 +86,7 @@ impl<'a> PathState<'a> {
             mask: RayMask::Camera,
             lobes: LobeFlags::ALL,
             target: None,
+            explores: false,
             ray,
             media,
             throughput: Throughput::new(hero),
@@ -348,7 +351,8 @@ impl<'a> PathState<'a> {
         guides: Guides,
     ) -> Option<Scattering<'v>> {
         let (bsdf, u) = (&vertex.bsdf, self.sampler.next_bounce());
-        let (lobe, probability, share) = bsdf.select(classes, |probability| self.sampler.choose(probability))?;
+        let (lobe, probability, share) =
+            bsdf.select(classes, self.explores, |probability| self.sampler.choose(probability))?;
         let Guides { learned, lamp } = if lobe.is_guided() { guides } else { Guides::default() };
         let (mut sample, learned_pdf) = match (learned, lamp) {
             (Some(cell), _) if self.sampler.choose(cell.fraction) => {

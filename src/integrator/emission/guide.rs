@@ -45,6 +45,12 @@ impl EmissionGuide {
         self.domains.pmf(domain) * self.squares[domain].as_ref().map_or(1.0, |square| square.pdf(point))
     }
 
+    /// Whether it emits from there only in case its samples missed something.
+    #[inline]
+    pub fn is_defensive(&self, sample: &EmissionSample) -> bool {
+        sample.pdf < 0.5 * self.prior.pmf(sample.domain)
+    }
+
     /// Moves toward the guide of least variance for photons that it emitted, given what each contributed.
     pub fn learn(&mut self, photons: impl Iterator<Item = (EmissionSample, f32)>) {
         let (mut samples, mut weights) = (vec![Vec::new(); self.squares.len()], Vec::new());

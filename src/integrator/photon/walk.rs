@@ -17,6 +17,7 @@ use std::ops::Range;
 /// The throughput under which Russian roulette begins. Light that has bounced off something opaque is
 /// spread thin, so a few bright photons will do for it.
 const RR_THRESHOLD: f32 = 0.25;
+const EXPLORING_RR_THRESHOLD: f32 = 0.03;
 const BOUNCED_RR_THRESHOLD: f32 = 3.0;
 /// The cost of a photon that misses its target, and of launching one that does not.
 const EMISSION_COST: f32 = 0.4;
@@ -148,6 +149,8 @@ impl PhotonBatch<'_> {
             let ((light, target), mut path) = (self.domains.ends(sample.domain), PathState::new(shading, sampler, hero, ray, media));
             let first_lobes = if self.kind == PhotonKind::Merging { LobeFlags::NEAR_SPECULAR } else { EmissionDomains::FIRST_LOBES };
             (path.mode, path.mask, path.lobes) = (TransportMode::Importance, mask, context.lobes.and(first_lobes));
+            // Such a photon is very bright, and reaches the view by an unlikely lobe if at all.
+            path.explores = self.guide.is_defensive(&sample);
             path.target = Some((&self.domains.targets.of_object, target));
             let densities = Densities { camera: 0.0, light_tracing: 0.0, merging: 0.0 };
             let subpath = LightSubpath { flux: flux / sample.pdf, densities, widest_lobe: WidestLobe::Delta, merge: None };
@@ -162,7 +165,7 @@ impl Photon<'_, '_> {
     fn walk(&mut self, path: &mut PathState, (vertex, hits): &mut (Interaction, HitList)) -> f32 {
         let context = self.batch.strategies.context;
         let classes = if self.batch.kind == PhotonKind::Merging { LobeFlags::NEAR_SPECULAR } else { LobeFlags::ALL };
-        let (mut work, mut threshold) = (0.0, RR_THRESHOLD);
+        let (mut work, mut threshold) = (0.0, if path.explores { EXPLORING_RR_THRESHOLD } else { RR_THRESHOLD });
         loop {
             work += FLIGHT_COST;
             if path.next_interaction((hits, false), vertex, self) != Flight::Scattered {
