@@ -1,6 +1,7 @@
 //! The BSDF at one vertex: its shading frame and its lobes.
 
 use super::bxdf::{BsdfSample, TransportMode};
+use super::diffuse::DiffuseProfile;
 use super::lobe::{Lobe, LobeFlags};
 use crate::sampling::Rng;
 use crate::sampling::warp::Frame;
@@ -108,6 +109,18 @@ impl Bsdf {
     #[inline(always)]
     pub fn shading_normal(&self) -> Vec3 {
         self.frame.z
+    }
+
+    /// Its lobe of opaque diffuse reflection, which is added after any of metal.
+    #[inline(always)]
+    pub fn diffuse(&self) -> Option<(&Lobe, DiffuseProfile)> {
+        self.lobes.iter().rev().find_map(|lobe| Some((lobe, DiffuseProfile::of(lobe)?)))
+    }
+
+    /// The sum of the albedos of its lobes in `classes`.
+    #[inline(always)]
+    pub fn albedo_of(&self, classes: LobeFlags) -> f32 {
+        self.lobes.iter().zip(self.albedos).filter(|(lobe, _)| lobe.class.intersects(classes)).map(|(_, own)| own).sum()
     }
 
     /// |cos θ| of a direction in the shading frame; 1 in a medium, which has no foreshortening.

@@ -3,6 +3,7 @@
 mod albedo;
 mod bxdf;
 mod dielectric;
+mod diffuse;
 pub mod fresnel;
 mod ggx;
 mod lobe;
@@ -15,6 +16,7 @@ mod tests;
 pub use albedo::EnergyLoss;
 pub use bxdf::{BsdfSample, Bxdf, Fresnel, TransportMode};
 pub use dielectric::RoughDielectric;
+pub use diffuse::DiffuseProfile;
 pub use ggx::Ggx;
 pub use lobe::{Lobe, LobeFlags};
 pub use mixture::{Bsdf, LobeValue};

@@ -1,5 +1,6 @@
-//! The film: per-pixel sums over independent batches, and the image and error bars that they give.
+//! The film: per-pixel sums over batches, and the image and error bars that they give.
 
+mod replicates;
 #[cfg(test)]
 mod tests;
 
@@ -7,7 +8,8 @@ use crate::images::Image;
 use crate::math::luminance;
 use crate::parallel;
 use crate::scene::{Pass, shadow_ratio, weak_channels};
-use glam::Vec3;
+use glam::{DVec2, Vec3};
+use replicates::VarianceScales;
 
 /// Sums of batch values and their products, each weighted by its batch's samples per pixel.
 ///
@@ -21,6 +23,10 @@ pub struct Film {
     pub sums: Vec<f64>,
     pub spp: u32,
     pub batches: u32,
+    /// The part of the sums and of the samples that the first of the two replicates has added.
+    /// Pixel by pixel, in the order of [`Film::replicate_sum_names`].
+    pub replicate_sums: Vec<f64>,
+    pub replicate_spp: u32,
 }
 
 /// Pixels in one job.
@@ -34,7 +40,8 @@ const SHADOW_SUMS: [&str; 5] = ["E", "U", "EE", "EU", "UU"];
 impl Film {
     pub fn new(size: [usize; 2], pass: Pass) -> Self {
         let sums = vec![0.0; size[0] * size[1] * Self::sum_names(pass).len()];
-        Self { size, pass, sums, spp: 0, batches: 0 }
+        let replicate_sums = vec![0.0; size[0] * size[1] * Self::replicate_sum_names(pass).len()];
+        Self { size, pass, sums, spp: 0, batches: 0, replicate_sums, replicate_spp: 0 }
     }
 
     /// A name for each of a pixel's sums.
@@ -46,8 +53,13 @@ impl Film {
         channels.chars().flat_map(|channel| sums.iter().map(move |sum| format!("{sum}.{channel}"))).collect()
     }
 
-    /// Adds a batch of `spp` samples a pixel. Only the shadow pass reads `unshadowed`.
-    pub fn add(&mut self, light: &[Vec3], unshadowed: &[Vec3], spp: u32) {
+    pub fn replicate_sum_names(pass: Pass) -> Vec<String> {
+        let sums = if pass == Pass::Beauty { ["L.R", "L.G", "L.B"].as_slice() } else { &["E.Y", "U.Y"] };
+        sums.iter().map(|sum| format!("first.{sum}")).collect()
+    }
+
+    /// Adds a batch of `spp` samples a pixel to `replicate` 0 or 1. Only the shadow pass reads `unshadowed`.
+    pub fn add(&mut self, light: &[Vec3], unshadowed: &[Vec3], spp: u32, replicate: u64) {
         let (pass, weight, stride) = (self.pass, f64::from(spp), self.stride());
         parallel::for_each(self.sums.chunks_mut(CHUNK * stride).enumerate(), |(chunk, sums)| {
             for (pixel, sums) in (chunk * CHUNK..).zip(sums.chunks_mut(stride)) {
@@ -64,6 +76,13 @@ impl Film {
                 }
             }
         });
+        if replicate == 0 {
+            parallel::update(&mut self.replicate_sums, |index, sum| match pass {
+                Pass::Beauty => *sum += weight * rounded(light[index / 3])[index % 3],
+                Pass::Shadow => *sum += weight * rounded([light, unshadowed][index % 2][index / 2])[3],
+            });
+            self.replicate_spp += spp;
+        }
         self.spp += spp;
         self.batches += 1;
     }
@@ -71,18 +90,43 @@ impl Film {
     /// Adds the batches of a film of the same size and pass.
     pub fn merge(&mut self, other: &Self) {
         parallel::update(&mut self.sums, |index, sum| *sum += other.sums[index]);
+        parallel::update(&mut self.replicate_sums, |index, sum| *sum += other.replicate_sums[index]);
         self.spp += other.spp;
+        self.replicate_spp += other.replicate_spp;
         self.batches += other.batches;
     }
 
     /// The mean of the batches and, if there are two or more, its standard error.
     pub fn develop(&self) -> Image {
         let stride = self.stride();
-        let image = self.image_of(&|pixel| match self.pass {
-            Pass::Beauty => self.radiance(self.sums[pixel * stride..][..stride].as_chunks().0),
-            Pass::Shadow => self.shadow(self.sums[pixel * stride..][..stride].as_chunks().0),
+        let has_both = self.batches > 2 && (1..self.spp).contains(&self.replicate_spp);
+        let scales = has_both.then(|| VarianceScales::new(self.size, &|pixel| self.variances(pixel)));
+        let image = self.image_of(&|index| {
+            let pixel = match self.pass {
+                Pass::Beauty => self.radiance(self.sums[index * stride..][..stride].as_chunks().0),
+                Pass::Shadow => self.shadow(self.sums[index * stride..][..stride].as_chunks().0),
+            };
+            Pixel { stderr: pixel.stderr * scales.as_ref().map_or(1.0, |scales| scales.at(index).sqrt()), ..pixel }
         });
         Image { stderr: image.stderr.filter(|_| self.batches > 1), ..image }
+    }
+
+    /// The variance of one sample of a pixel, as the replicates show it and as the batches do.
+    fn variances(&self, pixel: usize) -> DVec2 {
+        let sums = &self.sums[pixel * self.stride()..][..self.stride()];
+        let first_spp = f64::from(self.replicate_spp);
+        // The square of the first replicate's residual, and the batches' squared deviations.
+        let squares = if self.pass == Pass::Beauty {
+            let channel = |(&[sum, squares], first): (&[f64; 2], &f64)| {
+                DVec2::new((first - first_spp * self.mean(sum)).powi(2), squares - sum * self.mean(sum))
+            };
+            sums.as_chunks().0.iter().zip(&self.replicate_sums[3 * pixel..]).map(channel).sum()
+        } else {
+            let ([e, u, ee, eu, uu], first) = (sums.as_chunks().0[3], &self.replicate_sums[2 * pixel..]);
+            let ratio = if u > 0.0 { e / u } else { return DVec2::ZERO };
+            DVec2::new((first[0] - ratio * first[1]).powi(2), ee - 2.0 * ratio * eu + ratio * ratio * uu)
+        };
+        squares.max(DVec2::ZERO) / DVec2::new(first_spp * (1.0 - self.mean(first_spp)), f64::from(self.batches - 1))
     }
 
     fn image_of(&self, pixel: &(dyn Fn(usize) -> Pixel + Sync)) -> Image {

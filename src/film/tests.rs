@@ -5,7 +5,7 @@ use crate::math::{hash, unit_float};
 fn film(pass: Pass, batches: &[(Vec3, Vec3, u32)]) -> Film {
     let mut film = Film::new([1, 1], pass);
     for &(light, unshadowed, spp) in batches {
-        film.add(&[light], &[unshadowed], spp);
+        film.add(&[light], &[unshadowed], spp, 0);
     }
     film
 }
@@ -49,6 +49,23 @@ fn a_ratio_divides_the_means_and_a_weak_channel_follows_luminance() {
     let batches = [(0.0, 2.0), (4.0, 6.0)].map(|(e, u)| (Vec3::X * e, Vec3::X * u, 1));
     let (ratio, _, stderr) = pixel(&film(Pass::Shadow, &batches));
     assert!(ratio.abs_diff_eq(Vec3::splat(0.5), 1e-6) && stderr.abs_diff_eq(Vec3::splat(0.25), 1e-6), "{stderr}");
+}
+
+#[test]
+fn error_bars_follow_batches_that_are_stratified_together() {
+    // Each batch is one sample of ∫ x dx. Four of them, one in each of `strata` strata, have a variance of
+    // 1 / (48 × strata²), and the mean of two replicates has half that.
+    for (pass, strata) in [(Pass::Beauty, 1), (Pass::Beauty, 2), (Pass::Shadow, 2), (Pass::Shadow, 4)] {
+        let mut film = Film::new([64, 64], pass);
+        for batch in 0..8 {
+            let sample = |pixel| (random(8 * pixel + batch).x + (batch / 2 % strata) as f32) / strata as f32;
+            let light: Vec<_> = (0..4096).map(sample).map(Vec3::splat).collect();
+            film.add(&light, &[Vec3::ONE; 4096], 1, batch % 2);
+        }
+        let stated = film.develop().stderr.unwrap().iter().map(|stderr| stderr.x * stderr.x).sum::<f32>() / 4096.0;
+        let ratio = (stated * 96.0).sqrt() * strata as f32;
+        assert!((0.95..1.2).contains(&ratio), "{pass:?}, {strata} strata: {ratio}");
+    }
 }
 
 #[test]

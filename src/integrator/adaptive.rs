@@ -73,6 +73,19 @@ impl PilotStats {
         }
     }
 
+    /// The variance and cost of a pixel's bounces without path reuse, and with it.
+    pub fn of_reuse(samples: &[PixelSums]) -> [Vec2; 2] {
+        let bounces = |light: &dyn Fn(&PixelSums) -> (Vec3, f32)| {
+            let with = |sums: &PixelSums| {
+                let (light, work) = light(sums);
+                PixelSums { light: [Vec3::ZERO, sums.light[1] + light], work: [0.0, sums.work[1] + work], ..*sums }
+            };
+            let stats = Self::new(&samples.iter().map(with).collect::<Vec<_>>(), true);
+            Vec2::new(stats.variance.y, stats.cost.y)
+        };
+        [bounces(&|sums| (sums.reusable, 0.0)), bounces(&|sums| (sums.received, sums.reuse_work))]
+    }
+
     /// The mean over the pixels that have any.
     pub fn mean_brightness(pixels: &[Self]) -> f32 {
         let lit = || pixels.iter().map(|pixel| f64::from(pixel.brightness)).filter(|&brightness| brightness > 0.0);
@@ -122,18 +135,32 @@ impl SampleAllocation {
     }
 
     /// The work of `spp` camera samples in each pixel, and as many of each photon technique that matters.
-    pub fn new(spp: u32, pixels: &[PilotStats], bounces: bool, photons: [Option<TechniqueStats>; 2]) -> Self {
+    /// Path `reuse`, if any, multiplies the variance and the cost of bounces by these.
+    pub fn new(
+        spp: u32,
+        pixels: &[PilotStats],
+        (bounces, reuse): (bool, Option<Vec2>),
+        photons: [Option<TechniqueStats>; 2],
+    ) -> Self {
+        // A round of reuse takes one path from each pixel.
+        let (factors, branches) = reuse.map_or((Vec2::ONE, BRANCHES), |factors| (factors, 1));
+        let adjusted = |pixel: &PilotStats| PilotStats {
+            variance: pixel.variance * Vec2::new(1.0, factors.x),
+            cost: pixel.cost * Vec2::new(1.0, factors.y),
+            ..*pixel
+        };
+        let round = |demand: Vec2| round(demand, spp, branches);
         let survey: Vec<_> = pixels
             .iter()
             .step_by((pixels.len() / SURVEY) | 1)
             .enumerate()
-            .map(|(index, pixel)| (pixel.demand(index), pixel.cost))
+            .map(|(index, pixel)| (adjusted(pixel).demand(index), adjusted(pixel).cost))
             .collect();
         let mean = |value: &dyn Fn(&(Vec2, Vec2)) -> f32| survey.iter().map(value).sum::<f32>() / survey.len() as f32;
         let scales = |scale: f32| CONVERGENCE.map(|power| scale.powf(1.0 / (1.0 + power)));
         let camera_work = |scale: f32| {
             let scales = scales(scale);
-            mean(&|&(demand, cost)| Vec2::from(round(demand * scales, spp).map(f32::from)).dot(cost))
+            mean(&|&(demand, cost)| Vec2::from(round(demand * scales).map(f32::from)).dot(cost))
         };
         let photon_counts = |scale: f32| {
             let count = |stats: TechniqueStats, floor: f32| {
@@ -149,12 +176,12 @@ impl SampleAllocation {
         let variance =
             PilotStats::mean_variance(pixels) + photons.iter().flatten().map(|stats| stats.variance).sum::<f32>();
         let earned = photons.iter().flatten().map(|stats| stats.cost * (stats.variance / variance).sqrt());
-        let budget = spp as f32 * (mean(&|(_, cost)| cost.element_sum()) + earned.sum::<f32>());
+        let budget = spp as f32 * (mean(&|(_, cost)| cost.x + cost.y / factors.y) + earned.sum::<f32>());
         let scale = largest_that(|scale| work(scale) <= budget);
         let (scales, total) = (scales(scale), work(scale));
         Self {
             spp,
-            counts: parallel::tabulate(pixels.len(), |pixel| round(pixels[pixel].demand(pixel) * scales, spp)),
+            counts: parallel::tabulate(pixels.len(), |pixel| round(adjusted(&pixels[pixel]).demand(pixel) * scales)),
             bounces,
             photons: photon_counts(scale).map(|(count, cost)| (count, f64::from(count * cost / total))),
         }
@@ -177,12 +204,12 @@ impl SampleAllocation {
 
 /// The nearest powers of two within the limits, since those are what Sobol points stratify best.
 #[inline]
-fn round(demand: Vec2, spp: u32) -> [u16; 2] {
+fn round(demand: Vec2, spp: u32, branches: u16) -> [u16; 2] {
     let [samples, bounces] = [(demand.x, FLOORS[0]), (demand.y, FLOORS[1])].map(|(demand, floor)| {
         let count = ((demand * std::f32::consts::SQRT_2) as u32).clamp((spp / floor).max(1), CEILING * spp);
         1 << count.min(u16::MAX.into()).ilog2()
     });
-    [samples.max(bounces / BRANCHES), bounces]
+    [samples.max(bounces / branches), bounces]
 }
 
 /// By bisection of its logarithm.

@@ -1,7 +1,7 @@
 //! The pilot: short renders that learn the guides and the allocation of samples. Their own samples are thrown away.
 
 use super::adaptive::{PilotStats, SampleAllocation, TechniqueStats};
-use super::camera::{CameraPass, SampleCounts};
+use super::camera::{CameraPass, SampleCounts, TILE};
 use super::context::RenderContext;
 use super::emission::{EmissionDomains, EmissionGuide, effective_count};
 use super::guiding::{GuidingField, GuidingSample};
@@ -11,6 +11,7 @@ use super::photon::{
 };
 use super::sampler::WavelengthMode;
 use crate::math::hash;
+use glam::Vec2;
 
 /// A smaller batch is not worth adaptive sampling or path guiding.
 const LEAST_PILOTED: u32 = 2;
@@ -21,6 +22,10 @@ const HARD_LIGHT: f32 = 0.05;
 const HARD_LIGHT_ROUNDS: u64 = 4;
 /// A trial refits its emission guide if the effective number of its photons is at least this.
 const LEAST_TRIAL_PHOTONS: f64 = 200.0;
+/// Path reuse is tried on about this many tiles. A smaller image is read as one measurement, which reuse does not help.
+const REUSE_TRIAL_TILES: usize = 48;
+/// Its correlated noise is worth having only if it divides the product of variance and cost by this.
+const LEAST_REUSE_GAIN: f32 = 1.5;
 
 /// What the pilot has learned. It is a pure function of the scene, the options and the batch size.
 pub struct Learned {
@@ -28,6 +33,7 @@ pub struct Learned {
     /// The emission guides of light tracing and of merging, where they are used.
     pub guides: [Option<EmissionGuide>; 2],
     pub allocation: SampleAllocation,
+    pub reuses_paths: bool,
     /// In the mean pixel: light that the photon search aimed into the view, and light that it saw around the view but
     /// could not aim into it.
     pub resolved: f32,
@@ -58,6 +64,7 @@ enum PilotSeed {
     Training,
     Statistics,
     Trial,
+    Reuse,
 }
 
 impl Pilot<'_> {
@@ -74,6 +81,7 @@ impl Pilot<'_> {
             guiding: GuidingField::default(),
             guides,
             allocation,
+            reuses_paths: false,
             resolved: 0.0,
             unresolved: 0.0,
             brightness: 0.0,
@@ -100,7 +108,9 @@ impl Pilot<'_> {
             .unwrap_or(1.0);
         PilotStats::normalize(&mut pixels, (sensor.width, self.samples()), learned.brightness, is_beauty);
         let photons = self.try_photons(&mut learned, PilotStats::mean_variance(&pixels), needs_merging)?;
-        learned.allocation = SampleAllocation::new(self.batch_spp, &pixels, self.bounces(), photons);
+        let reuse = self.try_reuse(&learned);
+        learned.reuses_paths = reuse.is_some();
+        learned.allocation = SampleAllocation::new(self.batch_spp, &pixels, (self.bounces(), reuse), photons);
         Some(learned)
     }
 
@@ -220,6 +230,24 @@ impl Pilot<'_> {
         (!(self.is_cancelled)()).then_some(stats)
     }
 
+    /// What path reuse multiplies the variance and the cost of bounces by, if it pays.
+    fn try_reuse(&self, learned: &Learned) -> Option<Vec2> {
+        let (width, stride) =
+            (self.context.scene.sensor().width, self.pixel_count() / (REUSE_TRIAL_TILES * TILE * TILE));
+        (self.context.is_beauty() && stride > 1 && 1 > 0.0).then_some(())?;
+        let counts = |pixel: usize| {
+            let tile = hash([pixel % width / TILE, pixel / width / TILE].map(|index| index as u64));
+            let samples = 4 * u32::from((tile as usize).is_multiple_of(stride));
+            SampleCounts { samples, bounces: samples }
+        };
+        let (strategies, report) = (self.strategies(learned), |_| !(self.is_cancelled)());
+        let pass =
+            CameraPass { reuses_paths: true, ..pilot_pass(&strategies, self.seed(PilotSeed::Reuse), &counts, &report) };
+        let (pixels, _) = pass.render(&|samples, _| PilotStats::of_reuse(samples))?;
+        let [without, with] = [0, 1].map(|which| pixels.iter().map(|pixel| pixel[which]).sum::<Vec2>());
+        Some(with / without).filter(|factors| LEAST_REUSE_GAIN * factors.element_product() < 1.0)
+    }
+
     fn camera_pass(
         &self,
         strategies: &MisStrategies,
@@ -228,16 +256,9 @@ impl Pilot<'_> {
         training_stride: Option<usize>,
     ) -> Option<(Vec<PilotStats>, Vec<GuidingSample>)> {
         let (bounces, is_beauty) = (u32::from(self.bounces()), self.context.is_beauty());
-        let pass = CameraPass {
-            strategies,
-            seed,
-            // The noise of sampling wavelengths is gone after a few samples, and would mislead.
-            wavelength_mode: WavelengthMode::Rgb,
-            counts: &|pixel| SampleCounts { samples: samples(pixel), bounces: samples(pixel) * bounces },
-            is_pilot: true,
-            training_stride,
-            report: &|_| !(self.is_cancelled)(),
-        };
+        let counts = |pixel| SampleCounts { samples: samples(pixel), bounces: samples(pixel) * bounces };
+        let report = |_| !(self.is_cancelled)();
+        let pass = CameraPass { training_stride, ..pilot_pass(strategies, seed, &counts, &report) };
         pass.render(&|samples, _| PilotStats::new(samples, is_beauty)).map(|(pixels, totals)| (pixels, totals.guiding))
     }
 
@@ -287,6 +308,26 @@ impl Pilot<'_> {
 
     fn seed(&self, tag: PilotSeed) -> u64 {
         hash([self.seed, tag as u64])
+    }
+}
+
+fn pilot_pass<'a>(
+    strategies: &'a MisStrategies<'a>,
+    seed: u64,
+    counts: &'a (dyn Fn(usize) -> SampleCounts + Sync),
+    report: &'a (dyn Fn(usize) -> bool + Sync),
+) -> CameraPass<'a> {
+    CameraPass {
+        strategies,
+        seed,
+        position: 0,
+        reuses_paths: false,
+        // The noise of sampling wavelengths is gone after a few samples, and would mislead.
+        wavelength_mode: WavelengthMode::Rgb,
+        counts,
+        is_pilot: true,
+        training_stride: None,
+        report,
     }
 }
 

@@ -1,4 +1,4 @@
-//! The reference integrator: a pilot, and then independent batches.
+//! The reference integrator: a pilot, and then batches.
 
 use super::camera::{CameraPass, PixelSums, SampleCounts};
 use super::context::{Options, RenderContext};
@@ -16,12 +16,17 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 /// Stored renders record this. It rises whenever what a render converges to, or its estimator's flaws, change.
 pub const REVISION: u32 = 2;
 
-/// One independent estimate of every pixel.
+/// Batches go to two independent replicates in turn. This many of a replicate continue one Sobol sequence.
+const STRATIFIED_BATCHES: u64 = 8;
+
+/// One estimate of every pixel.
 pub struct Batch {
     /// Radiance in the beauty pass; E in the shadow pass.
     pub light: Vec<Vec3>,
     /// E₀ in the shadow pass; else empty.
     pub unshadowed: Vec<Vec3>,
+    /// 0 or 1.
+    pub replicate: u64,
     /// Samples left out because they were not finite.
     pub discarded: u64,
     /// The pilot's unresolved light, less what this batch found of it, as a share of the image's brightness.
@@ -101,9 +106,13 @@ impl<'a> ReferenceIntegrator<'a> {
             camera_paths: &|pixel| learned.allocation.counts(pixel, spp).bounces as f32,
             is_cancelled: &|| progress.cancelled(),
         };
+        let (replicate, run) = (index % 2, index / 2 / STRATIFIED_BATCHES);
+        let sizes = u64::from(spp) << 32 | u64::from(self.batch_spp);
         let pass = CameraPass {
             strategies,
-            seed: seed(RenderSeed::Camera),
+            seed: hash([context.options.seed, RenderSeed::Camera as u64, replicate, run, sizes]),
+            position: (index / 2 % STRATIFIED_BATCHES) as u32,
+            reuses_paths: learned.reuses_paths,
             wavelength_mode: context.wavelength_mode,
             counts: &|pixel| learned.allocation.counts(pixel, spp),
             is_pilot: false,
@@ -111,7 +120,7 @@ impl<'a> ReferenceIntegrator<'a> {
             report: &|done| report((1.0 - photon_share - merging_share) * done as f64 / pixels as f64),
         };
         let mean = |sums: &[PixelSums], SampleCounts { samples, .. }| {
-            [sums[0].light[0] + sums[0].light[1], sums[0].unshadowed].map(|sum| sum / samples as f32)
+            [sums[0].light[0] + sums[0].light[1] + sums[0].received, sums[0].unshadowed].map(|sum| sum / samples as f32)
         };
         let (means, totals) = pass.render(&mean)?;
         let (mut light, mut discarded) = (vec![Vec3::ZERO; pixels], totals.discarded);
@@ -132,6 +141,6 @@ impl<'a> ReferenceIntegrator<'a> {
         parallel::update(&mut light, |pixel, rgb| *rgb += means[pixel][0]);
         progress.advance(total.saturating_sub(reported.into_inner()));
         let unshadowed = parallel::tabulate(if context.is_beauty() { 0 } else { pixels }, |pixel| means[pixel][1]);
-        Some(Batch { light, unshadowed, discarded, missing })
+        Some(Batch { light, unshadowed, replicate, discarded, missing })
     }
 }

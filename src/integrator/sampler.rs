@@ -57,10 +57,10 @@ impl PathSampler {
         Self { sobol, rng, bounce: 0, choice: 0.0, choice_range: 0.0, distance: None }
     }
 
-    /// The sampler of one of `count` paths into which this one splits.
+    /// The sampler of a path that splits off from this one, as path `index` of the sequence `seed`.
     #[inline(always)]
-    pub fn split(&mut self, number: u32, count: u32) -> Self {
-        Self::of(self.sobol.split(self.bounce, number, count), self.rng.fork())
+    pub fn split(&mut self, seed: u64, index: u32) -> Self {
+        Self::of(Sobol::new(mix(!seed ^ u64::from(self.bounce)), index), self.rng.fork())
     }
 
     /// Where in its pixel, or its domain, a path starts; and the point of the light that it first uses.
@@ -73,7 +73,13 @@ impl PathSampler {
     /// The path's wavelengths, and its hero among them (Wilkie et al. 2014).
     #[inline(always)]
     pub fn wavelengths(&mut self, mode: WavelengthMode) -> (&'static SampledWavelengths, usize) {
-        let u = self.sobol.evenly_spaced(WAVELENGTH_GROUP);
+        self.wavelengths_of(self.sobol, mode)
+    }
+
+    /// The same from another `point`, which other paths may share.
+    #[inline(always)]
+    pub fn wavelengths_of(&mut self, point: Sobol, mode: WavelengthMode) -> (&'static SampledWavelengths, usize) {
+        let u = point.evenly_spaced(WAVELENGTH_GROUP);
         match mode {
             WavelengthMode::Rgb => (SampledWavelengths::rgb(), self.hero()),
             WavelengthMode::Spectral => (SampledWavelengths::sample(u), self.hero()),

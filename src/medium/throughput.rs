@@ -35,6 +35,12 @@ impl Throughput {
         self.pdf_ratios = hero * LANES as f32;
     }
 
+    /// Whether no choice so far has depended on the hero.
+    #[inline(always)]
+    pub fn is_achromatic(&self) -> bool {
+        self.pdf_ratios == SampledSpectrum::ONE
+    }
+
     /// Whether the hero is all that is left.
     #[inline(always)]
     pub fn secondary_terminated(&self) -> bool {

@@ -63,12 +63,12 @@ impl Budget {
     }
 }
 
-/// The next batch of an open-ended render: it doubles once `done` samples per pixel make four of them.
+/// The next batch of an open-ended render: it grows fourfold once `done` samples per pixel make eight of them.
 pub fn grown_batch(batch: u32, done: u32) -> u32 {
-    if done >= FEWEST_BATCHES * batch && batch < LARGEST_BATCH { 2 * batch } else { batch }
+    if done >= USUAL_BATCHES * batch { (4 * batch).min(LARGEST_BATCH).max(batch) } else { batch }
 }
 
-/// Samples are stratified within a batch, so large batches converge sooner; the error bar needs several.
+/// Large batches can be shared out among the pixels more freely; the error bar needs several.
 /// A short render makes do with two or four, since it has the most to gain.
 fn batch_for(spp: u32) -> u32 {
     match spp {

@@ -16,7 +16,7 @@ pub fn preview(scene: &Scene, options: Options) -> Image {
     let size = scene.camera().size.map(|side| (side as f64 / shrink).ceil() as usize);
     let (small, mut film) = (scene.with_camera(Camera { size, ..*scene.camera() }), Film::new(size, options.pass));
     if let Some(batch) = ReferenceIntegrator::without_pilot(&small, options).batch(0, 1, &Silent) {
-        film.add(&batch.light, &batch.unshadowed, 1);
+        film.add(&batch.light, &batch.unshadowed, 1, batch.replicate);
     }
     let image = film.develop();
     image.resampled(Crop::whole(&image), scene.camera().size)

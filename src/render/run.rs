@@ -108,7 +108,7 @@ impl Run {
                 return Ok(if progress.cancelled() { Ending::Cancelled } else { Ending::Finished });
             };
             self.earlier.take_if(|(_, spp)| *spp == 0);
-            self.film.add(&batch.light, &batch.unshadowed, spp);
+            self.film.add(&batch.light, &batch.unshadowed, spp, batch.replicate);
             self.totals.add(&batch, spp);
             after_batch(self)?;
         }
@@ -154,7 +154,7 @@ impl Run {
             return Some(FEWEST_BATCHES * self.batch_spp);
         }
         let (_, estimate, totals) = self.assess();
-        let Some(noise) = estimate.map(|estimate| estimate.upper_bound(batches)) else { return Some(0) };
+        let Some(noise) = estimate.map(|estimate| estimate.upper_bound()) else { return Some(0) };
         if noise > target {
             return Some((self.spp() as f32 * (noise / target).powi(2)) as u32);
         }

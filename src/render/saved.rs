@@ -10,7 +10,7 @@ use super::totals::BatchTotals;
 use crate::error::{Error, Result};
 use crate::film::Film;
 use crate::images::{self, DisplayTransform, Exr, Image};
-use crate::scene::{Pass, Scene};
+use crate::scene::Scene;
 use crate::{files, limits, parallel};
 use std::path::Path;
 
@@ -69,9 +69,9 @@ impl SavedRender {
 
     /// Whether the file of [`partial`] is small enough to be read again.
     pub fn partial_fits(&self) -> bool {
-        let Film { size: [width, height], sums, .. } = &self.run.film;
+        let Film { size: [width, height], sums, replicate_sums, .. } = &self.run.film;
         let image_channels = if self.run.earlier.is_some() { 14 } else { 7 };
-        (sums.len() * 8 + width * height * image_channels * 4) as u64 <= limits::IMAGE_BYTES
+        ((sums.len() + replicate_sums.len()) * 8 + width * height * image_channels * 4) as u64 <= limits::IMAGE_BYTES
     }
 
     fn from_exr(exr: &Exr) -> Result<Self> {
@@ -91,7 +91,12 @@ impl SavedRender {
                 run.earlier = Some((earlier_image(exr)?, count(exr, "earlier_spp")?));
             }
             run.film.spp = spp.saturating_sub(run.spp());
-            load_sums(exr, &mut run.film)?;
+            load_sums(exr, &Film::sum_names(provenance.pass), &mut run.film.sums)?;
+            // Release 0.1.0 has no replicates. Its batches are all independent, and count as the second.
+            if has(exr, "replicate_spp") {
+                run.film.replicate_spp = count(exr, "replicate_spp")?;
+                load_sums(exr, &Film::replicate_sum_names(provenance.pass), &mut run.film.replicate_sums)?;
+            }
         } else {
             run.earlier = Some((finite(exr.to_image()?)?, spp));
         }
@@ -117,7 +122,9 @@ pub fn partial(run: &Run, provenance: &Provenance) -> Exr {
         let channels = Exr::new(image).channels.into_iter();
         exr.channels.extend(channels.map(|(name, samples)| (format!("{EARLIER}{name}"), samples)));
     }
-    store_sums(&run.film, &mut exr);
+    set(&mut exr, "replicate_spp", run.film.replicate_spp);
+    store_sums(&mut exr, &Film::sum_names(run.film.pass), &run.film.sums);
+    store_sums(&mut exr, &Film::replicate_sum_names(run.film.pass), &run.film.replicate_sums);
     exr
 }
 
@@ -144,26 +151,26 @@ fn earlier_image(exr: &Exr) -> Result<Image> {
 }
 
 /// EXR has no 64-bit samples, so two channels hold the bits of each sum.
-fn sum_channels(pass: Pass) -> Vec<[String; 2]> {
-    Film::sum_names(pass).iter().map(|name| ["high", "low"].map(|half| format!("sum.{name}.{half}"))).collect()
+fn sum_channels(names: &[String]) -> Vec<[String; 2]> {
+    names.iter().map(|name| ["high", "low"].map(|half| format!("sum.{name}.{half}"))).collect()
 }
 
-fn store_sums(film: &Film, exr: &mut Exr) {
-    let names = sum_channels(film.pass);
+fn store_sums(exr: &mut Exr, names: &[String], sums: &[f64]) {
+    let names = sum_channels(names);
     let stride = names.len();
     for (index, [high, low]) in names.into_iter().enumerate() {
         for (name, shift) in [(high, 32), (low, 0)] {
-            let half = |pixel: usize| f32::from_bits((film.sums[pixel * stride + index].to_bits() >> shift) as u32);
-            exr.channels.insert(name, parallel::tabulate(film.sums.len() / stride, half));
+            let half = |pixel: usize| f32::from_bits((sums[pixel * stride + index].to_bits() >> shift) as u32);
+            exr.channels.insert(name, parallel::tabulate(sums.len() / stride, half));
         }
     }
 }
 
-fn load_sums(exr: &Exr, film: &mut Film) -> Result<()> {
+fn load_sums(exr: &Exr, names: &[String], sums: &mut [f64]) -> Result<()> {
     let channel = |name| exr.channels.get(name).ok_or_else(|| Error::new(format!("it lacks the channel `{name}`")));
-    let names = sum_channels(film.pass);
+    let names = sum_channels(names);
     let planes = names.iter().map(|[high, low]| Ok((channel(high)?, channel(low)?))).collect::<Result<Vec<_>>>()?;
-    let rows = film.sums.chunks_mut(exr.width * planes.len()).enumerate();
+    let rows = sums.chunks_mut(exr.width * planes.len()).enumerate();
     let finite = parallel::map(rows, |(y, row)| {
         for (pixel, sums) in (y * exr.width..).zip(row.chunks_mut(planes.len())) {
             for (sum, (high, low)) in sums.iter_mut().zip(&planes) {

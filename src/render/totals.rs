@@ -114,7 +114,7 @@ mod tests {
 
     #[test]
     fn light_is_missing_until_batches_have_found_it() {
-        let batch = |missing| Batch { light: Vec::new(), unshadowed: Vec::new(), discarded: 0, missing };
+        let batch = |missing| Batch { light: Vec::new(), unshadowed: Vec::new(), replicate: 0, discarded: 0, missing };
         let (mut totals, mut exr) = (BatchTotals::default(), Exr::default());
         totals.add(&batch(0.5), 8);
         set(&mut exr, "spp", 8);

@@ -60,12 +60,6 @@ impl Sobol {
         Self { seed, reversed_index: index.reverse_bits() }
     }
 
-    /// One of `count` points that follow this one, in the sequence `stream`. Those of all points are stratified together.
-    #[inline(always)]
-    pub fn split(&self, stream: u32, number: u32, count: u32) -> Self {
-        Self::new(mix(!self.seed ^ u64::from(stream)), self.reversed_index.reverse_bits() * count + number)
-    }
-
     /// The four dimensions of `group`. Each group visits its points in an order of its own.
     #[inline(always)]
     pub fn four(&self, group: u32) -> Vec4 {

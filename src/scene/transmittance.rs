@@ -10,7 +10,7 @@ use crate::bsdf::{Ggx, fresnel};
 use crate::geometry::{Attributes, Ray};
 use crate::medium::{MediumStack, Solid};
 use crate::sampling::Rng;
-use crate::simd::dispatch;
+use crate::simd::{dispatch, lanes};
 use crate::spectrum::{SampledSpectrum, SampledWavelengths};
 use glam::Vec3;
 use smallvec::SmallVec;
@@ -98,6 +98,28 @@ impl<'a> ShadingContext<'a> {
     pub fn layers_transmittance(&self, hits: &[Hit], direction: Vec3, mask: RayMask) -> SampledSpectrum {
         let visible = hits.iter().filter(|hit| self.geometry.primitive(hit.object).is_visible_to(mask));
         visible.fold(SampledSpectrum::ONE, |product, hit| product * self.thin_transmittance(hit, direction))
+    }
+
+    /// The transmittances of a packet of rays that start in air, without Russian roulette. Any solid stops them.
+    pub fn thin_transmittances(&self, rays: &[Ray], t_max: [f32; PACKET]) -> [SampledSpectrum; PACKET] {
+        let (mut passed, mut may_have_twins) = ([SampledSpectrum::ONE; PACKET], 0u32);
+        let visit: &mut dyn FnMut(usize, &Hit) -> f32 = &mut |lane, hit| {
+            let primitive = self.geometry.primitive(hit.object);
+            let is_thin = primitive.class == SurfaceClass::Thin;
+            let own = if is_thin { self.thin_transmittance(hit, rays[lane].direction) } else { SampledSpectrum::ZERO };
+            passed[lane] *= own;
+            may_have_twins |= u32::from(primitive.is_single_sided && own != SampledSpectrum::ONE) << lane;
+            if own.is_zero() { STOP } else { CONTINUE }
+        };
+        self.geometry.bvh.traverse_packet(rays, t_max, visit);
+        for lane in lanes(may_have_twins) {
+            if !passed[lane].is_zero() {
+                let context = Self { shadow_rr_threshold: 0.0, ..*self };
+                let mut shadow = ShadowRay::new(context, rays[lane], t_max[lane], MediumStack::default(), RayMask::All);
+                passed[lane] = shadow.transmittance(&mut Rng::new(0));
+            }
+        }
+        passed
     }
 
     /// The boundary that `contact` is between the solids that are active before and after it, unless they are the same.

@@ -5,8 +5,10 @@ mod nee;
 mod pass;
 mod path;
 mod receiver;
+mod reusable;
+mod reuse;
 mod tile;
 
-pub use pass::{CameraPass, SampleCounts};
+pub use pass::{CameraPass, SampleCounts, TILE};
 pub use receiver::shade_receiver;
 pub use tile::{FLIGHT_COST, PixelSums, SHADOW_RAY_COST};

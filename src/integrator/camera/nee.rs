@@ -5,6 +5,8 @@
 
 use super::equiangular::Equiangular;
 use super::path::PathIntegrator;
+use super::reusable::ReuseStage;
+use super::reuse::ReconnectionVertex;
 use super::tile::{PathPart, SHADOW_RAY_COST};
 use crate::bsdf::{Lobe, LobeFlags, LobeValue, TransportMode};
 use crate::geometry::Ray;
@@ -98,27 +100,37 @@ impl<'a> PathIntegrator<'_, 'a> {
     }
 
     /// f × cos θ toward a light that was sampled with `light_pdf`, with each lobe's MIS weight;
-    /// and whether photons share in it.
+    /// and whether photons share in it. At a reconnection vertex, it notes how much of that is reusable.
     #[inline(always)]
     fn weighted_bsdf(
-        &self,
+        &mut self,
         path: &PathState,
         vertex: &Interaction,
         light: LightId,
         to_light: Vec3,
         light_pdf: f32,
     ) -> (SampledSpectrum, bool) {
-        let mut via_target = false;
-        let weigh = |&LobeValue { lobe, pdf, eta, share, .. }: &LobeValue| {
+        let (mut via_target, mut diffuse_value) = (false, SampledSpectrum::ZERO);
+        let is_reconnection = self.reusable.stage == ReuseStage::AtReconnection;
+        let diffuse = if is_reconnection { vertex.bsdf.diffuse() } else { None };
+        let weigh = |&LobeValue { lobe, wi, pdf, eta, share }: &LobeValue| {
             let splits = self.part == PathPart::Direct && lobe.class.intersects(LobeFlags::NON_SPECULAR);
             let bsdf_pdf = pdf * share * if splits { self.sample.mean_splits } else { 1.0 };
             let connection = self.connection_at(path, vertex, lobe, (pdf, eta));
             let own =
                 self.path_tracing_weight(path, (vertex.object, lobe.class, self.part), connection, light, to_light);
             via_target |= own.is_some();
-            own.unwrap_or(1.0) * power_heuristic(light_pdf, bsdf_pdf)
+            let weight = own.unwrap_or(1.0) * power_heuristic(light_pdf, bsdf_pdf);
+            if let Some((_, profile)) = diffuse.filter(|(diffuse, _)| std::ptr::eq(*diffuse, lobe)) {
+                diffuse_value = lobe.weight * profile.at(wi.z) * (pdf * weight);
+            }
+            weight
         };
-        (vertex.bsdf.evaluate(to_light, weigh), via_target)
+        let value = vertex.bsdf.evaluate(to_light, weigh);
+        if is_reconnection {
+            self.reusable.share = diffuse_value / value.at_least(f32::MIN_POSITIVE);
+        }
+        (value, via_target)
     }
 
     /// What MIS against photons needs of `vertex`, if the path reaches a light from there by `lobe`.
@@ -213,10 +225,18 @@ impl<'a> PathIntegrator<'_, 'a> {
 
     /// Takes the environment, into which the path has escaped.
     #[inline(always)]
-    pub(super) fn add_environment(&mut self, path: &PathState) {
+    pub(super) fn add_environment(&mut self, path: &mut PathState) {
         if let Some(sky) = self.strategies.context.environment {
             let radiance = sky.radiance(path.ray.direction, path.context.wavelengths);
             let light_pdf = sky.pdf(path.ray.direction);
+            if self.reusable.stage == ReuseStage::InFlight && !path.met_solid {
+                let vertex = ReconnectionVertex::Environment { direction: path.ray.direction, light_pdf };
+                self.reusable.reach(path, vertex, 1.0);
+                // Each primary vertex has its own weight against NEE.
+                self.reusable.radiance = path.throughput.weight * radiance;
+                self.reusable.own_weight *= power_heuristic(self.bsdf_pdf, light_pdf);
+                return;
+            }
             self.add_emission(path, sky.is_sampled().then_some(LightId::Environment), radiance, light_pdf);
         }
     }
@@ -260,6 +280,11 @@ impl<'a> PathIntegrator<'_, 'a> {
 
     #[inline(always)]
     fn add(&mut self, light: SampledSpectrum, via_target: bool) {
+        // Weights against photons are the path's own, so such light is not reused.
+        let is_own = via_target && self.reusable.stage == ReuseStage::Past;
+        let reusable = if is_own { SampledSpectrum::ZERO } else { light * self.reusable.share };
+        let light = (light - reusable) * self.reusable.own_weight;
+        self.reusable.radiance += reusable;
         self.radiance += light;
         if via_target && light.mean().is_finite() {
             self.tile.totals.via_targets += f64::from(light.mean() * self.sample.weight);

@@ -10,12 +10,14 @@ use crate::integrator::path_state::PathState;
 use crate::integrator::sampler::{PathSampler, WavelengthMode};
 use crate::math::hash;
 use crate::parallel;
+use crate::sampling::Sobol;
 use crate::scene::{HitList, ReceiverQuery};
 use crate::simd::dispatch;
 use arrayvec::ArrayVec;
 use glam::Vec2;
+use std::ops::Range;
 
-const TILE: usize = 8;
+pub const TILE: usize = 8;
 
 /// A pixel's samples, and how many paths bounce from them in all. If the second is the larger, it is a multiple.
 #[derive(Debug, Clone, Copy)]
@@ -26,7 +28,11 @@ pub struct SampleCounts {
 
 pub struct CameraPass<'a> {
     pub strategies: &'a MisStrategies<'a>,
+    /// The seed of its sequences, and how many passes with the same counts have used those before it.
     pub seed: u64,
+    pub position: u32,
+    /// Whether the pixels of a tile share their paths. A pass that trains the path guide does not.
+    pub reuses_paths: bool,
     pub wavelength_mode: WavelengthMode,
     pub counts: &'a (dyn Fn(usize) -> SampleCounts + Sync),
     /// Whether samples are independent and each is summed on its own, so that their variance can be measured.
@@ -41,10 +47,19 @@ pub struct CameraPass<'a> {
 #[derive(Default)]
 struct CameraPacket {
     rays: ArrayVec<Ray, PACKET>,
-    samples: ArrayVec<(PixelSample, PathSampler), PACKET>,
+    /// Each with the point that chooses its wavelengths.
+    samples: ArrayVec<(PixelSample, PathSampler, Sobol), PACKET>,
     hits: [HitList; PACKET],
     receivers: [ReceiverQuery; PACKET],
     scratch: [Scratch; 2],
+}
+
+/// What a pixel shares with its tile when paths are reused.
+#[derive(Clone, Copy)]
+struct TileSequence {
+    seed: u64,
+    /// The index of its first path.
+    first: u32,
 }
 
 impl<'a> CameraPass<'a> {
@@ -55,20 +70,27 @@ impl<'a> CameraPass<'a> {
         reduce: &(dyn Fn(&[PixelSums], SampleCounts) -> T + Sync),
     ) -> Option<(Vec<T>, PassTotals)> {
         let sensor = self.strategies.context.scene.sensor();
-        let across = sensor.width.div_ceil(TILE);
-        let tiles = parallel::map(0..across * sensor.height.div_ceil(TILE), |index| {
+        // Reuse correlates the noise within a tile, so the grid moves from batch to batch.
+        let moves = self.reuses_paths && !self.is_pilot;
+        let shift = if moves { hash([self.seed, self.position.into()]) as usize } else { 0 };
+        let (size, shift) = ([sensor.width, sensor.height], [shift % TILE, shift / TILE % TILE]);
+        let [across, down] = [0, 1].map(|axis| (size[axis] + shift[axis]).div_ceil(TILE));
+        let span = |axis: usize, tile: usize| {
+            (tile * TILE).saturating_sub(shift[axis])..size[axis].min((tile + 1) * TILE - shift[axis])
+        };
+        let tiles = parallel::map(0..across * down, |index| {
             (self.report)(0).then_some(())?;
             let mut pixels = Vec::with_capacity(TILE * TILE);
-            let totals =
-                self.render_tile(index, [index % across * TILE, index / across * TILE], &mut |sums, counts| {
-                    pixels.push(reduce(sums, counts));
-                });
+            let spans = [span(0, index % across), span(1, index / across)];
+            let totals = self.render_tile(index, spans, &mut |sums, counts| pixels.push(reduce(sums, counts)));
             (self.report)(pixels.len()).then_some((pixels, totals))
         });
         let mut tiles: Vec<_> = tiles.into_iter().collect::<Option<_>>()?;
         let pixels = parallel::tabulate(sensor.pixel_count(), |pixel| {
             let (x, y) = (pixel % sensor.width, pixel / sensor.width);
-            tiles[y / TILE * across + x / TILE].0[y % TILE * TILE.min(sensor.width - x / TILE * TILE) + x % TILE]
+            let (column, row) = ((x + shift[0]) / TILE, (y + shift[1]) / TILE);
+            let (columns, rows) = (span(0, column), span(1, row));
+            tiles[row * across + column].0[(y - rows.start) * columns.len() + x - columns.start]
         });
         let mut totals = PassTotals::default();
         for (_, tile) in &mut tiles {
@@ -83,11 +105,11 @@ impl<'a> CameraPass<'a> {
     fn render_tile(
         &self,
         index: usize,
-        [left, top]: [usize; 2],
+        [columns, rows]: [Range<usize>; 2],
         output: &mut dyn FnMut(&[PixelSums], SampleCounts),
     ) -> PassTotals {
         let (context, sensor) = (self.strategies.context, self.strategies.context.scene.sensor());
-        let (width, height) = (TILE.min(sensor.width - left), TILE.min(sensor.height - top));
+        let (left, top, width, height) = (columns.start, rows.start, columns.len(), rows.len());
         let (mut counts, mut slots) = (ArrayVec::<_, { TILE * TILE }>::new(), 0);
         for place in 0..width * height {
             let own = (self.counts)((top + place / width) * sensor.width + left + place % width);
@@ -98,14 +120,20 @@ impl<'a> CameraPass<'a> {
         let trains = self
             .training_stride
             .is_some_and(|stride| (hash([self.seed, index as u64]) as usize).is_multiple_of(stride));
-        let mut tile = FilmTile::new(slots, hash([self.seed, left as u64, top as u64]), !context.is_beauty(), trains);
+        let seed = hash([self.seed, self.position.into(), left as u64, top as u64]);
+        let mut tile = FilmTile::new(slots, seed, !context.is_beauty(), trains);
         let mut packet = Box::<CameraPacket>::default();
         // In Morton order, so that pixels that share a packet lie close together.
         let even_bits = |bits: usize| bits & 1 | bits >> 1 & 2 | bits >> 2 & 4;
         let places = (0..TILE * TILE).map(|code| [even_bits(code), even_bits(code >> 1)]);
+        let mut first = 0u32;
         for [x, y] in places.filter(|&[x, y]| x < width && y < height) {
             let (own, slots) = &counts[y * width + x];
-            self.sample_pixel([left + x, top + y], *own, slots.start, &mut packet, &mut tile);
+            // An aligned run of a Sobol sequence is stratified, and so are the runs of the tile together.
+            first = first.next_multiple_of(own.bounces.max(1));
+            let shared = self.reuses_paths.then_some(TileSequence { seed, first });
+            self.sample_pixel([left + x, top + y], (*own, shared), slots.start, &mut packet, &mut tile);
+            first += own.bounces;
         }
         self.trace(&mut packet, &mut tile);
         tile.flush();
@@ -116,7 +144,7 @@ impl<'a> CameraPass<'a> {
     fn sample_pixel(
         &self,
         [x, y]: [usize; 2],
-        counts: SampleCounts,
+        (counts, shared): (SampleCounts, Option<TileSequence>),
         slot: usize,
         packet: &mut CameraPacket,
         tile: &mut FilmTile<'a>,
@@ -127,14 +155,21 @@ impl<'a> CameraPass<'a> {
         let splits = bounces.checked_div(samples).unwrap_or(0).max(1);
         let mean_splits = bounces.min(splits * samples) as f32 / samples as f32;
         dispatch!(_ => for index in 0..samples {
-            let (sampler, slot) = match self.is_pilot {
-                true => (PathSampler::new(seed.wrapping_add(u64::from(index) << 32), 0), slot + index as usize),
-                false => (PathSampler::new(seed, index), slot),
+            let (own, slot, first_split) = match self.is_pilot {
+                true => ((seed.wrapping_add(u64::from(index) << 32), 0), slot + index as usize, 0),
+                false => ((seed, self.position * samples + index), slot, self.position * bounces + index * splits),
             };
+            let (split_sequence, wavelengths) = match shared.filter(|_| !self.is_pilot) {
+                Some(TileSequence { seed, first }) => ((seed, first + index * splits), Sobol::new(seed, index)),
+                None => ((own.0, first_split), Sobol::new(own.0, own.1)),
+            };
+            let sampler = PathSampler::new(own.0, own.1);
             let (within, light_point) = sampler.start();
             let splits = if index < bounces { splits } else { 0 };
+            let round = (shared.is_some() && splits > 0).then_some(index as usize);
+            let sample = PixelSample { pixel, slot, weight, light_point, splits, mean_splits, split_sequence, round };
             packet.rays.push(sensor.ray(Vec2::new(x as f32, y as f32) + within));
-            packet.samples.push((PixelSample { pixel, slot, weight, light_point, splits, mean_splits }, sampler));
+            packet.samples.push((sample, sampler, wavelengths));
             if packet.rays.is_full() {
                 self.trace(packet, tile);
             }
@@ -151,8 +186,8 @@ impl<'a> CameraPass<'a> {
         } else {
             geometry.find_receivers(receivers, rays);
         }
-        dispatch!(_ => for (lane, (sample, mut sampler)) in samples.drain(..).enumerate() {
-            let ((wavelengths, hero), ray) = (sampler.wavelengths(self.wavelength_mode), rays[lane]);
+        dispatch!(_ => for (lane, (sample, mut sampler, point)) in samples.drain(..).enumerate() {
+            let ((wavelengths, hero), ray) = (sampler.wavelengths_of(point, self.wavelength_mode), rays[lane]);
             let mut path = PathState::new(context.shading(wavelengths), sampler, hero, ray, context.camera_media(&ray));
             (path.lobes, path.visits_segments) = (context.lobes, context.has_lamp_in_medium);
             let found = if context.is_beauty() { hits[lane].len() } else { receivers[lane].hits() };

@@ -1,6 +1,8 @@
 //! The path integrator: one camera sample, from its first hit on.
 
 use super::equiangular::lamp_guide;
+use super::reusable::{ReusableLight, ReuseStage, diffuse_point};
+use super::reuse::PrimaryVertex;
 use super::tile::{FLIGHT_COST, FilmTile, PathPart};
 use crate::bsdf::LobeFlags;
 use crate::integrator::guiding::{Guides, GuidingSample};
@@ -28,6 +30,10 @@ pub struct PixelSample {
     /// How many paths bounce from its non-specular vertex, and the mean of that over its pixel's samples.
     pub splits: u32,
     pub mean_splits: f32,
+    /// The sequence of those paths, and the index of the first.
+    pub split_sequence: (u64, u32),
+    /// With path reuse, the round of samples that share their paths.
+    pub round: Option<usize>,
 }
 
 /// A path's vertex and hits, which it reuses at each bounce.
@@ -46,8 +52,9 @@ pub struct PathIntegrator<'t, 'a> {
     /// The pdf of the last direction, for MIS against NEE; and its vertex, for MIS against photons.
     pub bsdf_pdf: f32,
     pub connection: Option<LightConnection>,
-    /// The light of this part so far.
+    /// The light of this part so far, apart from what is reusable.
     pub radiance: SampledSpectrum,
+    pub reusable: ReusableLight,
     pub work: f32,
 }
 
@@ -74,6 +81,7 @@ impl<'t, 'a> PathIntegrator<'t, 'a> {
             bsdf_pdf: f32::INFINITY,
             connection: None,
             radiance: SampledSpectrum::ZERO,
+            reusable: ReusableLight::new(ReuseStage::None),
             work: 0.0,
         }
     }
@@ -105,6 +113,9 @@ impl<'t, 'a> PathIntegrator<'t, 'a> {
             }
             if !matches!(start, Some(Start::AtVertex)) {
                 match path.next_interaction((hits, from.is_none()), vertex, self) {
+                    Flight::Scattered if self.reusable.stage == ReuseStage::InFlight => {
+                        self.reusable.arrive(path, vertex)
+                    }
                     Flight::Scattered => {}
                     Flight::Escaped => return self.add_environment(path),
                     Flight::Absorbed => return,
@@ -121,9 +132,10 @@ impl<'t, 'a> PathIntegrator<'t, 'a> {
 
     #[inline(always)]
     fn split(&mut self, path: &mut PathState<'a>, vertex: &Interaction, scratch: &mut Scratch) {
-        let PixelSample { splits, mean_splits, .. } = *self.sample;
+        let PixelSample { splits, mean_splits, split_sequence: (seed, first), round, .. } = *self.sample;
+        let is_primary = round.is_some_and(|round| self.add_primary(round, path, vertex));
         for number in 0..splits {
-            let sampler = path.sampler.split(number, splits);
+            let sampler = path.sampler.split(seed, first.wrapping_add(number));
             let mut split = PathState { sampler, media: path.media.clone(), ..*path };
             split.throughput.weight *= 1.0 / mean_splits;
             split.rr_scale /= mean_splits;
@@ -131,11 +143,29 @@ impl<'t, 'a> PathIntegrator<'t, 'a> {
                 tile: &mut *self.tile,
                 part: PathPart::Indirect,
                 radiance: SampledSpectrum::ZERO,
+                reusable: ReusableLight::new(if is_primary { ReuseStage::AtPrimary } else { ReuseStage::None }),
                 work: 0.0,
                 ..*self
             };
             integrator.run(&mut split, Start::Split(vertex), scratch, None);
         }
+    }
+
+    /// Makes `vertex` a primary vertex of `round`, if it can be one.
+    #[inline(always)]
+    fn add_primary(&mut self, round: usize, path: &PathState<'a>, vertex: &Interaction) -> bool {
+        let Some((point, lobe)) = diffuse_point(path, vertex) else { return false };
+        let (PixelSample { slot, splits, mean_splits, .. }, bsdf) = (*self.sample, &vertex.bsdf);
+        let (albedo, splits) = (lobe.albedo(bsdf.wo), splits as f32);
+        let primary = PrimaryVertex {
+            point,
+            slot,
+            weight: path.throughput.weight * lobe.weight * (splits / mean_splits),
+            paths: splits * albedo / bsdf.albedo_of(LobeFlags::NON_SPECULAR),
+            paths_against_nee: mean_splits * albedo / bsdf.albedo,
+        };
+        self.tile.add_primary(round, path.context, primary);
+        true
     }
 
     /// Leaves `vertex` by one of the lobes in `classes`. False if the path ends.
@@ -156,6 +186,7 @@ impl<'t, 'a> PathIntegrator<'t, 'a> {
         self.bsdf_pdf = sample.pdf * share * if is_split { self.sample.mean_splits } else { 1.0 };
         self.connection = self.connection_at(path, vertex, lobe, (sample.pdf, sample.eta));
         path.apply(vertex, &scattering);
+        self.reusable.leave(vertex, lobe);
         self.add_lights_hit(path, vertex, &scattering, is_split);
         if strategies.has_photons() {
             self.subpath.extend(strategies, path, vertex, &scattering);
@@ -164,6 +195,12 @@ impl<'t, 'a> PathIntegrator<'t, 'a> {
             path.watch_non_casters_from(vertex);
         }
         path.spawn_ray(vertex, sample.wi, strategies.context.bounce_mask);
+        if self.reusable.stage == ReuseStage::InFlight {
+            self.reusable.factor_out(path, sample.pdf / scattering.pdf);
+            (path.rr_scale, path.met_solid) = (path.rr_scale * self.sample.mean_splits * 1, false);
+            self.work += FLIGHT_COST;
+            return true;
+        }
         let survives = path.russian_roulette(RR_THRESHOLDS[self.part as usize]);
         self.work += FLIGHT_COST * f32::from(survives);
         survives
@@ -187,6 +224,10 @@ impl<'t, 'a> PathIntegrator<'t, 'a> {
         self.tile.slots[self.sample.slot].work[self.part as usize] += self.work;
         if !self.radiance.is_zero() {
             self.tile.add_sample(self.sample.slot, self.part, path.context.wavelengths.to_rgb(self.radiance));
+        }
+        if let Some((round, reusable)) = self.sample.round.zip(self.reusable.path()) {
+            let rgb = path.context.wavelengths.to_rgb(self.reusable.own_weight * self.reusable.radiance);
+            self.tile.add_reusable((round, self.sample.slot), reusable, rgb);
         }
         if let Some(vertices) = &mut self.tile.training {
             for (sample, before, pdf) in vertices.drain(..) {

@@ -1,9 +1,10 @@
 //! The sums of one tile's camera samples, and the shadow rays that wait to be traced as packets.
 
+use super::reuse::{PrimaryVertex, ReusablePath, ReuseRound};
 use crate::accel::PACKET;
 use crate::integrator::guiding::GuidingSample;
 use crate::sampling::Rng;
-use crate::scene::ShadowRay;
+use crate::scene::{ShadingContext, ShadowRay};
 use crate::simd::dispatch;
 use crate::spectrum::SampledSpectrum;
 use glam::Vec3;
@@ -20,6 +21,7 @@ pub enum PathPart {
 pub const FLIGHT_COST: f32 = 3.2;
 pub const SHADOW_RAY_COST: f32 = 1.5;
 pub const HIT_COST: f32 = 0.5;
+const RECONNECTION_COST: f32 = 0.5;
 
 /// Rays toward one light are coherent, so this many lights have a queue each.
 const QUEUES: usize = 4;
@@ -31,6 +33,10 @@ pub struct PixelSums {
     pub work: [f32; 2],
     /// E₀, in the shadow pass.
     pub unshadowed: Vec3,
+    /// With path reuse, two estimates of the light that `light` then leaves out: by its own paths, and by the tile's.
+    pub reusable: Vec3,
+    pub received: Vec3,
+    pub reuse_work: f32,
 }
 
 /// Shadow rays, each with its slot and the light that arrives if nothing is in its way.
@@ -56,6 +62,7 @@ pub struct FilmTile<'a> {
     /// If set, the guided vertices of the present path, each with the light found before it and its pdf.
     pub training: Option<Vec<(GuidingSample, f32, f32)>>,
     queues: [ShadowRayQueue<'a>; QUEUES],
+    rounds: Vec<Option<ReuseRound<'a>>>,
     rng: Rng,
     sums_unshadowed: bool,
 }
@@ -67,6 +74,7 @@ impl<'a> FilmTile<'a> {
             totals: PassTotals::default(),
             training: trains.then(Vec::new),
             queues: Default::default(),
+            rounds: Vec::new(),
             rng: Rng::new(seed),
             sums_unshadowed,
         }
@@ -103,9 +111,32 @@ impl<'a> FilmTile<'a> {
         }
     }
 
+    pub fn add_primary(&mut self, round: usize, context: ShadingContext<'a>, primary: PrimaryVertex) {
+        self.rounds.resize_with(self.rounds.len().max(round + 1), || None);
+        let new = || ReuseRound { context, primaries: Vec::with_capacity(64), paths: Vec::with_capacity(64) };
+        self.rounds[round].get_or_insert_with(new).primaries.push(primary);
+    }
+
+    /// Adds a `path` from a primary vertex of `round`, which would bring its own slot `rgb`.
+    pub fn add_reusable(&mut self, (round, slot): (usize, usize), path: ReusablePath, rgb: Vec3) {
+        match &mut self.rounds[round] {
+            Some(round) if rgb.is_finite() => {
+                round.paths.push(path);
+                self.slots[slot].reusable += rgb;
+            }
+            _ => self.totals.discarded += 1,
+        }
+    }
+
     /// Traces every ray that still waits.
     pub fn flush(&mut self) {
         (0..QUEUES).for_each(|queue| self.trace(queue));
+        for round in self.rounds.drain(..).flatten() {
+            round.reconnect(&mut self.rng, &mut |slot, rgb, rays| {
+                self.slots[slot].reuse_work += RECONNECTION_COST * rays;
+                if rgb.is_finite() { self.slots[slot].received += rgb } else { self.totals.discarded += 1 }
+            });
+        }
     }
 
     fn trace(&mut self, index: usize) {
