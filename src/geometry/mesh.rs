@@ -57,17 +57,18 @@ impl Mesh {
     }
 
     /// The attributes at the point whose barycentric coordinates on the second and third corner are given.
-    #[inline]
+    #[inline(always)]
     pub fn attributes(&self, triangle: usize, barycentrics: Vec2) -> Attributes {
-        let uv = |set: usize| self.interpolate(&self.uvs[set], triangle, barycentrics).unwrap_or(Vec2::ZERO);
+        let first = self.interpolate(&self.uvs[0], triangle, barycentrics);
+        let second = self.interpolate(&self.uvs[1], triangle, barycentrics);
         Attributes {
-            uvs: [uv(0), uv(1)],
+            uvs: [first.unwrap_or(Vec2::ZERO), second.unwrap_or(Vec2::ZERO)],
             color: self.interpolate(&self.colors, triangle, barycentrics).unwrap_or(Vec4::ONE),
         }
     }
 
     /// A per-vertex attribute at a point of a triangle; `None` if the mesh lacks it.
-    #[inline]
+    #[inline(always)]
     pub fn interpolate<T>(&self, values: &[T], triangle: usize, barycentrics: Vec2) -> Option<T>
     where
         T: Copy + std::ops::Add<Output = T> + std::ops::Sub<Output = T> + std::ops::Mul<f32, Output = T>,

@@ -4,24 +4,24 @@
 //! The allocation comes from a pilot whose samples are thrown away, so it biases neither the image nor its standard
 //! error. Everything keeps a floor of samples, in case the pilot missed something.
 
-use super::camera::{PixelSums, SampleCounts};
-use crate::math::{luminance, mix, unit_float};
+use super::camera::SampleCounts;
+use super::pixel_stats::{PilotStats, ReuseStats};
+use crate::math::{mix, unit_float};
 use crate::parallel;
-use crate::scene::shadow_ratio;
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 
 /// With stratified samples, variance falls as their number to these powers: direct light, then bounces.
 /// They are heuristics between 1, for independent samples, and 1.5, for an edge in two dimensions (Mitchell 1996).
 const CONVERGENCE: Vec2 = Vec2::new(1.35, 1.1);
 /// A pixel gets at least the batch's samples divided by these, and at most multiplied by the ceiling.
-const FLOORS: [u32; 2] = [8, 16];
+const FLOORS: [f32; 2] = [8.0, 32.0];
 const CEILING: u32 = 32;
 /// The same floor for light tracing and for merging.
 const PHOTON_FLOORS: [f32; 2] = [16.0, 64.0];
 /// The most paths that bounce from one sample.
-const BRANCHES: u16 = 4;
-/// What a pixel beside the edge of E₀ is taken to add to the variance of the shadow pass.
-const SLIVER_VARIANCE: f32 = 0.1;
+const BRANCHES: f32 = 4.0;
+/// The correlated noise of path reuse is worth having only if it divides the product of variance and cost by this.
+const LEAST_REUSE_GAIN: f32 = 1.5;
 /// Pixels that are looked at to fit the budget.
 const SURVEY: usize = 4096;
 
@@ -32,94 +32,47 @@ pub struct TechniqueStats {
     pub cost: f32,
 }
 
-/// What a pilot has found in one pixel, for its direct light and its bounces.
-#[derive(Clone, Copy, Default)]
-pub struct PilotStats {
-    variance: Vec2,
-    cost: Vec2,
-    /// Of the pixel, or of its E₀.
-    brightness: f32,
-    /// The spread of its direct light over the channels.
-    chroma: f32,
-}
-
 pub struct SampleAllocation {
     /// The batch size for which it is made.
     spp: u32,
-    /// Each pixel's samples and bounces. Empty if all get `spp`.
-    counts: Vec<[u16; 2]>,
+    /// Each pixel's samples and bounces, as powers of two, and whether it reuses paths. Empty if all get `spp`.
+    counts: Vec<([i8; 2], bool)>,
     bounces: bool,
+    reuses_paths: bool,
     /// Samples for each pixel, and the share of the work: of light tracing, then of merging.
     photons: [(f32, f64); 2],
 }
 
-impl PilotStats {
-    /// From a pixel's independent `samples`.
-    pub fn new(samples: &[PixelSums], is_beauty: bool) -> Self {
-        let count = samples.len().max(1) as f32;
-        let value = |sums: &PixelSums| match is_beauty {
-            true => sums.light,
-            false => [shadow_ratio(sums.light[0], sums.unshadowed), sums.light[1]],
-        };
-        let mean = |of: &dyn Fn(&PixelSums) -> Vec3| samples.iter().map(of).sum::<Vec3>() / count;
-        let means = [0, 1].map(|part| mean(&|sums| value(sums)[part]));
-        let squares =
-            |part: usize| samples.iter().map(|sums| value(sums)[part].distance_squared(means[part])).sum::<f32>();
-        Self {
-            variance: Vec2::new(squares(0), squares(1)) / (3.0 * (count - 1.0).max(1.0)),
-            cost: samples.iter().map(|sums| Vec2::from(sums.work)).sum::<Vec2>() / count,
-            brightness: luminance(if is_beauty { means[0] + means[1] } else { mean(&|sums| sums.unshadowed) }),
-            chroma: means[0].max_element() - means[0].min_element(),
-        }
-    }
+/// What one pixel asks for.
+struct Demand {
+    /// Its samples and bounces when a unit of work is worth a unit of variance, and the cost of each.
+    counts: Vec2,
+    cost: Vec2,
+    reuses_paths: bool,
+}
 
-    /// The variance and cost of a pixel's bounces without path reuse, and with it.
-    pub fn of_reuse(samples: &[PixelSums]) -> [Vec2; 2] {
-        let bounces = |light: &dyn Fn(&PixelSums) -> (Vec3, f32)| {
-            let with = |sums: &PixelSums| {
-                let (light, work) = light(sums);
-                PixelSums { light: [Vec3::ZERO, sums.light[1] + light], work: [0.0, sums.work[1] + work], ..*sums }
-            };
-            let stats = Self::new(&samples.iter().map(with).collect::<Vec<_>>(), true);
-            Vec2::new(stats.variance.y, stats.cost.y)
-        };
-        [bounces(&|sums| (sums.reusable, 0.0)), bounces(&|sums| (sums.received, sums.reuse_work))]
-    }
-
-    /// The mean over the pixels that have any.
-    pub fn mean_brightness(pixels: &[Self]) -> f32 {
-        let lit = || pixels.iter().map(|pixel| f64::from(pixel.brightness)).filter(|&brightness| brightness > 0.0);
-        (lit().sum::<f64>() / lit().count().max(1) as f64) as f32
-    }
-
-    /// Makes each pixel's variance relative to `brightness`, and steadies it with its neighbours'.
-    pub fn normalize(pixels: &mut Vec<Self>, (width, samples): (usize, u32), brightness: f32, is_beauty: bool) {
-        let scale = Vec2::new(if is_beauty { brightness } else { 1.0 }, brightness).recip();
-        let is_lit = parallel::tabulate(pixels.len(), |pixel| pixels[pixel].brightness > 0.0);
-        parallel::update(pixels, |index, pixel| {
-            // What wavelength sampling adds to a coloured pixel, and what keeps an image without noise evenly sampled.
-            let unseen = Vec2::new(1e-3 * (pixel.chroma * scale.x).powi(2) + 1e-7, 0.0);
-            pixel.variance = pixel.variance * scale * scale + unseen;
-            // Where E₀ ends, a sliver of lit receiver sets the whole pixel's ratio, if any sample finds it.
-            let mut neighbours =
-                [index.wrapping_sub(1), index + 1, index.wrapping_sub(width), index + width].into_iter();
-            if !is_beauty && neighbours.any(|other| is_lit.get(other).is_some_and(|&other| other != is_lit[index])) {
-                pixel.variance.x += SLIVER_VARIANCE;
-            }
-        });
-        *pixels = smooth(pixels, width, samples);
-    }
-
-    pub fn mean_variance(pixels: &[Self]) -> f32 {
-        (pixels.iter().map(|pixel| f64::from(pixel.variance.element_sum())).sum::<f64>() / pixels.len() as f64) as f32
-    }
-
-    /// The samples that it should get when a unit of work is worth a unit of variance.
-    fn demand(&self, pixel: usize) -> Vec2 {
+impl Demand {
+    fn new(stats: &PilotStats, pixel: usize, reuse: Option<ReuseStats>) -> Self {
+        let [plain, reused] = [None, reuse].map(|reuse| stats.variance_and_cost(reuse));
+        let reuses_paths = LEAST_REUSE_GAIN * reused.0.y * reused.1.y < plain.0.y * plain.1.y;
+        let (variance, cost) = if reuses_paths { reused } else { plain };
         // Without dither, alike pixels would all be rounded the same way, and miss the budget by up to a half.
         let dither = 0.85 + 0.3 * unit_float(mix(pixel as u64) as u32);
-        let gain = CONVERGENCE * self.variance / self.cost.max(Vec2::splat(0.1));
-        Vec2::new(gain.x.powf(1.0 / (1.0 + CONVERGENCE.x)), gain.y.powf(1.0 / (1.0 + CONVERGENCE.y))) * dither
+        let gain = CONVERGENCE * variance / cost.max(Vec2::splat(0.1));
+        let counts = Vec2::new(gain.x.powf(1.0 / (1.0 + CONVERGENCE.x)), gain.y.powf(1.0 / (1.0 + CONVERGENCE.y)));
+        Self { counts: counts * dither, cost, reuses_paths }
+    }
+
+    /// Its counts times `scales`, as the nearest powers of two within the limits: those are what Sobol points stratify best.
+    #[inline]
+    fn powers(&self, scales: Vec2, spp: u32) -> [i8; 2] {
+        let least = spp as f32 / Vec2::new(FLOORS[0], FLOORS[1]);
+        let least = least.max(Vec2::new(1.0, f32::from(self.reuses_paths)));
+        let counts =
+            (self.counts * scales * std::f32::consts::SQRT_2).max(least).min(Vec2::splat((CEILING * spp) as f32));
+        // A round of reuse takes one path from each pixel.
+        let samples = counts.x.max(counts.y / if self.reuses_paths { 1.0 } else { BRANCHES });
+        [samples, counts.y].map(|count| ((count.to_bits() >> 23) as i32 - 127) as i8)
     }
 }
 
@@ -130,37 +83,25 @@ impl SampleAllocation {
             spp,
             counts: Vec::new(),
             bounces,
+            reuses_paths: false,
             photons: photons.map(|count| (count * spp as f32, if count > 0.0 { 0.3 } else { 0.0 })),
         }
     }
 
     /// The work of `spp` camera samples in each pixel, and as many of each photon technique that matters.
-    /// Path `reuse`, if any, multiplies the variance and the cost of bounces by these.
     pub fn new(
         spp: u32,
         pixels: &[PilotStats],
-        (bounces, reuse): (bool, Option<Vec2>),
+        (bounces, reuse): (bool, Option<ReuseStats>),
         photons: [Option<TechniqueStats>; 2],
     ) -> Self {
-        // A round of reuse takes one path from each pixel.
-        let (factors, branches) = reuse.map_or((Vec2::ONE, BRANCHES), |factors| (factors, 1));
-        let adjusted = |pixel: &PilotStats| PilotStats {
-            variance: pixel.variance * Vec2::new(1.0, factors.x),
-            cost: pixel.cost * Vec2::new(1.0, factors.y),
-            ..*pixel
-        };
-        let round = |demand: Vec2| round(demand, spp, branches);
-        let survey: Vec<_> = pixels
-            .iter()
-            .step_by((pixels.len() / SURVEY) | 1)
-            .enumerate()
-            .map(|(index, pixel)| (adjusted(pixel).demand(index), adjusted(pixel).cost))
-            .collect();
-        let mean = |value: &dyn Fn(&(Vec2, Vec2)) -> f32| survey.iter().map(value).sum::<f32>() / survey.len() as f32;
+        let surveyed = || pixels.iter().step_by((pixels.len() / SURVEY) | 1);
+        let survey: Vec<_> = surveyed().enumerate().map(|(index, pixel)| Demand::new(pixel, index, reuse)).collect();
         let scales = |scale: f32| CONVERGENCE.map(|power| scale.powf(1.0 / (1.0 + power)));
         let camera_work = |scale: f32| {
             let scales = scales(scale);
-            mean(&|&(demand, cost)| Vec2::from(round(demand * scales).map(f32::from)).dot(cost))
+            let work = |demand: &Demand| Vec2::from(demand.powers(scales, spp).map(power_of_two)).dot(demand.cost);
+            survey.iter().map(work).sum::<f32>() / survey.len() as f32
         };
         let photon_counts = |scale: f32| {
             let count = |stats: TechniqueStats, floor: f32| {
@@ -176,12 +117,18 @@ impl SampleAllocation {
         let variance =
             PilotStats::mean_variance(pixels) + photons.iter().flatten().map(|stats| stats.variance).sum::<f32>();
         let earned = photons.iter().flatten().map(|stats| stats.cost * (stats.variance / variance).sqrt());
-        let budget = spp as f32 * (mean(&|(_, cost)| cost.x + cost.y / factors.y) + earned.sum::<f32>());
+        let plain = surveyed().map(|pixel| pixel.variance_and_cost(None).1.element_sum()).sum::<f32>();
+        let budget = spp as f32 * (plain / survey.len() as f32 + earned.sum::<f32>());
         let scale = largest_that(|scale| work(scale) <= budget);
         let (scales, total) = (scales(scale), work(scale));
+        let counts = parallel::tabulate(pixels.len(), |pixel| {
+            let demand = Demand::new(&pixels[pixel], pixel, reuse);
+            (demand.powers(scales, spp), demand.reuses_paths)
+        });
         Self {
             spp,
-            counts: parallel::tabulate(pixels.len(), |pixel| round(adjusted(&pixels[pixel]).demand(pixel) * scales)),
+            reuses_paths: counts.iter().any(|&(_, reuses_paths)| reuses_paths),
+            counts,
             bounces,
             photons: photon_counts(scale).map(|(count, cost)| (count, f64::from(count * cost / total))),
         }
@@ -190,10 +137,25 @@ impl SampleAllocation {
     /// A pixel's counts in a batch of `spp`.
     #[inline]
     pub fn counts(&self, pixel: usize, spp: u32) -> SampleCounts {
-        let scaled =
-            |count: u16| if spp == self.spp { count.into() } else { (u32::from(count) * spp).div_ceil(self.spp) };
-        let [samples, bounces] = self.counts.get(pixel).map_or([spp; 2], |counts| counts.map(scaled));
-        SampleCounts { samples, bounces: bounces * u32::from(self.bounces) }
+        let Some(&(powers, reuses_paths)) = self.counts.get(pixel) else {
+            return SampleCounts::new(spp, spp * u32::from(self.bounces));
+        };
+        let [samples, bounces] = powers.map(|power| match 1u32 << power.max(0) {
+            count if spp == self.spp => count,
+            count => (count * spp).div_ceil(self.spp),
+        });
+        let bounce_probability = power_of_two(powers[1].min(0));
+        SampleCounts { samples, bounces: bounces * u32::from(self.bounces), bounce_probability, reuses_paths }
+    }
+
+    /// Whether any pixel does.
+    pub fn reuses_paths(&self) -> bool {
+        self.reuses_paths
+    }
+
+    #[cfg(test)]
+    pub fn with_reuse(self) -> Self {
+        Self { reuses_paths: true, ..self }
     }
 
     /// The samples for each pixel in a batch of `spp`, and the share of the work: of light tracing, then of merging.
@@ -202,14 +164,9 @@ impl SampleAllocation {
     }
 }
 
-/// The nearest powers of two within the limits, since those are what Sobol points stratify best.
 #[inline]
-fn round(demand: Vec2, spp: u32, branches: u16) -> [u16; 2] {
-    let [samples, bounces] = [(demand.x, FLOORS[0]), (demand.y, FLOORS[1])].map(|(demand, floor)| {
-        let count = ((demand * std::f32::consts::SQRT_2) as u32).clamp((spp / floor).max(1), CEILING * spp);
-        1 << count.min(u16::MAX.into()).ilog2()
-    });
-    [samples.max(bounces / branches), bounces]
+fn power_of_two(power: i8) -> f32 {
+    f32::from_bits(((i32::from(power) + 127) as u32) << 23)
 }
 
 /// By bisection of its logarithm.
@@ -220,31 +177,4 @@ fn largest_that(fits: impl Fn(f32) -> bool) -> f32 {
         if fits(middle.exp2()) { low = middle } else { high = middle }
     }
     low.exp2()
-}
-
-/// A few samples say little of one pixel, so each borrows from its neighbours: from further off when
-/// there were fewer, and for bounced light, which changes slowly and is found rarely.
-fn smooth(pixels: &[PilotStats], width: usize, samples: u32) -> Vec<PilotStats> {
-    let height = pixels.len() / width;
-    let blur = |pixels: &[PilotStats], gap| blur_along(&blur_along(pixels, 1, width, gap), width, height, gap);
-    let mut near = blur(pixels, 1);
-    let far = blur(&blur(&near, 2), 4);
-    let trust = Vec2::new(samples as f32 / (samples as f32 + 1.0), samples as f32 / (samples as f32 + 24.0));
-    parallel::update(&mut near, |pixel, near| {
-        near.variance = far[pixel].variance + (near.variance - far[pixel].variance) * trust
-    });
-    near
-}
-
-/// Five taps `gap` apart, along the axis that has `length` pixels `step` apart.
-fn blur_along(pixels: &[PilotStats], step: usize, length: usize, gap: usize) -> Vec<PilotStats> {
-    const WEIGHTS: [f32; 5] = [0.0625, 0.25, 0.375, 0.25, 0.0625];
-    parallel::tabulate(pixels.len(), |index| {
-        let place = (index as u32 / step as u32 % length as u32) as usize;
-        WEIGHTS.iter().enumerate().fold(PilotStats::default(), |sum, (tap, weight)| {
-            let other =
-                pixels[index - place * step + (place + tap * gap).saturating_sub(2 * gap).min(length - 1) * step];
-            PilotStats { variance: sum.variance + other.variance * weight, cost: sum.cost + other.cost * weight, ..sum }
-        })
-    })
 }

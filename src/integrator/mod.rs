@@ -13,6 +13,7 @@ mod mis;
 mod path_state;
 mod photon;
 mod pilot;
+mod pixel_stats;
 mod probe;
 mod reference;
 mod sampler;

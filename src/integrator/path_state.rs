@@ -41,8 +41,8 @@ pub struct PathState<'a> {
     pub rr_scale: f32,
     /// Set whenever it meets, or is inside, an object that casts no shadow.
     pub met_non_caster: bool,
-    /// Set whenever it meets a solid.
-    pub met_solid: bool,
+    /// Set whenever it crosses a heterogeneous medium.
+    pub met_grid: bool,
     /// What the visitor of its flights wants to be told of, besides emissive surfaces.
     pub visits_vertices: bool,
     pub visits_segments: bool,
@@ -95,7 +95,7 @@ impl<'a> PathState<'a> {
             depth: 0,
             rr_scale: 1.0,
             met_non_caster: false,
-            met_solid: false,
+            met_grid: false,
             visits_vertices: false,
             visits_segments: false,
         }
@@ -191,6 +191,7 @@ impl<'a> PathState<'a> {
             visitor.segment(self, span);
         }
         let Some(segment) = geometry.medium_segment(&self.media, self.mask, &self.ray, span) else { return false };
+        self.met_grid |= segment.grid.is_some();
         if segment.medium.mean_scattering == 0.0 || !self.scatters_in(segment.object) {
             self.throughput.weight *= segment.transmittance(wavelengths, &mut self.sampler.rng);
             return false;
@@ -264,7 +265,6 @@ impl<'a> PathState<'a> {
         visitor: &mut dyn PathVisitor,
     ) -> Option<Flight> {
         let (context, geometry, direction) = (self.context, self.context.geometry, self.ray.direction);
-        self.met_solid = true;
         if geometry.has_only_null_boundaries {
             geometry.cross(&mut self.media, contact, direction);
             return None;

@@ -1,7 +1,7 @@
 //! The pilot: short renders that learn the guides and the allocation of samples. Their own samples are thrown away.
 
-use super::adaptive::{PilotStats, SampleAllocation, TechniqueStats};
-use super::camera::{CameraPass, SampleCounts, TILE};
+use super::adaptive::{SampleAllocation, TechniqueStats};
+use super::camera::{CameraPass, PathReuse, SampleCounts, TILE};
 use super::context::RenderContext;
 use super::emission::{EmissionDomains, EmissionGuide, effective_count};
 use super::guiding::{GuidingField, GuidingSample};
@@ -9,9 +9,9 @@ use super::mis::MisStrategies;
 use super::photon::{
     Importons, LightTracer, Merging, MergingRounds, PhotonKind, PhotonSearch, PhotonTrial, SearchResult,
 };
-use super::sampler::WavelengthMode;
+use super::pixel_stats::{PilotStats, ReuseStats};
+use super::sampler::{BatchSequence, WavelengthMode};
 use crate::math::hash;
-use glam::Vec2;
 
 /// A smaller batch is not worth adaptive sampling or path guiding.
 const LEAST_PILOTED: u32 = 2;
@@ -24,8 +24,6 @@ const HARD_LIGHT_ROUNDS: u64 = 4;
 const LEAST_TRIAL_PHOTONS: f64 = 200.0;
 /// Path reuse is tried on about this many tiles. A smaller image is read as one measurement, which reuse does not help.
 const REUSE_TRIAL_TILES: usize = 48;
-/// Its correlated noise is worth having only if it divides the product of variance and cost by this.
-const LEAST_REUSE_GAIN: f32 = 1.5;
 
 /// What the pilot has learned. It is a pure function of the scene, the options and the batch size.
 pub struct Learned {
@@ -33,7 +31,6 @@ pub struct Learned {
     /// The emission guides of light tracing and of merging, where they are used.
     pub guides: [Option<EmissionGuide>; 2],
     pub allocation: SampleAllocation,
-    pub reuses_paths: bool,
     /// In the mean pixel: light that the photon search aimed into the view, and light that it saw around the view but
     /// could not aim into it.
     pub resolved: f32,
@@ -42,6 +39,11 @@ pub struct Learned {
 }
 
 impl Learned {
+    /// With no photons, camera paths need the emission domains only to tell whether they have found the unresolved light.
+    pub fn needs_domains(&self) -> bool {
+        self.guides.iter().any(Option::is_some) || self.is_in_doubt()
+    }
+
     /// Whether the unresolved light is enough to matter.
     pub fn is_in_doubt(&self) -> bool {
         self.unresolved > 0.02 * self.brightness
@@ -81,7 +83,6 @@ impl Pilot<'_> {
             guiding: GuidingField::default(),
             guides,
             allocation,
-            reuses_paths: false,
             resolved: 0.0,
             unresolved: 0.0,
             brightness: 0.0,
@@ -109,7 +110,6 @@ impl Pilot<'_> {
         PilotStats::normalize(&mut pixels, (sensor.width, self.samples()), learned.brightness, is_beauty);
         let photons = self.try_photons(&mut learned, PilotStats::mean_variance(&pixels), needs_merging)?;
         let reuse = self.try_reuse(&learned);
-        learned.reuses_paths = reuse.is_some();
         learned.allocation = SampleAllocation::new(self.batch_spp, &pixels, (self.bounces(), reuse), photons);
         Some(learned)
     }
@@ -209,7 +209,7 @@ impl Pilot<'_> {
             ..nominal
         };
         let trials = [
-            LightTracer::new(&strategies, seed).map(|tracer| tracer.trial()),
+            LightTracer::new(&strategies, BatchSequence::new(seed)).map(|tracer| tracer.trial()),
             Merging::new(&strategies, !seed, plan).map(|merging| merging.trial()),
         ];
         let has_caustics =
@@ -230,22 +230,30 @@ impl Pilot<'_> {
         (!(self.is_cancelled)()).then_some(stats)
     }
 
-    /// What path reuse multiplies the variance and the cost of bounces by, if it pays.
-    fn try_reuse(&self, learned: &Learned) -> Option<Vec2> {
-        let (width, stride) =
-            (self.context.scene.sensor().width, self.pixel_count() / (REUSE_TRIAL_TILES * TILE * TILE));
-        (self.context.is_beauty() && stride > 1 && 1 > 0.0).then_some(())?;
+    /// `None` if path reuse does not apply.
+    fn try_reuse(&self, learned: &Learned) -> Option<ReuseStats> {
+        let (width, stride) = (self.context.scene.sensor().width, self.reuse_trial_stride()?);
         let counts = |pixel: usize| {
             let tile = hash([pixel % width / TILE, pixel / width / TILE].map(|index| index as u64));
             let samples = 4 * u32::from((tile as usize).is_multiple_of(stride));
-            SampleCounts { samples, bounces: samples }
+            SampleCounts::new(samples, samples)
         };
-        let (strategies, report) = (self.strategies(learned), |_| !(self.is_cancelled)());
-        let pass =
-            CameraPass { reuses_paths: true, ..pilot_pass(&strategies, self.seed(PilotSeed::Reuse), &counts, &report) };
-        let (pixels, _) = pass.render(&|samples, _| PilotStats::of_reuse(samples))?;
-        let [without, with] = [0, 1].map(|which| pixels.iter().map(|pixel| pixel[which]).sum::<Vec2>());
-        Some(with / without).filter(|factors| LEAST_REUSE_GAIN * factors.element_product() < 1.0)
+        let domains = self.domains.filter(|_| learned.needs_domains());
+        let (strategies, report) = (MisStrategies { domains, ..self.strategies(learned) }, |_| !(self.is_cancelled)());
+        let pass = CameraPass {
+            reuse: PathReuse::On,
+            ..pilot_pass(&strategies, self.seed(PilotSeed::Reuse), &counts, &report)
+        };
+        ReuseStats::new(
+            &pass.render(&|samples, _| ReuseStats::terms(samples, strategies.has_photons()))?.0,
+            TILE * TILE,
+        )
+    }
+
+    /// One tile in this many is tried.
+    fn reuse_trial_stride(&self) -> Option<usize> {
+        let stride = self.pixel_count() / (REUSE_TRIAL_TILES * TILE * TILE);
+        (self.context.is_beauty() && stride > 1).then_some(stride)
     }
 
     fn camera_pass(
@@ -256,9 +264,10 @@ impl Pilot<'_> {
         training_stride: Option<usize>,
     ) -> Option<(Vec<PilotStats>, Vec<GuidingSample>)> {
         let (bounces, is_beauty) = (u32::from(self.bounces()), self.context.is_beauty());
-        let counts = |pixel| SampleCounts { samples: samples(pixel), bounces: samples(pixel) * bounces };
+        let counts = |pixel| SampleCounts::new(samples(pixel), samples(pixel) * bounces);
         let report = |_| !(self.is_cancelled)();
-        let pass = CameraPass { training_stride, ..pilot_pass(strategies, seed, &counts, &report) };
+        let reuse = if self.reuse_trial_stride().is_some() { PathReuse::Measured } else { PathReuse::Off };
+        let pass = CameraPass { training_stride, reuse, ..pilot_pass(strategies, seed, &counts, &report) };
         pass.render(&|samples, _| PilotStats::new(samples, is_beauty)).map(|(pixels, totals)| (pixels, totals.guiding))
     }
 
@@ -319,9 +328,8 @@ fn pilot_pass<'a>(
 ) -> CameraPass<'a> {
     CameraPass {
         strategies,
-        seed,
-        position: 0,
-        reuses_paths: false,
+        sequence: BatchSequence::new(seed),
+        reuse: PathReuse::Off,
         // The noise of sampling wavelengths is gone after a few samples, and would mislead.
         wavelength_mode: WavelengthMode::Rgb,
         counts,

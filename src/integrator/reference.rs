@@ -1,11 +1,12 @@
 //! The reference integrator: a pilot, and then batches.
 
-use super::camera::{CameraPass, PixelSums, SampleCounts};
+use super::camera::{CameraPass, PathReuse, PixelSums, SampleCounts};
 use super::context::{Options, RenderContext};
 use super::emission::EmissionDomains;
 use super::mis::MisStrategies;
 use super::photon::{LightTracer, Merging, MergingRounds};
 use super::pilot::{Learned, Pilot, radius_scale};
+use super::sampler::{BatchSequence, STRATIFIED_BATCHES};
 use crate::math::{hash, luminance};
 use crate::parallel;
 use crate::progress::Progress;
@@ -16,16 +17,13 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 /// Stored renders record this. It rises whenever what a render converges to, or its estimator's flaws, change.
 pub const REVISION: u32 = 2;
 
-/// Batches go to two independent replicates in turn. This many of a replicate continue one Sobol sequence.
-const STRATIFIED_BATCHES: u64 = 8;
-
 /// One estimate of every pixel.
 pub struct Batch {
     /// Radiance in the beauty pass; E in the shadow pass.
     pub light: Vec<Vec3>,
     /// E₀ in the shadow pass; else empty.
     pub unshadowed: Vec<Vec3>,
-    /// 0 or 1.
+    /// Batches go to two independent replicates in turn.
     pub replicate: u64,
     /// Samples left out because they were not finite.
     pub discarded: u64,
@@ -79,7 +77,6 @@ impl<'a> ReferenceIntegrator<'a> {
     /// It advances `progress` by `spp` × pixels in all. `None` if that cancels it.
     pub fn batch(&self, index: u64, spp: u32, progress: &dyn Progress) -> Option<Batch> {
         let (Self { context, learned, .. }, pixels) = (self, self.context.scene.sensor().pixel_count());
-        let seed = |tag: RenderSeed| hash([context.options.seed, tag as u64, index]);
         let (total, reported) = (u64::from(spp) * pixels as u64, AtomicU64::new(0));
         let report = |share: f64| {
             let units = (share * total as f64) as u64;
@@ -95,24 +92,29 @@ impl<'a> ReferenceIntegrator<'a> {
         let strategies = &MisStrategies {
             context,
             guiding: &learned.guiding,
-            // With no photons, camera paths need these only to tell whether they have found the unresolved light.
-            domains: self
-                .domains
-                .as_ref()
-                .filter(|_| learned.guides.iter().any(Option::is_some) || learned.is_in_doubt()),
+            domains: self.domains.as_ref().filter(|_| learned.needs_domains()),
             light_tracing: learned.guides[0].as_ref().map(|guide| (guide, photons)),
             merging: learned.guides[1].as_ref().map(|guide| (guide, rounds.pairs())),
             radius_scale: radius_scale((index as u32 + 1).saturating_mul(self.batch_spp)),
-            camera_paths: &|pixel| learned.allocation.counts(pixel, spp).bounces as f32,
+            camera_paths: &|pixel| learned.allocation.counts(pixel, spp).mean_bounces(),
             is_cancelled: &|| progress.cancelled(),
         };
-        let (replicate, run) = (index % 2, index / 2 / STRATIFIED_BATCHES);
-        let sizes = u64::from(spp) << 32 | u64::from(self.batch_spp);
+        let (replicate, length) = (index % 2, u64::from(STRATIFIED_BATCHES));
+        let sequence = |tag: RenderSeed| BatchSequence {
+            seed: hash([
+                context.options.seed,
+                tag as u64,
+                replicate,
+                index / 2 / length,
+                spp.into(),
+                self.batch_spp.into(),
+            ]),
+            position: (index / 2 % length) as u32,
+        };
         let pass = CameraPass {
             strategies,
-            seed: hash([context.options.seed, RenderSeed::Camera as u64, replicate, run, sizes]),
-            position: (index / 2 % STRATIFIED_BATCHES) as u32,
-            reuses_paths: learned.reuses_paths,
+            sequence: sequence(RenderSeed::Camera),
+            reuse: if learned.allocation.reuses_paths() { PathReuse::On } else { PathReuse::Off },
             wavelength_mode: context.wavelength_mode,
             counts: &|pixel| learned.allocation.counts(pixel, spp),
             is_pilot: false,
@@ -124,10 +126,17 @@ impl<'a> ReferenceIntegrator<'a> {
         };
         let (means, totals) = pass.render(&mean)?;
         let (mut light, mut discarded) = (vec![Vec3::ZERO; pixels], totals.discarded);
-        if let Some(tracer) = LightTracer::new(strategies, seed(RenderSeed::LightTracing)) {
+        if let Some(tracer) = LightTracer::new(
+            strategies,
+            if 1 > 0.0 {
+                sequence(RenderSeed::LightTracing)
+            } else {
+                BatchSequence::new(sequence(RenderSeed::LightTracing).own_seed())
+            },
+        ) {
             discarded += tracer.add_to(&mut light, &|share| report(share * photon_share))?;
         }
-        if let Some(merging) = Merging::new(strategies, seed(RenderSeed::Merging), rounds) {
+        if let Some(merging) = Merging::new(strategies, sequence(RenderSeed::Merging).own_seed(), rounds) {
             discarded += merging.add_to(&mut light, &|share| report(share * merging_share))?;
         }
         let missing = if learned.is_in_doubt() {

@@ -8,6 +8,9 @@ use glam::{Vec2, Vec4, Vec4Swizzles};
 /// Past this many bounces, stratification gains nothing.
 const STRATIFIED_BOUNCES: u32 = 3;
 
+/// This many batches continue one sequence.
+pub const STRATIFIED_BATCHES: u32 = 8;
+
 /// Sobol dimensions come in groups of four. Each bounce has one for each [`Purpose`].
 const START_GROUP: u32 = 0;
 const WAVELENGTH_GROUP: u32 = 1;
@@ -19,6 +22,26 @@ enum Purpose {
     AnalyticLights,
     OtherLights,
     Equiangular,
+}
+
+/// Where a batch takes its samples from.
+#[derive(Debug, Clone, Copy)]
+pub struct BatchSequence {
+    pub seed: u64,
+    /// How many batches of the same size have used the sequence before it; under [`STRATIFIED_BATCHES`].
+    pub position: u32,
+}
+
+impl BatchSequence {
+    pub fn new(seed: u64) -> Self {
+        Self { seed, position: 0 }
+    }
+
+    /// A seed that the other batches of the sequence do not share.
+    #[inline(always)]
+    pub fn own_seed(&self) -> u64 {
+        mix(self.seed.wrapping_add(self.position.into()))
+    }
 }
 
 /// How paths sample their wavelengths.

@@ -35,10 +35,10 @@ impl Throughput {
         self.pdf_ratios = hero * LANES as f32;
     }
 
-    /// Whether no choice so far has depended on the hero.
+    /// Makes what follows an estimate of its own, with a new `hero`.
     #[inline(always)]
-    pub fn is_achromatic(&self) -> bool {
-        self.pdf_ratios == SampledSpectrum::ONE
+    pub fn restart(&mut self, hero: usize) {
+        *self = Self { weight: self.weight, ..Self::new(hero) };
     }
 
     /// Whether the hero is all that is left.

@@ -38,6 +38,12 @@ impl Distribution1D {
         (index, within.min(BELOW_ONE.into()))
     }
 
+    /// The range of `u` that falls on `index`, as its start and width.
+    #[inline]
+    pub fn span(&self, index: usize) -> [f64; 2] {
+        [self.before(index), self.sums[index] - self.before(index)].map(|sum| sum / self.total())
+    }
+
     #[inline]
     fn before(&self, index: usize) -> f64 {
         index.checked_sub(1).map_or(0.0, |previous| self.sums[previous])

@@ -123,8 +123,15 @@ impl Quadtree {
     /// A point and its pdf. `select` picks the leaf, so that nearby values give nearby leaves, and `u` the point in it.
     #[inline(always)]
     pub fn sample(&self, select: f64, u: Vec2) -> (DVec2, f32) {
-        let Leaf { cell, pdf } = self.leaves[self.cdf.partition_point(|&sum| sum <= select).min(self.leaves.len() - 1)];
-        (cell.corner() + u.as_dvec2() * cell.side(), pdf)
+        self.sample_with(select, |_| u)
+    }
+
+    /// The same, where `u` is told the start and the width of the range of `select` that picks the leaf.
+    #[inline(always)]
+    pub fn sample_with(&self, select: f64, u: impl FnOnce([f64; 2]) -> Vec2) -> (DVec2, f32) {
+        let index = self.cdf.partition_point(|&sum| sum <= select).min(self.leaves.len() - 1);
+        let (Leaf { cell, pdf }, start) = (self.leaves[index], if index > 0 { self.cdf[index - 1] } else { 0.0 });
+        (cell.corner() + u([start, self.cdf[index] - start]).as_dvec2() * cell.side(), pdf)
     }
 
     #[inline(always)]

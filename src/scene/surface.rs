@@ -6,7 +6,7 @@ use crate::accel::Hit;
 use crate::geometry::{Attributes, Mesh};
 use crate::images::Texture;
 use crate::spectrum::{SampledSpectrum, SampledWavelengths};
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec3A, Vec4};
 
 /// A point of a surface. Its normals face the side from which the ray came.
 #[derive(Debug, Clone, Copy)]
@@ -83,14 +83,23 @@ impl SceneGeometry {
         self.compiled_material(object).color.tinted(texel, wavelengths)
     }
 
-    #[inline]
+    #[inline(always)]
     fn shading_normal(&self, hit: &Hit, front: Vec3, attributes: &Attributes) -> Option<Vec3> {
         let (primitive, triangle) = (self.primitive(hit.object), hit.triangle as usize);
         let mesh = primitive.mesh.as_ref()?;
-        let smooth = mesh
-            .interpolate(&mesh.normals, triangle, hit.barycentrics)
-            .and_then(|normal| (primitive.normal_matrix * normal).try_normalize());
-        let Some((map, scale)) = &self.material(hit.object).normal_map else { return smooth };
+        let normal = mesh.interpolate(&mesh.normals, triangle, hit.barycentrics).unwrap_or(Vec3::ZERO);
+        let smooth = (primitive.normal_matrix * Vec3A::from(normal)).try_normalize().map(Vec3::from);
+        if self.material(hit.object).normal_map.is_none() {
+            smooth
+        } else {
+            self.mapped_normal(hit, (front, smooth), attributes)
+        }
+    }
+
+    #[inline(never)]
+    fn mapped_normal(&self, hit: &Hit, (front, smooth): (Vec3, Option<Vec3>), attributes: &Attributes) -> Option<Vec3> {
+        let (primitive, triangle) = (self.primitive(hit.object), hit.triangle as usize);
+        let (mesh, (map, scale)) = primitive.mesh.as_ref().zip(self.material(hit.object).normal_map.as_ref())?;
         let [a, b, c] = mesh.corners(triangle);
         let to_scene = self.placements[hit.object as usize].to_scene.matrix3;
         // Both normals are as the cofactor matrix leaves them, which a mirror turns inside out.

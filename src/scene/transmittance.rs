@@ -10,7 +10,7 @@ use crate::bsdf::{Ggx, fresnel};
 use crate::geometry::{Attributes, Ray};
 use crate::medium::{MediumStack, Solid};
 use crate::sampling::Rng;
-use crate::simd::{dispatch, lanes};
+use crate::simd::dispatch;
 use crate::spectrum::{SampledSpectrum, SampledWavelengths};
 use glam::Vec3;
 use smallvec::SmallVec;
@@ -100,28 +100,6 @@ impl<'a> ShadingContext<'a> {
         visible.fold(SampledSpectrum::ONE, |product, hit| product * self.thin_transmittance(hit, direction))
     }
 
-    /// The transmittances of a packet of rays that start in air, without Russian roulette. Any solid stops them.
-    pub fn thin_transmittances(&self, rays: &[Ray], t_max: [f32; PACKET]) -> [SampledSpectrum; PACKET] {
-        let (mut passed, mut may_have_twins) = ([SampledSpectrum::ONE; PACKET], 0u32);
-        let visit: &mut dyn FnMut(usize, &Hit) -> f32 = &mut |lane, hit| {
-            let primitive = self.geometry.primitive(hit.object);
-            let is_thin = primitive.class == SurfaceClass::Thin;
-            let own = if is_thin { self.thin_transmittance(hit, rays[lane].direction) } else { SampledSpectrum::ZERO };
-            passed[lane] *= own;
-            may_have_twins |= u32::from(primitive.is_single_sided && own != SampledSpectrum::ONE) << lane;
-            if own.is_zero() { STOP } else { CONTINUE }
-        };
-        self.geometry.bvh.traverse_packet(rays, t_max, visit);
-        for lane in lanes(may_have_twins) {
-            if !passed[lane].is_zero() {
-                let context = Self { shadow_rr_threshold: 0.0, ..*self };
-                let mut shadow = ShadowRay::new(context, rays[lane], t_max[lane], MediumStack::default(), RayMask::All);
-                passed[lane] = shadow.transmittance(&mut Rng::new(0));
-            }
-        }
-        passed
-    }
-
     /// The boundary that `contact` is between the solids that are active before and after it, unless they are the same.
     #[inline]
     pub fn boundary(&self, contact: &[Hit], near: Option<Solid>, far: Option<Solid>) -> Option<Boundary<'a>> {
@@ -173,13 +151,21 @@ pub struct ShadowRayState<'a> {
     faces: SmallVec<[Hit; 2]>,
     /// How many hits it has taken.
     pub hits: u32,
+    /// Whether it crosses a heterogeneous medium, whose transmittance is only estimated.
+    pub met_grid: bool,
 }
 
 impl<'a> ShadowRay<'a> {
     #[inline(always)]
     pub fn new(context: ShadingContext<'a>, ray: Ray, t_max: f32, media: MediumStack, mask: RayMask) -> Self {
-        let state =
-            ShadowRayState { context, mask, transmittance: SampledSpectrum::ONE, faces: SmallVec::new(), hits: 0 };
+        let state = ShadowRayState {
+            context,
+            mask,
+            transmittance: SampledSpectrum::ONE,
+            faces: SmallVec::new(),
+            hits: 0,
+            met_grid: false,
+        };
         Self { ray, t_max, media, state }
     }
 
@@ -254,7 +240,8 @@ impl<'a> ShadowRay<'a> {
 
     #[inline(always)]
     fn cross_faces_in_order(&mut self, rng: &mut Rng) -> SampledSpectrum {
-        let Self { ray, t_max, media, state: ShadowRayState { context, mask, transmittance, faces, .. } } = self;
+        let Self { ray, t_max, media, state: ShadowRayState { context, mask, transmittance, faces, met_grid, .. } } =
+            self;
         let (geometry, mask, mut transmittance) = (context.geometry, *mask, *transmittance);
         sort_along(faces);
         let (mut start, mut ahead) = (0.0, &faces[..]);
@@ -262,6 +249,7 @@ impl<'a> ShadowRay<'a> {
             let end = ahead.first().map_or(f64::from(*t_max), |hit| hit.t);
             // A ray that is still inside at infinity has left through a hole.
             if let Some(segment) = geometry.medium_segment(media, mask, ray, (start, end)).filter(|_| end.is_finite()) {
+                *met_grid |= segment.grid.is_some();
                 transmittance *= segment.transmittance(context.wavelengths, rng);
             }
             if ahead.is_empty() {

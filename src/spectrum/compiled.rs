@@ -4,6 +4,7 @@ use super::color::Color;
 use super::observer::{SETS, SampledWavelengths, channels};
 use super::sampled::SampledSpectrum;
 use super::sigmoid::SigmoidPolynomial;
+use crate::simd::dispatch;
 use glam::Vec3;
 use std::sync::Arc;
 
@@ -20,7 +21,7 @@ impl Spectrum {
     /// An albedo or a transmittance.
     pub fn reflectance(color: &Color) -> Self {
         match color {
-            Color::Rgb(rgb) => Self::from_rgb(*rgb, 1.0, SigmoidPolynomial::fit),
+            Color::Rgb(rgb) => Self::from_rgb(*rgb, 1.0),
             _ => Self::tabulate(&color.band_means(), color.rgb().clamp(Vec3::ZERO, Vec3::ONE)),
         }
     }
@@ -28,7 +29,7 @@ impl Spectrum {
     /// A quantity without an upper bound, such as scattering per metre.
     pub fn coefficient(color: &Color) -> Self {
         match color {
-            Color::Rgb(rgb) => Self::from_rgb(*rgb, headroom(*rgb), SigmoidPolynomial::fit),
+            Color::Rgb(rgb) => Self::from_rgb(*rgb, headroom(*rgb)),
             _ => Self::tabulate(&color.band_means(), color.rgb().max(Vec3::ZERO)),
         }
     }
@@ -86,29 +87,33 @@ impl Spectrum {
     /// This reflectance times a texel. Two RGB colours multiply as RGB, as in glTF.
     #[inline(always)]
     pub fn tinted(&self, texel: Vec3, wavelengths: &SampledWavelengths) -> SampledSpectrum {
-        if is_grey(texel) { self.at(wavelengths) * texel.x } else { self.times(texel, |_| 1.0, wavelengths) }
+        if is_grey(texel) { self.at(wavelengths) * texel.x } else { self.times(texel, false, wavelengths) }
     }
 
     /// This emission or coefficient times a texel.
     pub fn lit(&self, texel: Vec3, wavelengths: &SampledWavelengths) -> SampledSpectrum {
-        if is_grey(texel) { self.at(wavelengths) * texel.x } else { self.times(texel, headroom, wavelengths) }
+        if is_grey(texel) { self.at(wavelengths) * texel.x } else { self.times(texel, true, wavelengths) }
     }
 
-    fn times(&self, texel: Vec3, headroom: fn(Vec3) -> f32, wavelengths: &SampledWavelengths) -> SampledSpectrum {
-        let upsample = |rgb: Vec3| Self::from_rgb(rgb, headroom(rgb), SigmoidPolynomial::look_up).at(wavelengths);
-        match self {
-            Self::Flat(value) => upsample(texel * *value),
-            Self::Smooth(_, rgb) => upsample(texel * *rgb),
-            Self::Table(sets) => upsample(texel) * sets[wavelengths.set],
+    #[inline(never)]
+    fn times(&self, texel: Vec3, is_unbounded: bool, wavelengths: &SampledWavelengths) -> SampledSpectrum {
+        let (rgb, factor) = match self {
+            Self::Flat(value) => (texel * *value, SampledSpectrum::ONE),
+            Self::Smooth(_, rgb) => (texel * *rgb, SampledSpectrum::ONE),
+            Self::Table(sets) => (texel, sets[wavelengths.set]),
+        };
+        if is_grey(rgb) || wavelengths.set == SETS {
+            return channels(rgb) * factor;
         }
+        let (rgb, factor) = if is_unbounded { (rgb / headroom(rgb), factor * headroom(rgb)) } else { (rgb, factor) };
+        dispatch!(_ => SigmoidPolynomial::look_up(rgb).at(wavelengths.nanometres) * factor)
     }
 
-    #[inline]
-    fn from_rgb(rgb: Vec3, headroom: f32, fit: fn(Vec3) -> SigmoidPolynomial) -> Self {
+    fn from_rgb(rgb: Vec3, headroom: f32) -> Self {
         if is_grey(rgb) {
             return Self::Flat(rgb.x);
         }
-        let mut sigmoid = fit(rgb / headroom);
+        let mut sigmoid = SigmoidPolynomial::fit(rgb / headroom);
         sigmoid.scale *= headroom;
         Self::Smooth(sigmoid, rgb)
     }

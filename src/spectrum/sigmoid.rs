@@ -2,7 +2,7 @@
 
 use super::observer::{Band, OBSERVER};
 use super::sampled::SampledSpectrum;
-use glam::{DMat3, DVec3, Vec3};
+use glam::{DMat3, DVec3, Vec3, Vec3A};
 use std::sync::{LazyLock, OnceLock};
 
 /// The parabola's variable is (nanometres − `MIDDLE`) / `SPAN`.
@@ -51,16 +51,24 @@ impl SigmoidPolynomial {
     }
 
     /// Nearly [`Self::fit`], and quick enough for every texel.
+    #[inline(always)]
     pub fn look_up(rgb: Vec3) -> Self {
-        let (strongest, peak) = (rgb.max_position(), rgb.max_element());
-        let scale = scale_for(peak);
-        let brightness = (peak / scale - DARKEST) / (1.0 - DARKEST);
-        let place = to_grid(Vec3::new(brightness, rgb[(strongest + 1) % 3] / peak, rgb[(strongest + 2) % 3] / peak));
-        let low = place.as_uvec3().min(glam::UVec3::splat(NODES as u32 - 2));
-        let (share, [z, y, x]) = (place - low.as_vec3(), low.to_array().map(|index| index as usize));
-        let row = |z, y| node(strongest, [z, y, x]).lerp(node(strongest, [z, y, x + 1]), share.z);
-        let slice = |z| row(z, y).lerp(row(z, y + 1), share.y);
-        Self { terms: slice(z).lerp(slice(z + 1), share.x), scale }
+        let (strongest, [peak, next, last]) = match rgb.to_array() {
+            [r, g, b] if r >= g && r >= b => (0, [r, g, b]),
+            [r, g, b] if g >= b => (1, [g, b, r]),
+            [r, g, b] => (2, [b, r, g]),
+        };
+        let brightness = peak.clamp(DARKEST, 1.0);
+        let place = to_grid(Vec3A::new(brightness - DARKEST, next, last) / Vec3A::new(1.0 - DARKEST, peak, peak));
+        let [z, y, x] = place.to_array().map(|place| (place as i32).min(NODES as i32 - 2));
+        let (share, table) = (place - Vec3A::new(z as f32, y as f32, x as f32), &TABLE[..]);
+        let first = ((strongest * NODES + z as usize) * NODES + y as usize) * NODES + x as usize;
+        let mut slices = [Vec3A::ZERO; 2];
+        for (slice, first) in slices.iter_mut().zip([first, first + NODES * NODES]) {
+            let near = node(table, first).lerp(node(table, first + 1), share.z);
+            *slice = near.lerp(node(table, first + NODES).lerp(node(table, first + NODES + 1), share.z), share.y);
+        }
+        Self { terms: slices[0].lerp(slices[1], share.x).into(), scale: peak / brightness }
     }
 
     #[inline(always)]
@@ -76,22 +84,26 @@ fn scale_for(peak: f32) -> f32 {
 }
 
 /// Nodes crowd toward 0 and 1, where the terms change fastest.
-fn to_grid(values: Vec3) -> Vec3 {
-    let values = values.clamp(Vec3::ZERO, Vec3::ONE);
-    let (rise, fall) = (values.map(f32::sqrt), (1.0 - values).map(f32::sqrt));
+#[inline(always)]
+fn to_grid(values: Vec3A) -> Vec3A {
+    let values = values.max(Vec3A::ZERO).min(Vec3A::ONE);
+    let (rise, fall) = (values.sqrt(), (1.0 - values).sqrt());
     rise / (rise + fall) * (NODES - 1) as f32
 }
 
-fn node(strongest: usize, at: [usize; 3]) -> Vec3 {
-    *TABLE[((strongest * NODES + at[0]) * NODES + at[1]) * NODES + at[2]].get_or_init(|| {
-        let [brightness, next, last] = at.map(|index| {
-            let (rise, fall) = (index.pow(2) as f32, (NODES - 1 - index).pow(2) as f32);
-            rise / (rise + fall)
-        });
-        let mut rgb = [1.0, next, last];
-        rgb.rotate_right(strongest);
-        solve(Vec3::from_array(rgb) * (DARKEST + (1.0 - DARKEST) * brightness), &COARSE)
-    })
+#[inline(always)]
+fn node(table: &[OnceLock<Vec3>], index: usize) -> Vec3A {
+    (*table[index].get_or_init(|| fit_node(index))).into()
+}
+
+fn fit_node(index: usize) -> Vec3 {
+    let [brightness, next, last] = [index / NODES / NODES, index / NODES, index].map(|index| {
+        let (rise, fall) = ((index % NODES).pow(2) as f32, (NODES - 1 - index % NODES).pow(2) as f32);
+        rise / (rise + fall)
+    });
+    let mut rgb = [1.0, next, last];
+    rgb.rotate_right(index / NODES.pow(3));
+    solve(Vec3::from_array(rgb) * (DARKEST + (1.0 - DARKEST) * brightness), &COARSE)
 }
 
 /// The colour of a parabola's sigmoid, and its derivatives by the terms.

@@ -9,6 +9,6 @@ mod reusable;
 mod reuse;
 mod tile;
 
-pub use pass::{CameraPass, SampleCounts, TILE};
+pub use pass::{CameraPass, PathReuse, SampleCounts, TILE};
 pub use receiver::shade_receiver;
 pub use tile::{FLIGHT_COST, PixelSums, SHADOW_RAY_COST};

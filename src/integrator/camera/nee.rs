@@ -5,10 +5,10 @@
 
 use super::equiangular::Equiangular;
 use super::path::PathIntegrator;
-use super::reusable::ReuseStage;
+use super::reusable::{ReuseStage, is_reusable};
 use super::reuse::ReconnectionVertex;
 use super::tile::{PathPart, SHADOW_RAY_COST};
-use crate::bsdf::{Lobe, LobeFlags, LobeValue, TransportMode};
+use crate::bsdf::{DiffuseProfile, Lobe, LobeFlags, LobeValue, TransportMode};
 use crate::geometry::Ray;
 use crate::integrator::emission::{EmissionDomains, LightId};
 use crate::integrator::interaction::{Interaction, InteractionKind};
@@ -110,9 +110,8 @@ impl<'a> PathIntegrator<'_, 'a> {
         to_light: Vec3,
         light_pdf: f32,
     ) -> (SampledSpectrum, bool) {
-        let (mut via_target, mut diffuse_value) = (false, SampledSpectrum::ZERO);
+        let (mut via_target, mut reusable) = (false, SampledSpectrum::ZERO);
         let is_reconnection = self.reusable.stage == ReuseStage::AtReconnection;
-        let diffuse = if is_reconnection { vertex.bsdf.diffuse() } else { None };
         let weigh = |&LobeValue { lobe, wi, pdf, eta, share }: &LobeValue| {
             let splits = self.part == PathPart::Direct && lobe.class.intersects(LobeFlags::NON_SPECULAR);
             let bsdf_pdf = pdf * share * if splits { self.sample.mean_splits } else { 1.0 };
@@ -121,14 +120,15 @@ impl<'a> PathIntegrator<'_, 'a> {
                 self.path_tracing_weight(path, (vertex.object, lobe.class, self.part), connection, light, to_light);
             via_target |= own.is_some();
             let weight = own.unwrap_or(1.0) * power_heuristic(light_pdf, bsdf_pdf);
-            if let Some((_, profile)) = diffuse.filter(|(diffuse, _)| std::ptr::eq(*diffuse, lobe)) {
-                diffuse_value = lobe.weight * profile.at(wi.z) * (pdf * weight);
+            if is_reconnection && !(own.is_some() && self.tile.reconnects()) && is_reusable(vertex, lobe) {
+                reusable =
+                    lobe.weight * DiffuseProfile::of(lobe).map_or(1.0, |profile| profile.at(wi.z)) * (pdf * weight);
             }
             weight
         };
         let value = vertex.bsdf.evaluate(to_light, weigh);
         if is_reconnection {
-            self.reusable.share = diffuse_value / value.at_least(f32::MIN_POSITIVE);
+            self.reusable.expect(to_light, reusable / value.at_least(f32::MIN_POSITIVE));
         }
         (value, via_target)
     }
@@ -229,11 +229,11 @@ impl<'a> PathIntegrator<'_, 'a> {
         if let Some(sky) = self.strategies.context.environment {
             let radiance = sky.radiance(path.ray.direction, path.context.wavelengths);
             let light_pdf = sky.pdf(path.ray.direction);
-            if self.reusable.stage == ReuseStage::InFlight && !path.met_solid {
-                let vertex = ReconnectionVertex::Environment { direction: path.ray.direction, light_pdf };
-                self.reusable.reach(path, vertex, 1.0);
+            let vertex = ReconnectionVertex::Environment { direction: path.ray.direction, light_pdf };
+            if self.reusable.stage == ReuseStage::InFlight && self.reusable.reach(path, vertex, SampledSpectrum::ONE) {
+                self.reusable.expect(path.ray.direction, SampledSpectrum::ONE);
+                self.reusable.take(path.throughput.weight * radiance);
                 // Each primary vertex has its own weight against NEE.
-                self.reusable.radiance = path.throughput.weight * radiance;
                 self.reusable.own_weight *= power_heuristic(self.bsdf_pdf, light_pdf);
                 return;
             }
@@ -280,11 +280,10 @@ impl<'a> PathIntegrator<'_, 'a> {
 
     #[inline(always)]
     fn add(&mut self, light: SampledSpectrum, via_target: bool) {
-        // Weights against photons are the path's own, so such light is not reused.
-        let is_own = via_target && self.reusable.stage == ReuseStage::Past;
-        let reusable = if is_own { SampledSpectrum::ZERO } else { light * self.reusable.share };
-        let light = (light - reusable) * self.reusable.own_weight;
-        self.reusable.radiance += reusable;
+        // Weights against photons are the path's own, so such light is not reused. A pilot that only measures
+        // cannot know yet whether photons will be kept.
+        let is_own = via_target && self.tile.reconnects() && self.reusable.stage == ReuseStage::Past;
+        let light = if is_own { light } else { self.reusable.take(light) } * self.reusable.own_weight;
         self.radiance += light;
         if via_target && light.mean().is_finite() {
             self.tile.totals.via_targets += f64::from(light.mean() * self.sample.weight);

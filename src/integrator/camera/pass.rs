@@ -7,7 +7,7 @@ use crate::accel::PACKET;
 use crate::geometry::Ray;
 use crate::integrator::mis::MisStrategies;
 use crate::integrator::path_state::PathState;
-use crate::integrator::sampler::{PathSampler, WavelengthMode};
+use crate::integrator::sampler::{BatchSequence, PathSampler, WavelengthMode};
 use crate::math::hash;
 use crate::parallel;
 use crate::sampling::Sobol;
@@ -24,15 +24,35 @@ pub const TILE: usize = 8;
 pub struct SampleCounts {
     pub samples: u32,
     pub bounces: u32,
+    /// The probability that it has those bounces in one batch.
+    pub bounce_probability: f32,
+    /// Whether it shares its paths with its tile.
+    pub reuses_paths: bool,
+}
+
+impl SampleCounts {
+    pub fn new(samples: u32, bounces: u32) -> Self {
+        Self { samples, bounces, bounce_probability: 1.0, reuses_paths: true }
+    }
+
+    #[inline(always)]
+    pub fn mean_bounces(&self) -> f32 {
+        self.bounces as f32 * self.bounce_probability
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PathReuse {
+    Off,
+    /// Reusable light is summed apart, but not reconnected.
+    Measured,
+    On,
 }
 
 pub struct CameraPass<'a> {
     pub strategies: &'a MisStrategies<'a>,
-    /// The seed of its sequences, and how many passes with the same counts have used those before it.
-    pub seed: u64,
-    pub position: u32,
-    /// Whether the pixels of a tile share their paths. A pass that trains the path guide does not.
-    pub reuses_paths: bool,
+    pub sequence: BatchSequence,
+    pub reuse: PathReuse,
     pub wavelength_mode: WavelengthMode,
     pub counts: &'a (dyn Fn(usize) -> SampleCounts + Sync),
     /// Whether samples are independent and each is summed on its own, so that their variance can be measured.
@@ -71,8 +91,8 @@ impl<'a> CameraPass<'a> {
     ) -> Option<(Vec<T>, PassTotals)> {
         let sensor = self.strategies.context.scene.sensor();
         // Reuse correlates the noise within a tile, so the grid moves from batch to batch.
-        let moves = self.reuses_paths && !self.is_pilot;
-        let shift = if moves { hash([self.seed, self.position.into()]) as usize } else { 0 };
+        let moves = self.reuse == PathReuse::On && !self.is_pilot;
+        let shift = if moves { self.sequence.own_seed() as usize } else { 0 };
         let (size, shift) = ([sensor.width, sensor.height], [shift % TILE, shift / TILE % TILE]);
         let [across, down] = [0, 1].map(|axis| (size[axis] + shift[axis]).div_ceil(TILE));
         let span = |axis: usize, tile: usize| {
@@ -119,9 +139,9 @@ impl<'a> CameraPass<'a> {
         }
         let trains = self
             .training_stride
-            .is_some_and(|stride| (hash([self.seed, index as u64]) as usize).is_multiple_of(stride));
-        let seed = hash([self.seed, self.position.into(), left as u64, top as u64]);
-        let mut tile = FilmTile::new(slots, seed, !context.is_beauty(), trains);
+            .is_some_and(|stride| (hash([self.sequence.seed, index as u64]) as usize).is_multiple_of(stride));
+        let seed = hash([self.sequence.own_seed(), left as u64, top as u64]);
+        let mut tile = FilmTile::new(slots, seed, !context.is_beauty(), (trains, self.reuse == PathReuse::On));
         let mut packet = Box::<CameraPacket>::default();
         // In Morton order, so that pixels that share a packet lie close together.
         let even_bits = |bits: usize| bits & 1 | bits >> 1 & 2 | bits >> 2 & 4;
@@ -131,7 +151,7 @@ impl<'a> CameraPass<'a> {
             let (own, slots) = &counts[y * width + x];
             // An aligned run of a Sobol sequence is stratified, and so are the runs of the tile together.
             first = first.next_multiple_of(own.bounces.max(1));
-            let shared = self.reuses_paths.then_some(TileSequence { seed, first });
+            let shared = (self.reuse != PathReuse::Off && own.reuses_paths).then_some(TileSequence { seed, first });
             self.sample_pixel([left + x, top + y], (*own, shared), slots.start, &mut packet, &mut tile);
             first += own.bounces;
         }
@@ -149,15 +169,18 @@ impl<'a> CameraPass<'a> {
         packet: &mut CameraPacket,
         tile: &mut FilmTile<'a>,
     ) {
-        let (sensor, SampleCounts { samples, bounces }) = (self.strategies.context.scene.sensor(), counts);
+        let (sensor, SampleCounts { samples, bounces, bounce_probability, .. }) =
+            (self.strategies.context.scene.sensor(), counts);
         let pixel = y * sensor.width + x;
-        let (seed, weight) = (hash([self.seed, pixel as u64]), 1.0 / samples as f32);
+        let (seed, weight) = (hash([self.sequence.seed, pixel as u64]), 1.0 / samples as f32);
+        let position = self.sequence.position;
         let splits = bounces.checked_div(samples).unwrap_or(0).max(1);
-        let mean_splits = bounces.min(splits * samples) as f32 / samples as f32;
+        let mean_splits = bounces.min(splits * samples) as f32 * bounce_probability / samples as f32;
+        let is_due = bounce_probability == 1.0 || Sobol::new(!seed, position).evenly_spaced(0) < bounce_probability;
         dispatch!(_ => for index in 0..samples {
             let (own, slot, first_split) = match self.is_pilot {
                 true => ((seed.wrapping_add(u64::from(index) << 32), 0), slot + index as usize, 0),
-                false => ((seed, self.position * samples + index), slot, self.position * bounces + index * splits),
+                false => ((seed, position * samples + index), slot, position * bounces + index * splits),
             };
             let (split_sequence, wavelengths) = match shared.filter(|_| !self.is_pilot) {
                 Some(TileSequence { seed, first }) => ((seed, first + index * splits), Sobol::new(seed, index)),
@@ -165,7 +188,7 @@ impl<'a> CameraPass<'a> {
             };
             let sampler = PathSampler::new(own.0, own.1);
             let (within, light_point) = sampler.start();
-            let splits = if index < bounces { splits } else { 0 };
+            let splits = if index < bounces && is_due { splits } else { 0 };
             let round = (shared.is_some() && splits > 0).then_some(index as usize);
             let sample = PixelSample { pixel, slot, weight, light_point, splits, mean_splits, split_sequence, round };
             packet.rays.push(sensor.ray(Vec2::new(x as f32, y as f32) + within));

@@ -139,6 +139,9 @@ impl<'t, 'a> PathIntegrator<'t, 'a> {
             let mut split = PathState { sampler, media: path.media.clone(), ..*path };
             split.throughput.weight *= 1.0 / mean_splits;
             split.rr_scale /= mean_splits;
+            if is_primary {
+                split.throughput.restart(split.sampler.hero());
+            }
             let mut integrator = PathIntegrator {
                 tile: &mut *self.tile,
                 part: PathPart::Indirect,
@@ -154,11 +157,14 @@ impl<'t, 'a> PathIntegrator<'t, 'a> {
     /// Makes `vertex` a primary vertex of `round`, if it can be one.
     #[inline(always)]
     fn add_primary(&mut self, round: usize, path: &PathState<'a>, vertex: &Interaction) -> bool {
-        let Some((point, lobe)) = diffuse_point(path, vertex) else { return false };
+        let Some((point, lobe)) = diffuse_point(vertex).filter(|_| !path.throughput.secondary_terminated()) else {
+            return false;
+        };
         let (PixelSample { slot, splits, mean_splits, .. }, bsdf) = (*self.sample, &vertex.bsdf);
         let (albedo, splits) = (lobe.albedo(bsdf.wo), splits as f32);
         let primary = PrimaryVertex {
             point,
+            media: path.media.clone(),
             slot,
             weight: path.throughput.weight * lobe.weight * (splits / mean_splits),
             paths: splits * albedo / bsdf.albedo_of(LobeFlags::NON_SPECULAR),
@@ -186,7 +192,7 @@ impl<'t, 'a> PathIntegrator<'t, 'a> {
         self.bsdf_pdf = sample.pdf * share * if is_split { self.sample.mean_splits } else { 1.0 };
         self.connection = self.connection_at(path, vertex, lobe, (sample.pdf, sample.eta));
         path.apply(vertex, &scattering);
-        self.reusable.leave(vertex, lobe);
+        self.reusable.leave(vertex, lobe, sample.wi);
         self.add_lights_hit(path, vertex, &scattering, is_split);
         if strategies.has_photons() {
             self.subpath.extend(strategies, path, vertex, &scattering);
@@ -196,12 +202,12 @@ impl<'t, 'a> PathIntegrator<'t, 'a> {
         }
         path.spawn_ray(vertex, sample.wi, strategies.context.bounce_mask);
         if self.reusable.stage == ReuseStage::InFlight {
-            self.reusable.factor_out(path, sample.pdf / scattering.pdf);
-            (path.rr_scale, path.met_solid) = (path.rr_scale * self.sample.mean_splits * 1, false);
+            self.reusable.factor_out(path, SampledSpectrum::splat(sample.pdf / scattering.pdf));
+            (path.rr_scale, path.met_grid) = (path.rr_scale * self.sample.mean_splits * 1, false);
             self.work += FLIGHT_COST;
             return true;
         }
-        let survives = path.russian_roulette(RR_THRESHOLDS[self.part as usize]);
+        let survives = path.russian_roulette(RR_THRESHOLDS[self.part as usize] * 1);
         self.work += FLIGHT_COST * f32::from(survives);
         survives
     }
@@ -216,7 +222,14 @@ impl<'t, 'a> PathIntegrator<'t, 'a> {
             bsdf_pdf: scattering.unlearned_pdf,
             is_from_photon: false,
         };
-        self.tile.training.iter_mut().for_each(|path| path.push((sample, self.radiance.mean(), scattering.pdf)));
+        let found = self.found();
+        self.tile.training.iter_mut().for_each(|path| path.push((sample, found, scattering.pdf)));
+    }
+
+    /// All the light of this part so far.
+    #[inline(always)]
+    fn found(&self) -> f32 {
+        (self.radiance + self.reusable.own_weight * self.reusable.radiance).mean()
     }
 
     #[inline(always)]
@@ -225,13 +238,14 @@ impl<'t, 'a> PathIntegrator<'t, 'a> {
         if !self.radiance.is_zero() {
             self.tile.add_sample(self.sample.slot, self.part, path.context.wavelengths.to_rgb(self.radiance));
         }
-        if let Some((round, reusable)) = self.sample.round.zip(self.reusable.path()) {
+        if let Some((round, reusable)) = self.sample.round.zip(self.reusable.finish()) {
             let rgb = path.context.wavelengths.to_rgb(self.reusable.own_weight * self.reusable.radiance);
             self.tile.add_reusable((round, self.sample.slot), reusable, rgb);
         }
+        let found = self.found();
         if let Some(vertices) = &mut self.tile.training {
             for (sample, before, pdf) in vertices.drain(..) {
-                let moment = (self.radiance.mean() - before).powi(2) * pdf;
+                let moment = (found - before).powi(2) * pdf;
                 self.tile.totals.guiding.extend(moment.is_normal().then_some(GuidingSample { moment, ..sample }));
             }
         }

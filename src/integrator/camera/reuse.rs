@@ -1,19 +1,22 @@
 //! Path reuse (Bekaert, Sbert and Halton 2002): the light that one pixel's path finds serves its whole tile.
 //!
-//! A path that leaves a diffuse *primary vertex* and next reflects diffusely, or escapes, is reconnected from there to
-//! the primary vertices of the other pixels. Each of those might have sampled it, so they are weighed by the balance
-//! heuristic, with the transmittance of each reconnection in its pdf.
+//! A path leaves a diffuse *primary vertex*, and next reflects diffusely, scatters in a medium or escapes. From that
+//! *reconnection vertex* it is joined to the primary vertices of the other pixels. Each of those might have sampled
+//! it, so they are weighed by the balance heuristic, with each reconnection's transmittance in its pdf.
 
 use crate::accel::PACKET;
 use crate::bsdf::DiffuseProfile;
+use crate::bsdf::phase::henyey_greenstein;
 use crate::geometry::Ray;
+use crate::medium::MediumStack;
 use crate::sampling::Rng;
 use crate::sampling::warp::power_heuristic;
-use crate::scene::ShadingContext;
+use crate::scene::{RayMask, ShadingContext, ShadowRay};
 use crate::simd::dispatch;
 use crate::spectrum::SampledSpectrum;
 use arrayvec::ArrayVec;
 use glam::Vec3;
+use smallvec::SmallVec;
 
 /// A reconnection stops this share short of its end, which rounding could put behind the surface.
 const SHORTFALL: f32 = 4e-6;
@@ -31,6 +34,7 @@ pub struct DiffusePoint {
 
 pub struct PrimaryVertex {
     pub point: DiffusePoint,
+    pub media: MediumStack,
     pub slot: usize,
     /// The path's throughput times the diffuse albedo.
     pub weight: SampledSpectrum,
@@ -42,6 +46,10 @@ pub struct PrimaryVertex {
 #[derive(Clone, Copy)]
 pub enum ReconnectionVertex {
     Surface(DiffusePoint),
+    Medium {
+        position: Vec3,
+        g: f32,
+    },
     /// With the pdf of NEE.
     Environment {
         direction: Vec3,
@@ -51,8 +59,14 @@ pub enum ReconnectionVertex {
 
 pub struct ReusablePath {
     pub vertex: ReconnectionVertex,
-    /// What leaves `vertex`, less its profile, times the inverse of whatever made this path likelier than a plain one.
-    pub radiance: SampledSpectrum,
+    pub media: MediumStack,
+    /// The scattering coefficient there over its mean; 1 if it is not in a medium.
+    pub tint: SampledSpectrum,
+    /// What leaves `vertex`, without its profile or phase function, times the path's weight against a plain one.
+    /// In a medium there is a term for each direction that light comes from.
+    pub terms: SmallVec<[(Vec3, SampledSpectrum); 2]>,
+    /// What reaches its own primary vertex, by which it faces Russian roulette.
+    pub brightness: f32,
 }
 
 /// One sample from each pixel of a tile. They all have the same wavelengths.
@@ -63,29 +77,29 @@ pub struct ReuseRound<'a> {
 }
 
 /// A path's reconnection to one primary vertex.
-#[derive(Clone, Copy)]
 struct Reconnection {
-    primary: usize,
-    /// The pdf with which that would sample it if nothing were in the way, and the geometry and BSDF terms.
+    ray: Ray,
+    length: f32,
+    /// If nothing were in the way: the pdf with which that vertex would sample it, and the light that it would bring.
     density: f32,
-    value: f32,
+    light: SampledSpectrum,
 }
 
-impl ReuseRound<'_> {
+impl<'a> ReuseRound<'a> {
     /// Gives `output` the light that each primary vertex receives, and how many rays were traced for each.
     pub fn reconnect(&self, rng: &mut Rng, output: &mut dyn FnMut(usize, Vec3, f32)) {
         let count = self.primaries.len();
-        let mean = self.paths.iter().map(|path| path.radiance.mean()).sum::<f32>() / count as f32;
+        let threshold = RR_THRESHOLD * self.paths.iter().map(|path| path.brightness).sum::<f32>() / count as f32;
         let (mut received, mut passed) = (vec![SampledSpectrum::ZERO; count], Vec::with_capacity(count));
-        let (mut due, mut rays) = (rng.one(), 0);
+        let (mut due, mut rays, mut shadows) = (rng.one(), 0, Vec::with_capacity(PACKET));
         dispatch!(_ => for path in &self.paths {
-            let survival = (path.radiance.mean() / (RR_THRESHOLD * mean)).min(1.0);
+            let survival = (path.brightness / threshold).min(1.0);
             due += survival;
             if due >= 1.0 {
                 due -= 1.0;
-                let (density, traced) = self.trace(&path.vertex, &mut passed);
-                let radiance = path.radiance / (survival * density);
-                passed.drain(..).for_each(|(primary, weight)| received[primary] += weight * radiance);
+                let (density, traced) = self.trace(path, (&mut shadows, rng), &mut passed);
+                let weight = (survival * density).recip();
+                passed.drain(..).for_each(|(primary, light)| received[primary] += light * weight);
                 rays += traced;
             }
         });
@@ -94,60 +108,80 @@ impl ReuseRound<'_> {
         }
     }
 
-    /// Adds the primary vertices that `vertex` lights to `passed`, each with its weight. Returns the sum of their
+    /// Adds the primary vertices that `path` lights to `passed`, each with its light. Returns the sum of their
     /// densities, and the number of rays.
     #[inline(always)]
-    fn trace(&self, vertex: &ReconnectionVertex, passed: &mut Vec<(usize, SampledSpectrum)>) -> (f32, usize) {
-        let (mut total, mut traced) = (0.0, 0);
+    fn trace(
+        &self,
+        path: &ReusablePath,
+        (shadows, rng): (&mut Vec<ShadowRay<'a>>, &mut Rng),
+        passed: &mut Vec<(usize, SampledSpectrum)>,
+    ) -> (f32, usize) {
+        // The weights need each transmittance exactly.
+        let (context, mut total, mut traced) = (ShadingContext { shadow_rr_threshold: 0.0, ..self.context }, 0.0, 0);
+        let is_environment = matches!(path.vertex, ReconnectionVertex::Environment { .. });
         for (packet, primaries) in self.primaries.chunks(PACKET).enumerate() {
-            let (mut rays, mut t_max) = (ArrayVec::<_, PACKET>::new(), [0.0; PACKET]);
-            let mut reconnections = ArrayVec::<_, PACKET>::new();
+            let mut lanes = ArrayVec::<_, PACKET>::new();
             for (lane, primary) in primaries.iter().enumerate() {
-                if let Some((ray, length, [density, value])) = primary.reconnect(vertex) {
-                    t_max[rays.len()] = length;
-                    rays.push(ray);
-                    reconnections.push(Reconnection { primary: packet * PACKET + lane, density, value });
+                if let Some(Reconnection { ray, length, density, light }) = primary.reconnect(path) {
+                    let media = if is_environment { &primary.media } else { &path.media };
+                    shadows.push(ShadowRay::new(context, ray, length, media.clone(), RayMask::All));
+                    lanes.push((packet * PACKET + lane, density, light));
                 }
             }
-            traced += rays.len();
-            for (reconnection, transmittance) in
-                reconnections.iter().zip(&self.context.thin_transmittances(&rays, t_max))
-            {
-                let density = reconnection.density * transmittance.mean();
-                if density > 0.0 {
+            ShadowRay::trace_packet(shadows, rng);
+            for (shadow, &(primary, density, light)) in shadows.iter_mut().zip(&lanes) {
+                let transmittance = shadow.finish(rng);
+                let density = density * (transmittance * path.tint).mean();
+                if density > 0.0 && !shadow.state.met_grid {
                     total += density;
-                    passed.push((reconnection.primary, *transmittance * reconnection.value));
+                    passed.push((primary, transmittance * light));
                 }
             }
+            traced += lanes.len();
+            shadows.clear();
         }
         (total, traced)
     }
 }
 
 impl PrimaryVertex {
-    /// The ray between it and `vertex`, its length, and [`Reconnection`]'s density and value. `None` if either faces away.
+    /// `None` if either end faces away.
     #[inline(always)]
-    fn reconnect(&self, vertex: &ReconnectionVertex) -> Option<(Ray, f32, [f32; 2])> {
-        let own = &self.point;
-        match vertex {
-            // From their common end, where a packet's frustum is tight.
+    fn reconnect(&self, path: &ReusablePath) -> Option<Reconnection> {
+        let (own, first) = (&self.point, path.terms[0].1);
+        // Rays start at their common end, where a packet's frustum is tight.
+        let from = |origin: Vec3| {
+            let offset = own.position - origin;
+            let length = offset.length();
+            (Ray { origin, direction: offset * length.recip() }, length)
+        };
+        let (ray, length, cosine, geometry, light) = match path.vertex {
             ReconnectionVertex::Surface(other) => {
-                let offset = own.position - other.position;
-                let length = offset.length();
-                let direction = offset * length.recip();
-                let (cosines, own_cosines) = (other.cosines(direction)?, own.cosines(-direction)?);
-                let geometry = own_cosines[1] * cosines[0] / (length * length);
-                let value = geometry * own.profile.at(own_cosines[1]) * other.profile.at(cosines[1]);
-                let ray = Ray { origin: other.position, direction };
-                Some((ray, length * (1.0 - SHORTFALL), [self.paths * geometry, value]))
+                let (ray, length) = from(other.position);
+                let ([geometric, shading], [_, cosine]) = (other.cosines(ray.direction)?, own.cosines(-ray.direction)?);
+                (ray, length, cosine, geometric / (length * length), first * other.profile.at(shading))
             }
-            &ReconnectionVertex::Environment { direction, light_pdf } => {
+            ReconnectionVertex::Medium { position, g } => {
+                let ((ray, length), mut light) = (from(position), SampledSpectrum::ZERO);
+                let [_, cosine] = own.cosines(-ray.direction)?;
+                for &(to_light, term) in &path.terms {
+                    light += term * henyey_greenstein(g, -ray.direction.dot(to_light));
+                }
+                (ray, length, cosine, (length * length).recip(), light)
+            }
+            ReconnectionVertex::Environment { direction, light_pdf } => {
                 let [_, cosine] = own.cosines(direction)?;
-                let pdf = cosine * std::f32::consts::FRAC_1_PI * self.paths_against_nee;
-                let value = cosine * own.profile.at(cosine) * power_heuristic(pdf, light_pdf);
-                Some((Ray { origin: own.position, direction }, f32::INFINITY, [self.paths * cosine, value]))
+                let weight = power_heuristic(cosine * std::f32::consts::FRAC_1_PI * self.paths_against_nee, light_pdf);
+                (Ray { origin: own.position, direction }, f32::INFINITY, cosine, 1.0, first * weight)
             }
-        }
+        };
+        Some(Reconnection {
+            ray,
+            length: length * (1.0 - SHORTFALL),
+            density: self.paths * cosine * geometry,
+            light: light * (cosine * geometry * own.profile.at(cosine)),
+        })
     }
 }
 

@@ -36,6 +36,8 @@ pub struct PixelSums {
     /// With path reuse, two estimates of the light that `light` then leaves out: by its own paths, and by the tile's.
     pub reusable: Vec3,
     pub received: Vec3,
+    /// Its primary vertices, and the work of reconnecting paths to them.
+    pub primaries: f32,
     pub reuse_work: f32,
 }
 
@@ -62,19 +64,20 @@ pub struct FilmTile<'a> {
     /// If set, the guided vertices of the present path, each with the light found before it and its pdf.
     pub training: Option<Vec<(GuidingSample, f32, f32)>>,
     queues: [ShadowRayQueue<'a>; QUEUES],
-    rounds: Vec<Option<ReuseRound<'a>>>,
+    /// `None` if paths are not reconnected.
+    rounds: Option<Vec<Option<ReuseRound<'a>>>>,
     rng: Rng,
     sums_unshadowed: bool,
 }
 
 impl<'a> FilmTile<'a> {
-    pub fn new(slots: usize, seed: u64, sums_unshadowed: bool, trains: bool) -> Self {
+    pub fn new(slots: usize, seed: u64, sums_unshadowed: bool, (trains, reconnects): (bool, bool)) -> Self {
         Self {
             slots: vec![PixelSums::default(); slots],
             totals: PassTotals::default(),
             training: trains.then(Vec::new),
             queues: Default::default(),
-            rounds: Vec::new(),
+            rounds: reconnects.then(Vec::new),
             rng: Rng::new(seed),
             sums_unshadowed,
         }
@@ -111,27 +114,36 @@ impl<'a> FilmTile<'a> {
         }
     }
 
+    /// Whether reusable light is really reconnected, rather than only measured.
+    #[inline(always)]
+    pub fn reconnects(&self) -> bool {
+        self.rounds.is_some()
+    }
+
     pub fn add_primary(&mut self, round: usize, context: ShadingContext<'a>, primary: PrimaryVertex) {
-        self.rounds.resize_with(self.rounds.len().max(round + 1), || None);
+        self.slots[primary.slot].primaries += 1.0;
+        let Some(rounds) = &mut self.rounds else { return };
+        rounds.resize_with(rounds.len().max(round + 1), || None);
         let new = || ReuseRound { context, primaries: Vec::with_capacity(64), paths: Vec::with_capacity(64) };
-        self.rounds[round].get_or_insert_with(new).primaries.push(primary);
+        rounds[round].get_or_insert_with(new).primaries.push(primary);
     }
 
     /// Adds a `path` from a primary vertex of `round`, which would bring its own slot `rgb`.
     pub fn add_reusable(&mut self, (round, slot): (usize, usize), path: ReusablePath, rgb: Vec3) {
-        match &mut self.rounds[round] {
-            Some(round) if rgb.is_finite() => {
-                round.paths.push(path);
-                self.slots[slot].reusable += rgb;
-            }
-            _ => self.totals.discarded += 1,
+        if !rgb.is_finite() {
+            self.totals.discarded += 1;
+            return;
+        }
+        self.slots[slot].reusable += rgb;
+        if let Some(round) = self.rounds.as_mut().and_then(|rounds| rounds[round].as_mut()) {
+            round.paths.push(path);
         }
     }
 
     /// Traces every ray that still waits.
     pub fn flush(&mut self) {
         (0..QUEUES).for_each(|queue| self.trace(queue));
-        for round in self.rounds.drain(..).flatten() {
+        for round in self.rounds.take().into_iter().flatten().flatten() {
             round.reconnect(&mut self.rng, &mut |slot, rgb, rays| {
                 self.slots[slot].reuse_work += RECONNECTION_COST * rays;
                 if rgb.is_finite() { self.slots[slot].received += rgb } else { self.totals.discarded += 1 }

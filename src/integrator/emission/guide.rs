@@ -32,11 +32,16 @@ impl EmissionGuide {
         (prior.total() > 0.0).then(|| Self { domains: prior.clone(), prior, squares })
     }
 
-    /// Nearby values of `select` give nearby photons.
-    #[inline]
-    pub fn sample(&self, select: f64, u: Vec2) -> EmissionSample {
+    /// Nearby values of `select` give nearby photons. It picks a stratum, and `u` the point in that.
+    /// `u` is told the start and the width of the stratum's range of `select`.
+    #[inline(always)]
+    pub fn sample(&self, select: f64, u: impl FnOnce([f64; 2]) -> Vec2) -> EmissionSample {
         let (domain, select) = self.domains.sample_discrete(select);
-        let (point, pdf) = self.squares[domain].as_ref().map_or((u.as_dvec2(), 1.0), |square| square.sample(select, u));
+        let [first, whole] = self.domains.span(domain);
+        let (point, pdf) = match &self.squares[domain] {
+            Some(square) => square.sample_with(select, |[start, width]| u([first + start * whole, width * whole])),
+            None => (u([first, whole]).as_dvec2(), 1.0),
+        };
         EmissionSample { domain, point, pdf: pdf * self.domains.pmf(domain) }
     }
 

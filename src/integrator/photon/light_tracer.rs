@@ -9,6 +9,7 @@ use crate::integrator::emission::EmissionSample;
 use crate::integrator::interaction::{Interaction, InteractionKind};
 use crate::integrator::mis::{Densities, MisStrategies, Travelled};
 use crate::integrator::path_state::PathState;
+use crate::integrator::sampler::BatchSequence;
 use crate::parallel;
 use crate::scene::{HitList, RayMask, ShadowRay};
 use crate::simd::dispatch;
@@ -36,10 +37,10 @@ struct Splat {
 
 impl<'a> LightTracer<'a> {
     /// `None` if `techniques` has no light tracing.
-    pub fn new(strategies: &'a MisStrategies<'a>, seed: u64) -> Option<Self> {
+    pub fn new(strategies: &'a MisStrategies<'a>, sequence: BatchSequence) -> Option<Self> {
         let ((guide, count), domains) = strategies.light_tracing.zip(strategies.domains)?;
         let kind = PhotonKind::LightTracing;
-        Some(Self(PhotonBatch { strategies, domains, guide, kind, seed, count: count as u32, wavelengths: None }))
+        Some(Self(PhotonBatch { strategies, domains, guide, kind, sequence, count: count as u32, wavelengths: None }))
     }
 
     /// Adds its photons to `image`, and returns how many splats were not finite.

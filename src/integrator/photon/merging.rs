@@ -12,6 +12,7 @@ use crate::integrator::emission::EmissionSample;
 use crate::integrator::interaction::Interaction;
 use crate::integrator::mis::{CameraSubpath, Densities, MisStrategies};
 use crate::integrator::path_state::PathState;
+use crate::integrator::sampler::BatchSequence;
 use crate::integrator::sampler::PathSampler;
 use crate::math::{hash, unit_float};
 use crate::parallel;
@@ -108,7 +109,7 @@ impl<'a> Merging<'a> {
             domains,
             guide,
             kind: PhotonKind::Merging,
-            seed,
+            sequence: BatchSequence::new(seed),
             count: plan.photons,
             wavelengths: None,
         };
@@ -120,7 +121,8 @@ impl<'a> Merging<'a> {
     pub fn add_to(&self, image: &mut [Vec3], report: &(dyn Fn(f64) -> bool + Sync)) -> Option<u64> {
         let mut discarded = 0;
         for number in 0..self.plan.rounds {
-            let u = (number as f32 + Sobol::new(self.batch.seed, 0).evenly_spaced(0)) / self.plan.rounds as f32;
+            let u =
+                (number as f32 + Sobol::new(self.batch.sequence.seed, 0).evenly_spaced(0)) / self.plan.rounds as f32;
             let is_spectral = self.batch.strategies.context.options.spectral;
             let wavelengths = if is_spectral { SampledWavelengths::sample(u) } else { SampledWavelengths::rgb() };
             let round = self.trace_photons(number, wavelengths);
@@ -175,8 +177,11 @@ impl<'a> Merging<'a> {
     }
 
     fn trace_photons(&self, number: u32, wavelengths: &'static SampledWavelengths) -> Round {
-        let batch =
-            PhotonBatch { seed: hash([self.batch.seed, number.into()]), wavelengths: Some(wavelengths), ..self.batch };
+        let batch = PhotonBatch {
+            sequence: BatchSequence::new(hash([self.batch.sequence.seed, number.into()])),
+            wavelengths: Some(wavelengths),
+            ..self.batch
+        };
         let chunks = parallel::map(parallel::ranges(batch.count as usize, CHUNK), |chunk| {
             let (mut part, mut positions, mut scratch) = (Round::default(), Vec::new(), Default::default());
             for index in batch.unless_cancelled(chunk) {
@@ -222,7 +227,7 @@ impl<'a> Merging<'a> {
         scratch: &mut (Interaction, HitList),
         gathering: &mut Gathering,
     ) -> Vec3 {
-        let (seed, MergingRounds { rounds, paths, .. }) = (hash([!self.batch.seed, pixel as u64]), self.plan);
+        let (seed, MergingRounds { rounds, paths, .. }) = (hash([!self.batch.sequence.seed, pixel as u64]), self.plan);
         let count = if paths >= 1.0 { paths as u32 } else { u32::from(unit_float(seed as u32) < paths) };
         for index in ((number + (seed >> 32) as u32 % rounds) % rounds..count).step_by(rounds as usize) {
             let work = trace_gather_path(

@@ -13,6 +13,7 @@ use crate::geometry::Ray;
 use crate::integrator::emission::{EmissionDomains, EmissionGuide, EmissionSample, NO_TARGET, effective_count};
 use crate::integrator::guiding::GuidingSample;
 use crate::integrator::mis::MisStrategies;
+use crate::integrator::sampler::BatchSequence;
 use crate::math::hash;
 use crate::parallel;
 use crate::sampling::{Rng, clipping_level};
@@ -209,7 +210,7 @@ impl PhotonSearch<'_> {
             domains: self.domains,
             guide,
             kind: self.kind,
-            seed,
+            sequence: BatchSequence::new(seed),
             count: self.photons,
             wavelengths,
         };

@@ -7,11 +7,11 @@ use crate::integrator::guiding::Guides;
 use crate::integrator::interaction::Interaction;
 use crate::integrator::mis::{Densities, MisStrategies, Travelled};
 use crate::integrator::path_state::{Flight, PathState, PathVisitor, Scattering};
-use crate::integrator::sampler::PathSampler;
-use crate::math::mix;
+use crate::integrator::sampler::{BatchSequence, PathSampler, STRATIFIED_BATCHES};
 use crate::scene::{HitList, RayMask};
 use crate::simd::dispatch;
 use crate::spectrum::{SampledSpectrum, SampledWavelengths};
+use glam::Vec2;
 use std::ops::Range;
 
 /// The throughput under which Russian roulette begins. Light that has bounced off something opaque is
@@ -54,7 +54,7 @@ pub struct PhotonBatch<'a> {
     pub domains: &'a EmissionDomains,
     pub guide: &'a EmissionGuide,
     pub kind: PhotonKind,
-    pub seed: u64,
+    pub sequence: BatchSequence,
     pub count: u32,
     /// If not set, each samples its own.
     pub wavelengths: Option<&'static SampledWavelengths>,
@@ -131,6 +131,29 @@ impl PhotonBatch<'_> {
         if (self.strategies.is_cancelled)() { 0..0 } else { photons }
     }
 
+    /// Where photon `index` is emitted, its sampler, and its point of the light.
+    #[inline(always)]
+    fn start(&self, index: u32) -> (EmissionSample, PathSampler, Vec2) {
+        let (BatchSequence { seed, position }, count) = (self.sequence, f64::from(self.count));
+        let shift = self.sequence.own_seed() as f64 / 2f64.powi(64);
+        let (mut sampler, mut light_point) = (PathSampler::new(seed, index), Vec2::ZERO);
+        let sample = self.guide.sample(
+            (f64::from(index) + shift) / count,
+            #[inline(always)]
+            |[start, width]| {
+                // Each stratum has a run of the sequence, which successive batches continue.
+                let (before, run) = ((start * count - shift).ceil() as u32, (width * count).ceil() as u32);
+                let taken =
+                    ((start * count) as u32).wrapping_mul(STRATIFIED_BATCHES).wrapping_add(position.wrapping_mul(run));
+                sampler = PathSampler::new(seed, taken.wrapping_add(index.saturating_sub(before)));
+                let within;
+                (within, light_point) = sampler.start();
+                within
+            },
+        );
+        (sample, sampler, light_point)
+    }
+
     /// Traces photon `index`. Returns where it was emitted, and the work done.
     pub fn trace(
         &self,
@@ -139,9 +162,7 @@ impl PhotonBatch<'_> {
         deposit: &mut Deposit,
     ) -> (EmissionSample, f32) {
         dispatch!(_ => {
-            let (context, mut sampler) = (self.strategies.context, PathSampler::new(self.seed, index));
-            let ((within, light_point), shift) = (sampler.start(), mix(self.seed) as f64 / 2f64.powi(64));
-            let sample = self.guide.sample((f64::from(index) + shift) / f64::from(self.count), within);
+            let (context, (sample, mut sampler, light_point)) = (self.strategies.context, self.start(index));
             let (own, hero) = sampler.wavelengths(context.wavelength_mode);
             let shading = context.shading(self.wavelengths.unwrap_or(own));
             let emitted = self.domains.emit(context, (sample.domain, sample.point), light_point, &shading, &mut sampler.rng);
