@@ -161,6 +161,10 @@ fn intersect_packet<S: Simd, V: Visit + ?Sized>(
 #[inline(always)]
 fn intersect_sphere(query: &RayQuery, instance: &Instance, visit: &mut (impl Visit + ?Sized)) -> f32 {
     let (RayF64 { origin, direction }, mut t_max) = (*query.ray, query.t_max);
+    // Among nested spheres, most hold the whole segment.
+    if origin.length_squared() < 0.25 && (origin + direction * f64::from(t_max)).length_squared() < 0.25 {
+        return t_max;
+    }
     let length_squared = direction.length_squared();
     let middle = -origin.dot(direction) / length_squared;
     let closest = origin + direction * middle;

@@ -9,14 +9,12 @@ use super::lobe::{Lobe, LobeFlags};
 pub struct DiffuseProfile(Option<(EnergyLoss, f32)>);
 
 impl DiffuseProfile {
-    pub const LAMBERTIAN: Self = Self(None);
-
     /// `None` unless `lobe` is the diffuse reflection of an opaque surface.
     #[inline(always)]
     pub fn of(lobe: &Lobe) -> Option<Self> {
         match lobe.bxdf {
             _ if lobe.class != LobeFlags::OPAQUE.and(LobeFlags::NON_SPECULAR) => None,
-            Bxdf::Lambertian { .. } => Some(Self::LAMBERTIAN),
+            Bxdf::Lambertian { .. } => Some(Self(None)),
             Bxdf::Compensation { loss, inverse_mean, .. } => Some(Self(Some((loss, inverse_mean)))),
             _ => None,
         }

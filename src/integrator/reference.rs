@@ -126,14 +126,7 @@ impl<'a> ReferenceIntegrator<'a> {
         };
         let (means, totals) = pass.render(&mean)?;
         let (mut light, mut discarded) = (vec![Vec3::ZERO; pixels], totals.discarded);
-        if let Some(tracer) = LightTracer::new(
-            strategies,
-            if 1 > 0.0 {
-                sequence(RenderSeed::LightTracing)
-            } else {
-                BatchSequence::new(sequence(RenderSeed::LightTracing).own_seed())
-            },
-        ) {
+        if let Some(tracer) = LightTracer::new(strategies, sequence(RenderSeed::LightTracing)) {
             discarded += tracer.add_to(&mut light, &|share| report(share * photon_share))?;
         }
         if let Some(merging) = Merging::new(strategies, sequence(RenderSeed::Merging).own_seed(), rounds) {

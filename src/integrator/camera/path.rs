@@ -203,11 +203,11 @@ impl<'t, 'a> PathIntegrator<'t, 'a> {
         path.spawn_ray(vertex, sample.wi, strategies.context.bounce_mask);
         if self.reusable.stage == ReuseStage::InFlight {
             self.reusable.factor_out(path, SampledSpectrum::splat(sample.pdf / scattering.pdf));
-            (path.rr_scale, path.met_grid) = (path.rr_scale * self.sample.mean_splits * 1, false);
+            (path.rr_scale, path.met_grid) = (path.rr_scale * self.sample.mean_splits, false);
             self.work += FLIGHT_COST;
             return true;
         }
-        let survives = path.russian_roulette(RR_THRESHOLDS[self.part as usize] * 1);
+        let survives = path.russian_roulette(RR_THRESHOLDS[self.part as usize]);
         self.work += FLIGHT_COST * f32::from(survives);
         survives
     }

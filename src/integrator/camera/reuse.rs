@@ -21,7 +21,7 @@ use smallvec::SmallVec;
 /// A reconnection stops this share short of its end, which rounding could put behind the surface.
 const SHORTFALL: f32 = 4e-6;
 /// A path faces Russian roulette if it is dimmer than this many times the mean of its round.
-const RR_THRESHOLD: f32 = 1.5;
+const RR_THRESHOLD: f32 = 3.0;
 
 /// A point just off a diffuse surface.
 #[derive(Clone, Copy)]

@@ -1,6 +1,6 @@
 use super::generate::RandomScene;
 use super::naive::NaivePathTracer;
-use shadowref::{Pass, Scene, Settings};
+use shadowref::{Pass, Rendering, Scene, Settings};
 use std::ops::Range;
 
 /// A value is off if it is this many standard errors from another, past what merging may blur.
@@ -18,6 +18,12 @@ fn seeds(quick: Range<u64>) -> Range<u64> {
         .map_or(quick, |(first, end)| first.parse().unwrap()..end.parse().unwrap())
 }
 
+fn reference(scene: &RandomScene, size: [usize; 2], height: f64, settings: Settings) -> Rendering {
+    let method = if scene.is_rgb { "reference:spectral=false" } else { "reference" }.parse().unwrap();
+    let pass = if scene.is_beauty { Pass::Beauty } else { Pass::Shadow };
+    Scene::from_toml(&scene.toml(size, height), ".").unwrap().render(&method, pass, settings).unwrap()
+}
+
 /// The mean red of the pixels in `columns` and `rows`, and whether the render says that it has converged.
 fn render(
     scene: &RandomScene,
@@ -26,12 +32,7 @@ fn render(
     spp: u32,
     [columns, rows]: [Range<usize>; 2],
 ) -> (Estimate, bool) {
-    let method = if scene.is_rgb { "reference:spectral=false" } else { "reference" }.parse().unwrap();
-    let (built, pass) = (
-        Scene::from_toml(&scene.toml(size, height), ".").unwrap(),
-        if scene.is_beauty { Pass::Beauty } else { Pass::Shadow },
-    );
-    let rendering = built.render(&method, pass, Settings::default().spp(spp)).unwrap();
+    let rendering = reference(scene, size, height, Settings::default().spp(spp));
     let (image, count) = (rendering.picture, (columns.len() * rows.len()) as f64);
     let pixels = rows.flat_map(|y| columns.clone().map(move |x| (x, y)));
     let (sum, variance) = pixels.fold((0.0, 0.0), |(sum, variance), (x, y)| {
@@ -69,6 +70,25 @@ fn under_large_lights_the_reference_agrees_with_a_naive_path_tracer() {
         let side = if scene.is_beauty { 1.5 } else { 0.05 };
         let (ours, has_converged) = render(&scene, [8, 8], side, 2048, [0..8, 0..8]);
         has_converged.then(|| [ours, NaivePathTracer::new(&scene).render(side, 300_000)])
+    });
+}
+
+#[test]
+fn so_does_an_image_large_enough_for_path_reuse() {
+    const SIDE: usize = 80;
+    const RENDERS: u64 = 12;
+    assert_agree(seeds(0..5), |seed| {
+        let scene = RandomScene::new(2 * seed, true);
+        // Neighbouring pixels are correlated, so the error of their mean is taken between seeds.
+        let mean = |seed| {
+            let image = reference(&scene, [SIDE; 2], 1.5, Settings::default().spp(8).seed(seed)).picture;
+            let reds = (0..SIDE * SIDE).map(|pixel| f64::from(image.pixel(pixel % SIDE, pixel / SIDE)[0]));
+            reds.sum::<f64>() / (SIDE * SIDE) as f64
+        };
+        let (means, count) = ((0..RENDERS).map(mean).collect::<Vec<_>>(), RENDERS as f64);
+        let mean = means.iter().sum::<f64>() / count;
+        let error = (means.iter().map(|one| (one - mean).powi(2)).sum::<f64>() / (count * (count - 1.0))).sqrt();
+        Some([(mean, error), NaivePathTracer::new(&scene).render(1.5, 300_000)])
     });
 }
 

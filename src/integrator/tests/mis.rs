@@ -2,11 +2,12 @@
 //! skewed toward light tracing or merging the image must stay the same, which it does only if each technique is
 //! unbiased and each path's weights sum to 1.
 
-use super::adaptive::SampleAllocation;
-use super::context::Options;
-use super::emission::EmissionGuide;
-use super::reference::ReferenceIntegrator;
+use super::independent;
 use crate::import;
+use crate::integrator::adaptive::SampleAllocation;
+use crate::integrator::context::Options;
+use crate::integrator::emission::EmissionGuide;
+use crate::integrator::reference::ReferenceIntegrator;
 use crate::progress::Silent;
 use crate::scene::{Pass, Scene};
 use glam::Vec3;
@@ -50,7 +51,8 @@ fn mean(scene: &Scene, pass: Pass, photons: [f32; 2], preference: f32) -> (Vec3,
     }
     integrator.learned.allocation = SampleAllocation::uniform(SPP, true, photons);
     integrator.context.camera_preference = preference;
-    let batch_mean = |index| integrator.batch(index, SPP, &Silent).unwrap().light.iter().sum::<Vec3>() / 256.0;
+    let batch_mean =
+        |index| integrator.batch(independent(index), SPP, &Silent).unwrap().light.iter().sum::<Vec3>() / 256.0;
     let mut means = Vec::new();
     loop {
         means.extend((means.len() as u64..).take(16).map(batch_mean));
