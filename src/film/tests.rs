@@ -58,7 +58,7 @@ fn error_bars_follow_batches_that_are_stratified_together() {
     for (pass, strata) in [(Pass::Beauty, 1), (Pass::Beauty, 2), (Pass::Shadow, 2), (Pass::Shadow, 4)] {
         let mut film = Film::new([64, 64], pass);
         for batch in 0..8 {
-            let sample = |pixel| (random(8 * pixel + batch).x + (batch / 2 % strata) as f32) / strata as f32;
+            let sample = |pixel: u64| (random(8 * pixel + batch).x + (batch / 2 % strata) as f32) / strata as f32;
             let light: Vec<_> = (0..4096).map(sample).map(Vec3::splat).collect();
             film.add(&light, &[Vec3::ONE; 4096], 1, batch % 2);
         }

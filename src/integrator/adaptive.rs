@@ -48,6 +48,8 @@ struct Demand {
     /// Its samples and bounces when a unit of work is worth a unit of variance, and the cost of each.
     counts: Vec2,
     cost: Vec2,
+    /// Its bounces if they are under one a batch, and so left to Russian roulette.
+    rare_bounces: f32,
     reuses_paths: bool,
 }
 
@@ -60,14 +62,16 @@ impl Demand {
         let dither = 0.85 + 0.3 * unit_float(mix(pixel as u64) as u32);
         let gain = CONVERGENCE * variance / cost.max(Vec2::splat(0.1));
         let counts = Vec2::new(gain.x.powf(1.0 / (1.0 + CONVERGENCE.x)), gain.y.powf(1.0 / (1.0 + CONVERGENCE.y)));
-        Self { counts: counts * dither, cost, reuses_paths }
+        let rare_bounces = ((variance.y + stats.squared_mean()) / cost.y.max(0.1)).powf(1.0 / (1.0 + CONVERGENCE.y));
+        Self { counts: counts * dither, cost, rare_bounces, reuses_paths }
     }
 
     /// Its counts times `scales`, as the nearest powers of two within the limits: those are what Sobol points stratify best.
     #[inline]
     fn powers(&self, scales: Vec2, spp: u32) -> [i8; 2] {
         let least = spp as f32 / Vec2::new(FLOORS[0], FLOORS[1]);
-        let least = least.max(Vec2::new(1.0, f32::from(self.reuses_paths)));
+        let rare = if self.reuses_paths { 1.0 } else { (2.0 * self.rare_bounces * scales.y).min(1.0) };
+        let least = least.max(Vec2::new(1.0, rare));
         let counts =
             (self.counts * scales * std::f32::consts::SQRT_2).max(least).min(Vec2::splat((CEILING * spp) as f32));
         // A round of reuse takes one path from each pixel.

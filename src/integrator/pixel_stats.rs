@@ -4,15 +4,15 @@ use super::camera::PixelSums;
 use crate::math::luminance;
 use crate::parallel;
 use crate::scene::shadow_ratio;
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 /// What a pixel beside the edge of E₀ is taken to add to the variance of the shadow pass.
 const SLIVER_VARIANCE: f32 = 0.1;
 
 #[derive(Clone, Copy, Default)]
 pub struct PilotStats {
-    /// Of its direct light, of its bounces, and of the part of those that is not reusable.
-    variance: Vec3,
+    /// Of its direct light, of its bounces, and of the part of those that is not reusable; and the bounces' squared mean.
+    variance: Vec4,
     /// Of the first two; and the primary vertices of a sample.
     cost: Vec3,
     /// Of the pixel, or of its E₀.
@@ -64,10 +64,11 @@ impl PilotStats {
             false => shadow_ratio(sums.light[0], sums.unshadowed),
         });
         let indirect = moments(samples, &|sums| sums.light[1] + sums.reusable);
+        let unreusable = moments(samples, &|sums| sums.light[1]);
         let cost = samples.iter().map(|sums| Vec2::from(sums.work).extend(sums.primaries)).sum::<Vec3>();
         let mean = if is_beauty { direct.0 + indirect.0 } else { moments(samples, &|sums| sums.unshadowed).0 };
         Self {
-            variance: Vec3::new(direct.1, indirect.1, moments(samples, &|sums| sums.light[1]).1),
+            variance: Vec4::new(direct.1, indirect.1, unreusable.1, indirect.0.length_squared() / 3.0),
             cost: cost / samples.len().max(1) as f32,
             brightness: luminance(mean),
             chroma: direct.0.max_element() - direct.0.min_element(),
@@ -83,6 +84,11 @@ impl PilotStats {
         (variance - Vec2::Y * reusable * (1.0 - reuse.variance), cost + Vec2::Y * self.cost.z * reuse.cost)
     }
 
+    /// What skipping its bounces at random adds to their variance.
+    pub fn squared_mean(&self) -> f32 {
+        self.variance.w
+    }
+
     /// The mean over the pixels that have any.
     pub fn mean_brightness(pixels: &[Self]) -> f32 {
         let lit = || pixels.iter().map(|pixel| f64::from(pixel.brightness)).filter(|&brightness| brightness > 0.0);
@@ -91,11 +97,11 @@ impl PilotStats {
 
     /// Makes each pixel's variance relative to `brightness`, and steadies it with its neighbours'.
     pub fn normalize(pixels: &mut Vec<Self>, (width, samples): (usize, u32), brightness: f32, is_beauty: bool) {
-        let scale = Vec3::new(if is_beauty { brightness } else { 1.0 }, brightness, brightness).recip();
+        let scale = Vec4::splat(brightness).with_x(if is_beauty { brightness } else { 1.0 }).recip();
         let is_lit = parallel::tabulate(pixels.len(), |pixel| pixels[pixel].brightness > 0.0);
         parallel::update(pixels, |index, pixel| {
             // What wavelength sampling adds to a coloured pixel, and what keeps an image without noise evenly sampled.
-            let unseen = Vec3::X * (1e-3 * (pixel.chroma * scale.x).powi(2) + 1e-7);
+            let unseen = Vec4::X * (1e-3 * (pixel.chroma * scale.x).powi(2) + 1e-7);
             pixel.variance = pixel.variance * scale * scale + unseen;
             // Where E₀ ends, a sliver of lit receiver sets the whole pixel's ratio, if any sample finds it.
             let mut neighbours =
@@ -120,7 +126,7 @@ fn smooth(pixels: &[PilotStats], width: usize, samples: u32) -> Vec<PilotStats> 
     let blur = |pixels: &[PilotStats], gap| blur_along(&blur_along(pixels, 1, width, gap), width, height, gap);
     let mut near = blur(pixels, 1);
     let far = blur(&blur(&near, 2), 4);
-    let trust = samples as f32 / (samples as f32 + Vec3::new(1.0, 24.0, 24.0));
+    let trust = samples as f32 / (samples as f32 + Vec4::new(1.0, 24.0, 24.0, 24.0));
     parallel::update(&mut near, |pixel, near| {
         near.variance = far[pixel].variance + (near.variance - far[pixel].variance) * trust
     });

@@ -63,9 +63,9 @@ impl Budget {
     }
 }
 
-/// The next batch of an open-ended render: it grows fourfold once `done` samples per pixel make eight of them.
+/// The next batch of an open-ended render: it grows fourfold once `done` samples per pixel make sixteen of them.
 pub fn grown_batch(batch: u32, done: u32) -> u32 {
-    if done >= USUAL_BATCHES * batch { (4 * batch).min(LARGEST_BATCH).max(batch) } else { batch }
+    if done >= 16 * batch { (4 * batch).min(LARGEST_BATCH).max(batch) } else { batch }
 }
 
 /// Large batches can be shared out among the pixels more freely; the error bar needs several.

@@ -56,9 +56,9 @@ impl NoiseEstimate {
         })
     }
 
-    /// What the noise is unlikely to exceed: three standard deviations of χ² more, with a degree of freedom a pixel.
+    /// What the noise is unlikely to exceed: two standard deviations of χ² more, with a degree of freedom a pixel.
     pub fn upper_bound(&self) -> f32 {
-        self.rms * (1.0 + 3.0 / (2.0 * self.effective_pixels.max(1.0)).sqrt()) as f32
+        self.rms * (1.0 + 2.0 / (2.0 * self.effective_pixels.max(1.0)).sqrt()) as f32
     }
 }
 
@@ -127,7 +127,7 @@ mod tests {
     fn noise_in_few_pixels_is_less_certain() {
         let [few, many] = [estimate(10, 0.5, 0.1), estimate(1000, 0.5, 0.01)];
         assert!((few.rms - 0.01).abs() < 1e-6 && (many.rms - 0.01).abs() < 1e-6);
-        // 1 + 3/√20 and 1 + 3/√2000.
-        assert!((few.upper_bound() - 0.016_708).abs() < 1e-5 && (many.upper_bound() - 0.010_671).abs() < 1e-5);
+        // 1 + 2/√20 and 1 + 2/√2000.
+        assert!((few.upper_bound() - 0.014_472).abs() < 1e-5 && (many.upper_bound() - 0.010_447).abs() < 1e-5);
     }
 }

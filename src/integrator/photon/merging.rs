@@ -17,7 +17,7 @@ use crate::integrator::sampler::PathSampler;
 use crate::math::{hash, unit_float};
 use crate::parallel;
 use crate::sampling::Sobol;
-use crate::scene::HitList;
+use crate::scene::{HitList, RayMask};
 use crate::spectrum::{SampledSpectrum, SampledWavelengths};
 use glam::Vec3;
 use std::f32::consts::PI;
@@ -74,6 +74,8 @@ struct StoredPhoton {
     /// The geometric normal on its side; zero in a medium.
     normal: Vec3,
     material: u32,
+    /// The refractive index on its side.
+    ior: f32,
     /// The light's factors of the MIS densities.
     densities: Densities,
     /// Whether it lies on or in an object that it has ignored, as a non-caster.
@@ -195,6 +197,7 @@ impl<'a> Merging<'a> {
                             to_light: -path.ray.direction,
                             normal: vertex.spawn.normal,
                             material: primitive.material as u32,
+                            ior: ior_around(path),
                             densities: subpath.densities(batch.strategies, path),
                             is_on_non_caster: !primitive.is_visible_to(path.mask),
                             emission,
@@ -241,6 +244,10 @@ impl<'a> Merging<'a> {
         }
         wavelengths.to_rgb(gathering.radiance) / self.plan.pairs()
     }
+}
+
+fn ior_around(path: &PathState) -> f32 {
+    path.media.active(RayMask::All as u8).map_or(1.0, |solid| path.context.geometry.material(solid.object).ior)
 }
 
 impl<'g> Gathering<'g> {
@@ -298,6 +305,7 @@ impl Gatherer for Gathering<'_> {
         let reaches = |bounds: &Bounds| {
             (centre.clamp(bounds.min, bounds.max).distance_squared(centre) < radius * radius).then_some(radius)
         };
+        let ior = ior_around(path);
         self.work += QUERY_COST;
         round.maps[0].query(&mut path.sampler.rng, reaches, &mut |position, index, count| {
             if position.distance_squared(centre) >= radius * radius {
@@ -305,7 +313,9 @@ impl Gatherer for Gathering<'_> {
             }
             let photon = &round.photons[index as usize];
             let facing = photon.normal.dot(normal) * photon.to_light.dot(normal).signum();
-            if photon.material as usize == material && facing > SAME_SURFACE {
+            // One floor may run on from under water into the air.
+            let is_across_boundary = photon.ior != ior && photon.normal.dot(normal) > 0.0;
+            if photon.material as usize == material && facing > SAME_SURFACE && !is_across_boundary {
                 // The BSDF's value includes a cosine, which the density of photons already has.
                 let area =
                     PI * radius * radius * photon.to_light.dot(normal).abs().max(photon.to_light.dot(photon.normal));

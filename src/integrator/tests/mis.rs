@@ -53,9 +53,10 @@ fn mean(scene: &Scene, pass: Pass, photons: [f32; 2], preference: f32) -> (Vec3,
     integrator.context.camera_preference = preference;
     let batch_mean =
         |index| integrator.batch(independent(index), SPP, &Silent).unwrap().light.iter().sum::<Vec3>() / 256.0;
-    let mut means = Vec::new();
+    // Path tracing alone is skewed, so a few batches understate its spread.
+    let (mut means, at_once) = (Vec::new(), if photons == [0.0; 2] { 128 } else { 16 });
     loop {
-        means.extend((means.len() as u64..).take(16).map(batch_mean));
+        means.extend((means.len() as u64..).take(at_once).map(batch_mean));
         let (count, mean) = (means.len() as f32, means.iter().sum::<Vec3>() / means.len() as f32);
         let variance = means.iter().map(|one| (*one - mean).powf(2.0)).sum::<Vec3>() / (count * (count - 1.0));
         if variance.map(f32::sqrt).cmplt(mean * PRECISION).all() || means.len() >= 512 {

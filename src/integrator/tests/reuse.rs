@@ -12,7 +12,7 @@ use crate::scene::{Pass, Scene};
 use glam::Vec3;
 
 const SPP: u32 = 16;
-const BATCHES: u64 = 384;
+const BATCHES: u64 = 512;
 const SUN: &str = "light = [{ type = 'sun', direction = [-0.5, -1, -0.3], angle = 20, intensity = 3 }]";
 const SMOKE: &str = "transmission = 1, thin = false, ior = 1, attenuation_color = [0.9, 0.7, 0.4], anisotropy = 0.6";
 
