@@ -50,12 +50,12 @@ fn a_slab_brings_a_bulb_nearer_even_one_that_rests_on_a_ceiling() {
 #[test]
 fn a_caustic_under_water_does_not_leak_onto_the_dry_floor_beside_it() {
     // From within the pool, the camera looks through its wall at floor that takes only the sun's direct light.
-    let camera = "camera = { position = [0, 0.3, 0], look_at = [1, 0, 0], fov = 4, size = [2, 2] }";
+    let camera = "camera = { position = [0, 0.3, 0], look_at = [1, 0, 0], fov = 4, size = [8, 1] }";
     let floor = "[material.floor]\ncolor = 0.001\n[[object]]\nshape = 'quad'\nmaterial = 'floor'\nscale = 12\n";
-    let pool = solid("water", &format!("{GLASS}\nior = 1.33"), "scale = [1.7, 1, 8]");
+    let pool = solid("water", &format!("{GLASS}\nior = 1.33"), "scale = [1.76, 1, 8]");
     let scene = format!("format = 1\n{camera}\n{floor}{pool}{}", NOON.replace("3.14159265", "1570.796"));
-    // Radiance is n² times as great in the water, less the Fresnel loss of 2% at the wall.
-    Sandbox::new().render(&scene, "--spp 256").assert_mean([0.5 * 1.33 * 1.33 * 0.98; 3]);
+    // Radiance is n² times as great in the water, less the 2% that the wall mirrors from the wet floor instead.
+    Sandbox::new().render(&scene, "--spp 1024").assert_mean([0.5 * 0.98 * (1.33 * 1.33 + 0.02); 3]);
 }
 
 #[test]
