@@ -14,6 +14,7 @@ use glam::Vec3;
 use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
+use std::sync::Arc;
 
 impl Scene {
     /// Loads a scene (`.toml`), or a model (`.obj`, `.gltf`, `.glb`) staged with a floor, a sun and a camera.
@@ -58,7 +59,7 @@ impl Scene {
         Ok(match &method.0 {
             render::Method::Reference(spec) => {
                 let traced = render::reference(self, spec.options(pass, seed), budget, &Silent)?;
-                Rendering { picture: traced.image, warnings: traced.warnings }
+                Rendering { picture: Arc::unwrap_or_clone(traced.image), warnings: traced.warnings }
             }
             render::Method::RealTime(spec) => {
                 let (drawn, _) = render::real_time(self, spec, pass, budget.spp, seed, &Silent)?;

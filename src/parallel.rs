@@ -45,9 +45,11 @@ pub fn tabulate_into<T: Send>(mut values: Vec<T>, count: usize, value: impl Fn(u
 /// Calls `change(index, item)` for each of `items`, where one is too little work for a job of its own.
 pub fn update<T: Send>(items: &mut [T], change: impl Fn(usize, &mut T) + Sync) {
     let grain = grain(items.len());
-    for_each(items.chunks_mut(grain).enumerate(), |(chunk, items)| {
-        for (index, item) in (chunk * grain..).zip(items) {
-            change(index, item);
+    let (jobs, chunks) = (items.len().div_ceil(grain), Mutex::new(items.chunks_mut(grain).enumerate()));
+    run(jobs, &|_| {
+        let (chunk, items) = chunks.lock().ok().and_then(|mut chunks| chunks.next()).expect("each job has a chunk");
+        for (offset, item) in items.iter_mut().enumerate() {
+            change(chunk * grain + offset, item);
         }
     });
 }

@@ -124,6 +124,19 @@ pub fn vec_on_huge_pages<T>(capacity: usize) -> Vec<T> {
     items
 }
 
+/// Has glibc give large buffers back when they are freed. By default it keeps those of up to 32 MiB, which is a plane
+/// of a 4K image, and its heaps then fragment.
+#[cfg(feature = "cli")]
+#[cfg_attr(all(target_os = "linux", target_env = "gnu"), expect(unsafe_code))]
+pub fn release_large_buffers() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it only sets parameters of the allocator.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 8 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 16 << 20);
+    }
+}
+
 /// The positions of the set bits of `mask`, lowest first.
 #[inline(always)]
 pub fn lanes(mut mask: u32) -> impl Iterator<Item = usize> {

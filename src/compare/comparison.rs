@@ -68,6 +68,7 @@ impl Comparison {
             let (shadow, errors) = (&evaluator.reference.image, floor.as_ref().map(|floor| &floor.map));
             let frames = sequence.as_ref().map_or(&[][..], |sequence| &sequence.truth);
             sink(ResultImages { evaluator: &evaluator, candidate: None, shadow, errors, frames })?;
+            drop(floor);
 
             for (index, (candidate, accumulator)) in self.candidates.iter().zip(&mut accumulators).enumerate() {
                 let evaluation = candidate.evaluate(&evaluator, progress)?;

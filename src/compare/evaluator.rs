@@ -10,7 +10,12 @@ use crate::progress::Progress;
 use crate::raster::{self, Cost, GBuffer, RasterOutput};
 use crate::render::{self, Budget, Method, ReferenceRender, ReferenceSpec};
 use crate::scene::{Pass, Scene};
+use glam::Vec3;
 use std::f32::consts::TAU;
+use std::sync::Arc;
+
+/// The G-buffer of a larger image is built again after the reference, rather than held beside its film.
+const MOST_HELD_PIXELS: usize = 1 << 22;
 
 /// How images are rendered, and which pixels are scored.
 #[derive(Debug, Clone, Default)]
@@ -28,7 +33,7 @@ pub struct Evaluator {
     pub reference: ReferenceRender,
     pub receivers: GBuffer,
     /// The luminance of E₀ in each pixel, and 0 where it is not scored.
-    pub weights: Vec<f32>,
+    pub weights: Arc<[f32]>,
     scorer: Scorer,
 }
 
@@ -60,12 +65,13 @@ impl Evaluator {
         settings: &EvalSettings,
         reference: impl FnOnce() -> Result<ReferenceRender>,
     ) -> Result<Self> {
-        let receivers = GBuffer::new(scene, settings.budget.spp.unwrap_or(GBuffer::DEFAULT_SPP), settings.seed);
-        let mut weights = settings.mask.weights(scene, &receivers)?;
+        let gbuffer = || GBuffer::new(scene, settings.budget.spp.unwrap_or(GBuffer::DEFAULT_SPP), settings.seed);
+        let receivers = gbuffer();
+        let weights = settings.mask.weights(scene, &receivers)?;
+        let receivers = (weights.len() <= MOST_HELD_PIXELS).then_some(receivers);
         let reference = reference()?;
-        let scorer = Scorer::new(&reference.image, &weights)?;
-        let unseen = weights.iter_mut().zip(&reference.image.alpha).filter(|(_, alpha)| **alpha <= 0.0);
-        unseen.for_each(|(weight, _)| *weight = 0.0);
+        let scorer = Scorer::new(reference.image.clone(), &weights)?;
+        let (receivers, weights) = (receivers.unwrap_or_else(gbuffer), scorer.weights());
         Ok(Self { scene: scene.clone(), settings: settings.clone(), reference, receivers, weights, scorer })
     }
 
@@ -94,11 +100,11 @@ impl Evaluator {
                 (image, Some(cost), warnings)
             }
             Method::Reference(spec) if spec.refraction && spec.spectral => {
-                (self.reference.image.clone(), None, Vec::new())
+                (Image::clone(&self.reference.image), None, Vec::new())
             }
             Method::Reference(spec) => {
                 let variant = self.trace(&self.scene, spec, progress)?;
-                (variant.image, None, variant.warnings)
+                (Arc::unwrap_or_clone(variant.image), None, variant.warnings)
             }
         };
         Ok(Evaluation { cost, ..self.evaluate_image(image, warnings)? })
@@ -109,11 +115,20 @@ impl Evaluator {
         raster::shade(&self.scene, shadow, &self.receivers)
     }
 
+    /// The same, pixel by pixel.
+    pub fn beauty_pixels<'a>(&'a self, shadow: &'a Image) -> impl Fn(usize) -> Vec3 + Sync + 'a {
+        raster::shaded_pixels(&self.scene, shadow, &self.receivers)
+    }
+
     /// `shadow` for display, dimmed where it is not scored.
     pub fn masked(&self, shadow: &Image) -> Image {
+        let pixels = parallel::tabulate(shadow.rgb.len(), |pixel| self.masked_pixel(shadow, pixel));
+        Image::opaque(shadow.width, shadow.height, pixels)
+    }
+
+    pub fn masked_pixel(&self, shadow: &Image, pixel: usize) -> Vec3 {
         const DIMMED: f32 = 0.3;
-        let shown = |pixel: usize| shadow.rgb[pixel] * if self.weights[pixel] > 0.0 { 1.0 } else { DIMMED };
-        Image::opaque(shadow.width, shadow.height, parallel::tabulate(shadow.rgb.len(), shown))
+        shadow.rgb[pixel] * if self.weights[pixel] > 0.0 { 1.0 } else { DIMMED }
     }
 
     /// The score that noise alone would give: that of the reference with Gaussian noise of its standard error added.

@@ -18,7 +18,7 @@ pub struct ScoreMask {
 impl ScoreMask {
     /// The luminance of E₀ in each pixel, and 0 outside the mask. Fails if nothing is left to score.
     pub fn weights(&self, scene: &Scene, receivers: &GBuffer) -> Result<Vec<f32>> {
-        let mut weights = receivers.weights().to_vec();
+        let mut weights = receivers.weights();
         if !self.receivers.is_empty() {
             let wanted = self.wanted_objects(scene)?;
             let shares = receivers.coverage(|object| wanted[object]);

@@ -66,7 +66,7 @@ impl<'a> ShimmerSequence<'a> {
                     scene,
                     receivers: receivers.clone(),
                 });
-                truth.push(image.clone());
+                truth.push(Image::clone(&image));
             }
         }
         let in_view = seen_by_both(&evaluator.scene, frames[STEPS].scene.sensor());

@@ -12,6 +12,7 @@ use crate::progress::Progress;
 use crate::render::{self, ReferenceSpec};
 use crate::scene::Pass;
 use glam::{Vec2, Vec3};
+use std::sync::Arc;
 
 /// The colour of a pixel with no lit receiver in a shadow pass: neither lit nor shadowed.
 const UNSCORED: Vec3 = Vec3::new(0.42, 0.48, 0.58);
@@ -130,5 +131,5 @@ fn full_render(evaluator: &Evaluator, warnings: &mut Vec<String>, progress: &dyn
     let options = ReferenceSpec::default().options(Pass::Beauty, evaluator.settings.seed);
     let rendered = render::reference(&evaluator.scene, options, evaluator.settings.budget, progress)?;
     warnings.extend(rendered.warnings);
-    Ok(rendered.image)
+    Ok(Arc::unwrap_or_clone(rendered.image))
 }

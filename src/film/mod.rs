@@ -1,6 +1,7 @@
 //! The film: per-pixel sums over batches, and the image and error bars that they give.
 
 mod replicates;
+mod sums;
 #[cfg(test)]
 mod tests;
 
@@ -10,17 +11,17 @@ use crate::parallel;
 use crate::scene::{Pass, shadow_ratio, weak_channels};
 use glam::{DVec2, Vec3};
 use replicates::VarianceScales;
+use sums::{ChannelSums, FilmSums};
 
 /// Sums of batch values and their products, each weighted by its batch's samples per pixel.
 ///
 /// Values are rounded to 21 bits first. Their products then fit an `f64` with room to add, so the
 /// grouping of batches into shards does not show in the image.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct Film {
     pub size: [usize; 2],
     pub pass: Pass,
-    /// Pixel by pixel, in the order of [`Film::sum_names`].
-    pub sums: Vec<f64>,
+    sums: FilmSums,
     pub spp: u32,
     pub batches: u32,
     /// The part of the sums and of the samples that the first of the two replicates has added.
@@ -39,7 +40,7 @@ const SHADOW_SUMS: [&str; 5] = ["E", "U", "EE", "EU", "UU"];
 
 impl Film {
     pub fn new(size: [usize; 2], pass: Pass) -> Self {
-        let sums = vec![0.0; size[0] * size[1] * Self::sum_names(pass).len()];
+        let sums = FilmSums::new(size[0] * size[1], pass);
         let replicate_sums = vec![0.0; size[0] * size[1] * Self::replicate_sum_names(pass).len()];
         Self { size, pass, sums, spp: 0, batches: 0, replicate_sums, replicate_spp: 0 }
     }
@@ -53,6 +54,20 @@ impl Film {
         channels.chars().flat_map(|channel| sums.iter().map(move |sum| format!("{sum}.{channel}"))).collect()
     }
 
+    /// A pixel's sum, by its index in [`Self::sum_names`].
+    pub fn sum(&self, pixel: usize, index: usize) -> f64 {
+        let count = self.sums_per_channel();
+        self.sums.get(pixel)[index / count][index % count]
+    }
+
+    /// Sets every sum to `value(pixel, index)`.
+    pub fn set_sums(&mut self, value: &(dyn Fn(usize, usize) -> f64 + Sync)) {
+        let (count, total) = (self.sums_per_channel(), Self::sum_names(self.pass).len());
+        self.sums.update(&|pixel, sums| {
+            (0..total).for_each(|index| sums[index / count][index % count] = value(pixel, index));
+        });
+    }
+
     pub fn replicate_sum_names(pass: Pass) -> Vec<String> {
         let sums = if pass == Pass::Beauty { ["L.R", "L.G", "L.B"].as_slice() } else { &["E.Y", "U.Y"] };
         sums.iter().map(|sum| format!("first.{sum}")).collect()
@@ -60,19 +75,14 @@ impl Film {
 
     /// Adds a batch of `spp` samples a pixel to `replicate` 0 or 1. Only the shadow pass reads `unshadowed`.
     pub fn add(&mut self, light: &[Vec3], unshadowed: &[Vec3], spp: u32, replicate: u64) {
-        let (pass, weight, stride) = (self.pass, f64::from(spp), self.stride());
-        parallel::for_each(self.sums.chunks_mut(CHUNK * stride).enumerate(), |(chunk, sums)| {
-            for (pixel, sums) in (chunk * CHUNK..).zip(sums.chunks_mut(stride)) {
-                let values = rounded(light[pixel]);
-                if pass == Pass::Beauty {
-                    for (sums, value) in sums.as_chunks_mut().0.iter_mut().zip(values) {
-                        accumulate(sums, [value, value * value], weight);
-                    }
-                } else {
-                    let pairs = values.into_iter().zip(rounded(unshadowed[pixel]));
-                    for (sums, (e, u)) in sums.as_chunks_mut().0.iter_mut().zip(pairs) {
-                        accumulate(sums, [e, u, e * e, e * u, u * u], weight);
-                    }
+        let (pass, weight) = (self.pass, f64::from(spp));
+        self.sums.update(&|pixel, sums| {
+            let values = rounded(light[pixel]);
+            if pass == Pass::Beauty {
+                sums.iter_mut().zip(values).for_each(|(sums, l)| accumulate(sums, &[l, l * l], weight));
+            } else {
+                for (sums, (e, u)) in sums.iter_mut().zip(values.into_iter().zip(rounded(unshadowed[pixel]))) {
+                    accumulate(sums, &[e, u, e * e, e * u, u * u], weight);
                 }
             }
         });
@@ -89,7 +99,7 @@ impl Film {
 
     /// Adds the batches of a film of the same size and pass.
     pub fn merge(&mut self, other: &Self) {
-        parallel::update(&mut self.sums, |index, sum| *sum += other.sums[index]);
+        self.sums.update(&|pixel, sums| accumulate(sums.as_flattened_mut(), other.sums.get(pixel).as_flattened(), 1.0));
         parallel::update(&mut self.replicate_sums, |index, sum| *sum += other.replicate_sums[index]);
         self.spp += other.spp;
         self.replicate_spp += other.replicate_spp;
@@ -98,13 +108,12 @@ impl Film {
 
     /// The mean of the batches and, if there are two or more, its standard error.
     pub fn develop(&self) -> Image {
-        let stride = self.stride();
         let has_both = self.batches > 2 && (1..self.spp).contains(&self.replicate_spp);
         let scales = has_both.then(|| VarianceScales::new(self.size, &|pixel| self.variances(pixel)));
         let image = self.image_of(&|index| {
             let pixel = match self.pass {
-                Pass::Beauty => self.radiance(self.sums[index * stride..][..stride].as_chunks().0),
-                Pass::Shadow => self.shadow(self.sums[index * stride..][..stride].as_chunks().0),
+                Pass::Beauty => self.radiance(&self.sums.get(index)),
+                Pass::Shadow => self.shadow(&self.sums.get(index)),
             };
             Pixel { stderr: pixel.stderr * scales.as_ref().map_or(1.0, |scales| scales.at(index).sqrt()), ..pixel }
         });
@@ -113,16 +122,16 @@ impl Film {
 
     /// The variance of one sample of a pixel, as the replicates show it and as the batches do.
     fn variances(&self, pixel: usize) -> DVec2 {
-        let sums = &self.sums[pixel * self.stride()..][..self.stride()];
+        let sums = self.sums.get(pixel);
         let first_spp = f64::from(self.replicate_spp);
         // The square of the first replicate's residual, and the batches' squared deviations.
         let squares = if self.pass == Pass::Beauty {
-            let channel = |(&[sum, squares], first): (&[f64; 2], &f64)| {
+            let channel = |(&[sum, squares, ..], first): (&[f64; 5], &f64)| {
                 DVec2::new((first - first_spp * self.mean(sum)).powi(2), squares - sum * self.mean(sum))
             };
-            sums.as_chunks().0.iter().zip(&self.replicate_sums[3 * pixel..]).map(channel).sum()
+            sums[..3].iter().zip(&self.replicate_sums[3 * pixel..]).map(channel).sum()
         } else {
-            let ([e, u, ee, eu, uu], first) = (sums.as_chunks().0[3], &self.replicate_sums[2 * pixel..]);
+            let ([e, u, ee, eu, uu], first) = (sums[3], &self.replicate_sums[2 * pixel..]);
             let ratio = if u > 0.0 { e / u } else { return DVec2::ZERO };
             DVec2::new((first[0] - ratio * first[1]).powi(2), ee - 2.0 * ratio * eu + ratio * ratio * uu)
         };
@@ -164,16 +173,16 @@ impl Film {
 
     /// In proportion to the luminance of each pixel's E₀; none in beauty, or before the first batch.
     pub fn weights(&self) -> Vec<f64> {
-        let pixels = self.sums.chunks(self.stride()).filter(|_| self.pass == Pass::Shadow && self.batches > 0);
-        pixels.map(|sums| sums.as_chunks::<{ SHADOW_SUMS.len() }>().0[3][1]).collect()
+        let has_any = self.pass == Pass::Shadow && self.batches > 0;
+        parallel::tabulate(usize::from(has_any) * self.size[0] * self.size[1], |pixel| self.sums.get(pixel)[3][1])
     }
 
-    fn stride(&self) -> usize {
-        self.sums.len() / (self.size[0] * self.size[1])
+    fn sums_per_channel(&self) -> usize {
+        if self.pass == Pass::Beauty { BEAUTY_SUMS.len() } else { SHADOW_SUMS.len() }
     }
 
-    fn radiance(&self, sums: &[[f64; 2]]) -> Pixel {
-        let stderr = |[sum, squares]: [f64; 2]| self.standard_error(squares - sum * self.mean(sum)) as f32;
+    fn radiance(&self, sums: &ChannelSums) -> Pixel {
+        let stderr = |[sum, squares, ..]: [f64; 5]| self.standard_error(squares - sum * self.mean(sum)) as f32;
         Pixel {
             rgb: per_channel(|c| self.mean(sums[c][0]) as f32),
             alpha: 1.0,
@@ -181,7 +190,7 @@ impl Film {
         }
     }
 
-    fn shadow(&self, sums: &[[f64; 5]]) -> Pixel {
+    fn shadow(&self, sums: &ChannelSums) -> Pixel {
         let [light, unshadowed] = [0, 1].map(|sum| per_channel(|c| self.mean(sums[c][sum]) as f32));
         let (lit, weak) = (luminance(unshadowed) > 0.0, weak_channels(unshadowed));
         let stderr = |c: usize| self.ratio_error(sums[if weak.test(c) { 3 } else { c }]);
@@ -227,7 +236,8 @@ fn rounded(rgb: Vec3) -> [f64; 4] {
     [rgb.x, rgb.y, rgb.z, luminance(rgb)].map(|value| f64::from(round(value)))
 }
 
-fn accumulate<const N: usize>(sums: &mut [f64; N], terms: [f64; N], weight: f64) {
+#[inline(always)]
+fn accumulate(sums: &mut [f64], terms: &[f64], weight: f64) {
     for (sum, term) in sums.iter_mut().zip(terms) {
         *sum += weight * term;
     }

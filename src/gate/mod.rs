@@ -14,4 +14,6 @@ pub use check::check;
 pub use report::{failure_report, junit};
 pub use result::{CaseResult, FailureKind};
 pub use setup::{CaseOverrides, Gate};
-pub use suite::{Case, Suite, SuiteFile};
+#[cfg(test)]
+pub use suite::SuiteFile;
+pub use suite::{Case, Suite};

@@ -9,6 +9,7 @@ use crate::progress::Progress;
 use crate::render::{self, Budget, Method};
 use crate::scene::{Pass, Scene};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 /// Settings that replace those of every case.
 #[derive(Debug, Clone, Copy, Default)]
@@ -74,7 +75,7 @@ impl<'a> Gate<'a> {
                     settings.budget,
                     self.progress,
                 )?;
-                evaluator.evaluate_image(traced.image, traced.warnings)
+                evaluator.evaluate_image(Arc::unwrap_or_clone(traced.image), traced.warnings)
             }
             CaseSubject::Method(method) => evaluator.evaluate_method(method, self.progress),
         }

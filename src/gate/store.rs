@@ -94,7 +94,7 @@ impl ReferenceKey {
         if fingerprint.compare(&self.scene, &self.provenance.fingerprint) != SceneMatch::Same {
             return Err(Error::new("it is the reference of another scene").in_file(path));
         }
-        Ok(ReferenceRender { image, spp, noise: None, totals, warnings: totals.warnings(spp) })
+        Ok(ReferenceRender { image: image.into(), spp, noise: None, totals, warnings: totals.warnings(spp) })
     }
 }
 

@@ -5,7 +5,6 @@ use crate::error::{Error, Result};
 use crate::import::Spanned;
 use crate::render::{Budget, Method};
 use crate::{files, images, import, limits};
-use schemars::JsonSchema;
 use serde::Deserialize;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -13,23 +12,25 @@ use std::path::{Path, PathBuf};
 const DEFAULT_MAX_DRIFT: f64 = 0.004;
 
 /// The cases that `shadowref check` compares with their references and their blessed images.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[schemars(title = "shadowref suite")]
+#[cfg_attr(test, schemars(title = "shadowref suite"))]
 pub struct SuiteFile {
     /// The version of this format: 1.
     #[serde(rename = "format")]
-    #[schemars(range(min = 1, max = 1))]
+    #[cfg_attr(test, schemars(range(min = 1, max = 1)))]
     _format: u32,
     #[serde(default, rename = "case")]
-    #[schemars(with = "Vec<CaseTable>")]
+    #[cfg_attr(test, schemars(with = "Vec<CaseTable>"))]
     cases: Vec<Spanned<CaseTable>>,
 }
 
 /// One method, or one capture from another renderer, on one scene. Paths are relative to the suite.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[schemars(rename = "Case")]
+#[cfg_attr(test, schemars(rename = "Case"))]
 struct CaseTable {
     /// Unique in the suite, whatever its letter case.
     name: String,
@@ -44,7 +45,7 @@ struct CaseTable {
     /// The same view with the lights off.
     unlit: Option<String>,
     /// The reference's samples per pixel; by default the scene's, or 256.
-    #[schemars(range(min = 1))]
+    #[cfg_attr(test, schemars(range(min = 1)))]
     spp: Option<u32>,
     /// Render the reference until its RMS standard error is under this.
     noise: Option<f32>,
@@ -63,9 +64,10 @@ struct CaseTable {
     reference: Option<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "a region is [x, y, width, height] in pixels, or text such as \"0,50%,100%,50%\"")]
-#[schemars(rename = "Region")]
+#[cfg_attr(test, schemars(rename = "Region"))]
 enum RegionValue {
     Pixels([u32; 4]),
     Text(String),

@@ -83,12 +83,7 @@ fn srgb_code(light: f32) -> u8 {
 impl Image {
     /// The image as opaque 8-bit sRGB.
     pub(crate) fn to_bitmap(&self, display: &DisplayTransform) -> Bitmap {
-        let gain = display.exposure.exp2();
-        let texel = |pixel: usize| {
-            let shown = display.tone_map.apply(self.rgb[pixel] * gain);
-            [srgb_code(shown.x), srgb_code(shown.y), srgb_code(shown.z), u8::MAX]
-        };
-        Bitmap { width: self.width, height: self.height, texels: parallel::tabulate(self.rgb.len(), texel) }
+        Bitmap::displayed([self.width, self.height], display, &|pixel| self.rgb[pixel])
     }
 
     /// The bytes of a PNG file.
@@ -98,6 +93,20 @@ impl Image {
 }
 
 impl Bitmap {
+    /// The linear colour `rgb(pixel)` of each pixel, as opaque 8-bit sRGB.
+    pub fn displayed(
+        [width, height]: [usize; 2],
+        display: &DisplayTransform,
+        rgb: &(dyn Fn(usize) -> Vec3 + Sync),
+    ) -> Self {
+        let gain = display.exposure.exp2();
+        let texel = |pixel: usize| {
+            let shown = display.tone_map.apply(rgb(pixel) * gain);
+            [srgb_code(shown.x), srgb_code(shown.y), srgb_code(shown.z), u8::MAX]
+        };
+        Self { width, height, texels: parallel::tabulate(width * height, texel) }
+    }
+
     /// The bytes of a PNG file, with an alpha channel only if it needs one.
     pub fn to_png(&self) -> Result<Vec<u8>> {
         self.png(CompressionType::Fast)

@@ -4,7 +4,7 @@
 //! build, and reports an unknown key only as text.
 
 use crate::error::Error;
-#[cfg(feature = "cli")]
+#[cfg(test)]
 use schemars::JsonSchema;
 use serde::de::value::{SeqDeserializer, StrDeserializer};
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Expected, IntoDeserializer, MapAccess, Unexpected, Visitor};
@@ -24,10 +24,10 @@ pub fn from_table<T: DeserializeOwned>(table: DeTable, text: &str) -> Result<T, 
 
 /// A value and the byte at which it starts in the text. Comparisons ignore the offset.
 #[derive(Debug, Clone)]
-#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(transparent, inline, description = ""))]
+#[cfg_attr(test, derive(JsonSchema), schemars(transparent, inline, description = ""))]
 pub struct Spanned<T> {
     value: T,
-    #[cfg_attr(feature = "cli", schemars(skip))]
+    #[cfg_attr(test, schemars(skip))]
     offset: usize,
 }
 

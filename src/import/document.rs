@@ -2,10 +2,9 @@
 
 use super::deserializer::from_table;
 use crate::error::{Error, Result};
-#[cfg(feature = "cli")]
+#[cfg(test)]
 use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 use toml::de::DeTable;
 
 /// The version of the scene and suite formats.
@@ -38,7 +37,7 @@ fn syntax_error(cause: &toml::de::Error, text: &str) -> Error {
 }
 
 /// The JSON Schema of a document, in draft 7, which TOML editors know best.
-#[cfg(feature = "cli")]
+#[cfg(test)]
 pub fn schema<T: JsonSchema>() -> Schema {
     SchemaSettings::draft07()
         .with_transform(RecursiveTransform(forbid_null))
@@ -47,10 +46,10 @@ pub fn schema<T: JsonSchema>() -> Schema {
 }
 
 /// An optional key is left out: TOML has no null.
-#[cfg(feature = "cli")]
+#[cfg(test)]
 fn forbid_null(schema: &mut Schema) {
     for key in ["type", "enum", "anyOf"] {
-        if let Some(Value::Array(choices)) = schema.get_mut(key) {
+        if let Some(serde_json::Value::Array(choices)) = schema.get_mut(key) {
             choices.retain(|choice| !(choice.is_null() || choice == "null" || choice["type"] == "null"));
         }
     }

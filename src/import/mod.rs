@@ -26,10 +26,10 @@ mod tests;
 pub use context::{ImportOptions, REVISION};
 pub use deserializer::Spanned;
 #[cfg(feature = "cli")]
-pub use document::{parse as parse_toml, schema as toml_schema};
-#[cfg(feature = "cli")]
-pub use scene_file::schema;
+pub use document::parse as parse_toml;
 pub use summary::Summary;
+#[cfg(test)]
+pub use {document::schema as toml_schema, scene_file::schema};
 
 use crate::error::{Error, Result};
 use crate::images::check_size;

@@ -20,6 +20,8 @@ const CEILING: u32 = 32;
 const PHOTON_FLOORS: [f32; 2] = [16.0, 64.0];
 /// The most paths that bounce from one sample.
 const BRANCHES: f32 = 4.0;
+/// The most light samples that share a camera ray: one packet.
+const MOST_LIGHT_SAMPLES: f32 = 16.0;
 /// The correlated noise of path reuse is worth having only if it divides the product of variance and cost by this.
 const LEAST_REUSE_GAIN: f32 = 1.5;
 /// Pixels that are looked at to fit the budget.
@@ -35,12 +37,19 @@ pub struct TechniqueStats {
 pub struct SampleAllocation {
     /// The batch size for which it is made.
     spp: u32,
-    /// Each pixel's samples and bounces, as powers of two, and whether it reuses paths. Empty if all get `spp`.
-    counts: Vec<([i8; 2], bool)>,
+    /// Empty if all pixels get `spp`.
+    counts: Vec<PixelAllocation>,
     bounces: bool,
     reuses_paths: bool,
     /// Samples for each pixel, and the share of the work: of light tracing, then of merging.
     photons: [(f32, f64); 2],
+}
+
+#[derive(Clone, Copy)]
+struct PixelAllocation {
+    /// Its samples, its bounces, and each sample's light samples, as powers of two.
+    powers: [i8; 3],
+    reuses_paths: bool,
 }
 
 /// What one pixel asks for.
@@ -50,6 +59,8 @@ struct Demand {
     cost: Vec2,
     /// Its bounces if they are under one a batch, and so left to Russian roulette.
     rare_bounces: f32,
+    /// The light sample's shares of the direct light's variance and cost.
+    light_shares: Vec2,
     reuses_paths: bool,
 }
 
@@ -63,20 +74,40 @@ impl Demand {
         let gain = CONVERGENCE * variance / cost.max(Vec2::splat(0.1));
         let counts = Vec2::new(gain.x.powf(1.0 / (1.0 + CONVERGENCE.x)), gain.y.powf(1.0 / (1.0 + CONVERGENCE.y)));
         let rare_bounces = ((variance.y + stats.squared_mean()) / cost.y.max(0.1)).powf(1.0 / (1.0 + CONVERGENCE.y));
-        Self { counts: counts * dither, cost, rare_bounces, reuses_paths }
+        Self { counts: counts * dither, cost, rare_bounces, light_shares: stats.light_sample_shares(), reuses_paths }
     }
 
     /// Its counts times `scales`, as the nearest powers of two within the limits: those are what Sobol points stratify best.
     #[inline]
-    fn powers(&self, scales: Vec2, spp: u32) -> [i8; 2] {
+    fn powers(&self, scales: Vec2, spp: u32) -> [i8; 3] {
         let least = spp as f32 / Vec2::new(FLOORS[0], FLOORS[1]);
         let rare = if self.reuses_paths { 1.0 } else { (2.0 * self.rare_bounces * scales.y).min(1.0) };
         let least = least.max(Vec2::new(1.0, rare));
-        let counts =
-            (self.counts * scales * std::f32::consts::SQRT_2).max(least).min(Vec2::splat((CEILING * spp) as f32));
+        let mut counts = self.counts * scales * std::f32::consts::SQRT_2;
+        let split = self.splitting(counts.x);
+        // Light samples are cheaper when they share a camera ray, so more of them pay.
+        let light_samples = counts.x / (self.light_shares.y + (1.0 - self.light_shares.y) / split).sqrt();
+        counts.x = light_samples / split;
+        let counts = counts.max(least).min(Vec2::splat((CEILING * spp) as f32));
         // A round of reuse takes one path from each pixel.
         let samples = counts.x.max(counts.y / if self.reuses_paths { 1.0 } else { BRANCHES });
-        [samples, counts.y].map(|count| ((count.to_bits() >> 23) as i32 - 127) as i8)
+        let light_samples = (power_below(light_samples) - power_below(samples)).clamp(0, power_below(split));
+        [power_below(samples), power_below(counts.y), light_samples]
+    }
+
+    /// How many of `count` light samples may share a camera ray. The wider a penumbra is beside the pixel, the smoother
+    /// what is left to the camera rays, whose error falls as their number squared. The fit is to a straight edge.
+    #[inline]
+    fn splitting(&self, count: f32) -> f32 {
+        let root = count.sqrt().sqrt();
+        power_of_two(power_below((2.6 * self.light_shares.x * root * root.sqrt()).clamp(1.0, MOST_LIGHT_SAMPLES)))
+    }
+
+    #[inline]
+    fn work(&self, powers: [i8; 3]) -> f32 {
+        let [samples, bounces, light_samples] =
+            [power_of_two(powers[0]), power_of_two(powers[1]), power_of_two(powers[2])];
+        samples * self.cost.x * (1.0 + (light_samples - 1.0) * self.light_shares.y) + bounces * self.cost.y
     }
 }
 
@@ -104,7 +135,7 @@ impl SampleAllocation {
         let scales = |scale: f32| CONVERGENCE.map(|power| scale.powf(1.0 / (1.0 + power)));
         let camera_work = |scale: f32| {
             let scales = scales(scale);
-            let work = |demand: &Demand| Vec2::from(demand.powers(scales, spp).map(power_of_two)).dot(demand.cost);
+            let work = |demand: &Demand| demand.work(demand.powers(scales, spp));
             survey.iter().map(work).sum::<f32>() / survey.len() as f32
         };
         let photon_counts = |scale: f32| {
@@ -127,11 +158,11 @@ impl SampleAllocation {
         let (scales, total) = (scales(scale), work(scale));
         let counts = parallel::tabulate(pixels.len(), |pixel| {
             let demand = Demand::new(&pixels[pixel], pixel, reuse);
-            (demand.powers(scales, spp), demand.reuses_paths)
+            PixelAllocation { powers: demand.powers(scales, spp), reuses_paths: demand.reuses_paths }
         });
         Self {
             spp,
-            reuses_paths: counts.iter().any(|&(_, reuses_paths)| reuses_paths),
+            reuses_paths: counts.iter().any(|pixel| pixel.reuses_paths),
             counts,
             bounces,
             photons: photon_counts(scale).map(|(count, cost)| (count, f64::from(count * cost / total))),
@@ -141,15 +172,16 @@ impl SampleAllocation {
     /// A pixel's counts in a batch of `spp`.
     #[inline]
     pub fn counts(&self, pixel: usize, spp: u32) -> SampleCounts {
-        let Some(&(powers, reuses_paths)) = self.counts.get(pixel) else {
+        let Some(&PixelAllocation { powers, reuses_paths }) = self.counts.get(pixel) else {
             return SampleCounts::new(spp, spp * u32::from(self.bounces));
         };
-        let [samples, bounces] = powers.map(|power| match 1u32 << power.max(0) {
+        let [samples, bounces] = [powers[0], powers[1]].map(|power| match 1u32 << power.max(0) {
             count if spp == self.spp => count,
             count => (count * spp).div_ceil(self.spp),
         });
         let bounce_probability = power_of_two(powers[1].min(0));
-        SampleCounts { samples, bounces: bounces * u32::from(self.bounces), bounce_probability, reuses_paths }
+        let (bounces, light_samples) = (bounces * u32::from(self.bounces), 1 << powers[2]);
+        SampleCounts { samples, bounces, bounce_probability, reuses_paths, light_samples }
     }
 
     /// Whether any pixel does.
@@ -171,6 +203,12 @@ impl SampleAllocation {
 #[inline]
 fn power_of_two(power: i8) -> f32 {
     f32::from_bits(((i32::from(power) + 127) as u32) << 23)
+}
+
+/// ⌊log₂ `count`⌋, or about −60 for a count of nothing.
+#[inline]
+fn power_below(count: f32) -> i8 {
+    ((count.max(1e-18).to_bits() >> 23) as i32 - 127) as i8
 }
 
 /// By bisection of its logarithm.

@@ -264,11 +264,15 @@ impl Pilot<'_> {
         training_stride: Option<usize>,
     ) -> Option<(Vec<PilotStats>, Vec<GuidingSample>)> {
         let (bounces, is_beauty) = (u32::from(self.bounces()), self.context.is_beauty());
-        let counts = |pixel| SampleCounts::new(samples(pixel), samples(pixel) * bounces);
+        // A second light sample tells how much of the variance splitting would remove.
+        let light_samples = if is_beauty { 1 } else { 2 };
+        let counts =
+            |pixel| SampleCounts { light_samples, ..SampleCounts::new(samples(pixel), samples(pixel) * bounces) };
         let report = |_| !(self.is_cancelled)();
         let reuse = if self.reuse_trial_stride().is_some() { PathReuse::Measured } else { PathReuse::Off };
         let pass = CameraPass { training_stride, reuse, ..pilot_pass(strategies, seed, &counts, &report) };
-        pass.render(&|samples, _| PilotStats::new(samples, is_beauty)).map(|(pixels, totals)| (pixels, totals.guiding))
+        let measure = if is_beauty { PilotStats::of_radiance } else { PilotStats::of_irradiance };
+        pass.render(&|samples, _| measure(samples)).map(|(pixels, totals)| (pixels, totals.guiding))
     }
 
     /// Path tracing alone.

@@ -6,8 +6,10 @@ use crate::parallel;
 use crate::scene::shadow_ratio;
 use glam::{Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 
-/// What a pixel beside the edge of E₀ is taken to add to the variance of the shadow pass.
-const SLIVER_VARIANCE: f32 = 0.1;
+/// Keeps an image without noise evenly sampled.
+const EVEN_VARIANCE: f32 = 1e-7;
+/// Where E₀ ends, a sliver of lit receiver sets a whole pixel's ratio, if any sample finds it. A pilot seldom sees that.
+const SLIVER_VARIANCE: f32 = 0.02;
 
 #[derive(Clone, Copy, Default)]
 pub struct PilotStats {
@@ -19,6 +21,10 @@ pub struct PilotStats {
     brightness: f32,
     /// The spread of its direct light over the channels.
     chroma: f32,
+    /// In the shadow pass: the part of its direct light's variance, and of its cost, that is the light sample's.
+    light_sample: Vec2,
+    /// Whether the pilot found E₀ on all of its samples.
+    is_lit_throughout: bool,
 }
 
 /// What path reuse was found to do.
@@ -31,7 +37,7 @@ pub struct ReuseStats {
 }
 
 /// The mean of `value` over independent `samples`, and the mean of its channels' variances.
-fn moments(samples: &[PixelSums], value: &dyn Fn(&PixelSums) -> Vec3) -> (Vec3, f32) {
+fn moments<T>(samples: &[T], value: &dyn Fn(&T) -> Vec3) -> (Vec3, f32) {
     let count = samples.len().max(1) as f32;
     let mean = samples.iter().map(value).sum::<Vec3>() / count;
     (mean, samples.iter().map(|sums| value(sums).distance_squared(mean)).sum::<f32>() / (3.0 * (count - 1.0).max(1.0)))
@@ -57,22 +63,52 @@ impl ReuseStats {
 }
 
 impl PilotStats {
-    /// From a pixel's independent `samples`.
-    pub fn new(samples: &[PixelSums], is_beauty: bool) -> Self {
-        let direct = moments(samples, &|sums| match is_beauty {
-            true => sums.light[0],
-            false => shadow_ratio(sums.light[0], sums.unshadowed),
-        });
+    /// From a pixel's independent `samples` of the beauty pass.
+    pub fn of_radiance(samples: &[PixelSums]) -> Self {
+        let direct = moments(samples, &|sums| sums.light[0]);
         let indirect = moments(samples, &|sums| sums.light[1] + sums.reusable);
         let unreusable = moments(samples, &|sums| sums.light[1]);
         let cost = samples.iter().map(|sums| Vec2::from(sums.work).extend(sums.primaries)).sum::<Vec3>();
-        let mean = if is_beauty { direct.0 + indirect.0 } else { moments(samples, &|sums| sums.unshadowed).0 };
         Self {
             variance: Vec4::new(direct.1, indirect.1, unreusable.1, indirect.0.length_squared() / 3.0),
             cost: cost / samples.len().max(1) as f32,
-            brightness: luminance(mean),
+            brightness: luminance(direct.0 + indirect.0),
             chroma: direct.0.max_element() - direct.0.min_element(),
+            ..Self::default()
         }
+    }
+
+    /// The same for the shadow pass, where each sample is followed by a second light sample at its receiver.
+    pub fn of_irradiance(sums: &[PixelSums]) -> Self {
+        let (samples, count) = (sums.as_chunks::<2>().0, (sums.len() / 2).max(1) as f32);
+        let unshadowed = moments(sums, &|sums| sums.unshadowed).0;
+        let (ratio, brightness) =
+            (shadow_ratio(moments(sums, &|sums| sums.light[0]).0, unshadowed), luminance(unshadowed));
+        // A ratio estimator has the variance of its residuals.
+        let residual = |sums: &PixelSums| {
+            let weight = luminance(sums.unshadowed) / brightness.max(f32::MIN_POSITIVE);
+            (shadow_ratio(sums.light[0], sums.unshadowed) - ratio) * weight
+        };
+        let between = moments(samples, &|[first, second]| residual(first).midpoint(residual(second))).1;
+        let within = |[first, second]: &[PixelSums; 2]| {
+            Vec2::new(residual(first).distance_squared(residual(second)) / 6.0, second.work[0])
+        };
+        let light_sample = samples.iter().map(within).sum::<Vec2>() / count;
+        let indirect = moments(samples, &|[first, _]| first.light[1]);
+        Self {
+            variance: Vec4::new(between + light_sample.x / 2.0, indirect.1, 0.0, indirect.0.length_squared() / 3.0),
+            cost: (samples.iter().map(|[first, _]| Vec2::from(first.work)).sum::<Vec2>() / count).extend(0.0),
+            brightness,
+            chroma: ratio.max_element() - ratio.min_element(),
+            light_sample,
+            is_lit_throughout: sums.iter().all(|sums| luminance(sums.unshadowed) > 0.0),
+        }
+    }
+
+    /// The light sample's shares of the direct light's variance and of its cost.
+    #[inline]
+    pub fn light_sample_shares(&self) -> Vec2 {
+        (self.light_sample / Vec2::new(self.variance.x, self.cost.x).max(Vec2::splat(1e-12))).min(Vec2::ONE)
     }
 
     /// The variance and the cost of one sample of its direct light and of its bounces, with `reuse` if there is any.
@@ -96,21 +132,42 @@ impl PilotStats {
     }
 
     /// Makes each pixel's variance relative to `brightness`, and steadies it with its neighbours'.
-    pub fn normalize(pixels: &mut Vec<Self>, (width, samples): (usize, u32), brightness: f32, is_beauty: bool) {
+    pub fn normalize(pixels: &mut [Self], (width, samples): (usize, u32), brightness: f32, is_beauty: bool) {
         let scale = Vec4::splat(brightness).with_x(if is_beauty { brightness } else { 1.0 }).recip();
-        let is_lit = parallel::tabulate(pixels.len(), |pixel| pixels[pixel].brightness > 0.0);
-        parallel::update(pixels, |index, pixel| {
-            // What wavelength sampling adds to a coloured pixel, and what keeps an image without noise evenly sampled.
-            let unseen = Vec4::X * (1e-3 * (pixel.chroma * scale.x).powi(2) + 1e-7);
-            pixel.variance = pixel.variance * scale * scale + unseen;
-            // Where E₀ ends, a sliver of lit receiver sets the whole pixel's ratio, if any sample finds it.
-            let mut neighbours =
-                [index.wrapping_sub(1), index + 1, index.wrapping_sub(width), index + width].into_iter();
-            if !is_beauty && neighbours.any(|other| is_lit.get(other).is_some_and(|&other| other != is_lit[index])) {
-                pixel.variance.x += SLIVER_VARIANCE;
-            }
+        let lit = parallel::tabulate(pixels.len(), |pixel| {
+            u8::from(pixels[pixel].brightness > 0.0) + u8::from(pixels[pixel].is_lit_throughout)
         });
-        *pixels = smooth(pixels, width, samples);
+        parallel::update(pixels, |index, pixel| {
+            // What wavelength sampling adds to a coloured pixel.
+            let unseen = 1e-3 * (pixel.chroma * scale.x).powi(2);
+            pixel.variance = pixel.variance * scale * scale + Vec4::X * unseen;
+            if !is_beauty {
+                let columns = (index % width).saturating_sub(1)..width.min(index % width + 2);
+                let rows = (index / width).saturating_sub(1)..(lit.len() / width).min(index / width + 2);
+                let (mut least, mut most) = (2, 0);
+                for row in rows {
+                    for &other in &lit[row * width..][columns.clone()] {
+                        (least, most) = (other.min(least), other.max(most));
+                    }
+                }
+                pixel.weigh_by_irradiance(brightness, most > 0, least == 2);
+            }
+            pixel.variance.x += EVEN_VARIANCE;
+        });
+        smooth(pixels, width, samples);
+    }
+
+    /// An error in E / E₀ shows as much as the light that it scales. The flags are of the 3×3 pixels around.
+    fn weigh_by_irradiance(&mut self, mean: f32, any_lit: bool, all_lit: bool) {
+        let weight = (self.brightness / mean).clamp(0.3, 4.0).powi(2);
+        self.variance.x *= weight;
+        self.light_sample.x *= weight;
+        if !any_lit {
+            // Where E₀ is 0 the pixel is 1, whatever arrives.
+            self.variance = Vec4::ZERO;
+        } else if !all_lit {
+            self.variance.x += SLIVER_VARIANCE;
+        }
     }
 
     pub fn mean_variance(pixels: &[Self]) -> f32 {
@@ -121,27 +178,40 @@ impl PilotStats {
 
 /// A few samples say little of one pixel, so each borrows from its neighbours: from further off when
 /// there were fewer, and for bounced light, which changes slowly and is found rarely.
-fn smooth(pixels: &[PilotStats], width: usize, samples: u32) -> Vec<PilotStats> {
+fn smooth(pixels: &mut [PilotStats], width: usize, samples: u32) {
     let height = pixels.len() / width;
-    let blur = |pixels: &[PilotStats], gap| blur_along(&blur_along(pixels, 1, width, gap), width, height, gap);
-    let mut near = blur(pixels, 1);
-    let far = blur(&blur(&near, 2), 4);
-    let trust = samples as f32 / (samples as f32 + Vec4::new(1.0, 24.0, 24.0, 24.0));
-    parallel::update(&mut near, |pixel, near| {
-        near.variance = far[pixel].variance + (near.variance - far[pixel].variance) * trust
+    let blur = |mut plane: Vec<Vec4>, gap| {
+        plane = blur_along(&plane, 1, width, gap);
+        blur_along(&plane, width, height, gap)
+    };
+    let near = |pixels: &[PilotStats], of: fn(&PilotStats) -> Vec4| {
+        blur(parallel::tabulate(pixels.len(), |pixel| of(&pixels[pixel])), 1)
+    };
+    let steadied = |near: Vec<Vec4>, prior_samples: Vec4| {
+        let (mut far, trust) = (blur(blur(near.clone(), 2), 4), samples as f32 / (samples as f32 + prior_samples));
+        parallel::update(&mut far, |pixel, far| *far += (near[pixel] - *far) * trust);
+        far
+    };
+    let plane = steadied(near(pixels, |pixel| pixel.variance), Vec4::new(1.0, 24.0, 24.0, 24.0));
+    parallel::update(pixels, move |index, pixel| pixel.variance = plane[index]);
+    let plane = near(pixels, |pixel| pixel.cost.extend(pixel.light_sample.y));
+    parallel::update(pixels, move |index, pixel| {
+        (pixel.cost, pixel.light_sample.y) = (plane[index].xyz(), plane[index].w)
     });
-    near
+    if pixels.iter().any(|pixel| pixel.light_sample.x > 0.0) {
+        let plane = steadied(near(pixels, |pixel| Vec4::X * pixel.light_sample.x), Vec4::ONE);
+        parallel::update(pixels, move |index, pixel| pixel.light_sample.x = plane[index].x);
+    }
 }
 
 /// Five taps `gap` apart, along the axis that has `length` pixels `step` apart.
-fn blur_along(pixels: &[PilotStats], step: usize, length: usize, gap: usize) -> Vec<PilotStats> {
+fn blur_along(plane: &[Vec4], step: usize, length: usize, gap: usize) -> Vec<Vec4> {
     const WEIGHTS: [f32; 5] = [0.0625, 0.25, 0.375, 0.25, 0.0625];
-    parallel::tabulate(pixels.len(), |index| {
+    parallel::tabulate(plane.len(), |index| {
         let place = (index as u32 / step as u32 % length as u32) as usize;
-        WEIGHTS.iter().enumerate().fold(PilotStats::default(), |sum, (tap, weight)| {
-            let other =
-                pixels[index - place * step + (place + tap * gap).saturating_sub(2 * gap).min(length - 1) * step];
-            PilotStats { variance: sum.variance + other.variance * weight, cost: sum.cost + other.cost * weight, ..sum }
+        WEIGHTS.iter().enumerate().fold(Vec4::ZERO, |sum, (tap, weight)| {
+            sum + plane[index - place * step + (place + tap * gap).saturating_sub(2 * gap).min(length - 1) * step]
+                * weight
         })
     })
 }

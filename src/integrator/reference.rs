@@ -124,14 +124,15 @@ impl<'a> ReferenceIntegrator<'a> {
         let mean = |sums: &[PixelSums], SampleCounts { samples, .. }| {
             [sums[0].light[0] + sums[0].light[1] + sums[0].received, sums[0].unshadowed].map(|sum| sum / samples as f32)
         };
-        let (means, totals) = pass.render(&mean)?;
-        let (mut light, mut discarded) = (vec![Vec3::ZERO; pixels], totals.discarded);
+        // Photons go first, so that their buffers are freed before the camera's are made.
+        let (mut light, mut discarded) = (vec![Vec3::ZERO; pixels], 0);
         if let Some(tracer) = LightTracer::new(strategies, sequence(RenderSeed::LightTracing)) {
             discarded += tracer.add_to(&mut light, &|share| report(share * photon_share))?;
         }
         if let Some(merging) = Merging::new(strategies, sequence(RenderSeed::Merging).own_seed(), rounds) {
             discarded += merging.add_to(&mut light, &|share| report(share * merging_share))?;
         }
+        let (means, totals) = pass.render(&mean)?;
         let missing = if learned.is_in_doubt() {
             let found = totals.via_targets + light.iter().map(|&rgb| f64::from(luminance(rgb))).sum::<f64>();
             // The pilot's estimates are rough, so each is given the benefit of the doubt.
@@ -142,7 +143,8 @@ impl<'a> ReferenceIntegrator<'a> {
         };
         parallel::update(&mut light, |pixel, rgb| *rgb += means[pixel][0]);
         progress.advance(total.saturating_sub(reported.into_inner()));
-        let unshadowed = parallel::tabulate(if context.is_beauty() { 0 } else { pixels }, |pixel| means[pixel][1]);
-        Some(Batch { light, unshadowed, replicate, discarded, missing })
+        let mut unshadowed: Vec<_> = means.into_iter().filter(|_| !context.is_beauty()).map(|mean| mean[1]).collect();
+        unshadowed.shrink_to_fit();
+        Some(Batch { light, unshadowed, replicate, discarded: discarded + totals.discarded, missing })
     }
 }

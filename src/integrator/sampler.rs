@@ -1,7 +1,7 @@
 //! The random numbers of one path: Owen-scrambled Sobol points for its first bounces, and independent numbers after.
 
 use crate::math::{BELOW_ONE, mix};
-use crate::sampling::{Rng, Sobol};
+use crate::sampling::{Rng, Sobol, SplitPoints};
 use crate::spectrum::{LANES, SampledWavelengths};
 use glam::{Vec2, Vec4, Vec4Swizzles};
 
@@ -93,6 +93,18 @@ impl PathSampler {
         (four.xy(), four.zw())
     }
 
+    /// `count` points of the light in place of that one. Its place in the pixel is then the second of [`Self::start`].
+    #[inline(always)]
+    pub fn light_points(&self, count: u32) -> SplitPoints {
+        self.sobol.split(START_GROUP, count)
+    }
+
+    /// The number by which `point` chooses its wavelengths.
+    #[inline(always)]
+    pub fn wavelength_number(point: Sobol) -> f32 {
+        point.evenly_spaced(WAVELENGTH_GROUP)
+    }
+
     /// The path's wavelengths, and its hero among them (Wilkie et al. 2014).
     #[inline(always)]
     pub fn wavelengths(&mut self, mode: WavelengthMode) -> (&'static SampledWavelengths, usize) {
@@ -102,7 +114,7 @@ impl PathSampler {
     /// The same from another `point`, which other paths may share.
     #[inline(always)]
     pub fn wavelengths_of(&mut self, point: Sobol, mode: WavelengthMode) -> (&'static SampledWavelengths, usize) {
-        let u = point.evenly_spaced(WAVELENGTH_GROUP);
+        let u = Self::wavelength_number(point);
         match mode {
             WavelengthMode::Rgb => (SampledWavelengths::rgb(), self.hero()),
             WavelengthMode::Spectral => (SampledWavelengths::sample(u), self.hero()),

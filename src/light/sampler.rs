@@ -29,7 +29,9 @@ pub struct SampledLight {
 
 impl LightSampler {
     /// The most lamps that one call can be asked for.
-    pub const MOST_LAMP_SAMPLES: u32 = 8;
+    const MOST_LAMP_SAMPLES: u32 = 8;
+    /// Where there are many lamps, a path's first vertex samples this many, since they share the cost of the camera ray.
+    pub const FIRST_LAMP_SAMPLES: u32 = 4;
 
     pub fn new(emitters: &[Emitter]) -> Self {
         let lit = (0..emitters.len() as u32).filter(|&index| emitters[index as usize].intensity() > 0.0);

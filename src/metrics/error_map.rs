@@ -64,7 +64,7 @@ impl ErrorMap {
 }
 
 /// The linear sRGB colour that stands for `error`, from black at 0 to pale yellow at 1.
-fn heat(error: f32) -> Vec3 {
+pub fn heat(error: f32) -> Vec3 {
     static RAMP: LazyLock<[Vec3; 256]> = LazyLock::new(|| std::array::from_fn(|step| ramp(step as f32 / 255.0)));
     RAMP[usize::from((error * 255.0 + 0.5) as u8)]
 }

@@ -14,6 +14,6 @@ mod tests;
 mod tile;
 
 pub use diff::diff;
-pub use error_map::{ErrorMap, Patch};
+pub use error_map::{ErrorMap, Patch, heat};
 pub use score::{Difference, Score, in_shadow, over_limit};
 pub use scorer::Scorer;

@@ -26,11 +26,11 @@ fn floor(side: usize, shadow: Vec3) -> Image {
 }
 
 fn score(reference: &Image, test: &Image, weights: &[f32]) -> Result<Score> {
-    Scorer::new(reference, weights)?.difference(test).map(|difference| difference.score)
+    Scorer::new(reference.clone().into(), weights)?.difference(test).map(|difference| difference.score)
 }
 
 fn even_difference(reference: &Image, test: &Image) -> Difference {
-    Scorer::new(reference, &vec![1.0; reference.rgb.len()]).unwrap().difference(test).unwrap()
+    Scorer::new(reference.clone().into(), &vec![1.0; reference.rgb.len()]).unwrap().difference(test).unwrap()
 }
 
 fn even_score(reference: &Image, test: &Image) -> Score {

@@ -16,35 +16,50 @@ use glam::{DVec3, Vec2, Vec3};
 use smallvec::SmallVec;
 use std::f32::consts::PI;
 
+/// Pixels in one job.
+const CHUNK: usize = 1024;
+
 /// Lambertian direct light times `shadow`, which has the sensor's size, plus the unshadowed sky and emission. All of it
 /// is seen through the translucent layers in front of the receiver.
 pub fn shade(scene: &Scene, shadow: &Image, gbuffer: &GBuffer) -> Image {
+    let pixels = parallel::tabulate(shadow.rgb.len(), shaded_pixels(scene, shadow, gbuffer));
+    Image::opaque(shadow.width, shadow.height, pixels)
+}
+
+/// The pixels of [`shade`], by index.
+pub fn shaded_pixels<'a>(
+    scene: &Scene,
+    shadow: &'a Image,
+    gbuffer: &'a GBuffer,
+) -> impl Fn(usize) -> Vec3 + Sync + use<'a> {
     // It is computed outside the cell's lock, because work stealing could re-enter this function.
     let radiance = gbuffer.radiance.get().unwrap_or_else(|| {
         let radiance = unshadowed_radiance(scene, gbuffer);
         gbuffer.radiance.get_or_init(|| radiance)
     });
     // A shadow pass is 1 with no alpha where it found no lit receiver, which must not light the G-buffer's samples.
-    let pixel =
-        |pixel: usize| radiance[pixel].direct * shadow.rgb[pixel] * shadow.alpha[pixel] + radiance[pixel].ambient;
-    Image::opaque(shadow.width, shadow.height, parallel::tabulate(radiance.len(), pixel))
+    |pixel: usize| radiance[pixel].direct * shadow.rgb[pixel] * shadow.alpha[pixel] + radiance[pixel].ambient
 }
 
 fn unshadowed_radiance(scene: &Scene, gbuffer: &GBuffer) -> Vec<UnshadowedRadiance> {
     let casters = Caster::all(scene, &PipelineSettings::DEFAULT, &gbuffer.mip_cache);
     let (shader, spp) = (BeautyShader::new(scene, &casters), gbuffer.spp() as usize);
-    let samples = gbuffer.pattern.map_rays(scene.sensor(), |rays| shader.shade_packet(rays));
-    let mut radiance = parallel::tabulate(samples.len() / spp, |pixel| {
-        let ambient = samples[pixel * spp..][..spp].iter().map(|(_, ambient)| ambient).sum::<Vec3>() / spp as f32;
-        UnshadowedRadiance { direct: Vec3::ZERO, ambient }
+    let mut radiance = vec![UnshadowedRadiance::default(); scene.sensor().pixel_count()];
+    parallel::for_each(radiance.chunks_mut(CHUNK).enumerate(), |(chunk, radiance)| {
+        let indices = chunk * CHUNK * spp..(chunk * CHUNK + radiance.len()) * spp;
+        let packet = |first| shader.shade_packet(&gbuffer.pattern.packet(scene.sensor(), first));
+        let samples = indices.clone().step_by(PACKET).map(packet).collect::<Vec<_>>().into_flattened();
+        for ((radiance, samples), first) in radiance.iter_mut().zip(samples.chunks(spp)).zip(indices.step_by(spp)) {
+            radiance.ambient = samples.iter().map(|(_, ambient)| ambient).sum::<Vec3>() / spp as f32;
+            for (light, emitter) in scene.emitters().iter().enumerate() {
+                let weighted = samples
+                    .iter()
+                    .zip(first..)
+                    .map(|((brdf, _), index)| brdf * gbuffer.light_weight(scene, light, index));
+                radiance.direct += emitter.rgb * weighted.sum::<Vec3>();
+            }
+        }
     });
-    for (light, emitter) in scene.emitters().iter().enumerate() {
-        let direct = gbuffer.direct_light(scene, light);
-        parallel::update(&mut radiance, |pixel, radiance| {
-            let weighted = samples[pixel * spp..][..spp].iter().zip(&direct.weights[pixel * spp..]);
-            radiance.direct += emitter.rgb * weighted.map(|((brdf, _), weight)| brdf * weight).sum::<Vec3>();
-        });
-    }
     radiance
 }
 

@@ -19,7 +19,7 @@ mod settings;
 mod spec;
 mod technique;
 
-pub use beauty::shade;
+pub use beauty::{shade, shaded_pixels};
 pub use caster::{Translucency, translucencies};
 pub use cost::Cost;
 pub use engine::{ENGINES, pick_key};

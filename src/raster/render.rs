@@ -72,7 +72,7 @@ fn shadow_pass(
         progress.advance(1);
     }
     parallel::update(&mut rgb, |pixel, value| *value = shadow_ratio(*value, gbuffer.unshadowed[pixel]));
-    let alpha = gbuffer.weights().iter().map(|&weight| f32::from(weight > 0.0)).collect();
+    let alpha = gbuffer.weights().into_iter().map(|weight| f32::from(weight > 0.0)).collect();
     let image = Image { width: sensor.width, height: sensor.height, rgb, alpha, stderr: None };
     let warnings = renderer.warning().map(|warning| format!("{spec}: {warning}")).into_iter().collect();
     Ok(RasterOutput { image, cost: renderer.cost(), warnings })

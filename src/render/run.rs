@@ -11,7 +11,7 @@ use crate::images::Image;
 use crate::integrator::{Options, ReferenceIntegrator};
 use crate::progress::Progress;
 use crate::scene::{Pass, Scene};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 /// The first batch may run on for this long after it should have stopped, since otherwise there is only a preview.
@@ -20,7 +20,7 @@ const GRACE: Duration = Duration::from_millis(600);
 /// A finished reference render.
 #[derive(Debug, Clone)]
 pub struct ReferenceRender {
-    pub image: Image,
+    pub image: Arc<Image>,
     pub spp: u32,
     /// As [`Budget::noise`] has it; `None` after a single batch.
     pub noise: Option<f32>,
@@ -128,7 +128,7 @@ impl Run {
         } else if let Some(target) = budget.noise.filter(|&target| noise.is_none_or(|noise| noise > target)) {
             warnings.push(format!("the reference stopped at {spp} spp, before its noise was under {target}"));
         }
-        ReferenceRender { image, spp, noise, totals, warnings }
+        ReferenceRender { image: image.into(), spp, noise, totals, warnings }
     }
 
     fn assess(&self) -> (Image, Option<NoiseEstimate>, BatchTotals) {

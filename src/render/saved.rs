@@ -69,9 +69,10 @@ impl SavedRender {
 
     /// Whether the file of [`partial`] is small enough to be read again.
     pub fn partial_fits(&self) -> bool {
-        let Film { size: [width, height], sums, replicate_sums, .. } = &self.run.film;
+        let Film { size: [width, height], pass, .. } = self.run.film;
+        let sums = Film::sum_names(pass).len() + Film::replicate_sum_names(pass).len();
         let image_channels = if self.run.earlier.is_some() { 14 } else { 7 };
-        ((sums.len() + replicate_sums.len()) * 8 + width * height * image_channels * 4) as u64 <= limits::IMAGE_BYTES
+        (width * height * (sums * 8 + image_channels * 4)) as u64 <= limits::IMAGE_BYTES
     }
 
     fn from_exr(exr: &Exr) -> Result<Self> {
@@ -91,11 +92,15 @@ impl SavedRender {
                 run.earlier = Some((earlier_image(exr)?, count(exr, "earlier_spp")?));
             }
             run.film.spp = spp.saturating_sub(run.spp());
-            load_sums(exr, &Film::sum_names(provenance.pass), &mut run.film.sums)?;
+            run.film.set_sums(&stored_sums(exr, &Film::sum_names(provenance.pass))?);
             // Release 0.1.0 has no replicates. Its batches are all independent, and count as the second.
             if has(exr, "replicate_spp") {
                 run.film.replicate_spp = count(exr, "replicate_spp")?;
-                load_sums(exr, &Film::replicate_sum_names(provenance.pass), &mut run.film.replicate_sums)?;
+                let names = Film::replicate_sum_names(provenance.pass);
+                let (stored, count) = (stored_sums(exr, &names)?, names.len());
+                parallel::update(&mut run.film.replicate_sums, |index, sum| {
+                    *sum = stored(index / count, index % count)
+                });
             }
         } else {
             run.earlier = Some((finite(exr.to_image()?)?, spp));
@@ -123,8 +128,9 @@ pub fn partial(run: &Run, provenance: &Provenance) -> Exr {
         exr.channels.extend(channels.map(|(name, samples)| (format!("{EARLIER}{name}"), samples)));
     }
     set(&mut exr, "replicate_spp", run.film.replicate_spp);
-    store_sums(&mut exr, &Film::sum_names(run.film.pass), &run.film.sums);
-    store_sums(&mut exr, &Film::replicate_sum_names(run.film.pass), &run.film.replicate_sums);
+    store_sums(&mut exr, &Film::sum_names(run.film.pass), &|pixel, index| run.film.sum(pixel, index));
+    let names = Film::replicate_sum_names(run.film.pass);
+    store_sums(&mut exr, &names, &|pixel, index| run.film.replicate_sums[pixel * names.len() + index]);
     exr
 }
 
@@ -155,29 +161,29 @@ fn sum_channels(names: &[String]) -> Vec<[String; 2]> {
     names.iter().map(|name| ["high", "low"].map(|half| format!("sum.{name}.{half}"))).collect()
 }
 
-fn store_sums(exr: &mut Exr, names: &[String], sums: &[f64]) {
-    let names = sum_channels(names);
-    let stride = names.len();
-    for (index, [high, low]) in names.into_iter().enumerate() {
+/// Stores `sum(pixel, index)` under `names[index]`.
+fn store_sums(exr: &mut Exr, names: &[String], sum: &(dyn Fn(usize, usize) -> f64 + Sync)) {
+    for (index, [high, low]) in sum_channels(names).into_iter().enumerate() {
+        let bits = parallel::tabulate(exr.width * exr.height, |pixel| sum(pixel, index).to_bits());
         for (name, shift) in [(high, 32), (low, 0)] {
-            let half = |pixel: usize| f32::from_bits((sums[pixel * stride + index].to_bits() >> shift) as u32);
-            exr.channels.insert(name, parallel::tabulate(sums.len() / stride, half));
+            exr.channels.insert(name, bits.iter().map(|bits| f32::from_bits((bits >> shift) as u32)).collect());
         }
     }
 }
 
-fn load_sums(exr: &Exr, names: &[String], sums: &mut [f64]) -> Result<()> {
+/// The function that [`store_sums`] was given.
+fn stored_sums<'a>(exr: &'a Exr, names: &[String]) -> Result<impl Fn(usize, usize) -> f64 + Sync + use<'a>> {
     let channel = |name| exr.channels.get(name).ok_or_else(|| Error::new(format!("it lacks the channel `{name}`")));
     let names = sum_channels(names);
-    let planes = names.iter().map(|[high, low]| Ok((channel(high)?, channel(low)?))).collect::<Result<Vec<_>>>()?;
-    let rows = sums.chunks_mut(exr.width * planes.len()).enumerate();
-    let finite = parallel::map(rows, |(y, row)| {
-        for (pixel, sums) in (y * exr.width..).zip(row.chunks_mut(planes.len())) {
-            for (sum, (high, low)) in sums.iter_mut().zip(&planes) {
-                *sum = f64::from_bits(u64::from(high[pixel].to_bits()) << 32 | u64::from(low[pixel].to_bits()));
-            }
-        }
-        row.iter().all(|sum| sum.is_finite())
-    });
-    if finite.contains(&false) { Err(Error::new("its sums are damaged")) } else { Ok(()) }
+    let planes = names.iter().map(|[high, low]| Ok([channel(high)?, channel(low)?])).collect::<Result<Vec<_>>>()?;
+    let sum = move |pixel: usize, index: usize| {
+        let [high, low]: [&Vec<f32>; 2] = planes[index];
+        f64::from_bits(u64::from(high[pixel].to_bits()) << 32 | u64::from(low[pixel].to_bits()))
+    };
+    let is_finite = |index| (0..exr.width * exr.height).all(|pixel| sum(pixel, index).is_finite());
+    if parallel::map(0..names.len(), is_finite).contains(&false) {
+        Err(Error::new("its sums are damaged"))
+    } else {
+        Ok(sum)
+    }
 }

@@ -2,35 +2,49 @@
 
 use crate::compare::ResultImages;
 use crate::error::Result;
-use crate::images::{DisplayTransform, Image};
-use crate::metrics::ErrorMap;
+use crate::images::{Bitmap, DisplayTransform, Image};
+use crate::metrics::{ErrorMap, heat};
 use crate::parallel;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use minijinja::{Value, context};
 
 /// PNG files, and the compressed values for the page's pixel readout.
-pub struct EncodedImages {
-    pub shadow: Vec<u8>,
-    pub beauty: Vec<u8>,
-    pub heat: Vec<u8>,
-    frames: Vec<Vec<u8>>,
-    values: Vec<u8>,
+pub struct EncodedImages<Bytes = Vec<u8>> {
+    pub shadow: Bytes,
+    pub beauty: Bytes,
+    pub heat: Bytes,
+    frames: Vec<Bytes>,
+    values: Bytes,
+}
+
+impl<Bytes> EncodedImages<Bytes> {
+    pub fn try_map<T>(&self, change: &mut dyn FnMut(&Bytes) -> Result<T>) -> Result<EncodedImages<T>> {
+        Ok(EncodedImages {
+            shadow: change(&self.shadow)?,
+            beauty: change(&self.beauty)?,
+            heat: change(&self.heat)?,
+            values: change(&self.values)?,
+            frames: self.frames.iter().map(change).collect::<Result<_>>()?,
+        })
+    }
 }
 
 impl EncodedImages {
     pub fn new(images: &ResultImages) -> Result<Self> {
         let Image { width, height, .. } = *images.shadow;
-        let none = || ErrorMap { width, height, values: vec![0.0; width * height] };
-        let errors = images.errors.cloned().unwrap_or_else(none);
+        let (size, error) = ([width, height], |pixel: usize| images.errors.map_or(0.0, |map| map.values[pixel]));
         let camera =
             DisplayTransform { exposure: images.evaluator.scene.camera().exposure, ..DisplayTransform::default() };
-        let shown = |shadow: &Image| images.evaluator.masked(shadow).to_png(&DisplayTransform::SHADOW);
+        let shown = |shadow: &Image| {
+            let (size, masked) = ([shadow.width, shadow.height], |pixel| images.evaluator.masked_pixel(shadow, pixel));
+            Bitmap::displayed(size, &DisplayTransform::SHADOW, &masked).to_png()
+        };
         let encoders: [&(dyn Fn() -> Result<Vec<u8>> + Sync); 4] = [
             &|| shown(images.shadow),
-            &|| images.evaluator.beauty(images.shadow).to_png(&camera),
-            &|| errors.heat_map().to_png(&DisplayTransform::default()),
-            &|| Ok(values(images, &errors)),
+            &|| Bitmap::displayed(size, &camera, &images.evaluator.beauty_pixels(images.shadow)).to_png(),
+            &|| Bitmap::displayed(size, &DisplayTransform::default(), &|pixel| heat(error(pixel))).to_png(),
+            &|| Ok(values(images)),
         ];
         let (stills, frames) =
             parallel::join(|| parallel::map(encoders, |encode| encode()), || parallel::map(images.frames, shown));
@@ -59,14 +73,15 @@ pub fn base64(bytes: &[u8]) -> Value {
 }
 
 /// R, G, B and FLIP for each pixel, as `probe.js` reads them, in a zlib stream.
-fn values(images: &ResultImages, errors: &ErrorMap) -> Vec<u8> {
+fn values(images: &ResultImages) -> Vec<u8> {
     const FASTEST: u8 = 1;
     let pixel = |index: usize| {
-        let (rgb, flip, weight) = (images.shadow.rgb[index], errors.values[index], images.evaluator.weights[index]);
+        let (rgb, weight) = (images.shadow.rgb[index], images.evaluator.weights[index]);
+        let flip = images.errors.map_or(0.0, |map| map.values[index]);
         // Two decimals are shown of FLIP, and a third would double the stream.
         let flip = if weight > 0.0 { (flip * 100.0).round() / 100.0 } else { -1.0 };
         rgb.extend(flip).to_array().map(|value| ((value * 1000.0).round() as i16).to_le_bytes())
     };
-    let pixels = parallel::tabulate(errors.values.len(), pixel);
+    let pixels = parallel::tabulate(images.shadow.rgb.len(), pixel);
     miniz_oxide::deflate::compress_to_vec_zlib(pixels.as_flattened().as_flattened(), FASTEST)
 }

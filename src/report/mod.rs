@@ -2,6 +2,7 @@
 
 mod encoded;
 mod page;
+mod spool;
 mod table;
 mod writer;
 

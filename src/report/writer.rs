@@ -2,10 +2,13 @@
 
 use super::encoded::EncodedImages;
 use super::page::page;
+use super::spool::{Spool, Spooled};
 use crate::compare::{Evaluator, Record, ResultImages};
 use crate::error::{Error, Result};
 use crate::images::Exr;
-use crate::{files, parallel, render};
+use crate::render::{self, ReferenceRender};
+use crate::scene::Scene;
+use crate::{files, parallel};
 use std::path::{Path, PathBuf};
 
 const PAGE: &str = "report.html";
@@ -20,7 +23,14 @@ pub struct ReportWriter {
     views: usize,
     references: ImageSeries,
     candidates: Vec<ImageSeries>,
-    exrs: Vec<Exr>,
+    exrs: Vec<ReferenceFile>,
+    spool: Spool,
+}
+
+/// A view's reference: as it was read, or as it was rendered from a scene and a seed.
+enum ReferenceFile {
+    Read(Exr),
+    Rendered(Box<Scene>, u64, ReferenceRender),
 }
 
 /// The images of one candidate, view by view.
@@ -28,24 +38,28 @@ struct ImageSeries {
     name: String,
     /// What its files' names begin with.
     stem: String,
+    spooled_views: Vec<EncodedImages<Spooled>>,
+    /// Those, once they are read back.
     encoded_views: Vec<EncodedImages>,
 }
 
 impl ReportWriter {
     /// Fails now if any of its files could not be written later.
     pub fn new(path: &Path, views: usize, candidates: impl Iterator<Item = String>) -> Result<Self> {
-        let series = |name: String, stem| ImageSeries { name, stem, encoded_views: Vec::new() };
+        let series =
+            |name: String, stem| ImageSeries { name, stem, spooled_views: Vec::new(), encoded_views: Vec::new() };
+        files::check_writable(&path.join(PAGE))?;
         let writer = Self {
             path: path.to_owned(),
             views,
             references: series(REFERENCE.to_owned(), REFERENCE.to_owned()),
             candidates: candidates.enumerate().map(|(index, name)| series(name.clone(), stem(index, &name))).collect(),
             exrs: Vec::new(),
+            spool: Spool::new_in(path)?,
         };
         let all_series = || writer.all_series().flat_map(|series| (0..views).map(move |view| (series, view)));
         let images = all_series().flat_map(|(series, view)| writer.image_paths(series, view));
-        let others =
-            [writer.page_path(), path.join(METRICS)].into_iter().chain((0..views).map(|it| writer.exr_path(it)));
+        let others = [path.join(METRICS)].into_iter().chain((0..views).map(|it| writer.exr_path(it)));
         others.chain(images).try_for_each(|path| files::check_writable(&path))?;
         Ok(writer)
     }
@@ -56,21 +70,26 @@ impl ReportWriter {
 
     pub fn add(&mut self, images: &ResultImages) -> Result<()> {
         let series = images.candidate.map_or(&mut self.references, |index| &mut self.candidates[index]);
-        series.encoded_views.push(EncodedImages::new(images)?);
-        if self.exrs.len() < self.references.encoded_views.len() {
+        series.spooled_views.push(EncodedImages::new(images)?.try_map(&mut |bytes| self.spool.store(bytes))?);
+        if self.exrs.len() < self.references.spooled_views.len() {
             let Evaluator { scene, settings, reference, .. } = images.evaluator;
-            self.exrs.push(render::reference_exr(scene, settings.seed, reference));
+            self.exrs.push(ReferenceFile::Rendered(scene.clone().into(), settings.seed, reference.clone()));
         }
         Ok(())
     }
 
     /// Uses `exr` as the next view's reference file, rather than encoding one from its images.
     pub fn add_exr(&mut self, exr: Exr) {
-        self.exrs.push(exr);
+        self.exrs.push(ReferenceFile::Read(exr));
     }
 
     /// Writes every file, and notes in `record` what each method's images are called.
-    pub fn write(&self, record: &mut Record) -> Result<()> {
+    pub fn write(&mut self, record: &mut Record) -> Result<()> {
+        for series in [&mut self.references].into_iter().chain(&mut self.candidates) {
+            for view in series.spooled_views.drain(..) {
+                series.encoded_views.push(view.try_map(&mut |place| self.spool.load(place))?);
+            }
+        }
         let series_of = |name: &str| self.candidates.iter().find(|series| series.name == name);
         let mut encoded_views = Vec::new();
         for method in &mut record.methods {
@@ -82,12 +101,21 @@ impl ReportWriter {
         let metrics = serde_json::to_string_pretty(record).map_err(|cause| Error::io("write", &self.path, cause))?;
 
         let (exrs, images) = parallel::join(
-            || self.exrs.iter().enumerate().try_for_each(|(view, exr)| exr.write(&self.exr_path(view))),
+            || (0..self.exrs.len()).try_for_each(|view| self.write_exr(view)),
             || parallel::map(self.all_series(), |series| self.write_images(series)).into_iter().collect::<Result<()>>(),
         );
         exrs.and(images)?;
         files::write(&self.path.join(METRICS), metrics + "\n")?;
         files::write(&self.page_path(), page)
+    }
+
+    fn write_exr(&self, view: usize) -> Result<()> {
+        match &self.exrs[view] {
+            ReferenceFile::Read(exr) => exr.write(&self.exr_path(view)),
+            ReferenceFile::Rendered(scene, seed, reference) => {
+                render::reference_exr(scene, *seed, reference).write(&self.exr_path(view))
+            }
+        }
     }
 
     fn write_images(&self, series: &ImageSeries) -> Result<()> {

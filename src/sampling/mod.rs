@@ -11,4 +11,4 @@ pub mod warp;
 pub use discrete::Distribution1D;
 pub use quadtree::{Quadtree, TrainingSample, clipping_level};
 pub use rng::Rng;
-pub use sobol::Sobol;
+pub use sobol::{Sobol, SplitPoints};

@@ -3,13 +3,19 @@
 //! Scrambling works on reversed bits, so the tables are stored that way round.
 
 use crate::math::{GOLDEN_STEP, mix, unit_float};
-use glam::Vec4;
+use glam::{Vec2, Vec4};
 
 /// One point of a sequence. The first 2ⁿ points of a seed are stratified in every group of dimensions.
 #[derive(Debug, Clone, Copy)]
 pub struct Sobol {
     seed: u64,
     reversed_index: u32,
+}
+
+/// The points in two dimensions into which one point of a sequence is split.
+pub struct SplitPoints {
+    first: [u32; 2],
+    seeds: [u32; 2],
 }
 
 /// The first four dimensions' direction numbers, from their primitive polynomials (Joe and Kuo 2008).
@@ -75,6 +81,18 @@ impl Sobol {
         Vec4::from_array(point)
     }
 
+    /// The first two dimensions of `group`, at `count` consecutive points of a sequence that is `count` times as long.
+    /// With the last two of [`Self::four`] they form a digital net, in which they are stratified both alone and jointly.
+    /// `count` is a power of two, up to 256.
+    #[inline(always)]
+    pub fn split(&self, group: u32, count: u32) -> SplitPoints {
+        let key = self.key(group);
+        let shuffled = (scramble(self.reversed_index, key as u32) >> count.ilog2()).to_le_bytes();
+        let dimension =
+            |lane: usize| (0..4).fold(0, |bits, byte| bits ^ BYTES[byte][usize::from(shuffled[byte])][lane]);
+        SplitPoints { first: [dimension(0), dimension(1)], seeds: [mix(key) as u32, (mix(key) >> 32) as u32] }
+    }
+
     /// One dimension whose first 2ⁿ points are equally spaced, which integrates a smooth periodic
     /// function almost exactly.
     #[inline(always)]
@@ -85,6 +103,16 @@ impl Sobol {
     #[inline(always)]
     fn key(&self, group: u32) -> u64 {
         mix(self.seed.wrapping_add(GOLDEN_STEP.wrapping_mul(u64::from(group) + 1)))
+    }
+}
+
+impl SplitPoints {
+    #[inline(always)]
+    pub fn get(&self, index: u32) -> Vec2 {
+        let step = &BYTES[3][usize::from((index as u8).reverse_bits())];
+        let dimension =
+            |lane: usize| unit_float(scramble(self.first[lane] ^ step[lane], self.seeds[lane]).reverse_bits());
+        Vec2::new(dimension(0), dimension(1))
     }
 }
 
@@ -104,6 +132,16 @@ mod tests {
             assert_eq!(filled(&|p| ((p.z * 256.0) as u32, 0)), 256);
             assert_eq!(filled(&|p| ((p.w * 256.0) as u32, 0)), 256);
         }
+    }
+
+    #[test]
+    fn split_points_are_stratified_within_each_point_and_over_all() {
+        let of = |index| (0..16).map(move |split| Sobol::new(3, index).split(0, 16).get(split));
+        let filled = |points: Vec<Vec2>, side: f32| {
+            points.iter().map(|point| (point * side).as_uvec2()).collect::<HashSet<_>>().len()
+        };
+        assert!((0..16).all(|index| filled(of(index).collect(), 4.0) == 16));
+        assert_eq!(filled((16..32).flat_map(of).collect(), 16.0), 256);
     }
 
     #[test]

@@ -24,4 +24,5 @@ pub use pass::{Pass, shadow_ratio, weak_channels};
 pub use primitive::{Placement, RayMask, SurfaceClass};
 pub use receiver::{Receiver, ReceiverQuery};
 pub use spawn::SpawnPoint;
+pub use surface::SurfacePoint;
 pub use transmittance::{Boundary, ShadingContext, ShadowRay};

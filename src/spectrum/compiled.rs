@@ -6,6 +6,7 @@ use super::sampled::SampledSpectrum;
 use super::sigmoid::SigmoidPolynomial;
 use crate::simd::dispatch;
 use glam::Vec3;
+use std::cell::Cell;
 use std::sync::Arc;
 
 #[derive(Debug, Clone)]
@@ -15,6 +16,11 @@ pub enum Spectrum {
     Smooth(SigmoidPolynomial, Vec3),
     /// Its values at each set of wavelengths, the RGB one included.
     Table(Arc<[SampledSpectrum]>),
+}
+
+thread_local! {
+    /// Coherent rays often meet texels of one colour.
+    static LAST_TEXEL: Cell<Option<(Vec3, SigmoidPolynomial)>> = const { Cell::new(None) };
 }
 
 impl Spectrum {
@@ -106,7 +112,15 @@ impl Spectrum {
             return channels(rgb) * factor;
         }
         let (rgb, factor) = if is_unbounded { (rgb / headroom(rgb), factor * headroom(rgb)) } else { (rgb, factor) };
-        dispatch!(_ => SigmoidPolynomial::look_up(rgb).at(wavelengths.nanometres) * factor)
+        dispatch!(_ => {
+            let sigmoid = LAST_TEXEL.get().filter(|last| last.0 == rgb).map(|last| last.1);
+            let sigmoid = match sigmoid {
+                Some(sigmoid) => sigmoid,
+                None => SigmoidPolynomial::look_up(rgb),
+            };
+            LAST_TEXEL.set(Some((rgb, sigmoid)));
+            sigmoid.at(wavelengths.nanometres) * factor
+        })
     }
 
     fn from_rgb(rgb: Vec3, headroom: f32) -> Self {

@@ -104,3 +104,15 @@ fn a_light_shows_in_a_mirror_but_not_to_the_camera() {
     let upward = FLOOR.replace("look_at = [0, 0, 0]", "look_at = [0, 1, 0]");
     Sandbox::new().render(&format!("{upward}{sun}"), "--spp 8").assert_middle([0.0; 3]);
 }
+
+#[test]
+fn a_lamp_under_the_geometric_horizon_leaves_a_leaning_normal_in_shadow() {
+    let sandbox = Sandbox::new();
+    sandbox.write("floor.obj", "v -2 0 -2\nv -2 0 2\nv 2 0 2\nv 2 0 -2\nvn 1 1 0\nf 1//1 2//1 3//1 4//1\n");
+    let floor = FLOOR.replace("shape = \"quad\"", "mesh = \"floor.obj\"").replace("scale = 12", "scale = 2");
+    for count in [1, 5] {
+        let lamps = "[[light]]\ntype = \"point\"\nposition = [3, -0.5, 0]\n".repeat(count);
+        let image = sandbox.render(&format!("{floor}{lamps}"), "--pass shadow --spp 16");
+        assert_eq!((image.middle(), image.channels["A"][8 * 16 + 8]), ([0.0; 3], 1.0), "{count} lamps");
+    }
+}

@@ -6,7 +6,7 @@ use super::value::{
     Untagged, UntaggedVisitor, Vector,
 };
 use crate::import::deserializer::Spanned;
-#[cfg(feature = "cli")]
+#[cfg(test)]
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
 use std::collections::BTreeMap;
@@ -14,12 +14,12 @@ use std::marker::PhantomData;
 
 /// A shadowref scene: right-handed, Y up, in metres and degrees. Paths are relative to the file.
 #[derive(Deserialize)]
-#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(rename = "Scene"))]
+#[cfg_attr(test, derive(JsonSchema), schemars(rename = "Scene"))]
 #[serde(deny_unknown_fields, expecting = "a table")]
 pub struct SceneKeys {
     /// The version of the format.
     #[serde(rename = "format")]
-    #[cfg_attr(feature = "cli", schemars(range(min = 1, max = 1)))]
+    #[cfg_attr(test, schemars(range(min = 1, max = 1)))]
     _format: u32,
     /// Without one, the scene is auto-framed like a bare model.
     pub camera: Option<Spanned<CameraKeys>>,
@@ -36,7 +36,7 @@ pub struct SceneKeys {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(rename = "Camera"))]
+#[cfg_attr(test, derive(JsonSchema), schemars(rename = "Camera"))]
 #[serde(deny_unknown_fields, expecting = "a `[camera]` table")]
 pub struct CameraKeys {
     pub position: Vector,
@@ -55,7 +55,7 @@ pub struct CameraKeys {
 
 /// Settings that flags override.
 #[derive(Deserialize)]
-#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(rename = "Render"))]
+#[cfg_attr(test, derive(JsonSchema), schemars(rename = "Render"))]
 #[serde(deny_unknown_fields, expecting = "a `[render]` table")]
 pub struct RenderKeys {
     /// Samples per pixel.
@@ -63,7 +63,7 @@ pub struct RenderKeys {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(rename = "Sky"))]
+#[cfg_attr(test, derive(JsonSchema), schemars(rename = "Sky"))]
 #[serde(deny_unknown_fields, expecting = "a `[sky]` table")]
 pub struct SkyKeys {
     /// Default 1.
@@ -77,7 +77,7 @@ pub struct SkyKeys {
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
-#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(inline))]
+#[cfg_attr(test, derive(JsonSchema), schemars(inline))]
 #[serde(rename_all = "lowercase")]
 pub enum LightType {
     Sun,
@@ -87,7 +87,7 @@ pub enum LightType {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(rename = "Light"))]
+#[cfg_attr(test, derive(JsonSchema), schemars(rename = "Light"))]
 #[serde(deny_unknown_fields, expecting = "a `[[light]]` table")]
 pub struct LightKeys {
     #[serde(rename = "type")]
@@ -117,7 +117,7 @@ pub struct LightKeys {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
-#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(inline))]
+#[cfg_attr(test, derive(JsonSchema), schemars(inline))]
 #[serde(rename_all = "lowercase")]
 pub enum WrapName {
     Repeat,
@@ -127,7 +127,7 @@ pub enum WrapName {
 
 /// The one material, with glTF's meanings. With only `color` set it is Lambertian.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
-#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(rename = "Material"))]
+#[cfg_attr(test, derive(JsonSchema), schemars(rename = "Material"))]
 #[serde(deny_unknown_fields, expecting = "a material's table, as in `[material.NAME]`")]
 pub struct MaterialKeys {
     /// Albedo, and the tint of what is transmitted. Default 1.
@@ -176,7 +176,7 @@ pub struct MaterialKeys {
 
 /// Multiplies a solid's absorption and scattering from place to place. Give `file` or `noise`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
-#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(rename = "Density"))]
+#[cfg_attr(test, derive(JsonSchema), schemars(rename = "Density"))]
 #[serde(deny_unknown_fields, expecting = "{ file = … } or { noise = … }")]
 pub struct DensityKeys {
     /// A NumPy .npy array, indexed [x, y, z], that fills the shape's bounds.
@@ -197,7 +197,7 @@ impl DensityKeys {
 
 /// Makes glass of which a sheet, face on, passes what was measured.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
-#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(rename = "Filter"))]
+#[cfg_attr(test, derive(JsonSchema), schemars(rename = "Filter"))]
 #[serde(deny_unknown_fields, expecting = "{ spectrum = …, thickness = … }")]
 pub struct FilterKeys {
     pub spectrum: SpectrumValue,
@@ -208,7 +208,7 @@ pub struct FilterKeys {
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
-#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(inline))]
+#[cfg_attr(test, derive(JsonSchema), schemars(inline))]
 #[serde(rename_all = "lowercase")]
 pub enum ShapeName {
     Quad,
@@ -217,7 +217,7 @@ pub enum ShapeName {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(rename = "Object"))]
+#[cfg_attr(test, derive(JsonSchema), schemars(rename = "Object"))]
 #[serde(deny_unknown_fields, expecting = "an `[[object]]` table")]
 pub struct ObjectKeys {
     /// What messages and exports call it.
@@ -249,7 +249,7 @@ pub struct ObjectKeys {
 
 /// The name of a material of the scene to use instead, or the keys to change.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(untagged))]
+#[cfg_attr(test, derive(JsonSchema), schemars(untagged))]
 pub enum Override {
     Replace(String),
     Change(Box<MaterialKeys>),

@@ -32,7 +32,7 @@ pub fn read(text: &str, folder: &Path, options: ImportOptions) -> Result<Descrip
     SceneReader::new(text, folder, options).read(&document::parse(text)?)
 }
 
-#[cfg(feature = "cli")]
+#[cfg(test)]
 pub fn schema() -> schemars::Schema {
     document::schema::<SceneKeys>()
 }

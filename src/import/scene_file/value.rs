@@ -3,11 +3,12 @@
 use crate::limits;
 use crate::math::srgb_decode;
 use glam::{DVec3, Vec3};
-#[cfg(feature = "cli")]
+#[cfg(test)]
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, MapAccess, SeqAccess, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer};
+#[cfg(test)]
 use std::borrow::Cow;
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -74,7 +75,7 @@ macro_rules! numbers {
             }
         }
 
-        #[cfg(feature = "cli")]
+        #[cfg(test)]
         impl JsonSchema for $name {
             fn inline_schema() -> bool {
                 true
@@ -129,7 +130,7 @@ impl<'de, T: Deserialize<'de>, const N: usize> Deserialize<'de> for FixedList<T,
     }
 }
 
-#[cfg(feature = "cli")]
+#[cfg(test)]
 impl<T: JsonSchema, const N: usize> JsonSchema for FixedList<T, N> {
     fn inline_schema() -> bool {
         true
@@ -217,16 +218,16 @@ deserialize_untagged!(ColorValue, SpectrumValue, Scale);
 
 /// A number (a flat spectrum), [r, g, b] in linear sRGB, "#rrggbb", or { spectrum = … }.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(untagged, rename = "Color"))]
+#[cfg_attr(test, derive(JsonSchema), schemars(untagged, rename = "Color"))]
 pub enum ColorValue {
     Flat(NonNegative),
     Rgb(FixedList<NonNegative, 3>),
-    Hex(#[cfg_attr(feature = "cli", schemars(with = "String", regex(pattern = "^#[0-9a-fA-F]{6}$")))] [u8; 3]),
+    Hex(#[cfg_attr(test, schemars(with = "String", regex(pattern = "^#[0-9a-fA-F]{6}$")))] [u8; 3]),
     Spectrum(SpectrumKeys),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
-#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(inline))]
+#[cfg_attr(test, derive(JsonSchema), schemars(inline))]
 #[serde(deny_unknown_fields)]
 pub struct SpectrumKeys {
     pub spectrum: SpectrumValue,
@@ -263,7 +264,7 @@ impl<'de> Untagged<'de> for ColorValue {
 
 /// The path of a text file of wavelengths and values, or [[nm, value], …].
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(untagged, rename = "Spectrum"))]
+#[cfg_attr(test, derive(JsonSchema), schemars(untagged, rename = "Spectrum"))]
 pub enum SpectrumValue {
     File(String),
     Points(Vec<FixedList<Finite, 2>>),
@@ -283,7 +284,7 @@ impl<'de> Untagged<'de> for SpectrumValue {
 
 /// One factor, or [x, y, z].
 #[derive(Debug, Clone, Copy)]
-#[cfg_attr(feature = "cli", derive(JsonSchema), schemars(untagged, inline))]
+#[cfg_attr(test, derive(JsonSchema), schemars(untagged, inline))]
 pub enum Scale {
     Uniform(Coordinate),
     PerAxis(Vector),

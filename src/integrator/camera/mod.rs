@@ -1,6 +1,7 @@
 //! Path tracing from the camera.
 
 mod equiangular;
+mod irradiance;
 mod nee;
 mod pass;
 mod path;

@@ -14,14 +14,11 @@ use crate::integrator::emission::{EmissionDomains, LightId};
 use crate::integrator::interaction::{Interaction, InteractionKind};
 use crate::integrator::mis::{LightConnection, passes_on_light};
 use crate::integrator::path_state::{PathState, PathVisitor, Scattering};
-use crate::light::{Emitter, LightSample, SampledLight, ShadingPoint};
+use crate::light::{Emitter, LightSample, LightSampler, SampledLight, ShadingPoint};
 use crate::sampling::warp::power_heuristic;
 use crate::scene::{RayMask, ShadowRay, SurfaceClass};
 use crate::spectrum::SampledSpectrum;
 use glam::{Vec2, Vec3, Vec4Swizzles};
-
-/// Where there are many lamps, the first vertex samples this many, since they share the cost of the camera ray.
-const FIRST_LAMP_SAMPLES: u32 = 4;
 
 impl<'a> PathIntegrator<'_, 'a> {
     #[inline(always)]
@@ -52,23 +49,14 @@ impl<'a> PathIntegrator<'_, 'a> {
         }
         let Some(sample) = sample else { return };
         let incident = emitter.spectrum.at(path.context.wavelengths) * (sample.weight / pmf);
-        let is_receiver = path.depth == 0 && !context.is_beauty();
-        let (reflected, via_target) = if is_receiver {
-            // E₀ counts a light under the geometric horizon too, whose shadow ray the receiver itself then stops.
-            (SampledSpectrum::splat(sample.to_light.dot(vertex.bsdf.shading_normal()).max(0.0)), false)
-        } else {
-            self.weighted_bsdf(path, vertex, LightId::Analytic(index), sample.to_light, sample.pdf * pmf)
-        };
+        let (reflected, via_target) =
+            self.weighted_bsdf(path, vertex, LightId::Analytic(index), sample.to_light, sample.pdf * pmf);
         let light = path.throughput.weight * reflected * incident * self.free_flight_weight(path, vertex, emitter);
         if light.is_zero() {
             return;
         }
         let (to_light, mask) = ((sample.to_light, sample.distance), shadow_mask(path, vertex));
-        let shadow = if is_receiver {
-            ShadowRay::from_side(path.context, (spawn, &path.media), to_light, false, mask)
-        } else {
-            ShadowRay::from_vertex(path.context, (spawn, &path.media), to_light, mask)
-        };
+        let shadow = ShadowRay::from_vertex(path.context, (spawn, &path.media), to_light, mask);
         if path.depth == 0 {
             self.tile.add_direct(self.sample.slot, shadow, light, (pmf == 1.0).then_some(index));
         } else {
@@ -344,7 +332,7 @@ fn sample_again(emitter: &Emitter, from: Vec3, u: Vec2) -> Option<LightSample> {
 
 #[inline(always)]
 fn lamp_samples(path: &PathState) -> u32 {
-    if path.depth == 0 { FIRST_LAMP_SAMPLES } else { 1 }
+    if path.depth == 0 { LightSampler::FIRST_LAMP_SAMPLES } else { 1 }
 }
 
 #[inline(always)]

@@ -1,7 +1,8 @@
 //! One pass of camera samples over the image, tile by tile and packet by packet.
 
+use super::irradiance::ReceiverVertex;
 use super::path::{PathIntegrator, PixelSample, Scratch, Start};
-use super::receiver::shade_receiver;
+use super::receiver::set_receiver;
 use super::tile::{FilmTile, HIT_COST, PassTotals, PathPart, PixelSums};
 use crate::accel::PACKET;
 use crate::geometry::Ray;
@@ -9,6 +10,7 @@ use crate::integrator::mis::MisStrategies;
 use crate::integrator::path_state::PathState;
 use crate::integrator::sampler::{BatchSequence, PathSampler, WavelengthMode};
 use crate::math::hash;
+use crate::medium::MediumStack;
 use crate::parallel;
 use crate::sampling::Sobol;
 use crate::scene::{HitList, ReceiverQuery};
@@ -16,6 +18,7 @@ use crate::simd::dispatch;
 use arrayvec::ArrayVec;
 use glam::Vec2;
 use std::ops::Range;
+use std::sync::Mutex;
 
 pub const TILE: usize = 8;
 
@@ -28,11 +31,13 @@ pub struct SampleCounts {
     pub bounce_probability: f32,
     /// Whether it shares its paths with its tile.
     pub reuses_paths: bool,
+    /// In the shadow pass, the light samples for each of its samples: a power of two.
+    pub light_samples: u32,
 }
 
 impl SampleCounts {
     pub fn new(samples: u32, bounces: u32) -> Self {
-        Self { samples, bounces, bounce_probability: 1.0, reuses_paths: true }
+        Self { samples, bounces, bounce_probability: 1.0, reuses_paths: true, light_samples: 1 }
     }
 
     #[inline(always)]
@@ -83,9 +88,9 @@ struct TileSequence {
 }
 
 impl<'a> CameraPass<'a> {
-    /// Renders the image, and gives `reduce` each pixel's sums: one, or in a pilot one for each sample.
+    /// Renders the image, and gives `reduce` each pixel's sums: one, or in a pilot one for each light sample.
     /// `None` if it was given up.
-    pub fn render<T: Send + Sync + Copy>(
+    pub fn render<T: Send + Sync + Copy + Default>(
         &self,
         reduce: &(dyn Fn(&[PixelSums], SampleCounts) -> T + Sync),
     ) -> Option<(Vec<T>, PassTotals)> {
@@ -98,26 +103,28 @@ impl<'a> CameraPass<'a> {
         let span = |axis: usize, tile: usize| {
             (tile * TILE).saturating_sub(shift[axis])..size[axis].min((tile + 1) * TILE - shift[axis])
         };
+        let pixels = Mutex::new(parallel::tabulate(sensor.pixel_count(), |_| T::default()));
         let tiles = parallel::map(0..across * down, |index| {
             (self.report)(0).then_some(())?;
-            let mut pixels = Vec::with_capacity(TILE * TILE);
-            let spans = [span(0, index % across), span(1, index / across)];
-            let totals = self.render_tile(index, spans, &mut |sums, counts| pixels.push(reduce(sums, counts)));
-            (self.report)(pixels.len()).then_some((pixels, totals))
-        });
-        let mut tiles: Vec<_> = tiles.into_iter().collect::<Option<_>>()?;
-        let pixels = parallel::tabulate(sensor.pixel_count(), |pixel| {
-            let (x, y) = (pixel % sensor.width, pixel / sensor.width);
-            let (column, row) = ((x + shift[0]) / TILE, (y + shift[1]) / TILE);
-            let (columns, rows) = (span(0, column), span(1, row));
-            tiles[row * across + column].0[(y - rows.start) * columns.len() + x - columns.start]
+            let (columns, rows) = (span(0, index % across), span(1, index / across));
+            let mut own = ArrayVec::<T, { TILE * TILE }>::new();
+            let spans = [columns.clone(), rows.clone()];
+            let totals = self.render_tile(index, spans, &mut |sums, counts| own.push(reduce(sums, counts)));
+            let mut pixels = pixels.lock().ok()?;
+            for (y, row) in rows.zip(own.chunks(columns.len())) {
+                pixels[y * sensor.width..][columns.clone()].copy_from_slice(row);
+            }
+            drop(pixels);
+            (self.report)(own.len()).then_some(totals)
         });
         let mut totals = PassTotals::default();
-        for (_, tile) in &mut tiles {
+        for tile in tiles {
+            let mut tile = tile?;
             (totals.discarded, totals.via_targets) =
                 (totals.discarded + tile.discarded, totals.via_targets + tile.via_targets);
             totals.guiding.append(&mut tile.guiding);
         }
+        let pixels = pixels.into_inner().ok()?;
         Some((pixels, totals))
     }
 
@@ -134,7 +141,7 @@ impl<'a> CameraPass<'a> {
         for place in 0..width * height {
             let own = (self.counts)((top + place / width) * sensor.width + left + place % width);
             let first = slots;
-            slots += if self.is_pilot { own.samples as usize } else { 1 };
+            slots += if self.is_pilot { (own.samples * own.light_samples) as usize } else { 1 };
             counts.push((own, first..slots));
         }
         let trains = self
@@ -169,7 +176,7 @@ impl<'a> CameraPass<'a> {
         packet: &mut CameraPacket,
         tile: &mut FilmTile<'a>,
     ) {
-        let (sensor, SampleCounts { samples, bounces, bounce_probability, .. }) =
+        let (sensor, SampleCounts { samples, bounces, bounce_probability, light_samples, .. }) =
             (self.strategies.context.scene.sensor(), counts);
         let pixel = y * sensor.width + x;
         let (seed, weight) = (hash([self.sequence.seed, pixel as u64]), 1.0 / samples as f32);
@@ -179,7 +186,7 @@ impl<'a> CameraPass<'a> {
         let is_due = bounce_probability == 1.0 || Sobol::new(!seed, position).evenly_spaced(0) < bounce_probability;
         dispatch!(_ => for index in 0..samples {
             let (own, slot, first_split) = match self.is_pilot {
-                true => ((seed.wrapping_add(u64::from(index) << 32), 0), slot + index as usize, 0),
+                true => ((seed.wrapping_add(u64::from(index) << 32), 0), slot + (index * light_samples) as usize, 0),
                 false => ((seed, position * samples + index), slot, position * bounces + index * splits),
             };
             let (split_sequence, wavelengths) = match shared.filter(|_| !self.is_pilot) {
@@ -187,10 +194,16 @@ impl<'a> CameraPass<'a> {
                 None => ((own.0, first_split), Sobol::new(own.0, own.1)),
             };
             let sampler = PathSampler::new(own.0, own.1);
-            let (within, light_point) = sampler.start();
+            let (mut within, light_point) = sampler.start();
+            if light_samples > 1 && !self.is_pilot {
+                // The better pair of dimensions goes to the light.
+                within = light_point;
+            }
             let splits = if index < bounces && is_due { splits } else { 0 };
             let round = (shared.is_some() && splits > 0).then_some(index as usize);
-            let sample = PixelSample { pixel, slot, weight, light_point, splits, mean_splits, split_sequence, round };
+            let sample = PixelSample {
+                pixel, slot, weight, light_samples, light_point, splits, mean_splits, split_sequence, round,
+            };
             packet.rays.push(sensor.ray(Vec2::new(x as f32, y as f32) + within));
             packet.samples.push((sample, sampler, wavelengths));
             if packet.rays.is_full() {
@@ -202,30 +215,52 @@ impl<'a> CameraPass<'a> {
     /// Traces the packet's camera rays together, and follows each one's path.
     #[inline(never)]
     fn trace(&self, packet: &mut CameraPacket, tile: &mut FilmTile<'a>) {
-        let CameraPacket { rays, samples, hits, receivers, scratch: [own, spare] } = packet;
-        let (context, geometry) = (self.strategies.context, self.strategies.context.scene.geometry());
-        if context.is_beauty() {
-            geometry.find_camera_hits(hits, rays);
-        } else {
-            geometry.find_receivers(receivers, rays);
+        match self.strategies.context.is_beauty() {
+            true => self.trace_radiance(packet, tile),
+            false => self.trace_irradiance(packet, tile),
         }
-        dispatch!(_ => for (lane, (sample, mut sampler, point)) in samples.drain(..).enumerate() {
-            let ((wavelengths, hero), ray) = (sampler.wavelengths_of(point, self.wavelength_mode), rays[lane]);
-            let mut path = PathState::new(context.shading(wavelengths), sampler, hero, ray, context.camera_media(&ray));
-            (path.lobes, path.visits_segments) = (context.lobes, context.has_lamp_in_medium);
-            let found = if context.is_beauty() { hits[lane].len() } else { receivers[lane].hits() };
-            tile.slots[sample.slot].work[PathPart::Direct as usize] += HIT_COST * (1 + found) as f32;
-            let start = if context.is_beauty() {
-                own.hits.clear();
-                own.hits.extend_from_slice(&hits[lane]);
-                Start::Traced
-            } else if shade_receiver(&mut receivers[lane], &mut path, &mut own.vertex) {
-                Start::AtVertex
-            } else {
-                continue;
-            };
-            PathIntegrator::new(self.strategies, tile, &sample).run(&mut path, start, own, Some(spare));
+        packet.rays.clear();
+    }
+
+    fn trace_radiance(&self, packet: &mut CameraPacket, tile: &mut FilmTile<'a>) {
+        let CameraPacket { rays, samples, hits, scratch: [own, spare], .. } = packet;
+        let context = self.strategies.context;
+        context.scene.geometry().find_camera_hits(hits, rays);
+        dispatch!(_ => for (lane, (sample, sampler, point)) in samples.drain(..).enumerate() {
+            let mut path = self.begin_path(sampler, point, rays[lane], context.camera_media(&rays[lane]));
+            tile.slots[sample.slot].work[PathPart::Direct as usize] += HIT_COST * (1 + hits[lane].len()) as f32;
+            own.hits.clear();
+            own.hits.extend_from_slice(&hits[lane]);
+            PathIntegrator::new(self.strategies, tile, &sample).run(&mut path, Start::Traced, own, Some(spare));
         });
-        rays.clear();
+    }
+
+    fn trace_irradiance(&self, packet: &mut CameraPacket, tile: &mut FilmTile<'a>) {
+        let CameraPacket { rays, samples, receivers, scratch: [Scratch { vertex, .. }, spare], .. } = packet;
+        let (context, geometry) = (self.strategies.context, self.strategies.context.scene.geometry());
+        geometry.find_receivers(receivers, rays);
+        dispatch!(_ => for ((ray, query), (sample, sampler, point)) in rays.iter().zip(receivers).zip(&mut *samples) {
+            tile.slots[sample.slot].work[PathPart::Direct as usize] += HIT_COST * (1 + query.hits()) as f32;
+            let mut media = context.camera_media(ray);
+            let Some((hit, surface)) = query.resolve(geometry, ray, &mut media, &mut vertex.spawn) else { continue };
+            let wavelengths = (self.wavelength_mode, PathSampler::wavelength_number(*point));
+            ReceiverVertex { context, spawn: &vertex.spawn, media: &media, shading_normal: surface.shading_normal }
+                .sample_lights(tile, (sample, sampler), wavelengths, self.is_pilot);
+            if sample.splits > 0 {
+                set_receiver(vertex, hit, &surface);
+                let mut path = self.begin_path(sampler.clone(), *point, *ray, media);
+                PathIntegrator::new(self.strategies, tile, sample).split(&mut path, vertex, spare);
+            }
+        });
+        samples.clear();
+    }
+
+    #[inline(always)]
+    fn begin_path(&self, mut sampler: PathSampler, point: Sobol, ray: Ray, media: MediumStack) -> PathState<'a> {
+        let (context, (wavelengths, hero)) =
+            (self.strategies.context, sampler.wavelengths_of(point, self.wavelength_mode));
+        let mut path = PathState::new(context.shading(wavelengths), sampler, hero, ray, media);
+        (path.lobes, path.visits_segments) = (context.lobes, context.has_lamp_in_medium);
+        path
     }
 }

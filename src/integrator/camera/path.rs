@@ -25,6 +25,8 @@ pub struct PixelSample {
     /// Where in the tile it is summed, and what it counts for in its pixel.
     pub slot: usize,
     pub weight: f32,
+    /// How many light samples a receiver takes.
+    pub light_samples: u32,
     /// The point of the light for its first vertex, stratified together with its place in the pixel.
     pub light_point: Vec2,
     /// How many paths bounce from its non-specular vertex, and the mean of that over its pixel's samples.
@@ -63,8 +65,6 @@ pub struct PathIntegrator<'t, 'a> {
 pub enum Start<'v> {
     /// Along its camera ray, whose hits are known.
     Traced,
-    /// At its first vertex.
-    AtVertex,
     /// As one of the paths into which it splits at this vertex.
     Split(&'v Interaction),
 }
@@ -99,10 +99,9 @@ impl<'t, 'a> PathIntegrator<'t, 'a> {
     fn follow(&mut self, path: &mut PathState<'a>, start: Start, own: &mut Scratch, mut spare: Option<&mut Scratch>) {
         let (Scratch { vertex, hits }, mut start) = (own, Some(start));
         loop {
-            let start = start.take();
-            let (from, classes) = match (start, self.part) {
+            let (from, classes) = match (start.take(), self.part) {
                 (Some(Start::Split(from)), _) => (Some(from), LobeFlags::NON_SPECULAR),
-                (Some(_), _) => (None, LobeFlags::NONE),
+                (Some(Start::Traced), _) => (None, LobeFlags::NONE),
                 (None, PathPart::Direct) => (Some(&*vertex), LobeFlags::NEAR_SPECULAR),
                 (None, PathPart::Indirect) => (Some(&*vertex), LobeFlags::ALL),
             };
@@ -111,15 +110,11 @@ impl<'t, 'a> PathIntegrator<'t, 'a> {
             {
                 return;
             }
-            if !matches!(start, Some(Start::AtVertex)) {
-                match path.next_interaction((hits, from.is_none()), vertex, self) {
-                    Flight::Scattered if self.reusable.stage == ReuseStage::InFlight => {
-                        self.reusable.arrive(path, vertex)
-                    }
-                    Flight::Scattered => {}
-                    Flight::Escaped => return self.add_environment(path),
-                    Flight::Absorbed => return,
-                }
+            match path.next_interaction((hits, from.is_none()), vertex, self) {
+                Flight::Scattered if self.reusable.stage == ReuseStage::InFlight => self.reusable.arrive(path, vertex),
+                Flight::Scattered => {}
+                Flight::Escaped => return self.add_environment(path),
+                Flight::Absorbed => return,
             }
             if vertex.bsdf.has(LobeFlags::NON_DELTA) {
                 self.next_event_estimation(path, vertex);
@@ -130,8 +125,9 @@ impl<'t, 'a> PathIntegrator<'t, 'a> {
         }
     }
 
+    /// Follows the indirect parts that begin at `vertex`.
     #[inline(always)]
-    fn split(&mut self, path: &mut PathState<'a>, vertex: &Interaction, scratch: &mut Scratch) {
+    pub fn split(&mut self, path: &mut PathState<'a>, vertex: &Interaction, scratch: &mut Scratch) {
         let PixelSample { splits, mean_splits, split_sequence: (seed, first), round, .. } = *self.sample;
         let is_primary = round.is_some_and(|round| self.add_primary(round, path, vertex));
         for number in 0..splits {

@@ -30,7 +30,7 @@ pub struct DirectLight {
 }
 
 /// The radiance of one pixel of the beauty pass, before shadows.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct UnshadowedRadiance {
     /// From the lights.
     pub direct: Vec3,
@@ -46,7 +46,6 @@ pub struct GBuffer {
     cached_lights: Vec<DirectLight>,
     /// Each pixel's unshadowed irradiance E₀.
     pub(in crate::raster) unshadowed: Vec<Vec3>,
-    weights: Vec<f32>,
     pub(in crate::raster) mip_cache: MipCache,
     pub(in crate::raster) radiance: OnceLock<Vec<UnshadowedRadiance>>,
 }
@@ -60,8 +59,8 @@ impl GBuffer {
         let pattern = SamplePattern::new((spp as usize).min(MAX_SPP).min(MAX_SAMPLES / pixels), seed);
         let sample = |receiver: Option<Receiver>| receiver.map_or(GBufferSample::MISS, GBufferSample::new);
         let samples = pattern.map_rays(sensor, |rays| scene.receivers(rays, |_, _| {}).map(sample));
-        let (cached_lights, unshadowed, weights, mip_cache, radiance) = Default::default();
-        let mut gbuffer = Self { pattern, samples, cached_lights, unshadowed, weights, mip_cache, radiance };
+        let (cached_lights, unshadowed, mip_cache, radiance) = Default::default();
+        let mut gbuffer = Self { pattern, samples, cached_lights, unshadowed, mip_cache, radiance };
         let mut unshadowed = vec![Vec3::ZERO; pixels];
         for (light, emitter) in scene.emitters().iter().enumerate() {
             let direct = gbuffer.direct_light(scene, light).into_owned();
@@ -71,8 +70,7 @@ impl GBuffer {
             });
             gbuffer.cached_lights.extend((light < CACHED_LIGHTS).then_some(direct));
         }
-        let weights = unshadowed.iter().map(|&irradiance| luminance(irradiance).max(0.0)).collect();
-        Self { unshadowed, weights, ..gbuffer }
+        Self { unshadowed, ..gbuffer }
     }
 
     /// The samples per pixel, after rounding and capping.
@@ -81,14 +79,14 @@ impl GBuffer {
     }
 
     /// The luminance of E₀ in each pixel.
-    pub fn weights(&self) -> &[f32] {
-        &self.weights
+    pub fn weights(&self) -> Vec<f32> {
+        self.unshadowed.iter().map(|&irradiance| luminance(irradiance).max(0.0)).collect()
     }
 
     /// For each pixel, the fraction of its samples that lie on an object that `selected` accepts.
     pub fn coverage(&self, selected: impl Fn(usize) -> bool + Sync) -> Vec<f32> {
         let spp = self.pattern.count;
-        parallel::tabulate(self.weights.len(), |pixel| {
+        parallel::tabulate(self.unshadowed.len(), |pixel| {
             let objects = self.samples[pixel * spp..][..spp].iter().filter_map(GBufferSample::object);
             objects.filter(|&object| selected(object)).count() as f32 / spp as f32
         })
@@ -102,27 +100,33 @@ impl GBuffer {
         if let Some(cached) = self.cached_lights.get(light) {
             return Cow::Borrowed(cached);
         }
-        let (emitter, spp) = (&scene.emitters()[light], self.pattern.count);
+        let weights = parallel::tabulate(self.samples.len(), |index| self.light_weight(scene, light, index));
+        let lit = |index: usize| (weights[index] > 0.0).then(|| self.samples[index].position);
+        let bounds = ReceiverBounds::of(weights.len(), lit, &scene.emitters()[light], scene.sensor());
+        Cow::Owned(DirectLight { weights, bounds })
+    }
+
+    /// One of [`DirectLight::weights`].
+    #[inline]
+    pub(in crate::raster) fn light_weight(&self, scene: &Scene, light: usize, index: usize) -> f32 {
+        if let Some(cached) = self.cached_lights.get(light) {
+            return cached.weights[index];
+        }
+        let (emitter, sample, spp) = (&scene.emitters()[light], &self.samples[index], self.pattern.count);
+        if sample.object().is_none() {
+            return 0.0;
+        }
         let points = match emitter.shape {
             EmitterShape::Sun { sine, .. } if sine < 0.05 => 1,
             EmitterShape::Sphere { radius: 0.0, .. } => 1,
             _ => AREA_LIGHT_SAMPLES,
         };
-        let weights = parallel::tabulate(self.samples.len(), |index| {
-            let sample = &self.samples[index];
-            if sample.object().is_none() {
-                return 0.0;
-            }
-            let in_pixel = self.pattern.index_in_pixel(index);
-            let random = |point| lattice(point * spp + in_pixel, points * spp, Vec2::splat(0.5));
-            let incident = (0..points).filter_map(|point| emitter.sample_li(sample.position, random(point)));
-            let cosine = |to_light: Vec3| to_light.dot(sample.shading_normal()).max(0.0);
-            let sum: f32 = incident.map(|light| light.weight * cosine(light.to_light)).sum();
-            if sum.is_finite() { sum / (points * spp) as f32 } else { 0.0 }
-        });
-        let lit = |index: usize| (weights[index] > 0.0).then(|| self.samples[index].position);
-        let bounds = ReceiverBounds::of(weights.len(), lit, emitter, scene.sensor());
-        Cow::Owned(DirectLight { weights, bounds })
+        let in_pixel = self.pattern.index_in_pixel(index);
+        let random = |point| lattice(point * spp + in_pixel, points * spp, Vec2::splat(0.5));
+        let incident = (0..points).filter_map(|point| emitter.sample_li(sample.position, random(point)));
+        let cosine = |to_light: Vec3| to_light.dot(sample.shading_normal()).max(0.0);
+        let sum: f32 = incident.map(|light| light.weight * cosine(light.to_light)).sum();
+        if sum.is_finite() { sum / (points * spp) as f32 } else { 0.0 }
     }
 }
 

@@ -26,10 +26,16 @@ impl SamplePattern {
     /// Maps every sample's camera ray through `trace`, in pixel order and in coherent packets.
     pub fn map_rays<T: Send>(&self, sensor: &Sensor, trace: impl Fn(&[Ray; PACKET]) -> [T; PACKET] + Sync) -> Vec<T> {
         let total = sensor.pixel_count() * self.count;
-        let packet = |number: usize| trace(&from_fn(|lane| self.ray(sensor, (number * PACKET + lane).min(total - 1))));
+        let packet = |number: usize| trace(&self.packet(sensor, number * PACKET));
         let mut results = parallel::tabulate(total.div_ceil(PACKET), packet).into_flattened();
         results.truncate(total);
         results
+    }
+
+    /// The camera rays from the sample at `first` on. Past the end, the last one repeats.
+    #[inline]
+    pub fn packet(&self, sensor: &Sensor, first: usize) -> [Ray; PACKET] {
+        from_fn(|lane| self.ray(sensor, (first + lane).min(sensor.pixel_count() * self.count - 1)))
     }
 
     /// The index within its pixel of the sample at `index`.
