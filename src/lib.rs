@@ -24,6 +24,7 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 // Layer 0
+mod allocation;
 mod error;
 mod files;
 mod limits;

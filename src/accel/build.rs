@@ -2,10 +2,10 @@
 
 use super::bvh8::{Bvh8, Child, Node, STACK, WIDTH};
 use super::collapse::{self, BuildItem, Group};
+use crate::allocation::vec_on_huge_pages;
 use crate::error::{Error, Result};
 use crate::geometry::Bounds;
 use crate::parallel;
-use crate::simd::vec_on_huge_pages;
 use glam::Vec3;
 
 /// The most items that the `bvh` crate is given at once.

@@ -98,7 +98,7 @@ fn run(command: Command, console: &Console) -> Result<Outcome> {
 
 /// Runs the command in the process's arguments: 0 is fine, 1 a failed check, 2 bad input.
 pub fn main() -> ExitCode {
-    crate::simd::release_large_buffers();
+    crate::allocation::release_large_buffers();
     let cli = Cli::parse();
     let console = Console::new(cli.quiet);
     match Backend::requested()
