@@ -196,7 +196,9 @@ impl Reference {
 
     /// Reads an EXR of `shadowref render --pass shadow` or `shadowref merge`. One of another scene or size is refused.
     pub fn load(scene: &Scene, path: impl AsRef<Path>) -> Result<Self> {
-        Evaluator::new(scene, &EvalSettings::default(), render::read_reference(path.as_ref(), scene)?).map(Self)
+        let mut scene = scene.clone();
+        let reference = render::adopt_reference(path.as_ref(), &mut scene)?;
+        Evaluator::new(&scene, &EvalSettings::default(), reference).map(Self)
     }
 
     /// The true shadow pass.

@@ -1,7 +1,7 @@
 //! The camera: as a scene states it, and as a map between pixels and rays.
 
 use crate::geometry::Ray;
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DAffine3, DVec3, Vec2, Vec3};
 
 /// How much a camera sees from top to bottom.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -23,6 +23,22 @@ pub struct Camera {
     pub size: [usize; 2],
     /// Stops, for display images only.
     pub exposure: f32,
+}
+
+impl Camera {
+    /// The same lens from elsewhere. An `up` that lies along the view is replaced.
+    pub fn aimed(&self, position: DVec3, look_at: DVec3, up: DVec3) -> Self {
+        let forward = (look_at - position).normalize_or_zero();
+        let serves = |up: &DVec3| up.normalize_or_zero().cross(forward).length() > 1e-6;
+        Self { position, look_at, up: [up, DVec3::Y].into_iter().find(serves).unwrap_or(DVec3::NEG_Z), ..*self }
+    }
+
+    /// A transform moves and rotates a camera, but does not change its lens.
+    pub fn transformed(&self, transform: DAffine3) -> Self {
+        let (position, ahead) = (transform.transform_point3(self.position), self.look_at - self.position);
+        let turned = transform.transform_vector3(ahead).try_normalize().map_or(ahead, |unit| unit * ahead.length());
+        self.aimed(position, position + turned, transform.transform_vector3(self.up))
+    }
 }
 
 /// A camera in scene space. Pixel coordinates run right and down from the top left corner.

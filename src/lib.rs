@@ -45,6 +45,7 @@ mod unity;
 
 // Layer 2
 mod accel;
+mod animation;
 mod bsdf;
 mod camera;
 mod images;

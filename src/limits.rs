@@ -26,6 +26,10 @@ pub const METHODS: usize = 256;
 pub const FIGURE_METHODS: usize = 30;
 /// Cameras times suns in one comparison or search.
 pub const VIEWS: usize = 64;
+/// Frames in one `render`. In a comparison, cameras times suns times frames.
+pub const FRAMES: usize = 1000;
+/// Named views in a scene.
+pub const NAMED_VIEWS: usize = 10_000;
 /// Worker threads.
 pub const THREADS: u16 = 1024;
 /// Texels along one side of a texture.
@@ -66,7 +70,7 @@ pub const DEEP_NODES: usize = 64;
 pub const VOXEL_SIDE: usize = 512;
 /// Bytes of a scene file.
 pub const SCENE_FILE: u64 = 32 << 20;
-/// Bytes of a spectrum file.
+/// Bytes of a spectrum file, or of an IES file.
 pub const SPECTRUM_FILE: u64 = 8 << 20;
 /// Bytes of an OBJ file.
 pub const OBJ_FILE: u64 = 1 << 30;

@@ -25,9 +25,9 @@ pub fn srgb_decode(encoded: f32) -> f32 {
 }
 
 /// The arithmetic mean; 0 if there are no values.
-pub fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
-    let count = values.len().max(1) as f64;
-    values.sum::<f64>() / count
+pub fn mean(values: impl Iterator<Item = f64>) -> f64 {
+    let (sum, count) = values.fold((0.0, 0usize), |(sum, count), value| (sum + value, count + 1));
+    sum / count.max(1) as f64
 }
 
 /// The value that sorting would put at `index`. Afterwards the values behind it are no smaller.

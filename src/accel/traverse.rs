@@ -161,16 +161,12 @@ fn intersect_packet<S: Simd, V: Visit + ?Sized>(
 #[inline(always)]
 fn intersect_sphere(query: &RayQuery, instance: &Instance, visit: &mut (impl Visit + ?Sized)) -> f32 {
     let (RayF64 { origin, direction }, mut t_max) = (*query.ray, query.t_max);
-    // Among nested spheres, most hold the whole segment or none of it.
-    let (length_squared, along, height) =
-        (direction.length_squared(), origin.dot(direction), origin.length_squared() - 0.25);
-    let slope_at_end = length_squared * f64::from(t_max) + along;
-    let height_at_end = (slope_at_end + along) * f64::from(t_max) + height;
-    if (height.max(height_at_end) < 0.0) | ((height.min(height_at_end) > 0.0) & ((along > 0.0) | (slope_at_end < 0.0)))
-    {
+    // Among nested spheres, most hold the whole segment.
+    if origin.length_squared() < 0.25 && (origin + direction * f64::from(t_max)).length_squared() < 0.25 {
         return t_max;
     }
-    let middle = -along / length_squared;
+    let length_squared = direction.length_squared();
+    let middle = -origin.dot(direction) / length_squared;
     let closest = origin + direction * middle;
     let half_chord = ((0.25 - closest.length_squared()) / length_squared).sqrt();
     for (triangle, step) in [(0, -half_chord), (1, half_chord)] {

@@ -11,6 +11,7 @@ use crate::parallel;
 use crate::simd::Backend;
 use glam::{DAffine3, Vec3};
 use std::collections::HashMap;
+use std::sync::Arc;
 
 /// A repeated mesh is copied into the scene's flat BVH, which is quicker to trace,
 /// if it has no more triangles than a box, or all its copies together have few.
@@ -27,25 +28,37 @@ pub struct PlacedShape<'a> {
 
 pub struct Bvh {
     /// Every triangle that is not instanced, in scene space.
-    pub(super) flat: Bvh8<Triangles>,
+    pub(super) flat: Arc<Bvh8<Triangles>>,
     pub(super) tlas: Bvh8<Instance>,
-    pub(super) blases: Vec<Bvh8<Triangles>>,
+    pub(super) blases: Vec<Arc<Bvh8<Triangles>>>,
+    /// The number of each mesh's BLAS, by its address.
+    numbers: HashMap<usize, usize>,
     pub backend: Backend,
 }
 
 impl Bvh {
+    #[cfg(any(test, feature = "internals"))]
     pub fn new(objects: &[PlacedShape]) -> Result<Self> {
+        Self::with_moving(objects, &|_| false, None)
+    }
+
+    /// Objects that move are always instances. `at_rest` is the BVH of the same objects at another time, whose meshes
+    /// are still alive: then only the TLAS and the BLASes of deformed meshes are built.
+    pub fn with_moving(objects: &[PlacedShape], moves: &dyn Fn(usize) -> bool, at_rest: Option<&Self>) -> Result<Self> {
+        let address = |mesh: &Mesh| std::ptr::from_ref(mesh).addr();
         let mut copies = HashMap::<*const Mesh, usize>::new();
-        for mesh in objects.iter().filter_map(|object| object.mesh) {
+        for mesh in (0..objects.len()).filter(|&object| !moves(object)).filter_map(|object| objects[object].mesh) {
             *copies.entry(mesh).or_default() += 1;
         }
         let (mut flat, mut instances, mut meshes) = (Vec::new(), Vec::new(), Vec::new());
-        let mut numbers = HashMap::<*const Mesh, usize>::new();
+        let mut numbers = HashMap::new();
         for (object, placed) in (0..).zip(objects) {
             let invertible = placed.to_scene.matrix3.determinant().is_normal();
+            let is_moving = moves(object as usize);
             match placed.mesh {
-                Some(mesh) if invertible && worth_sharing(mesh, copies[&std::ptr::from_ref(mesh)]) => {
-                    let number = *numbers.entry(mesh).or_insert(meshes.len());
+                Some(_) if is_moving && !invertible => {}
+                Some(mesh) if is_moving || invertible && worth_sharing(mesh, copies[&std::ptr::from_ref(mesh)]) => {
+                    let number = *numbers.entry(address(mesh)).or_insert(meshes.len());
                     meshes.extend((number == meshes.len()).then_some(mesh));
                     instances.push((object, Some(number)));
                 }
@@ -53,14 +66,18 @@ impl Bvh {
                 None => instances.extend(invertible.then_some((object, None))),
             }
         }
-        let in_own_space = |mesh: &&Mesh| build_blas(&[PlacedMesh { object: 0, mesh, to_scene: DAffine3::IDENTITY }]);
+        let in_own_space =
+            |mesh: &&Mesh| match at_rest.and_then(|rest| rest.blases.get(*rest.numbers.get(&address(mesh))?)) {
+                Some(blas) => Ok(blas.clone()),
+                None => build_blas(&[PlacedMesh { object: 0, mesh, to_scene: DAffine3::IDENTITY }]).map(Arc::new),
+            };
         let blases = parallel::map(&meshes, in_own_space).into_iter().collect::<Result<Vec<_>>>()?;
-        let (flat, tlas) = (build_blas(&flat)?, build_tlas(objects, &instances, &blases)?);
-        Ok(Self { flat, tlas, blases, backend: Backend::current() })
+        let flat = at_rest.map_or_else(|| build_blas(&flat).map(Arc::new), |rest| Ok(rest.flat.clone()))?;
+        Ok(Self { flat, tlas: build_tlas(objects, &instances, &blases)?, blases, numbers, backend: Backend::current() })
     }
 
     pub fn bytes(&self) -> usize {
-        self.flat.bytes() + self.tlas.bytes() + self.blases.iter().map(Bvh8::bytes).sum::<usize>()
+        self.flat.bytes() + self.tlas.bytes() + self.blases.iter().map(|blas| blas.bytes()).sum::<usize>()
     }
 }
 
@@ -94,7 +111,7 @@ fn build_blas(parts: &[PlacedMesh]) -> Result<Bvh8<Triangles>> {
 fn build_tlas(
     objects: &[PlacedShape],
     instances: &[(u32, Option<usize>)],
-    blases: &[Bvh8<Triangles>],
+    blases: &[Arc<Bvh8<Triangles>>],
 ) -> Result<Bvh8<Instance>> {
     let items = parallel::tabulate(instances.len(), |id| {
         let (object, tree) = instances[id];
@@ -113,4 +130,24 @@ fn build_tlas(
         let to_scene = objects[object as usize].to_scene;
         Instance { object, blas, from_scene: to_scene.inverse(), handedness: to_scene.matrix3.determinant().signum() }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn moving_an_object_rebuilds_neither_it_nor_what_stands_still() {
+        let (floor, ball) = (Mesh::quad(), Mesh::sphere(8));
+        let at = |height: f64| {
+            [(&floor, 0.0), (&ball, height)].map(|(mesh, y)| PlacedShape {
+                mesh: Some(mesh),
+                to_scene: DAffine3::from_translation(glam::DVec3::Y * y),
+            })
+        };
+        let rest = Bvh::with_moving(&at(1.0), &|object| object == 1, None).unwrap();
+        let moved = Bvh::with_moving(&at(2.0), &|object| object == 1, Some(&rest)).unwrap();
+        assert!(Arc::ptr_eq(&rest.flat, &moved.flat) && Arc::ptr_eq(&rest.blases[0], &moved.blases[0]));
+        assert_eq!(moved.tlas.leaves[0].from_scene.translation.y, -2.0);
+    }
 }

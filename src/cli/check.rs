@@ -57,7 +57,13 @@ pub fn run(args: CheckArgs, console: &Console) -> Result<Outcome> {
         files::check_writable(path)?;
         outputs::refuse_overwrite(path, cases.iter().map(|case| &case.scene).chain([&suite.path]))?;
     }
-    let overrides = CaseOverrides { budget: args.flags.budget(), size: args.flags.size, seed: args.flags.seed };
+    let overrides = CaseOverrides {
+        budget: args.flags.budget(),
+        size: args.flags.size,
+        seed: args.flags.seed,
+        at: args.flags.pose.at,
+        clip: args.flags.pose.clip.clone(),
+    };
     let mut gate = Gate::new(&suite, overrides, console);
     let column = cases.iter().map(|case| case.name.chars().count()).max().unwrap_or(0).min(40);
     let show = |result: &CaseResult| show(result, args.bless, column, console);

@@ -7,7 +7,6 @@ use super::eval_flags::{self, EvalFlags, EvalInputs};
 use crate::compare::{Candidate, Comparison, Record, ResultImages};
 use crate::error::{Error, Result};
 use crate::images::Exr;
-use crate::render;
 use crate::report::{self, ReportWriter};
 use std::path::PathBuf;
 
@@ -19,6 +18,8 @@ use std::path::PathBuf;
 Examples:
   shadowref compare window.toml --open
   shadowref compare tree.glb --method urp --method alpha-test:filter=pcss --why
+  shadowref compare level.toml --method urp --camera all --rank-by visible
+  shadowref compare level.toml --method dither:taa=8 --frames 0:1:25
   shadowref compare scene.toml --image game=on.png,off.png,unlit.png"
 )]
 pub struct CompareArgs {
@@ -28,7 +29,7 @@ pub struct CompareArgs {
     #[arg(short, long, default_value = "default")]
     method: Vec<MethodList>,
     /// Another renderer's shadow pass, or its view with shadows on, with shadows off, and with the lights off
-    #[arg(long, value_name = "NAME=FILE[,UNSHADOWED[,UNLIT]]", conflicts_with_all = ["camera", "sun"])]
+    #[arg(long, value_name = "NAME=FILE[,UNSHADOWED[,UNLIT]]")]
     image: Vec<ImageArg>,
     /// The folder for report.html, metrics.json and the images
     #[arg(short, long, alias = "output", value_name = "DIR", default_value = "shadowref-out")]
@@ -53,20 +54,20 @@ pub struct CompareArgs {
 }
 
 pub fn run(args: CompareArgs, console: &Console) -> Result<Outcome> {
-    let EvalInputs { views, settings, mut record } = args.eval_flags.load(&args.scene, console)?;
+    let EvalInputs { mut views, settings, mut record } = args.eval_flags.load(&args.scene, console)?;
     let printed = record.warnings.len();
     let candidates = candidates(&args.method, &args.image, views[0].scene.camera().size)?;
-    let reference = match (&args.reference, views.as_slice()) {
-        (None, _) => None,
-        (Some(path), [view]) => Some(render::read_reference(path, &view.scene)?),
-        (Some(_), _) => return Err(Error::new("one --reference cannot serve several views").with_fix("give one view")),
-    };
+    if views.len() > 1 && !args.image.is_empty() {
+        return Err(Error::new("an --image shows one view")
+            .with_fix("give at most one --camera and one --sun, and no --frames"));
+    }
+    let references = eval_flags::references(args.reference.as_deref(), &mut views)?;
     let mut writer = ReportWriter::new(&args.out, views.len(), candidates.iter().map(Candidate::name))?;
     if let Some(path) = &args.reference {
         writer.add_exr(Exr::read(path)?);
     }
 
-    let comparison = Comparison { views, candidates, settings, reference, why: args.why, shimmer: args.shimmer };
+    let comparison = Comparison { views, candidates, settings, references, why: args.why, shimmer: args.shimmer };
     comparison.run(&mut record, &mut |images: ResultImages| writer.add(&images), console)?;
     writer.write(&mut record)?;
 
@@ -83,10 +84,10 @@ pub fn run(args: CompareArgs, console: &Console) -> Result<Outcome> {
 }
 
 fn summary(record: &Record) -> String {
-    let mut lines = vec![report::ranking(record), String::new()];
+    let mut lines = vec![report::ranking(record), String::new(), report::findings(record), String::new()];
     let reasons = record.methods.iter().filter_map(|it| Some(format!("{}: {}", it.name, it.why.as_ref()?.sentence)));
     lines.extend(reasons);
-    lines.extend((lines.len() > 2).then(String::new));
+    lines.extend((lines.len() > 4).then(String::new));
     if record.methods.iter().any(|method| method.tied) {
         lines.push("= tied: closer together than the noise floor".to_owned());
     }

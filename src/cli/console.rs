@@ -40,7 +40,8 @@ impl Console {
             }
             bar.set_message("stopping (again to quit)");
         });
-        if let Err(cause) = handled {
+        // Each frame of a sequence asks again.
+        if let Err(cause @ (ctrlc::Error::NoSuchSignal(_) | ctrlc::Error::System(_))) = handled {
             self.warn(format_args!("Ctrl-C will stop it without saving: {cause}"));
         }
     }

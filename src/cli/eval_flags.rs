@@ -1,25 +1,28 @@
 //! The flags of the commands that score methods: the views, and what is scored in them.
 
 use super::console::Console;
-use super::flags::{RenderFlags, load_with_warnings};
-use crate::compare::{
-    self, CameraPose, EvalSettings, Ranking, Record, Region, ScoreMask, SunDirection, View, ViewOverride,
-};
-use crate::error::Result;
-use crate::render::Budget;
-use crate::scene::Scene;
+use super::flags::RenderFlags;
+use super::shot_flags::{Frames, TIME};
+use crate::compare::{self, Aggregate, EvalSettings, Evaluator, Metric, Ranking, Record, Region, ScoreMask, View};
+use crate::error::{Error, Result};
+use crate::import;
+use crate::metrics::PixelsPerDegree;
+use crate::render::{self, Budget, ReferenceRender};
+use crate::scene::{CameraPose, Scene, SunDirection, ViewOverride};
 use std::path::Path;
 use std::time::Duration;
 
 /// With no budget given, each reference is rendered to this noise, but all together for no longer than this.
 const DEFAULT_NOISE: f32 = 0.01;
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
+/// Each of the frames of `--frames` may take this long, however many there are.
+const LEAST_FRAME_TIME: Duration = Duration::from_secs(3);
 
 const HEADING: &str = "What is scored";
 
 #[derive(clap::Args)]
 pub struct EvalFlags {
-    /// A camera to score from: `scene`, `turn:DEGREES` or X,Y,Z:X,Y,Z[:FOV] (position, target); may be repeated
+    /// A camera to score from: a view's name, `all` of those, `scene`, `turn:DEGREES` or X,Y,Z:X,Y,Z[:FOV] (position, target); may be repeated
     #[arg(long, help_heading = HEADING, allow_hyphen_values = true)]
     camera: Vec<ViewOverride<CameraPose>>,
     /// A sun to score under: `scene`, `turn:DEGREES` or X,Y,Z (the direction of its light); may be repeated
@@ -27,7 +30,13 @@ pub struct EvalFlags {
     sun: Vec<ViewOverride<SunDirection>>,
     /// How the errors of several views are combined
     #[arg(long, help_heading = HEADING, value_enum, ignore_case = true, default_value_t)]
-    rank: Ranking,
+    rank: Aggregate,
+    /// The figure by which methods are ranked
+    #[arg(long, help_heading = HEADING, value_name = "FIGURE", value_enum, ignore_case = true, default_value_t)]
+    rank_by: Metric,
+    /// The viewing conditions of `visible` and `worst-flip`: phone, monitor, tv, headset, or pixels per degree
+    #[arg(long, help_heading = HEADING, value_name = "DISPLAY", default_value = "monitor")]
+    display: PixelsPerDegree,
     /// Score only this rectangle, in pixels or percent from the top left, such as 25%,50%,50%,50%
     #[arg(long, help_heading = HEADING, value_name = "X,Y,W,H")]
     region: Option<Region>,
@@ -36,6 +45,9 @@ pub struct EvalFlags {
     receivers: Vec<String>,
     #[command(flatten)]
     render: RenderFlags,
+    /// Score COUNT evenly spaced times, in seconds, both ends included
+    #[arg(long, help_heading = TIME, value_name = "START:END:COUNT", allow_hyphen_values = true, conflicts_with = "at")]
+    pub frames: Option<Frames>,
 }
 
 /// A loaded scene's views, and the settings for scoring them.
@@ -48,17 +60,18 @@ pub struct EvalInputs {
 
 impl EvalFlags {
     pub fn load(&self, path: &Path, console: &Console) -> Result<EvalInputs> {
-        self.render.start_threads();
-        let (scene, warnings) = load_with_warnings(path, self.render.size, console)?;
-        let views = compare::views(&scene, &self.camera, &self.sun)?;
+        let scene = self.render.load(path, self.frames, console)?;
+        let views = compare::views(&scene, &self.camera, &self.sun, &self.render.pose.times(self.frames))?;
         let receivers = self.receivers.iter().map(|name| name.trim().to_owned()).collect();
-        let mask = ScoreMask { region: self.region, receivers };
-        let settings = EvalSettings { budget: self.budget(&scene, views.len()), seed: self.render.seed, mask };
-        Ok(EvalInputs {
-            views,
-            settings,
-            record: Record { warnings, ..Record::new(path.display().to_string(), self.rank) },
-        })
+        let (mask, budget) = (ScoreMask { region: self.region, receivers }, self.budget(&scene, views.len()));
+        let settings = EvalSettings { budget, seed: self.render.seed, mask, display: self.display };
+        let mut record =
+            Record::new(path.display().to_string(), Ranking { aggregate: self.rank, metric: self.rank_by });
+        let views = scorable(views, &settings, &mut record.notes)?;
+        record.warnings =
+            if views.len() > 1 { import::scene_warnings(&scene) } else { import::warnings(&views[0].scene) };
+        record.warnings.iter().for_each(|warning| console.warn(warning));
+        Ok(EvalInputs { views, settings, record })
     }
 
     fn budget(&self, scene: &Scene, views: usize) -> Budget {
@@ -66,12 +79,39 @@ impl EvalFlags {
         if given != Budget::default() {
             return given;
         }
-        Budget { spp: scene.description().spp, noise: Some(DEFAULT_NOISE), time: Some(DEFAULT_TIME / views as u32) }
+        let time = (DEFAULT_TIME / views as u32).max(LEAST_FRAME_TIME * u32::from(self.frames.is_some()));
+        Budget { spp: scene.description().spp, noise: Some(DEFAULT_NOISE), time: Some(time) }
     }
 }
 
-/// Prints the warnings of `record` past the first `printed`, and those of its methods.
+/// Those of several `views` that have something to score. If none has, the first is left to say why.
+fn scorable(views: Vec<View>, settings: &EvalSettings, notes: &mut Vec<String>) -> Result<Vec<View>> {
+    if views.len() == 1 {
+        return Ok(views);
+    }
+    let mut kept = Vec::new();
+    for view in &views {
+        if Evaluator::check_view(&view.scene, settings)? {
+            kept.push(view.clone());
+        } else {
+            notes.push(format!("nothing is lit in the view `{}`, so it is left out", view.name));
+        }
+    }
+    Ok(if kept.is_empty() { views[..1].to_vec() } else { kept })
+}
+
+/// What `--reference` gives: one for the only view, or none.
+pub fn references(path: Option<&Path>, views: &mut [View]) -> Result<Vec<ReferenceRender>> {
+    match (path, views) {
+        (None, _) => Ok(Vec::new()),
+        (Some(path), [view]) => Ok(vec![render::adopt_reference(path, &mut view.scene)?]),
+        (Some(_), _) => Err(Error::new("one --reference cannot serve several views").with_fix("give one view")),
+    }
+}
+
+/// Prints the notes of `record`, its warnings past the first `printed`, and those of its methods.
 pub fn warn(record: &Record, printed: usize, console: &Console) {
+    record.notes.iter().for_each(|note| console.note(note));
     let of_methods = record.methods.iter().flat_map(|method| &method.warnings);
     record.warnings.iter().skip(printed).chain(of_methods).for_each(|warning| console.warn(warning));
 }

@@ -2,6 +2,7 @@
 
 use super::Outcome;
 use super::console::Console;
+use super::shot_flags::{PoseFlags, ViewFlags};
 use super::{flags, outputs};
 use crate::error::{Error, Result};
 use crate::{export, files};
@@ -20,6 +21,10 @@ pub struct ExportArgs {
     /// Image size in pixels, in place of the camera's; it sets the camera's aspect ratio
     #[arg(long, value_name = "WxH", value_parser = flags::parse_size)]
     size: Option<[usize; 2]>,
+    #[command(flatten)]
+    view: ViewFlags,
+    #[command(flatten)]
+    pose: PoseFlags,
 }
 
 pub fn run(args: ExportArgs, console: &Console) -> Result<Outcome> {
@@ -27,7 +32,8 @@ pub fn run(args: ExportArgs, console: &Console) -> Result<Outcome> {
         return Err(Error::new("only GLB can be exported").with_fix("end the name in .glb").in_file(&args.output));
     }
     files::check_writable(&args.output)?;
-    let scene = flags::load(&args.scene, args.size, console)?;
+    let loaded = flags::load(&args.scene, args.size, args.pose.playback(None)?, console)?;
+    let scene = flags::in_shot(&loaded, &args.view.shot(args.pose.at), console)?;
     outputs::refuse_overwrite(&args.output, &scene.description().sources)?;
     export::write(&scene, &args.output)?.iter().for_each(|loss| console.warn(loss));
     let [width, height] = scene.camera().size;

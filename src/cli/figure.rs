@@ -2,15 +2,16 @@
 
 use super::candidates::{ImageArg, MethodList, candidates};
 use super::console::Console;
-use super::eval_flags::{EvalFlags, EvalInputs};
+use super::eval_flags::{self, EvalFlags, EvalInputs};
 use super::flags::DisplayFlags;
+use super::shot_flags::numbered;
 use super::{Outcome, outputs};
 use crate::compare::{Evaluator, ImageLength, Region};
 use crate::error::{Error, Result};
 use crate::figure::{self, FigureData, FigureFormat, FigureLayout, FigurePart, FigureRequest, ParameterSweep};
 use crate::images::{Crop, DisplayTransform};
 use crate::scene::{Pass, Scene};
-use crate::{files, limits, render};
+use crate::{files, limits};
 use clap::value_parser;
 use glam::Vec2;
 use std::path::PathBuf;
@@ -23,7 +24,7 @@ const LAYOUT: &str = "Layout";
 
 /// Lay out the reference and methods as a figure, with insets, error maps, plots and scores
 #[derive(clap::Args)]
-#[command(mut_arg("rank", |rank| rank.hide(true)))]
+#[command(mut_arg("rank", |rank| rank.hide(true)), mut_arg("rank_by", |rank| rank.hide(true)), mut_arg("display", |display| display.hide(true)))]
 #[command(after_help = "Places are in pixels of the camera's image, or in percent of it, from the top left.
 
 Examples:
@@ -113,27 +114,38 @@ impl<const N: usize> PointsArg<N> {
 
 pub fn run(args: FigureArgs, console: &Console) -> Result<Outcome> {
     let formats = args.out.iter().map(|path| FigureFormat::of(path)).collect::<Result<Vec<_>>>()?;
-    let EvalInputs { views, settings, .. } = args.eval_flags.load(&args.scene, console)?;
-    let [view] = views.as_slice() else {
+    let EvalInputs { mut views, settings, record } = args.eval_flags.load(&args.scene, console)?;
+    if views.iter().skip(1).any(|view| view.previous.is_none()) {
         return Err(Error::new("a figure shows one view").with_fix("give at most one --camera and one --sun"));
-    };
-    let request = args.request(&view.scene)?;
-    for path in &args.out {
-        files::check_writable(path)?;
-        let captures = args.image.iter().flat_map(|image| image.capture.paths());
-        outputs::refuse_overwrite(path, view.scene.description().sources.iter().chain(captures))?;
     }
-    let evaluator = match &args.reference {
-        Some(path) => Evaluator::new(&view.scene, &settings, render::read_reference(path, &view.scene)?)?,
-        None => Evaluator::render(&view.scene, &settings, console)?,
+    if views.len() > 1 && !args.image.is_empty() {
+        return Err(Error::new("an --image shows one frame").with_fix("give --at in place of --frames"));
+    }
+    record.notes.iter().for_each(|note| console.note(note));
+    let path = |path: &PathBuf, frame: usize| {
+        args.eval_flags.frames.map_or_else(|| path.clone(), |_| numbered(path, frame + 1))
     };
-    let data = FigureData::new(&evaluator, request, console)?;
-    data.warnings.iter().for_each(|warning| console.warn(warning));
+    for path in (0..views.len()).flat_map(|frame| args.out.iter().map(move |out| path(out, frame))) {
+        files::check_writable(&path)?;
+        let captures = args.image.iter().flat_map(|image| image.capture.paths());
+        outputs::refuse_overwrite(&path, views[0].scene.description().sources.iter().chain(captures))?;
+    }
+    let mut references = eval_flags::references(args.reference.as_deref(), &mut views)?;
+    for (frame, view) in views.iter().enumerate() {
+        let request = args.request(&view.scene)?;
+        let evaluator = match references.pop() {
+            Some(reference) => Evaluator::new(&view.scene, &settings, reference)?,
+            None => Evaluator::render(&view.scene, &settings, console)?,
+        };
+        let data = FigureData::new(&evaluator, request, console)?;
+        data.warnings.iter().for_each(|warning| console.warn(warning));
 
-    let layout = args.layout(&view.scene);
-    let contents = formats.iter().map(|format| format.encode(&data, &layout)).collect::<Result<Vec<_>>>()?;
-    args.out.iter().zip(contents).try_for_each(|(path, bytes)| files::write(path, bytes))?;
-    console.print(figure::markdown(&data).trim_end());
+        let layout = args.layout(&view.scene);
+        let contents = formats.iter().map(|format| format.encode(&data, &layout)).collect::<Result<Vec<_>>>()?;
+        args.out.iter().zip(contents).try_for_each(|(out, bytes)| files::write(&path(out, frame), bytes))?;
+        let heading = if view.is_frame { format!("{}\n\n", view.name) } else { String::new() };
+        console.print(format_args!("{heading}{}", figure::markdown(&data).trim_end()));
+    }
     Ok(Outcome::Passed)
 }
 

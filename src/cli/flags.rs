@@ -1,10 +1,11 @@
 //! The flags that every command that renders takes.
 
 use super::console::Console;
+use super::shot_flags::{Frames, PoseFlags};
 use crate::error::{Error, Result};
 use crate::images::{self, DisplayTransform, ToneMap};
 use crate::render::Budget;
-use crate::scene::{Pass, Scene};
+use crate::scene::{Pass, Playback, Scene, Shot};
 use crate::{import, limits};
 use clap::value_parser;
 use std::path::Path;
@@ -31,6 +32,8 @@ pub struct RenderFlags {
     /// Worker threads; the result does not depend on them [default: one per core]
     #[arg(long, help_heading = HEADING, value_name = "N", value_parser = value_parser!(u16).range(1..=i64::from(limits::THREADS)))]
     pub threads: Option<u16>,
+    #[command(flatten)]
+    pub pose: PoseFlags,
 }
 
 const HEADING: &str = "Rendering";
@@ -48,25 +51,25 @@ impl RenderFlags {
         }
     }
 
-    /// Starts the threads, loads the scene at `--size`, and prints its notes and warnings.
-    pub fn load(&self, path: &Path, console: &Console) -> Result<Scene> {
+    /// Starts the threads, and loads the scene at `--size`, ready for `--at` or `frames`.
+    pub fn load(&self, path: &Path, frames: Option<Frames>, console: &Console) -> Result<Scene> {
         self.start_threads();
-        load(path, self.size, console)
+        load(path, self.size, self.pose.playback(frames)?, console)
     }
 }
 
-/// Loads the scene at `size`, and prints its notes and warnings.
-pub fn load(path: &Path, size: Option<[usize; 2]>, console: &Console) -> Result<Scene> {
-    load_with_warnings(path, size, console).map(|(scene, _)| scene)
+/// Loads the scene at `size`, and prints its notes.
+pub fn load(path: &Path, size: Option<[usize; 2]>, playback: Option<Playback>, console: &Console) -> Result<Scene> {
+    let scene = import::load_playing(path, size, playback)?;
+    scene.description().notes.iter().for_each(|note| console.note(note));
+    Ok(scene)
 }
 
-/// As [`load`], and returns the warnings too.
-pub fn load_with_warnings(path: &Path, size: Option<[usize; 2]>, console: &Console) -> Result<(Scene, Vec<String>)> {
-    let scene = import::load(path, size)?;
-    scene.description().notes.iter().for_each(|note| console.note(note));
-    let warnings = import::warnings(&scene);
-    warnings.iter().for_each(|warning| console.warn(warning));
-    Ok((scene, warnings))
+/// The `loaded` scene in `shot`, whose warnings are printed.
+pub fn in_shot(loaded: &Scene, shot: &Shot, console: &Console) -> Result<Scene> {
+    let scene = loaded.in_shot(shot)?;
+    import::warnings(&scene).iter().for_each(|warning| console.warn(warning));
+    Ok(scene)
 }
 
 /// The display transform of a PNG or JPEG. An EXR stays linear.

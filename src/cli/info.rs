@@ -2,8 +2,9 @@
 
 use super::Outcome;
 use super::console::Console;
+use super::shot_flags::PoseFlags;
 use crate::error::Result;
-use crate::import::{self, Summary};
+use crate::import::{self, ImportOptions, Summary};
 use std::path::PathBuf;
 
 /// Longer lists are cut short, except in JSON.
@@ -20,14 +21,21 @@ pub struct InfoArgs {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    pose: PoseFlags,
 }
 
 pub fn run(args: InfoArgs, console: &Console) -> Result<Outcome> {
-    let summary = import::summarize(&import::read(&args.scene)?).map_err(|error| error.in_file(&args.scene))?;
+    let description = import::read_with(&args.scene, ImportOptions::default(), args.pose.playback(None)?)?;
+    let summary = import::summarize(&description, args.pose.at).map_err(|error| error.in_file(&args.scene))?;
     if args.json {
         console.print_json(&summary);
     } else {
-        console.print([overview(&summary), materials(&summary), lights(&summary)].concat().join("\n"));
+        console.print(
+            [overview(&summary), materials(&summary), lights(&summary), views(&summary), animations(&summary)]
+                .concat()
+                .join("\n"),
+        );
     }
     summary.notes.iter().for_each(|note| console.note(note));
     summary.warnings.iter().for_each(|warning| console.warn(warning));
@@ -67,8 +75,36 @@ fn materials(summary: &Summary) -> Vec<String> {
 
 fn lights(summary: &Summary) -> Vec<String> {
     let rows = summary.light_details.iter();
-    let rows = rows.map(|row| format!("{:<5}  {:<19}  {} {}", row.kind, rgb(row.color), row.intensity, row.unit));
+    let rows = rows.map(|row| {
+        let extras = [
+            row.ies_peak.map(|peak| format!(" × an IES profile that peaks at {peak}")),
+            row.range.map(|range| format!(", range {range} m")),
+            row.cookie.then(|| ", a cookie".to_owned()),
+            (!row.cast_shadows).then(|| ", no shadows".to_owned()),
+        ];
+        let extras: String = extras.into_iter().flatten().collect();
+        format!("{:<5}  {:<19}  {} {}{extras}", row.kind, rgb(row.color), row.intensity, row.unit)
+    });
     section(format!("light  {:<19}  intensity", "colour"), rows)
+}
+
+fn views(summary: &Summary) -> Vec<String> {
+    let point =
+        |point: [f64; 3]| point.map(|coordinate| ((coordinate * 1e3).round() / 1e3 + 0.0).to_string()).join(",");
+    let rows = summary.views.iter();
+    let rows = rows.map(|it| {
+        format!("{:<20}  {}:{}", it.name.replace(char::is_control, " "), point(it.position), point(it.look_at))
+    });
+    section(format!("{:<20}  position:target", "view"), rows)
+}
+
+fn animations(summary: &Summary) -> Vec<String> {
+    let rows = summary.animations.iter().map(|clip| {
+        let name =
+            format!("{}{}", if clip.is_path { "the path of " } else { "" }, clip.name.replace(char::is_control, " "));
+        format!("{name:<32}  {}", (clip.seconds * 1e3).round() / 1e3)
+    });
+    section(format!("{:<32}  seconds", "animation"), rows)
 }
 
 fn section(header: String, rows: impl ExactSizeIterator<Item = String>) -> Vec<String> {

@@ -2,7 +2,8 @@
 
 use super::Outcome;
 use super::console::Console;
-use super::flags::RenderFlags;
+use super::flags::{self, RenderFlags};
+use super::shot_flags::ViewFlags;
 use crate::error::Result;
 use crate::images::{self, DisplayTransform};
 use crate::raster::{self, DebugViews, GBuffer, MethodSpec};
@@ -29,12 +30,15 @@ pub struct MapsArgs {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    view: ViewFlags,
+    #[command(flatten)]
     flags: RenderFlags,
 }
 
 pub fn run(args: MapsArgs, console: &Console) -> Result<Outcome> {
     let path_of = |name: &str| args.out.join(name).with_extension(&args.format);
-    let scene = args.flags.load(&args.scene, console)?;
+    let loaded = args.flags.load(&args.scene, None, console)?;
+    let scene = flags::in_shot(&loaded, &args.view.shot(args.flags.pose.at), console)?;
     images::check_writable(&path_of("light1-view"))?;
     let gbuffer = GBuffer::new(&scene, args.flags.spp.unwrap_or(GBuffer::DEFAULT_SPP), args.flags.seed);
     let mut files = Vec::new();

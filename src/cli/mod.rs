@@ -19,6 +19,7 @@ mod outcome;
 mod outputs;
 mod render;
 mod schema;
+mod shot_flags;
 mod tune;
 mod variants;
 mod varyings;

@@ -1,7 +1,8 @@
 //! `shadowref render`: one image of a scene, by the reference or by a real-time method.
 
 use super::console::Console;
-use super::flags::{DisplayFlags, RenderFlags, parse_time};
+use super::flags::{self, DisplayFlags, RenderFlags, parse_time};
+use super::shot_flags::{Frames, TIME, ViewFlags, numbered};
 use super::{Outcome, outputs};
 use crate::error::{Error, Result};
 use crate::images;
@@ -17,6 +18,7 @@ use std::time::Duration;
 #[command(after_help = "Examples:
   shadowref render window.toml -o window.png
   shadowref render window.toml -o truth.exr --pass shadow --noise 0.005
+  shadowref render level.toml -o walk-###.png --camera arcade --frames 0:2:49
   shadowref render tree.glb -o fake.png --method alpha-test:cutoff=0.3")]
 pub struct RenderArgs {
     /// A scene (.toml) or a model (.obj, .gltf, .glb)
@@ -31,7 +33,12 @@ pub struct RenderArgs {
     #[arg(long, default_value_t = Pass::Beauty)]
     pass: Pass,
     #[command(flatten)]
+    view: ViewFlags,
+    #[command(flatten)]
     flags: RenderFlags,
+    /// Render COUNT evenly spaced times, both ends included. Files are numbered from 1, in place of any `#` in the name
+    #[arg(long, help_heading = TIME, value_name = "START:END:COUNT", allow_hyphen_values = true, conflicts_with = "at")]
+    frames: Option<Frames>,
     #[command(flatten)]
     display: DisplayFlags,
     /// Resume from the output's checkpoint, or add samples to a finished EXR
@@ -55,16 +62,32 @@ pub fn run(args: RenderArgs, console: &Console) -> Result<Outcome> {
     if args.shard.is_some() && !is_exr(&args.output) {
         return Err(Error::new("a shard must be an EXR").with_fix("end the name with .exr").in_file(&args.output));
     }
-    images::check_writable(&args.output)?;
-    let scene = args.flags.load(&args.scene, console)?;
-    outputs::refuse_overwrite(&args.output, &scene.description().sources)?;
-    match &args.method {
-        Method::Reference(spec) => reference(&args, &scene, spec, console),
-        Method::RealTime(spec) => real_time(&args, &scene, spec, console),
+    let times = args.flags.pose.times(args.frames);
+    let output = |frame: usize| args.frames.map_or_else(|| args.output.clone(), |_| numbered(&args.output, frame + 1));
+    let outputs: Vec<_> = (0..times.len().max(1)).map(output).collect();
+    outputs.iter().try_for_each(|output| images::check_writable(output))?;
+    let loaded = args.flags.load(&args.scene, args.frames, console)?;
+    outputs.iter().try_for_each(|output| outputs::refuse_overwrite(output, &loaded.description().sources))?;
+    for (frame, output) in outputs.iter().enumerate() {
+        let shot = args.view.shot(times.get(frame).copied());
+        let scene = if frame == 0 { flags::in_shot(&loaded, &shot, console)? } else { loaded.in_shot(&shot)? };
+        let outcome = match &args.method {
+            Method::Reference(spec) => reference(&args, (&scene, output), spec, console)?,
+            Method::RealTime(spec) => real_time(&args, (&scene, output), spec, console)?,
+        };
+        if matches!(outcome, Outcome::Interrupted) {
+            return Ok(outcome);
+        }
     }
+    Ok(Outcome::Passed)
 }
 
-fn reference(args: &RenderArgs, scene: &Scene, spec: &ReferenceSpec, console: &Console) -> Result<Outcome> {
+fn reference(
+    args: &RenderArgs,
+    (scene, output): (&Scene, &Path),
+    spec: &ReferenceSpec,
+    console: &Console,
+) -> Result<Outcome> {
     let job = RenderJob {
         scene,
         spec,
@@ -72,10 +95,14 @@ fn reference(args: &RenderArgs, scene: &Scene, spec: &ReferenceSpec, console: &C
         seed: args.flags.seed,
         budget: args.flags.budget(),
         shard: args.shard,
-        output: &args.output,
+        output,
         display: args.display.resolve(args.pass, scene.camera().exposure),
         checkpoint_interval: args.checkpoint,
     };
+    let stored = job.resume_point().filter(|_| args.resume).and_then(|path| SavedRender::read(&path).ok());
+    let earlier = stored.and_then(|saved| saved.provenance.fingerprint.earlier_reading(scene));
+    let job = RenderJob { scene: earlier.as_ref().unwrap_or(scene), ..job };
+    earlier.iter().for_each(|_| console.warn(format_args!("{}: {}", output.display(), render::EARLIER_READING)));
     let start = if args.resume { resumed(&job, console)? } else { job.fresh()? };
     if !args.resume && job.checkpoint().exists() {
         console.warn(format_args!("{} will be replaced; --resume goes on from it", job.checkpoint().display()));
@@ -88,7 +115,7 @@ fn reference(args: &RenderArgs, scene: &Scene, spec: &ReferenceSpec, console: &C
     if args.shard.is_some() && reference.spp == 0 && ending == Ending::Finished {
         console.warn("this shard is empty, since there are more shards than batches; more --spp makes more batches");
     }
-    announce(&args.output, &reference, console);
+    announce(output, &reference, console);
     if ending == Ending::Cancelled {
         console.warn("interrupted: repeat the command with --resume to go on");
         return Ok(Outcome::Interrupted);
@@ -106,19 +133,24 @@ fn resumed(job: &RenderJob, console: &Console) -> Result<SavedRender> {
     Ok(saved)
 }
 
-fn real_time(args: &RenderArgs, scene: &Scene, spec: &MethodSpec, console: &Console) -> Result<Outcome> {
+fn real_time(
+    args: &RenderArgs,
+    (scene, output): (&Scene, &Path),
+    spec: &MethodSpec,
+    console: &Console,
+) -> Result<Outcome> {
     let RenderFlags { spp, seed, .. } = args.flags;
     if args.flags.budget().is_open_ended() || args.resume {
         console.warn("--noise, --time and --resume apply only to the reference");
     }
     let (rendered, spp) = render::real_time(scene, spec, args.pass, spp, seed, console)?;
     rendered.warnings.iter().for_each(|warning| console.warn(warning));
-    if is_exr(&args.output) {
-        Provenance::new(scene, spec.to_string(), args.pass, seed).stamp(&rendered.image, spp).write(&args.output)?;
+    if is_exr(output) {
+        Provenance::new(scene, spec.to_string(), args.pass, seed).stamp(&rendered.image, spp).write(output)?;
     } else {
-        images::write(&args.output, &rendered.image, &args.display.resolve(args.pass, scene.camera().exposure))?;
+        images::write(output, &rendered.image, &args.display.resolve(args.pass, scene.camera().exposure))?;
     }
-    let (path, image) = (args.output.display(), &rendered.image);
+    let (path, image) = (output.display(), &rendered.image);
     console.print(format_args!("{path}: {}x{}, {spec}", image.width, image.height));
     Ok(Outcome::Passed)
 }

@@ -4,10 +4,11 @@ use super::Outcome;
 use super::console::Console;
 use super::eval_flags::{self, EvalFlags, EvalInputs};
 use super::flags::{parse_positive, quantity};
-use crate::compare::{CostBudget, DeviceClass, TuneResult, Tuner};
+use crate::compare::{Candidate, Comparison, CostBudget, DeviceClass, Record, ResultImages, TuneResult, Tuner};
 use crate::error::{Error, Result};
 use crate::raster::{ENGINES, MethodSpec};
-use crate::report;
+use crate::render::Method;
+use crate::report::{self, ReportWriter};
 use std::path::PathBuf;
 
 /// Search methods and options for the least error within a budget
@@ -21,6 +22,12 @@ pub struct TuneArgs {
     /// Search only this engine's pipeline, and say which results are stock settings: a preset, such as `urp`
     #[arg(long, value_name = "PRESET", value_parser = parse_engine)]
     engine: Option<MethodSpec>,
+    /// Use this shadow pass, from `render`, `merge` or `compare`, as the reference
+    #[arg(long, value_name = "FILE.exr")]
+    reference: Option<PathBuf>,
+    /// Write a report of the winners to this folder, as `compare` does
+    #[arg(short, long, aliases = ["output", "report"], value_name = "DIR")]
+    out: Option<PathBuf>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -39,9 +46,12 @@ pub struct TuneArgs {
     /// Limit on light-space passes
     #[arg(long, help_heading = HEADING, value_name = "N")]
     max_passes: Option<u32>,
-    /// Limit on shimmer, as `compare --shimmer` scores it
+    /// Limit on shimmer, as `compare --shimmer` scores it, on a walk and on a turn
     #[arg(long, help_heading = HEADING, value_name = "X", value_parser = parse_positive)]
     max_shimmer: Option<f32>,
+    /// Limit on the share of the image with a visible error, in any view, such as 0.02
+    #[arg(long, help_heading = HEADING, value_name = "X", value_parser = parse_positive)]
+    max_visible: Option<f32>,
     #[command(flatten)]
     eval_flags: EvalFlags,
 }
@@ -80,31 +90,74 @@ impl TuneArgs {
             rays: self.max_rays.or(target.rays),
             passes: self.max_passes.or(target.passes),
             shimmer: self.max_shimmer.or(target.shimmer),
+            visible: self.max_visible,
         }
     }
 }
 
 pub fn run(args: TuneArgs, console: &Console) -> Result<Outcome> {
-    let EvalInputs { views, settings, record } = args.eval_flags.load(&args.scene, console)?;
+    let EvalInputs { mut views, settings, record } = args.eval_flags.load(&args.scene, console)?;
     let printed = record.warnings.len();
-    let tuned = Tuner { views, settings, budget: args.budget(), engine: args.engine }.run(record, console)?;
+    let references = eval_flags::references(args.reference.as_deref(), &mut views)?;
+    // A folder that cannot be written should fail before the search, not after it.
+    args.out.as_ref().map(|out| ReportWriter::new(out, views.len(), std::iter::empty())).transpose()?;
+    let tuner =
+        Tuner { views: &views, references, settings: settings.clone(), budget: args.budget(), engine: args.engine };
+    let tuned = tuner.run(record.clone(), console)?;
+    let mut page = None;
+    if let Some(out) = &args.out {
+        let candidates: Vec<_> =
+            tuned.winners.iter().map(|spec| Candidate::Method(Method::RealTime(spec.clone()))).collect();
+        let (mut writer, mut record) =
+            (ReportWriter::new(out, views.len(), candidates.iter().map(Candidate::name))?, record);
+        let comparison = Comparison {
+            views,
+            candidates,
+            settings,
+            references: tuned.references.clone(),
+            why: false,
+            shimmer: false,
+        };
+        comparison.run(&mut record, &mut |images: ResultImages| writer.add(&images), console)?;
+        writer.write(&mut record)?;
+        page = Some(writer.page_path());
+    }
     eval_flags::warn(&tuned.record, printed, console);
     if args.json {
         console.print_json(&tuned);
     } else {
         console.print(summary(&tuned));
+        page.iter().for_each(|page| console.print(format_args!("report: {}", page.display())));
     }
     Ok(if tuned.record.methods.is_empty() { Outcome::Failed } else { Outcome::Passed })
 }
 
-fn summary(TuneResult { record, limits, tried, engine, .. }: &TuneResult) -> String {
+fn summary(TuneResult { record, limits, tried, engine, nearest_miss, .. }: &TuneResult) -> String {
     let counts = [(limits.taps, "taps"), (limits.rays, "rays"), (limits.passes, "passes")];
     let mut within = vec![report::bytes(limits.bytes)];
     within.extend(counts.into_iter().filter_map(|(limit, what)| Some(format!("{} {what}", limit?))));
     within.extend(limits.shimmer.map(|limit| format!("shimmer {limit}")));
+    within.extend(limits.visible.map(|limit| format!("visible {limit}")));
     let within = within.join(", ");
     if record.methods.is_empty() {
-        return format!("none of the {tried} settings that were tried fits within {within}");
+        let mut lines = vec![format!("none of the {tried} settings that were tried fits within {within}")];
+        if let Some(miss) = nearest_miss {
+            let nearest = Record { methods: vec![miss.result.clone()], ..record.clone() };
+            lines.extend(["the nearest miss:".to_owned(), report::trade_offs(&nearest)]);
+            for broken in &miss.broken {
+                let shown = |value: f64| match broken.name {
+                    "memory" => report::bytes(value as u64),
+                    _ => ((value * 1e4).round() / 1e4).to_string(),
+                };
+                lines.push(format!(
+                    "it breaks --max-{}: it needs {}, and the limit is {}",
+                    broken.name,
+                    shown(broken.value),
+                    shown(broken.limit)
+                ));
+            }
+        }
+        return lines.join("\n");
     }
     let mut lines = vec![report::trade_offs(record), String::new()];
     lines.push(format!("the Pareto front of {tried} settings tried, within {within}"));
@@ -112,6 +165,10 @@ fn summary(TuneResult { record, limits, tried, engine, .. }: &TuneResult) -> Str
         let (error, memory) = (engine.error(record.ranked_by), report::bytes(engine.bytes().unwrap_or(0)));
         format!("{} before tuning: error {error:.3} in {memory}", engine.name)
     }));
+    let best = record.methods.iter().find(|method| method.rank == 1);
+    lines.extend(
+        best.and_then(|best| best.worst_view.as_ref()).map(|view| format!("the best setting's worst view: {view}")),
+    );
     lines.push(report::reference_line(record));
     lines.join("\n")
 }

@@ -137,7 +137,7 @@ fn damage(args: &VariantsArgs, scene: &Path, prediction: &Prediction, console: &
     let candidates: Vec<_> =
         methods.iter().map(|method| method.parse().map(Candidate::Method)).collect::<Result<_>>()?;
     let mut writer = ReportWriter::new(&args.out, views.len(), candidates.iter().map(Candidate::name))?;
-    let comparison = Comparison { views, candidates, settings, reference: None, why: false, shimmer: false };
+    let comparison = Comparison { views, candidates, settings, references: Vec::new(), why: false, shimmer: false };
     comparison.run(&mut record, &mut |images: ResultImages| writer.add(&images), console)?;
     writer.write(&mut record)?;
     eval_flags::warn(&record, printed, console);

@@ -9,7 +9,6 @@
 //! 5. refraction, which gives the reference.
 
 use super::evaluator::{Evaluation, Evaluator};
-use super::views::has_sun;
 use crate::error::Result;
 use crate::light::{Light, LightKind};
 use crate::math::mean;
@@ -126,7 +125,7 @@ fn high_resolution_specs(scene: &Scene, spec: &MethodSpec, evaluation: &Evaluati
         let affordable = ((HIGH_RESOLUTION_BYTES / bytes_per_texel).sqrt() as usize).min(crate::limits::MAP_SIDE);
         base.with("cascades", cascades)?.with("resolution", HIGH_RESOLUTION.max(side * 2).min(affordable).max(side))
     };
-    let counts: &[usize] = if scene.sensor().perspective && has_sun(scene) { &[1, 4] } else { &[1] };
+    let counts: &[usize] = if scene.sensor().perspective && scene.has_sun() { &[1, 4] } else { &[1] };
     counts.iter().copied().map(with_cascades).collect()
 }
 

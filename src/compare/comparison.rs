@@ -1,11 +1,12 @@
 //! A whole comparison: every candidate in every view.
 
 use super::ablation::{Ablation, AblationSteps, ErrorAttribution};
+use super::artefacts::{Artefact, ArtefactMap};
 use super::candidate::Candidate;
 use super::evaluator::{EvalSettings, Evaluation, Evaluator};
-use super::method_result::MethodResult;
+use super::method_result::{MethodResult, ViewResult};
+use super::motion::FrameSequence;
 use super::record::Record;
-use super::shimmer::ShimmerSequence;
 use super::views::View;
 use crate::error::Result;
 use crate::images::Image;
@@ -14,6 +15,7 @@ use crate::metrics::ErrorMap;
 use crate::progress::Progress;
 use crate::raster::MethodSpec;
 use crate::render::ReferenceRender;
+use crate::scene::Scene;
 
 /// What is compared, and how.
 pub struct Comparison {
@@ -21,8 +23,8 @@ pub struct Comparison {
     /// Their names are unique.
     pub candidates: Vec<Candidate>,
     pub settings: EvalSettings,
-    /// The reference of the only view, if it was rendered earlier.
-    pub reference: Option<ReferenceRender>,
+    /// One for each view if they were rendered earlier, and else none.
+    pub references: Vec<ReferenceRender>,
     pub why: bool,
     pub shimmer: bool,
 }
@@ -35,6 +37,11 @@ pub struct ResultImages<'a> {
     pub shadow: &'a Image,
     /// For the reference, the error map of its noise floor, if that is known.
     pub errors: Option<&'a ErrorMap>,
+    /// Empty for the reference.
+    pub artefacts: &'a [Option<Artefact>],
+    /// Whether the view is one of the frames of `--frames`.
+    pub is_frame: bool,
+    /// The shimmer path.
     pub frames: &'a [Image],
 }
 
@@ -43,38 +50,77 @@ pub struct ResultImages<'a> {
 struct Accumulator {
     result: MethodResult,
     ablation_steps: Vec<AblationSteps>,
-    shimmers: Vec<f64>,
+    /// On the shimmer path, and on the turning one.
+    shimmers: Vec<[f64; 2]>,
+}
+
+/// What one view is measured by, beside its reference.
+struct Probes<'a> {
+    ablation: Option<Ablation<'a>>,
+    /// The shimmer path and the turning one.
+    paths: Option<[FrameSequence<'a>; 2]>,
+    /// From the frame before.
+    step: Option<FrameSequence<'a>>,
 }
 
 impl Comparison {
     /// Fills `record` with the views, and with the candidates in order of rank. Images go to `sink` as they are
     /// rendered, view by view and the reference first, so that only one set is in memory at a time.
     pub fn run(
-        mut self,
+        self,
         record: &mut Record,
         sink: &mut dyn FnMut(ResultImages) -> Result<()>,
         progress: &dyn Progress,
     ) -> Result<()> {
         let mut accumulators: Vec<_> = self.candidates.iter().map(|_| Accumulator::default()).collect();
-        for view in &self.views {
-            let evaluator = match self.reference.take() {
-                Some(reference) => Evaluator::new(&view.scene, &self.settings, reference)?,
-                None => Evaluator::render(&view.scene, &self.settings, progress)?,
+        let mut references = self.references.into_iter();
+        for view @ &View { ref scene, is_frame, .. } in &self.views {
+            let evaluator = &match references.next() {
+                Some(reference) => Evaluator::new(scene, &self.settings, reference)?,
+                None => Evaluator::render(scene, &self.settings, progress)?,
             };
             let floor = evaluator.noise_floor()?;
-            record.add_view(&view.name, &evaluator, floor.as_ref().map(|floor| floor.score.error));
-            let sequence = self.shimmer.then(|| ShimmerSequence::new(&evaluator, progress)).transpose()?;
-            let ablation = self.why.then(|| Ablation::new(&evaluator, progress)).transpose()?;
+            record.add_view(view, evaluator, floor.as_ref().map(|floor| &floor.score));
+            let paths = || -> Result<_> {
+                Ok([FrameSequence::shimmer(evaluator, progress)?, FrameSequence::turning(evaluator, progress)?])
+            };
+            let step =
+                |previous: &Scene| FrameSequence::new(evaluator, vec![previous.clone(), scene.clone()], progress);
+            let probes = Probes {
+                paths: self.shimmer.then(paths).transpose()?,
+                ablation: self.why.then(|| Ablation::new(evaluator, progress)).transpose()?,
+                step: view.previous.as_ref().map(step).transpose()?,
+            };
             let (shadow, errors) = (&evaluator.reference.image, floor.as_ref().map(|floor| &floor.map));
-            let frames = sequence.as_ref().map_or(&[][..], |sequence| &sequence.truth);
-            sink(ResultImages { evaluator: &evaluator, candidate: None, shadow, errors, frames })?;
-            drop(floor);
+            let frames = probes.paths.as_ref().map(|paths| paths[0].truth()).unwrap_or_default();
+            sink(ResultImages {
+                evaluator,
+                candidate: None,
+                shadow,
+                errors,
+                artefacts: &[],
+                is_frame,
+                frames: &frames,
+            })?;
+            drop((floor, frames));
 
+            let is_all_umbra = evaluator.is_all_umbra();
             for (index, (candidate, accumulator)) in self.candidates.iter().zip(&mut accumulators).enumerate() {
-                let evaluation = candidate.evaluate(&evaluator, progress)?;
-                let frames = accumulator.add(candidate, &evaluation, ablation.as_ref(), sequence.as_ref(), progress)?;
+                let evaluation = candidate.evaluate(evaluator, progress)?;
+                let ArtefactMap { pixels, shares: artefacts } = evaluator.artefacts(&evaluation.image);
+                let (score, name) = (evaluation.score, view.name.clone());
+                let result = ViewResult { score, artefacts, name, is_all_umbra, ..ViewResult::default() };
+                let frames = &accumulator.add(candidate, (&evaluation, result), &probes, progress)?;
                 let (shadow, errors) = (&evaluation.image, Some(&evaluation.error_map));
-                sink(ResultImages { evaluator: &evaluator, candidate: Some(index), shadow, errors, frames: &frames })?;
+                sink(ResultImages {
+                    evaluator,
+                    candidate: Some(index),
+                    shadow,
+                    errors,
+                    artefacts: &pixels,
+                    is_frame,
+                    frames,
+                })?;
             }
         }
         let noise_floor = record.noise_floor;
@@ -95,25 +141,33 @@ impl Accumulator {
     fn add(
         &mut self,
         candidate: &Candidate,
-        evaluation: &Evaluation,
-        ablation: Option<&Ablation>,
-        sequence: Option<&ShimmerSequence>,
+        (evaluation, mut result): (&Evaluation, ViewResult),
+        Probes { ablation, paths, step }: &Probes,
         progress: &dyn Progress,
     ) -> Result<Vec<Image>> {
-        self.result.add_view(&evaluation.score, evaluation.cost, evaluation.warnings.clone());
-        let Some(spec) = candidate.real_time() else { return Ok(Vec::new()) };
-        self.ablation_steps.extend(ablation.map(|ablation| ablation.steps(spec, evaluation, progress)).transpose()?);
-        let Some(sequence) = sequence else { return Ok(Vec::new()) };
-        let shimmer = sequence.shimmer(spec, progress)?;
-        self.shimmers.push(shimmer.score);
-        Ok(shimmer.frames)
+        let mut frames = Vec::new();
+        if let Some(spec) = candidate.real_time() {
+            self.ablation_steps.extend(ablation.as_ref().map(|it| it.steps(spec, evaluation, progress)).transpose()?);
+            if let Some(step) = step.as_ref().map(|step| step.measure(spec, progress)).transpose()? {
+                (result.flicker, result.pop) = (Some(step.flicker), Some(step.pop));
+            }
+            if let Some([shimmer, turning]) = paths {
+                let shimmer = shimmer.measure(spec, progress)?;
+                self.shimmers.push([shimmer.flicker, turning.measure(spec, progress)?.flicker]);
+                frames = shimmer.frames;
+            }
+        }
+        self.result.add_view(result, evaluation.cost, evaluation.warnings.clone());
+        Ok(frames)
     }
 
     fn finish(self, candidate: &Candidate, noise_floor: f64) -> MethodResult {
+        let shimmer = |path: usize| (!self.shimmers.is_empty()).then(|| mean(self.shimmers.iter().map(|it| it[path])));
         MethodResult {
             name: candidate.name(),
             custom_code: candidate.real_time().and_then(MethodSpec::custom_code),
-            shimmer: (!self.shimmers.is_empty()).then(|| mean(self.shimmers.into_iter())),
+            shimmer: shimmer(0),
+            turn_shimmer: shimmer(1),
             why: ErrorAttribution::new(&self.ablation_steps, noise_floor),
             ..self.result
         }

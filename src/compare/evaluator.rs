@@ -1,10 +1,11 @@
 //! Scores shadow passes against the reference of one view.
 
+use super::artefacts::{ArtefactMap, Passes, SightlineCache, incidence};
 use super::mask::ScoreMask;
 use crate::error::Result;
 use crate::images::Image;
-use crate::math::{hash, unit_float};
-use crate::metrics::{Difference, ErrorMap, Score, Scorer};
+use crate::math::{hash, luminance, unit_float};
+use crate::metrics::{Difference, ErrorMap, PixelsPerDegree, Score, Scorer};
 use crate::parallel;
 use crate::progress::Progress;
 use crate::raster::{self, Cost, GBuffer, RasterOutput};
@@ -24,6 +25,7 @@ pub struct EvalSettings {
     pub budget: Budget,
     pub seed: u64,
     pub mask: ScoreMask,
+    pub display: PixelsPerDegree,
 }
 
 /// One view's reference, and the G-buffer and filtered tiles that all evaluations in that view share.
@@ -35,6 +37,7 @@ pub struct Evaluator {
     /// The luminance of E₀ in each pixel, and 0 where it is not scored.
     pub weights: Arc<[f32]>,
     scorer: Scorer,
+    sightlines: SightlineCache,
 }
 
 /// A shadow pass and its score.
@@ -65,14 +68,45 @@ impl Evaluator {
         settings: &EvalSettings,
         reference: impl FnOnce() -> Result<ReferenceRender>,
     ) -> Result<Self> {
-        let gbuffer = || GBuffer::new(scene, settings.budget.spp.unwrap_or(GBuffer::DEFAULT_SPP), settings.seed);
-        let receivers = gbuffer();
+        // The weights do not depend on the budget, so neither does the score of a given image.
+        let receivers = GBuffer::new(scene, GBuffer::DEFAULT_SPP, settings.seed);
         let weights = settings.mask.weights(scene, &receivers)?;
-        let receivers = (weights.len() <= MOST_HELD_PIXELS).then_some(receivers);
-        let reference = reference()?;
-        let scorer = Scorer::new(reference.image.clone(), &weights)?;
-        let (receivers, weights) = (receivers.unwrap_or_else(gbuffer), scorer.weights());
-        Ok(Self { scene: scene.clone(), settings: settings.clone(), reference, receivers, weights, scorer })
+        let spp = settings.budget.spp.unwrap_or(GBuffer::DEFAULT_SPP);
+        let receivers = (spp == GBuffer::DEFAULT_SPP && weights.len() <= MOST_HELD_PIXELS).then_some(receivers);
+        let (reference, probed) = (reference()?, scene.clone());
+        let scorer =
+            Scorer::new(reference.image.clone(), &weights)?.with_incidence(move |pixel| incidence(&probed, pixel));
+        Ok(Self {
+            scene: scene.clone(),
+            settings: settings.clone(),
+            reference,
+            receivers: receivers.unwrap_or_else(|| GBuffer::new(scene, spp, settings.seed)),
+            weights: scorer.weights(),
+            scorer: scorer.on_display(settings.display)?,
+            sightlines: SightlineCache::new(weights.len()),
+        })
+    }
+
+    /// Whether a view has anything to score. It renders no reference.
+    pub fn check_view(scene: &Scene, settings: &EvalSettings) -> Result<bool> {
+        settings.mask.reaches(scene, &GBuffer::new(scene, GBuffer::DEFAULT_SPP, settings.seed))
+    }
+
+    /// Whether no light reaches any scored receiver.
+    pub fn is_all_umbra(&self) -> bool {
+        const UMBRA: f64 = 1e-4;
+        let above = |(rgb, weight): (&Vec3, &f32)| f64::from(*weight) * (f64::from(luminance(*rgb).min(1.0)) - UMBRA);
+        self.reference.image.rgb.iter().zip(self.weights.iter()).map(above).sum::<f64>() < 0.0
+    }
+
+    /// Names the artefacts of a shadow pass that has been scored.
+    pub fn artefacts(&self, test: &Image) -> ArtefactMap {
+        let (truth, least_weight) = (&*self.reference.image, self.least_visible_weight());
+        ArtefactMap::new(&self.scene, &Passes { truth, test, weights: &self.weights, least_weight }, &self.sightlines)
+    }
+
+    pub(super) fn least_visible_weight(&self) -> f32 {
+        self.scorer.least_visible_weight()
     }
 
     /// Scores any shadow pass of this view.

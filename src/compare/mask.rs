@@ -18,6 +18,24 @@ pub struct ScoreMask {
 impl ScoreMask {
     /// The luminance of E₀ in each pixel, and 0 outside the mask. Fails if nothing is left to score.
     pub fn weights(&self, scene: &Scene, receivers: &GBuffer) -> Result<Vec<f32>> {
+        let weights = self.masked_weights(scene, receivers)?;
+        if weights.iter().any(|&weight| weight > 0.0) {
+            return Ok(weights);
+        }
+        let fix = if *self == Self::default() {
+            "aim the camera at an opaque surface that faces a light"
+        } else {
+            "widen the region, or name receivers that are in view"
+        };
+        Err(Error::new("there is nothing to score: no lit receiver is in sight").with_fix(fix))
+    }
+
+    /// Whether anything is left to score.
+    pub fn reaches(&self, scene: &Scene, receivers: &GBuffer) -> Result<bool> {
+        Ok(self.masked_weights(scene, receivers)?.iter().any(|&weight| weight > 0.0))
+    }
+
+    fn masked_weights(&self, scene: &Scene, receivers: &GBuffer) -> Result<Vec<f32>> {
         let mut weights = receivers.weights();
         if !self.receivers.is_empty() {
             let wanted = self.wanted_objects(scene)?;
@@ -30,15 +48,7 @@ impl ScoreMask {
             let outside = |pixel: usize| !(columns.contains(&(pixel % width)) && rows.contains(&(pixel / width)));
             weights.iter_mut().enumerate().filter(|(pixel, _)| outside(*pixel)).for_each(|(_, weight)| *weight = 0.0);
         }
-        if weights.iter().any(|&weight| weight > 0.0) {
-            return Ok(weights);
-        }
-        let fix = if *self == Self::default() {
-            "aim the camera at an opaque surface that faces a light"
-        } else {
-            "widen the region, or name receivers that are in view"
-        };
-        Err(Error::new("there is nothing to score: no lit receiver is in sight").with_fix(fix))
+        Ok(weights)
     }
 
     fn wanted_objects(&self, scene: &Scene) -> Result<Vec<bool>> {

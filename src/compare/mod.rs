@@ -2,6 +2,7 @@
 
 mod ablation;
 mod alignment;
+mod artefacts;
 mod candidate;
 mod capture;
 mod capture_checks;
@@ -9,19 +10,20 @@ mod comparison;
 mod evaluator;
 mod mask;
 mod method_result;
+mod motion;
 mod pareto;
 mod record;
-mod shimmer;
 mod tune;
 mod views;
 
 pub use ablation::{CAUSES, shares};
+pub use artefacts::Artefact;
 pub use candidate::{Candidate, evaluate_capture};
 pub use capture::Capture;
 pub use comparison::{Comparison, ResultImages};
 pub use evaluator::{EvalSettings, Evaluation, Evaluator};
 pub use mask::{ImageLength, Region, ScoreMask};
-pub use method_result::{MethodResult, Ranking, add_new};
+pub use method_result::{Aggregate, MethodResult, Metric, Ranking, add_new};
 pub use record::{Record, ranking_warning};
 pub use tune::{CostBudget, DeviceClass, TuneResult, Tuner};
-pub use views::{CameraPose, SunDirection, View, ViewOverride, views};
+pub use views::{View, views};

@@ -1,9 +1,11 @@
 //! The result of a comparison, as `metrics.json` holds it.
 
 use super::evaluator::Evaluator;
-use super::method_result::{MethodResult, Ranking, add_new, largest};
+use super::method_result::{Aggregate, MethodResult, Ranking, add_new, largest};
 use super::pareto::ParetoFront;
+use super::views::View;
 use crate::math::mean;
+use crate::metrics::{PixelsPerDegree, Score};
 use crate::sort;
 use serde::Serialize;
 
@@ -20,18 +22,26 @@ pub struct Record {
     pub seed: u64,
     pub region: Option<String>,
     pub receivers: Vec<String>,
+    #[serde(flatten)]
     pub ranked_by: Ranking,
-    /// The error that the references' noise alone would give, combined over the views as the ranking is.
+    pub pixels_per_degree: PixelsPerDegree,
+    /// The ranked figure that the references' noise alone would give, combined over the views as the ranking is.
     pub noise_floor: f64,
     pub views: Vec<ViewRecord>,
     pub methods: Vec<MethodResult>,
     pub warnings: Vec<String>,
+    pub notes: Vec<String>,
 }
 
-/// One camera under one sun, and its reference.
+/// One camera under one sun at one time, and its reference.
 #[derive(Debug, Clone, Serialize)]
 pub struct ViewRecord {
     pub name: String,
+    /// In seconds.
+    pub time: Option<f64>,
+    /// Whether it is one of the frames of `--frames`.
+    pub is_frame: bool,
+    pub is_all_umbra: bool,
     pub spp: u32,
     /// The RMS standard error over the true shadow.
     pub noise: Option<f32>,
@@ -50,25 +60,41 @@ impl Record {
             region: None,
             receivers: Vec::new(),
             ranked_by,
+            pixels_per_degree: PixelsPerDegree::default(),
             noise_floor: 0.0,
             views: Vec::new(),
             methods: Vec::new(),
             warnings: Vec::new(),
+            notes: Vec::new(),
         }
     }
 
     /// Adds a view. All views share their size and settings.
-    pub fn add_view(&mut self, name: &str, evaluator: &Evaluator, noise_floor: Option<f64>) {
+    pub fn add_view(&mut self, view: &View, evaluator: &Evaluator, noise_floor: Option<&Score>) {
+        let noise_floor = noise_floor.map(|floor| self.ranked_by.metric.of(floor));
         let Evaluator { scene, settings, reference, .. } = evaluator;
-        (self.size, self.seed) = (scene.camera().size, settings.seed);
+        (self.size, self.seed, self.pixels_per_degree) = (scene.camera().size, settings.seed, settings.display);
         self.region = settings.mask.region.map(|region| region.to_string());
         self.receivers.clone_from(&settings.mask.receivers);
-        self.views.push(ViewRecord { name: name.to_owned(), spp: reference.spp, noise: reference.noise, noise_floor });
-        let floors = self.views.iter().map(|view| view.noise_floor.unwrap_or(0.0));
-        self.noise_floor = match self.ranked_by {
-            Ranking::Mean => mean(floors),
-            Ranking::Worst => largest(floors),
+        self.views.push(ViewRecord {
+            name: view.name.clone(),
+            time: scene.shot().time,
+            is_frame: view.is_frame,
+            is_all_umbra: evaluator.is_all_umbra(),
+            spp: reference.spp,
+            noise: reference.noise,
+            noise_floor,
+        });
+        let has_light = self.views.iter().any(|view| !view.is_all_umbra);
+        let (dark, counted): (Vec<_>, Vec<_>) = self.views.iter().partition(|view| has_light && view.is_all_umbra);
+        let floors = counted.iter().map(|view| view.noise_floor.unwrap_or(0.0));
+        self.noise_floor = match self.ranked_by.aggregate {
+            Aggregate::Mean => mean(floors),
+            Aggregate::Worst => largest(floors),
         };
+        let note =
+            |view: &&ViewRecord| format!("nothing is lit in the view `{}`, so it is left out of the means", view.name);
+        add_new(&mut self.notes, dark.iter().map(note).collect());
         let unknown = "the reference has too few samples to know its noise, so close scores may differ only by noise";
         let unknown = noise_floor.is_none().then(|| unknown.to_owned());
         add_new(&mut self.warnings, reference.warnings.iter().cloned().chain(unknown).collect());
@@ -118,7 +144,6 @@ pub fn ranking_warning(errors: impl Iterator<Item = f64>, noise_floor: f64) -> O
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::metrics::Score;
     use crate::raster::Cost;
 
     fn record(methods: &[(f64, u64)]) -> Record {
@@ -128,7 +153,7 @@ mod tests {
             ..MethodResult::default()
         };
         let methods = methods.iter().map(result).collect();
-        Record { methods, noise_floor: 0.01, ..Record::new(String::new(), Ranking::Mean) }
+        Record { methods, noise_floor: 0.01, ..Record::new(String::new(), Ranking::default()) }
     }
 
     #[test]

@@ -3,20 +3,23 @@
 use super::glb::GlbBuilder;
 use super::materials::emissive_factor;
 use crate::camera::Lens;
-use crate::light::{Light, LightKind, Sky};
+use crate::error::Result;
+use crate::light::{Beam, Light, LightKind, Sky};
 use crate::scene::Scene;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::{DMat3, DQuat, DVec3};
 use serde_json::{Value, json};
 use std::f64::consts::FRAC_PI_2;
 
-pub fn add(glb: &mut GlbBuilder, scene: &Scene) {
+pub fn add(glb: &mut GlbBuilder, scene: &Scene) -> Result<()> {
     add_camera(glb, scene);
     for (number, light) in scene.lights().iter().enumerate() {
-        add_light(glb, scene, light, &format!("light_{number}"));
+        add_light(glb, scene, light, &format!("light_{number}"))?;
     }
     if let Some(sky) = &scene.description().sky {
         add_sky(glb, sky);
     }
+    Ok(())
 }
 
 fn add_camera(glb: &mut GlbBuilder, scene: &Scene) {
@@ -41,26 +44,30 @@ fn add_camera(glb: &mut GlbBuilder, scene: &Scene) {
     glb.push("nodes", node);
 }
 
-fn add_light(glb: &mut GlbBuilder, scene: &Scene, light: &Light, name: &str) {
+fn add_light(glb: &mut GlbBuilder, scene: &Scene, light: &Light, name: &str) -> Result<()> {
     let (color, mut intensity) = emissive_factor(glb, &light.color, light.intensity, name);
     let cone = |inner: f64, outer: f64| {
         // glTF wants the inner angle strictly inside the outer.
         let outer = outer.min(FRAC_PI_2);
         json!({"innerConeAngle": inner.min(outer * (1.0 - 1e-6)), "outerConeAngle": outer})
     };
-    let (kind, mut node, spot, extras) = match light.kind {
+    let up = light.beam.as_ref().map(|beam| beam.up);
+    let (kind, mut node, spot, mut extras) = match light.kind {
         LightKind::Sun { direction, angle } => {
             // three.js starts its shadow map at the node, so the node is placed behind the whole scene.
             let unit = direction.normalize();
             let nearest = corners(scene).map(|corner| corner.dot(unit)).fold(0.0, f64::min);
             ("directional", node(name, unit * (nearest - 1.0), direction, None), None, json!({"angle": angle}))
         }
-        LightKind::Point { position, radius } => {
-            ("point", node(name, position, DVec3::NEG_Z, None), None, json!({"radius": radius}))
-        }
+        LightKind::Point { position, radius } => (
+            "point",
+            node(name, position, light.direction().unwrap_or(DVec3::NEG_Z), up),
+            None,
+            json!({"radius": radius}),
+        ),
         LightKind::Spot { position, radius, direction, inner_angle, outer_angle } => {
             let spot = cone(inner_angle.to_radians(), outer_angle.to_radians());
-            ("spot", node(name, position, direction, None), Some(spot), json!({"radius": radius}))
+            ("spot", node(name, position, direction, up), Some(spot), json!({"radius": radius}))
         }
         LightKind::Rect { position, direction, up, size } => {
             glb.unsupported("rect lights: engines see wide spots, as bright on their axes", name);
@@ -71,12 +78,25 @@ fn add_light(glb: &mut GlbBuilder, scene: &Scene, light: &Light, name: &str) {
     if ["angle", "radius"].iter().any(|size| extras[size].as_f64().is_some_and(|size| size > 0.0)) {
         glb.unsupported("the size of a sun or bulb: engines see hard lights", name);
     }
+    if !light.cast_shadows {
+        glb.unsupported("a light that casts no shadows: turn them off in the engine", name);
+        extras["cast_shadows"] = false.into();
+    }
+    if let Some(Beam { ies, cookie, .. }) = &light.beam {
+        glb.unsupported("IES profiles and cookies: engines see an even beam, as bright as the peak", name);
+        intensity *= ies.as_ref().map_or(1.0, |ies| ies.peak());
+        extras["ies"] = json!(ies.as_ref().map(|ies| &ies.source));
+        extras["cookie"] =
+            json!(cookie.as_ref().map(|it| it.to_png()).transpose()?.map(|png| BASE64_STANDARD.encode(png)));
+    }
     let index = glb.lights.len();
     glb.lights.push(json!({
-        "name": name, "type": kind, "color": color, "intensity": intensity, "spot": spot, "extras": {"shadowref": extras},
+        "name": name, "type": kind, "color": color, "intensity": intensity, "spot": spot, "range": light.range,
+        "extras": {"shadowref": extras},
     }));
     glb.extend(&mut node, "KHR_lights_punctual", json!({"light": index}));
     glb.push("nodes", node);
+    Ok(())
 }
 
 fn add_sky(glb: &mut GlbBuilder, sky: &Sky) {

@@ -18,7 +18,7 @@ pub fn write(scene: &Scene, path: &Path) -> Result<Vec<String>> {
     let mut materials = materials::MaterialTable::default();
     geometry::add(&mut glb, &mut materials, scene.description());
     materials.textures.encode(&mut glb)?;
-    camera_and_lights::add(&mut glb, scene);
+    camera_and_lights::add(&mut glb, scene)?;
     let losses = glb.losses();
     files::write_with(path, |file| glb.write(file).map_err(|error| error.in_file(path)))?;
     Ok(losses)

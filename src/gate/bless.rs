@@ -52,6 +52,8 @@ impl<'a> Blessing<'a> {
         }
 
         let mut warnings = [setup.warnings, evaluator.reference.warnings, evaluation.warnings].concat();
+        warnings
+            .extend(case.noticeable(&evaluation.score).iter().map(|over| format!("it will fail all the same: {over}")));
         if let Some(most) = case.max_error.filter(|&most| evaluation.score.error > most) {
             warnings.push(format!("it will fail all the same, since its error is over its max_error of {most}"));
         }

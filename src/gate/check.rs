@@ -67,6 +67,9 @@ fn run_checks(gate: &mut Gate, case: &Case, result: &mut CaseResult) -> Result<(
     if let Some((message, patch)) = case.max_error.and_then(|most| over_limit(&score, &error_map, most)) {
         result.failures.push(Failure { kind: FailureKind::OverMaxError, message, patch: Some(patch) });
     }
+    result
+        .failures
+        .extend(case.noticeable(&score).iter().map(|message| Failure::new(FailureKind::Noticeable, message)));
     if let Some(drift) = drift {
         result.failures.push(drifted(&drift, case, &blessed, evaluator.score(&blessed.image)?.error));
     }

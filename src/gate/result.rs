@@ -38,6 +38,8 @@ pub enum FailureKind {
     /// A stored file or a capture cannot be used.
     Damaged,
     OverMaxError,
+    /// Over `max_visible` or `max_worst_flip`.
+    Noticeable,
     Drifted,
     /// The case could not be run, which is no failure of what it tests.
     BadInput,

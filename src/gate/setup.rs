@@ -7,20 +7,22 @@ use crate::error::Result;
 use crate::import;
 use crate::progress::Progress;
 use crate::render::{self, Budget, Method};
-use crate::scene::{Pass, Scene};
+use crate::scene::{Pass, Playback, Scene, Shot};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 /// Settings that replace those of every case.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct CaseOverrides {
     pub budget: Budget,
     pub size: Option<[usize; 2]>,
     pub seed: u64,
+    pub at: Option<f64>,
+    pub clip: Option<String>,
 }
 
-/// A scene's file, and the size asked of it.
-type SceneKey = (PathBuf, Option<[usize; 2]>);
+/// A scene's file, the size asked of it, and what plays.
+type SceneKey = (PathBuf, Option<[usize; 2]>, Option<Playback>);
 
 /// Runs the cases of one suite.
 pub struct Gate<'a> {
@@ -46,18 +48,19 @@ impl<'a> Gate<'a> {
     }
 
     pub(super) fn prepare(&mut self, case: &Case) -> Result<PreparedCase> {
-        let wanted = (case.scene.clone(), self.overrides.size.or(case.size));
-        let (scene, warnings) = match self.last_scene.take().filter(|(loaded, _)| *loaded == wanted) {
-            Some((_, scene)) => (scene, Vec::new()),
-            None => {
-                let scene = import::load(&wanted.0, wanted.1)?;
-                let warnings = import::warnings(&scene);
-                (scene, warnings)
-            }
+        let shot = Shot { time: self.overrides.at.or(case.shot.time), ..case.shot.clone() };
+        let playback = shot.time.map(|_| Playback { clip: self.overrides.clip.clone().or(case.clip.clone()) });
+        let wanted = (case.scene.clone(), self.overrides.size.or(case.size), playback);
+        let (loaded, is_new) = match self.last_scene.take().filter(|(loaded, _)| *loaded == wanted) {
+            Some((_, loaded)) => (loaded, false),
+            None => (import::load_playing(&wanted.0, wanted.1, wanted.2.clone())?, true),
         };
-        self.last_scene = Some((wanted, scene.clone()));
+        let scene =
+            self.last_scene.insert((wanted, loaded)).1.in_shot(&shot).map_err(|error| error.in_file(&case.scene))?;
+        let warnings = if is_new { import::warnings(&scene) } else { Vec::new() };
         let budget = if self.overrides.budget == Budget::default() { case.budget } else { self.overrides.budget };
-        let settings = EvalSettings { budget, seed: self.overrides.seed, mask: case.scope.clone() };
+        let settings =
+            EvalSettings { budget, seed: self.overrides.seed, mask: case.scope.clone(), display: case.display };
         let key = ReferenceKey::new(&scene, &settings, case.reference.is_some());
         Ok(PreparedCase { scene, settings, key, warnings })
     }

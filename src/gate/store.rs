@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::images::{Exr, Image};
 use crate::render::provenance::{self, Provenance, check_equal};
 use crate::render::{BatchTotals, Budget, Fingerprint, ReferenceRender, SceneMatch};
-use crate::scene::Scene;
+use crate::scene::{Scene, Shot};
 use crate::{files, integrator, limits};
 use sha2::{Digest, Sha256};
 use std::path::{Path, PathBuf};
@@ -108,7 +108,7 @@ pub enum Validity {
     Stale(String),
 }
 
-/// A digest of the files that `scene` was read from, with CRLF as LF, which version control may change.
+/// A digest of the shot, and of the files that `scene` was read from with CRLF as LF, which version control may change.
 fn source_hash(scene: &Scene) -> Result<String> {
     let mut hasher = Xxh3::new();
     for path in &scene.description().sources {
@@ -117,6 +117,16 @@ fn source_hash(scene: &Scene) -> Result<String> {
             hasher.update(&bytes[std::mem::replace(&mut start, end + 1)..end]);
         }
         hasher.update(&hasher.digest128().to_le_bytes());
+    }
+    let (Shot { camera, sun, time }, playback) = (scene.shot(), scene.description().playback.clone());
+    let parts = [
+        camera.map(|it| it.text),
+        sun.map(|it| it.text),
+        time.map(|it| it.to_string()),
+        playback.and_then(|it| it.clip),
+    ];
+    for (index, part) in parts.into_iter().enumerate() {
+        hasher.update(part.map(|text| format!("{index} {text}\n")).unwrap_or_default().as_bytes());
     }
     Ok(format!("{:032x}", hasher.digest128()))
 }

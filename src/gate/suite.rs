@@ -3,7 +3,9 @@
 use crate::compare::{Capture, ScoreMask};
 use crate::error::{Error, Result};
 use crate::import::Spanned;
+use crate::metrics::{PixelsPerDegree, Score};
 use crate::render::{Budget, Method};
+use crate::scene::Shot;
 use crate::{files, images, import, limits};
 use serde::Deserialize;
 use std::collections::HashSet;
@@ -51,8 +53,22 @@ struct CaseTable {
     noise: Option<f32>,
     /// Width and height in pixels; by default the camera's.
     size: Option<[usize; 2]>,
+    /// A view's name, or any other text that `--camera` takes.
+    camera: Option<String>,
+    /// The direction that sunlight travels, or any text that `--sun` takes.
+    sun: Option<SunValue>,
+    /// The time in seconds at which an animated scene is posed.
+    at: Option<f64>,
+    /// The only animation that plays.
+    clip: Option<String>,
     /// The highest `error` that passes.
     max_error: Option<f64>,
+    /// The highest share of the image with a visible error that passes.
+    max_visible: Option<f64>,
+    /// The highest FLIP of the worst patch that passes.
+    max_worst_flip: Option<f64>,
+    /// The viewing conditions of those two: "phone", "monitor" (the default), "tv", "headset", or pixels per degree.
+    display: Option<DisplayValue>,
     /// The mean change from the blessed image that passes, per pixel of shadow. The default is 0.004.
     max_drift: Option<f64>,
     /// Score only this rectangle: [x, y, width, height] in pixels, or text such as "25%,50%,50%,50%".
@@ -73,6 +89,22 @@ enum RegionValue {
     Text(String),
 }
 
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Sun"))]
+#[serde(untagged, expecting = "a sun is [x, y, z], or text such as \"turn:90\"")]
+enum SunValue {
+    Direction([f64; 3]),
+    Text(String),
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Display"))]
+#[serde(untagged, expecting = "a display is a name such as \"phone\", or a number of pixels per degree")]
+enum DisplayValue {
+    Number(f64),
+    Name(String),
+}
+
 /// A suite whose values are in range and whose paths are resolved.
 pub struct Suite {
     pub path: PathBuf,
@@ -85,10 +117,27 @@ pub struct Case {
     pub subject: CaseSubject,
     pub budget: Budget,
     pub size: Option<[usize; 2]>,
+    pub shot: Shot,
+    pub clip: Option<String>,
     pub max_error: Option<f64>,
+    max_visible: Option<f64>,
+    max_worst_flip: Option<f64>,
+    pub display: PixelsPerDegree,
     pub max_drift: f64,
     pub scope: ScoreMask,
     pub reference: Option<PathBuf>,
+}
+
+impl Case {
+    /// A message for each of `max_visible` and `max_worst_flip` that `score` is over.
+    pub fn noticeable(&self, score: &Score) -> Vec<String> {
+        let limits =
+            [("visible", score.visible, self.max_visible), ("worst_flip", score.worst_flip, self.max_worst_flip)];
+        let over = |(name, value, most): (&str, f64, Option<f64>)| {
+            most.filter(|&most| value > most).map(|most| format!("{name} {value:.4} is over its max_{name} of {most}"))
+        };
+        limits.into_iter().filter_map(over).collect()
+    }
 }
 
 /// What a case tests.
@@ -156,7 +205,28 @@ impl CaseTable {
             RegionValue::Pixels([x, y, width, height]) => format!("{x},{y},{width},{height}").parse(),
             RegionValue::Text(text) => text.parse(),
         });
+        let sun = self.sun.map(|sun| match sun {
+            SunValue::Direction([x, y, z]) => format!("{x},{y},{z}").parse(),
+            SunValue::Text(text) => text.parse(),
+        });
+        let display = self.display.map(|display| match display {
+            DisplayValue::Number(number) => number.to_string().parse(),
+            DisplayValue::Name(name) => name.parse(),
+        });
         Ok(Case {
+            shot: Shot {
+                camera: self
+                    .camera
+                    .map(|text| text.parse())
+                    .transpose()
+                    .map_err(|error: Error| error.within("`camera`"))?,
+                sun: sun.transpose().map_err(|error: Error| error.within("`sun`"))?,
+                time: self.at,
+            },
+            clip: self.clip,
+            max_visible: self.max_visible,
+            max_worst_flip: self.max_worst_flip,
+            display: display.transpose()?.unwrap_or_default(),
             name: self.name,
             scene: path(&self.scene),
             subject,
@@ -174,6 +244,10 @@ impl CaseTable {
         let rules = [
             (!self.name.trim().is_empty() && !self.name.contains(char::is_control), "`name` must be one line of text"),
             (self.max_error.is_none_or(limit), "`max_error` must be a number, 0 or more"),
+            (self.max_visible.is_none_or(limit), "`max_visible` must be a number, 0 or more"),
+            (self.max_worst_flip.is_none_or(limit), "`max_worst_flip` must be a number, 0 or more"),
+            (self.at.is_none_or(|at| at.abs() <= limits::COORDINATE), "`at` must be a number of seconds"),
+            (self.clip.is_none() || self.at.is_some(), "`clip` needs `at`"),
             (self.max_drift.is_none_or(limit), "`max_drift` must be a number, 0 or more"),
         ];
         match rules.into_iter().find(|(holds, _)| !holds) {

@@ -5,6 +5,7 @@ use crate::error::{Error, Result};
 use crate::math::{luminance, srgb_decode};
 use crate::parallel;
 use glam::Vec3;
+use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
 use std::array::from_fn;
@@ -117,13 +118,35 @@ impl Bitmap {
         self.png(CompressionType::Default)
     }
 
+    /// A small JPEG, of at most this `width`.
+    pub fn to_preview(&self, width: usize) -> Result<Vec<u8>> {
+        const QUALITY: u8 = 80;
+        let factor = self.width.div_ceil(width).min(self.height);
+        let (width, height) = (self.width / factor, self.height / factor);
+        let mean = |texel: usize| {
+            let (corner, mut sums) = (factor * (texel / width * self.width + texel % width), [0; 4]);
+            for row in self.texels[corner..].chunks(self.width).take(factor) {
+                row[..factor].iter().for_each(|texel| (0..4).for_each(|at| sums[at] += usize::from(texel[at])));
+            }
+            sums.map(|sum| (sum / (factor * factor)) as u8)
+        };
+        let small = Self { width, height, texels: parallel::tabulate(width * height, mean) };
+        small.to_jpeg(QUALITY)
+    }
+
+    pub(super) fn to_jpeg(&self, quality: u8) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.encode(JpegEncoder::new_with_quality(&mut bytes, quality))?;
+        Ok(bytes)
+    }
+
     fn png(&self, compression: CompressionType) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.encode(PngEncoder::new_with_quality(&mut bytes, compression, FilterType::Adaptive))?;
         Ok(bytes)
     }
 
-    pub(super) fn encode(&self, encoder: impl ImageEncoder) -> Result<()> {
+    fn encode(&self, encoder: impl ImageEncoder) -> Result<()> {
         let (width, height) = (self.width as u32, self.height as u32);
         let written = if self.texels.iter().all(|texel| texel[3] == u8::MAX) {
             let rgb: Vec<[u8; 3]> = self.texels.iter().map(|&[r, g, b, _]| [r, g, b]).collect();

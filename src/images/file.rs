@@ -8,7 +8,6 @@ use crate::{files, limits};
 use glam::Vec3;
 use image::ImageFormat;
 use image::codecs::hdr::HdrEncoder;
-use image::codecs::jpeg::JpegEncoder;
 use std::path::Path;
 
 const JPEG_QUALITY: u8 = 92;
@@ -129,10 +128,7 @@ pub fn write(path: &Path, image: &Image, display: &DisplayTransform) -> Result<(
     match format_of(path)? {
         OutputFormat::Exr => Exr::new(image).write(path),
         OutputFormat::Png => files::write(path, image.to_png(display)?),
-        OutputFormat::Jpeg => files::write_with(path, |file| {
-            let encoder = JpegEncoder::new_with_quality(file, JPEG_QUALITY);
-            image.to_bitmap(display).encode(encoder).map_err(|error| error.in_file(path))
-        }),
+        OutputFormat::Jpeg => files::write(path, image.to_bitmap(display).to_jpeg(JPEG_QUALITY)?),
         OutputFormat::Hdr => files::write_with(path, |file| {
             let pixels: Vec<_> = image.rgb.iter().map(|rgb| image::Rgb(rgb.max(Vec3::ZERO).to_array())).collect();
             let written = HdrEncoder::new(file).encode(&pixels, image.width, image.height);
@@ -179,8 +175,7 @@ mod tests {
 
     #[test]
     fn a_jpeg_that_is_cut_off_anywhere_is_refused() {
-        let mut whole = Vec::new();
-        sample().to_bitmap(&DisplayTransform::default()).encode(JpegEncoder::new(&mut whole)).unwrap();
+        let mut whole = sample().to_bitmap(&DisplayTransform::default()).to_jpeg(75).unwrap();
         // A comment that holds an end marker, as a thumbnail does.
         whole.splice(2..2, [0xff, 0xfe, 0, 4, 0xff, 0xd9]);
         assert!(ImageFile::decode(&whole, None).is_ok());

@@ -2,6 +2,7 @@
 
 use super::bitmaps::BitmapCache;
 use super::budget::DecodeBudgets;
+use crate::scene::Playback;
 
 /// The choices that differ between revisions of the importers.
 ///
@@ -12,10 +13,16 @@ use super::budget::DecodeBudgets;
 pub struct ImportOptions {
     /// An OBJ's vertices are welded within blocks of this many faces. Version 1 of the scene hash depends on it.
     pub obj_block_faces: usize,
+    pub reads_light_range: bool,
+    /// Whether a bare model's camera is replaced if it sees nothing that is lit.
+    pub checks_first_camera: bool,
 }
 
 /// From revision 1 on. A released row never changes.
-const REVISIONS: &[ImportOptions] = &[ImportOptions { obj_block_faces: 8192 }];
+const REVISIONS: &[ImportOptions] = &[
+    ImportOptions { obj_block_faces: 8192, reads_light_range: false, checks_first_camera: false },
+    ImportOptions { obj_block_faces: 8192, reads_light_range: true, checks_first_camera: true },
+];
 
 /// The present revision.
 pub const REVISION: usize = REVISIONS.len();
@@ -35,12 +42,14 @@ impl Default for ImportOptions {
 #[derive(Default)]
 pub struct ImportContext {
     pub options: ImportOptions,
+    /// `None` leaves every model at rest.
+    pub playback: Option<Playback>,
     pub bitmaps: BitmapCache,
     pub budgets: DecodeBudgets,
 }
 
 impl ImportContext {
-    pub fn new(options: ImportOptions) -> Self {
-        Self { options, ..Self::default() }
+    pub fn new(options: ImportOptions, playback: Option<Playback>) -> Self {
+        Self { options, playback, ..Self::default() }
     }
 }

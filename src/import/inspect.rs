@@ -4,7 +4,7 @@ use super::material_sampling;
 use super::parts::mesh_of;
 use crate::error::listed;
 use crate::geometry::{Closure, Mesh, Ray};
-use crate::light::LightSample;
+use crate::light::{Emitter, LightSample};
 use crate::scene::{Description, Receiver, Scene};
 use glam::Vec2;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -23,14 +23,17 @@ const INSIDE_OUT: &str = "a solid has flipped normals, which all point inwards; 
 const FADED: &str = "a solid has vertex alpha below 1, so it is taken as thin: it bends and absorbs nothing";
 const OPPOSED: &str = "vertex normals are flipped against the winding of their faces; recalculate them";
 
-/// Warnings beyond those of the scene's description.
-pub fn inspect(scene: &Scene) -> Vec<String> {
-    let mut warnings = mesh_warnings(scene.description());
-    warnings.extend(visibility_warning(scene).map(str::to_owned));
-    warnings
+/// Whether a light reaches any receiver in view.
+pub fn sees_light(scene: &Scene) -> bool {
+    visibility_warning(scene).is_none()
 }
 
-fn mesh_warnings(scene: &Description) -> Vec<String> {
+/// Whether one would, if nothing cast a shadow.
+pub fn faces_light(scene: &Scene) -> bool {
+    probe_view(scene, false).is_none()
+}
+
+pub fn mesh_warnings(scene: &Description) -> Vec<String> {
     let (mut warnings, mut seen) = (BTreeMap::<_, BTreeSet<_>>::new(), HashSet::new());
     for object in &scene.objects {
         let material = &scene.materials[object.material];
@@ -67,7 +70,11 @@ fn normals_oppose_faces(mesh: &Mesh) -> bool {
     4 * faces.filter_map(agreement).filter(|&agreement| agreement < 0.0).count() > 3 * count
 }
 
-fn visibility_warning(scene: &Scene) -> Option<&'static str> {
+pub fn visibility_warning(scene: &Scene) -> Option<&'static str> {
+    probe_view(scene, true)
+}
+
+fn probe_view(scene: &Scene, is_shadowed: bool) -> Option<&'static str> {
     if scene.emitters().iter().all(|emitter| emitter.rgb.max_element() <= 0.0) {
         return Some("the scene has no light that shines, so its shadow pass is 1 everywhere; add a `[[light]]`");
     }
@@ -77,10 +84,12 @@ fn visibility_warning(scene: &Scene) -> Option<&'static str> {
     let mut warning = "no receiver is in view, so the shadow pass is empty; aim the camera at something opaque";
     for receiver in probes.filter_map(|probe| scene.receiver(&sensor.ray((probe + 0.5) * cell))) {
         let mut shining = scene.emitters().iter().filter(|emitter| emitter.rgb.max_element() > 0.0);
-        let reaches = |sample: LightSample| sample.weight > 0.0 && is_lit(scene, &receiver, &sample);
-        if scene.emitters().len() > MOST_LIGHTS
-            || shining.any(|emitter| emitter.sample_li(receiver.position, Vec2::splat(0.5)).is_some_and(reaches))
-        {
+        let reaches = |emitter: &Emitter| {
+            let sample = emitter.sample_li(receiver.position, Vec2::splat(0.5));
+            let facing = sample.filter(|sample| sample.to_light.dot(receiver.shading_normal) > 0.0);
+            facing.is_some_and(|sample| !(is_shadowed && emitter.casts_shadows) || is_lit(scene, &receiver, &sample))
+        };
+        if scene.emitters().len() > MOST_LIGHTS || shining.any(reaches) {
             return None;
         }
         warning = "no light reaches anything in view; check where the lights are, and which way they shine";
@@ -88,19 +97,16 @@ fn visibility_warning(scene: &Scene) -> Option<&'static str> {
     Some(warning)
 }
 
-/// Whether the light is on the receiver's visible side, and no fully opaque surface occludes it.
+/// Whether no fully opaque surface occludes the light.
 fn is_lit(scene: &Scene, receiver: &Receiver, sample: &LightSample) -> bool {
-    let Description { objects, materials, .. } = scene.description();
-    let mut clear = sample.to_light.dot(receiver.shading_normal) > 0.0;
-    if clear {
-        let ray = Ray { origin: receiver.position, direction: sample.to_light };
-        scene.for_each_hit(&ray, sample.distance, &mut |index, point, _| {
-            let material = &materials[objects[index].material];
-            let passes =
-                material.has_glass() || material.diffuse_transmission.value > 0.0 || material.coverage(point) < 1.0;
-            clear = passes || !objects[index].cast_shadows;
-            clear
-        });
-    }
+    let (Description { objects, materials, .. }, mut clear) = (scene.description(), true);
+    let ray = Ray { origin: receiver.position, direction: sample.to_light };
+    scene.for_each_hit(&ray, sample.distance, &mut |index, point, _| {
+        let material = &materials[objects[index].material];
+        let passes =
+            material.has_glass() || material.diffuse_transmission.value > 0.0 || material.coverage(point) < 1.0;
+        clear = passes || !objects[index].cast_shadows;
+        clear
+    });
     clear
 }

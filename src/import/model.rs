@@ -10,7 +10,7 @@ use std::path::Path;
 pub fn read_model(path: &Path, context: &mut ImportContext) -> Result<Description> {
     let mut model = match &*files::extension(path) {
         "obj" => Description { bare: true, ..obj::read(path, context)? },
-        "gltf" | "glb" => gltf::read(path, &context.budgets)?,
+        "gltf" | "glb" => gltf::read(path, context)?,
         _ => {
             let error = Error::new("it is not a model that can be read").in_file(path);
             return Err(error.with_fix("a model is an .obj, .gltf or .glb file, and a scene is a .toml file"));

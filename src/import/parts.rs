@@ -37,15 +37,14 @@ impl MeshMerger {
         if !objects.iter().any(|object| materials[object.material].is_solid()) {
             return objects;
         }
+        let is_still_solid = |object: &Object| object.motion.is_none() && materials[object.material].is_solid();
         let place = |object: &Object| object.transform.to_cols_array().map(f64::to_bits);
         let in_place = grouped(objects, |object| {
-            (mesh_of(object).is_some() && materials[object.material].is_solid())
-                .then(|| (object.material, place(object)))
+            (mesh_of(object).is_some() && is_still_solid(object)).then(|| (object.material, place(object)))
         });
         let objects = in_place.into_iter().map(|group| self.join_in_place(group)).collect();
-        let open = grouped(objects, |object| {
-            (materials[object.material].is_solid() && self.is_open(object)).then_some(object.material)
-        });
+        let open =
+            grouped(objects, |object| (is_still_solid(object) && self.is_open(object)).then_some(object.material));
         open.into_iter().flat_map(join_across_places).collect()
     }
 

@@ -9,7 +9,7 @@ use crate::geometry::{Attributes, Mesh};
 use crate::light::{Light, LightKind};
 use crate::material::MaterialClass;
 use crate::parallel;
-use crate::scene::{CompiledMaterial, Description, Object};
+use crate::scene::{Clip, CompiledMaterial, Description, Object};
 use crate::spectrum::{SampledSpectrum, SampledWavelengths};
 use glam::Vec3;
 use serde::Serialize;
@@ -31,6 +31,8 @@ pub struct Summary {
     pub sky: bool,
     pub material_details: Vec<MaterialSummary>,
     pub light_details: Vec<LightSummary>,
+    pub views: Vec<ViewSummary>,
+    pub animations: Vec<Clip>,
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
 }
@@ -55,6 +57,22 @@ pub struct LightSummary {
     pub intensity: f32,
     pub unit: &'static str,
     pub color: [f32; 3],
+    pub range: Option<f64>,
+    pub cast_shadows: bool,
+    /// The candela of its IES profile's brightest direction, which `intensity` multiplies.
+    pub ies_peak: Option<f32>,
+    pub cookie: bool,
+    pub position: Option<[f64; 3]>,
+    pub direction: Option<[f64; 3]>,
+    /// A sun's angular diameter.
+    pub angle: Option<f64>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ViewSummary {
+    pub name: String,
+    pub position: [f64; 3],
+    pub look_at: [f64; 3],
 }
 
 impl Summary {
@@ -81,6 +99,14 @@ impl Summary {
             sky: scene.sky.is_some(),
             material_details,
             light_details: scene.lights.iter().map(describe_light).collect(),
+            views: (scene.views.iter())
+                .map(|it| ViewSummary {
+                    name: it.name.clone(),
+                    position: it.camera.position.into(),
+                    look_at: it.camera.look_at.into(),
+                })
+                .collect(),
+            animations: scene.animations.clone(),
             notes: scene.notes.clone(),
             warnings: scene.warnings.clone(),
         }
@@ -105,7 +131,19 @@ fn describe_light(light: &Light) -> LightSummary {
         LightKind::Spot { .. } => ("spot", "candela"),
         LightKind::Rect { .. } => ("rect", "nits"),
     };
-    LightSummary { kind, intensity: light.intensity, unit, color: light.color.emission_rgb().to_array() }
+    LightSummary {
+        kind,
+        intensity: light.intensity,
+        unit,
+        color: light.color.emission_rgb().to_array(),
+        range: light.range,
+        cast_shadows: light.cast_shadows,
+        ies_peak: light.beam.as_ref().and_then(|beam| beam.ies.as_ref()).map(|ies| ies.peak()),
+        cookie: light.beam.as_ref().is_some_and(|beam| beam.cookie.is_some()),
+        position: light.position().map(Into::into),
+        direction: light.direction().map(Into::into),
+        angle: if let LightKind::Sun { angle, .. } = light.kind { Some(angle) } else { None },
+    }
 }
 
 fn describe(compiled: &CompiledMaterial, users: &[&Object], meshes: &[&Mesh]) -> MaterialSummary {

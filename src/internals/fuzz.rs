@@ -22,8 +22,13 @@ fn saved(name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
 
 /// What `shadowref info` does, which also stages and builds what was read.
 fn inspect(name: &str, bytes: impl AsRef<[u8]>) {
-    let Ok(description) = import::read(&saved(name, bytes)) else { return };
-    drop(import::summarize(&description));
+    let path = saved(name, bytes);
+    let Ok(description) = import::read(&path) else { return };
+    drop(import::summarize(&description, None));
+    if !description.animations.is_empty() {
+        let animated = import::read_with(&path, Default::default(), Some(Default::default()));
+        drop(animated.and_then(|description| import::summarize(&description, Some(0.3))));
+    }
 }
 
 /// A scene file, which finds a model `model.obj` beside it.
@@ -37,6 +42,15 @@ pub fn spectrum(bytes: &[u8]) {
     saved("input.csv", bytes);
     let uses = "filter.spectrum = 'input.csv'\nscattering.spectrum = 'input.csv'\nemission.spectrum = 'input.csv'";
     inspect("scene.toml", format!("format = 1\n[material.a]\n{uses}"));
+}
+
+/// An IES profile.
+pub fn ies(bytes: &[u8]) {
+    saved("input.ies", bytes);
+    inspect(
+        "scene.toml",
+        "format = 1\nlight = [{ type = 'point', position = [0, 1, 0], ies = 'input.ies' }]\nobject = [{ shape = 'quad' }]",
+    );
 }
 
 /// A density grid.

@@ -17,7 +17,7 @@ pub struct ShadingPoint {
     pub position: Vec3,
     /// Lamps behind it are never sampled. Zero takes light from every side.
     pub normal: Vec3,
-    /// If false, the lamps' emission cones are ignored, so that the choice holds for other points too.
+    /// If false, the lamps' emission cones and ranges are ignored, so that the choice holds for other points too.
     pub uses_emission_cones: bool,
 }
 
@@ -32,6 +32,8 @@ pub struct LightBvh {
 struct LightNode {
     centre: [Lanes; 3],
     radius: Lanes,
+    /// The distance from the centre beyond which no lamp's range reaches.
+    reach: Lanes,
     /// 0 in an unused slot.
     intensity: Lanes,
     axis: [Lanes; 3],
@@ -50,6 +52,7 @@ struct LightNode {
 struct LightBounds {
     centre: Vec3,
     radius: f32,
+    reach: f32,
     intensity: f32,
     axis: Vec3,
     spread: f32,
@@ -157,6 +160,7 @@ impl LightNode {
             (self.centre[axis][slot], self.axis[axis][slot]) = (bounds.centre[axis], bounds.axis[axis]);
         }
         (self.radius[slot], self.intensity[slot]) = (bounds.radius, bounds.intensity);
+        self.reach[slot] = bounds.reach * 1.001;
         self.cos_spread[slot] = if bounds.spread < PI { bounds.spread.cos() } else { -2.0 };
         self.children[slot] = child;
         self.hittable |= u32::from(bounds.hittable) << slot;
@@ -182,7 +186,8 @@ impl LightNode {
             let cosine = -max(-1.0, -max(toward.dot(at.normal) + sine, any_side));
             let off_axis = -toward.dot(Vec3::new(self.axis[0][slot], self.axis[1][slot], self.axis[2][slot]));
             let in_cone = (off_axis + SQRT_2 * sine + any_cone >= self.cos_spread[slot]) | (sine >= 1.0);
-            *importance = if in_cone { self.intensity[slot] * cosine * inverse_square } else { 0.0 };
+            let in_range = (offset.length_squared() <= self.reach[slot] * self.reach[slot]) | !at.uses_emission_cones;
+            *importance = if in_cone & in_range { self.intensity[slot] * cosine * inverse_square } else { 0.0 };
         }
         importance
     }
@@ -196,7 +201,15 @@ impl LightBounds {
             EmitterShape::Rect { direction, .. } => (direction, PI / 2.0),
             _ => (Vec3::Y, PI),
         };
-        Self { centre, radius, intensity: emitter.intensity(), axis, spread, hittable: !emitter.is_delta() }
+        Self {
+            centre,
+            radius,
+            reach: emitter.range,
+            intensity: emitter.intensity(),
+            axis,
+            spread,
+            hittable: !emitter.is_delta(),
+        }
     }
 
     fn union(lamps: &[(u32, Self)]) -> Self {
@@ -206,6 +219,7 @@ impl LightBounds {
         Self {
             centre,
             radius: all().map(|lamp| lamp.centre.distance(centre) + lamp.radius).fold(0.0, f32::max),
+            reach: all().map(|lamp| lamp.centre.distance(centre) + lamp.reach).fold(0.0, f32::max),
             intensity: all().map(|lamp| lamp.intensity).sum(),
             axis,
             spread: all().map(|lamp| lamp.axis.angle_between(axis) + lamp.spread).fold(0.0, f32::max),

@@ -1,12 +1,14 @@
 //! An analytic light in scene space, ready to be sampled.
 
 use super::description::{Light, LightKind};
-use crate::geometry::Ray;
+use super::profile::EmissionProfile;
+use crate::geometry::{Bounds, Ray};
 use crate::math::luminance;
 use crate::sampling::warp::{self, Frame};
-use crate::spectrum::Spectrum;
+use crate::spectrum::{SampledSpectrum, SampledWavelengths, Spectrum};
 use glam::{DVec3, Vec2, Vec3};
 use std::f32::consts::{PI, TAU};
+use std::sync::Arc;
 
 /// Where a light is and which way it shines. Directions have unit length.
 #[derive(Debug, Clone, Copy)]
@@ -41,10 +43,14 @@ pub struct Cone {
 #[derive(Debug, Clone)]
 pub struct Emitter {
     pub shape: EmitterShape,
-    /// Its colour in linear sRGB, times its intensity.
+    /// Its colour in linear sRGB, times its peak intensity.
     pub rgb: Vec3,
     /// The same by wavelength.
-    pub spectrum: Spectrum,
+    spectrum: Spectrum,
+    /// Infinite if it has none.
+    pub range: f32,
+    pub casts_shadows: bool,
+    profile: Option<Arc<EmissionProfile>>,
 }
 
 /// Light that arrives at a point from one point of an [`Emitter`].
@@ -113,13 +119,71 @@ impl Emitter {
                 EmitterShape::Rect { position: position + direction * error, direction, edges }
             }
         };
-        let spectrum = Spectrum::emission(&light.color, light.intensity);
-        Self { shape, rgb: light.color.emission_rgb() * light.intensity, spectrum }
+        let outer_angle = if let LightKind::Spot { outer_angle, .. } = light.kind { outer_angle } else { 0.0 };
+        let profile = light.beam.as_ref().map(|beam| Arc::new(EmissionProfile::new(beam, outer_angle)));
+        let intensity = light.intensity * profile.as_ref().map_or(1.0, |profile| profile.peak);
+        Self {
+            shape,
+            rgb: light.color.emission_rgb() * intensity,
+            spectrum: Spectrum::emission(&light.color, intensity),
+            range: light.range.map_or(f32::INFINITY, |range| range as f32),
+            casts_shadows: light.cast_shadows,
+            profile,
+        }
+    }
+
+    /// The colour of the light that arrives from the direction `to_light`.
+    #[inline(always)]
+    pub fn spectrum(&self, to_light: Vec3, wavelengths: &SampledWavelengths) -> SampledSpectrum {
+        match &self.profile {
+            None => self.spectrum.at(wavelengths),
+            Some(profile) => self.spectrum.lit(profile.tint(-to_light), wavelengths),
+        }
+    }
+
+    /// The same in linear sRGB, for the light from its centre to `point`.
+    #[inline]
+    pub fn rgb_at(&self, point: Vec3) -> Vec3 {
+        match (&self.profile, self.shape) {
+            (Some(profile), EmitterShape::Sphere { position, .. }) => self.rgb * profile.tint(point - position),
+            _ => self.rgb,
+        }
+    }
+
+    /// Whether its colour depends on the direction.
+    pub fn has_cookie(&self) -> bool {
+        self.profile.as_ref().is_some_and(|profile| profile.has_cookie())
+    }
+
+    /// The share of its light that its range leaves at `point`, as KHR_lights_punctual advises.
+    #[inline(always)]
+    pub fn range_window(&self, point: Vec3) -> f32 {
+        match self.shape {
+            EmitterShape::Sphere { position, .. } if self.range.is_finite() => {
+                (1.0 - (position.distance_squared(point) / (self.range * self.range)).powi(2)).max(0.0)
+            }
+            _ => 1.0,
+        }
+    }
+
+    /// Whether any of `bounds` is within its range.
+    #[inline]
+    pub fn may_reach(&self, bounds: &Bounds) -> bool {
+        let nearest = |(centre, _): (Vec3, f32)| centre.max(bounds.min).min(bounds.max);
+        !bounds.is_empty() && self.bounding_sphere().is_none_or(|sphere| self.range_window(nearest(sphere)) > 0.0)
     }
 
     /// Samples the point `u` of the light, as seen from `point`. `None` if it sends nothing there.
     #[inline(always)]
     pub fn sample_li(&self, point: Vec3, u: Vec2) -> Option<LightSample> {
+        let window = Some(self.range_window(point)).filter(|&window| window > 0.0)?;
+        let sample = self.sample_li_at_any_range(point, u)?;
+        Some(LightSample { weight: sample.weight * window, ..sample })
+    }
+
+    /// The same without [`Self::range_window`].
+    #[inline(always)]
+    pub fn sample_li_at_any_range(&self, point: Vec3, u: Vec2) -> Option<LightSample> {
         let to_light = match self.shape {
             EmitterShape::Sun { ref disc, .. } => {
                 let (to_light, Disc { weight, pdf, .. }) = (disc.sample(u), *disc);
@@ -136,7 +200,7 @@ impl Emitter {
         self.arrival(point, to_light)
     }
 
-    /// What [`Self::sample_li`] would have returned had it picked the direction of `ray`; `None` if that misses.
+    /// What [`Self::sample_li_at_any_range`] would give if it picked the direction of `ray`; `None` if that misses.
     #[inline(always)]
     pub fn intersect(&self, ray: &Ray) -> Option<LightSample> {
         let within = |axis: Vec3, radius: f32| {
@@ -164,7 +228,7 @@ impl Emitter {
         }
     }
 
-    /// The luminous intensity on its axis; for a sun, the illuminance.
+    /// The luminous intensity at its peak; for a sun, the illuminance.
     pub fn intensity(&self) -> f32 {
         let area =
             if let EmitterShape::Rect { edges, .. } = self.shape { edges[0].length() * edges[1].length() } else { 1.0 };
@@ -204,6 +268,10 @@ impl Emitter {
                 let half_chord = (radius * radius - offset.cross(to_light).length_squared()).max(0.0).sqrt();
                 let Disc { weight, pdf, .. } = Disc::new(to_light, radius * radius / squared);
                 let beam = cone.map_or(1.0, |cone| cone.falloff(-to_light));
+                let beam = match &self.profile {
+                    Some(profile) if beam > 0.0 => beam * profile.gain(-to_light),
+                    _ => beam,
+                };
                 (offset.dot(to_light) - half_chord, (weight * beam / squared, pdf))
             }
             EmitterShape::Rect { position, direction, edges } => {

@@ -4,12 +4,15 @@ mod bvh;
 mod description;
 mod emitter;
 mod environment;
+mod ies;
+mod profile;
 mod sampler;
 #[cfg(test)]
 mod tests;
 
 pub use bvh::ShadingPoint;
-pub use description::{Light, LightKind, Sky};
+pub use description::{Beam, Light, LightKind, Sky};
 pub use emitter::{Emitter, EmitterShape, LightSample};
 pub use environment::EnvironmentLight;
+pub use ies::{IesProfile, Photometry};
 pub use sampler::{LightSampler, SampledLight};

@@ -18,7 +18,8 @@ fn emitters(count: usize, rng: &mut Rng) -> Vec<Emitter> {
             3..=5 => LightKind::Spot { position, radius, direction, inner_angle: 5.0, outer_angle: 25.0 },
             _ => LightKind::Rect { position, direction, up: direction.any_orthogonal_vector(), size: [1.0, 0.3] },
         };
-        Emitter::new(&Light { kind, color: Color::WHITE, intensity: 0.1 + rng.one() }, DVec3::ZERO)
+        let range = (index % 7 < 6 && index % 3 == 1).then(|| 8.0 * f64::from(rng.one()));
+        Emitter::new(&Light { range, ..Light::new(kind, Color::WHITE, 0.1 + rng.one()) }, DVec3::ZERO)
     };
     (0..count).map(emitter).collect()
 }

@@ -35,7 +35,7 @@ pub fn diff(reference: &Image, test: &Image, range: DynamicRange) -> Result<Diff
         }
         let linear = [reference, test].map(|image| tile.gather(&image.rgb));
         let flip = flip::hdr_error(&linear[0], &linear[1], &gains).unwrap_or_else(|| {
-            let [reference, test] = linear.each_ref().map(|rgb| FlipFeatures::new(rgb, |light| light));
+            let [reference, test] = linear.each_ref().map(|rgb| FlipFeatures::new(&flip::FILTERS, rgb, |light| light));
             reference.error(&test)
         });
         let codes = linear.each_ref().map(|rgb| ssim::encoded(rgb, 1.0));

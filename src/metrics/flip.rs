@@ -1,4 +1,4 @@
-//! FLIP at its default viewing conditions: Andersson et al. 2020, "FLIP: A Difference Evaluator for Alternating
+//! FLIP: Andersson et al. 2020, "FLIP: A Difference Evaluator for Alternating
 //! Images", and for HDR-FLIP Andersson et al. 2021, "Visualizing Errors in Rendered High Dynamic Range Images".
 
 use super::plane::{AlignedRow, PaddedPlane, Plane, SPAN, SeparableKernel, gaussian_taps, map, symmetric_sum};
@@ -11,8 +11,8 @@ use std::array::from_fn;
 use std::f32::consts::{FRAC_1_SQRT_2, PI};
 use std::sync::LazyLock;
 
-/// A screen 3840 pixels wide, seen from a distance of its own width.
-const PIXELS_PER_DEGREE: f32 = 3840.0 * PI / 180.0;
+/// The default: a screen 3840 pixels wide, seen from a distance of its own width. The filters have no room for more.
+pub const PIXELS_PER_DEGREE: f32 = 3840.0 * PI / 180.0;
 
 /// Linear sRGB to XYZ relative to white, row by row.
 const TO_XYZ: [[f32; 3]; 3] = [
@@ -38,7 +38,7 @@ const FEATURE_TAPS: usize = 10;
 const NARROW_TAPS: usize = 6;
 
 /// The contrast sensitivity filters of the three opponent channels, and the feature detectors.
-struct FlipFilters {
+pub struct FlipFilters {
     luminance: SeparableKernel<NARROW_TAPS>,
     red_green: SeparableKernel<NARROW_TAPS>,
     /// The sum of two Gaussians, with the weight of each.
@@ -49,14 +49,17 @@ struct FlipFilters {
     point: SeparableKernel<FEATURE_TAPS>,
 }
 
-static FILTERS: LazyLock<FlipFilters> = LazyLock::new(|| {
+pub static FILTERS: LazyLock<FlipFilters> = LazyLock::new(|| filters(PIXELS_PER_DEGREE));
+
+pub fn filters(pixels_per_degree: f32) -> FlipFilters {
     // The paper gives each contrast sensitivity as a √(π/b) exp(−π²x²/b), with x in degrees.
-    let sigma = |b: f32| PIXELS_PER_DEGREE * (b / 2.0).sqrt() / PI;
+    let sigma = |b: f32| pixels_per_degree * (b / 2.0).sqrt() / PI;
     let mass = |a: f32, b: f32| a * (PI / b).sqrt() * symmetric_sum(gaussian_taps::<COLOR_TAPS>(sigma(b))).powi(2);
     let wide_share = mass(34.1, 0.04) / (mass(34.1, 0.04) + mass(13.5, 0.025));
 
-    let feature = 0.5 * 0.082 * PIXELS_PER_DEGREE;
-    let heights = gaussian_taps::<FEATURE_TAPS>(feature);
+    let feature = 0.5 * 0.082 * pixels_per_degree;
+    let mut heights = gaussian_taps::<FEATURE_TAPS>(feature);
+    heights.iter_mut().skip((3.0 * feature).ceil() as usize + 1).for_each(|tap| *tap = 0.0);
     let slope = from_fn(|x| x as f32 * heights[x]);
     let curve = from_fn(|x| ((x as f32 / feature).powi(2) - 1.0) * heights[x]);
     // In each derivative the positive taps sum to 1, and the negative ones to −1.
@@ -72,7 +75,7 @@ static FILTERS: LazyLock<FlipFilters> = LazyLock::new(|| {
         edge: SeparableKernel(slope.map(|tap| tap / slope.iter().sum::<f32>())),
         point: SeparableKernel(curve.map(|tap| tap / lobe(tap.signum()))),
     }
-});
+}
 
 /// A tile after FLIP's colour and feature pipelines.
 pub struct FlipFeatures {
@@ -83,8 +86,7 @@ pub struct FlipFeatures {
 
 impl FlipFeatures {
     /// `tone_map` is applied to each channel of the linear `rgb`, which is then clipped to [0, 1].
-    pub fn new(rgb: &[PaddedPlane; 3], tone_map: impl Fn(f32) -> f32) -> Self {
-        let filters = &*FILTERS;
+    pub fn new(filters: &FlipFilters, rgb: &[PaddedPlane; 3], tone_map: impl Fn(f32) -> f32) -> Self {
         let [y, red_green, blue_yellow] = map(
             rgb.each_ref(),
             #[inline(always)]
@@ -106,8 +108,8 @@ impl FlipFeatures {
         let smoothed = filters.smooth.vertical(&y);
         Self {
             lab,
-            edges: feature_magnitude(&filters.edge, &y, &smoothed),
-            points: feature_magnitude(&filters.point, &y, &smoothed),
+            edges: feature_magnitude(filters, &filters.edge, &y, &smoothed),
+            points: feature_magnitude(filters, &filters.point, &y, &smoothed),
         }
     }
 
@@ -133,11 +135,12 @@ impl FlipFeatures {
 
 /// The magnitude of the response of `detector` to the luminance `y`. `smoothed` is `y` smoothed vertically.
 fn feature_magnitude<const ODD: bool>(
+    filters: &FlipFilters,
     detector: &SeparableKernel<FEATURE_TAPS, ODD>,
     y: &PaddedPlane,
     smoothed: &[AlignedRow<SPAN>],
 ) -> Plane {
-    let (horizontal, vertical) = (detector.horizontal(smoothed), FILTERS.smooth.horizontal(&detector.vertical(y)));
+    let (horizontal, vertical) = (detector.horizontal(smoothed), filters.smooth.horizontal(&detector.vertical(y)));
     let [length] = map([&horizontal, &vertical], |[x, y]| [(x * x + y * y).sqrt()]);
     length
 }
@@ -200,7 +203,7 @@ pub fn exposures(pixels: &[Vec3]) -> Option<Vec<f32>> {
 pub fn hdr_error(reference: &[PaddedPlane; 3], test: &[PaddedPlane; 3], gains: &[f32]) -> Option<Plane> {
     let errors = gains.iter().map(|&gain| {
         let [reference, test] =
-            [reference, test].map(|rgb| FlipFeatures::new(rgb, |light| ToneMap::aces(gain * light)));
+            [reference, test].map(|rgb| FlipFeatures::new(&FILTERS, rgb, |light| ToneMap::aces(gain * light)));
         reference.error(&test)
     });
     errors.reduce(|worst, error| {

@@ -12,8 +12,10 @@ mod sums;
 #[cfg(test)]
 mod tests;
 mod tile;
+mod viewing;
 
 pub use diff::diff;
 pub use error_map::{ErrorMap, Patch, heat};
 pub use score::{Difference, Score, in_shadow, over_limit};
 pub use scorer::Scorer;
+pub use viewing::PixelsPerDegree;

@@ -24,6 +24,10 @@ pub struct Score {
     pub psnr: f64,
     /// The largest difference in any channel.
     pub max_abs: f64,
+    /// The share of the whole image whose FLIP is over 0.2. Umbra that is easy to get right does not dilute it.
+    pub visible: f64,
+    /// The mean FLIP of the worst patch, half a degree wide.
+    pub worst_flip: f64,
 }
 
 /// A score, and the per-pixel FLIP behind it.

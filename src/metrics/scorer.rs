@@ -1,12 +1,13 @@
 //! Scores shadow passes against one reference.
 
 use super::diff::check_comparable;
-use super::flip::FlipFeatures;
-use super::plane::PaddedPlane;
+use super::flip::{self, FlipFeatures, FlipFilters};
+use super::plane::{APRON, PaddedPlane};
 use super::score::{Difference, in_shadow};
 use super::ssim;
 use super::sums::{MetricSums, TileMetrics};
 use super::tile::{self, MetricTile};
+use super::viewing::{PixelsPerDegree, least_visible_weight};
 use crate::error::{Error, Result};
 use crate::images::Image;
 use crate::parallel;
@@ -16,6 +17,10 @@ use std::sync::{Arc, OnceLock};
 
 /// FLIP and SSIM see a pass as it would look on a floor of this albedo, so that caustics up to 2 count.
 const ALBEDO: f32 = 0.5;
+/// What a pass holds beyond this counts for less in RMSE and `max_abs`, where the lights' cosine is under that.
+/// There E₀ is nearly 0, so a little stray light makes a huge ratio that nobody sees.
+const LARGEST_PLAIN_RATIO: f32 = 2.0;
+const GRAZING_COSINE: f32 = 0.1;
 /// The filtered tiles of a larger reference are not kept.
 const MOST_CACHED_PIXELS: usize = 1 << 22;
 
@@ -29,6 +34,13 @@ pub struct Scorer {
     shadow_area: f64,
     /// Each tile is filtered lazily, when a test image first differs on it.
     tiles: Vec<(MetricTile, OnceLock<FilteredTile>)>,
+    filters: FlipFilters,
+    display: PixelsPerDegree,
+    least_visible_weight: f32,
+    /// For a display other than the default: the factor by which passes are scaled down, and their scorer.
+    viewed: Option<(usize, Box<Self>)>,
+    /// The cosine at which the lights meet a pixel's receiver.
+    incidence: Box<dyn Fn(usize) -> f32 + Send + Sync>,
 }
 
 /// A tile of a pass, as FLIP and SSIM need it.
@@ -38,8 +50,8 @@ struct FilteredTile {
 }
 
 impl FilteredTile {
-    fn new(rgb: &[PaddedPlane; 3]) -> Self {
-        Self { features: FlipFeatures::new(rgb, |share| ALBEDO * share), codes: ssim::encoded(rgb, ALBEDO) }
+    fn new(filters: &FlipFilters, rgb: &[PaddedPlane; 3]) -> Self {
+        Self { features: FlipFeatures::new(filters, rgb, |share| ALBEDO * share), codes: ssim::encoded(rgb, ALBEDO) }
     }
 }
 
@@ -68,7 +80,55 @@ impl Scorer {
         })?;
         let size = [image.width, image.height];
         let tiles = MetricTile::cover(size).into_iter().map(|tile| (tile, OnceLock::new())).collect();
-        Ok(Self { size, reference: image, weights, shadow_area, tiles })
+        let display = PixelsPerDegree::default();
+        Ok(Self {
+            size,
+            reference: image,
+            least_visible_weight: least_visible_weight(&weights),
+            weights,
+            shadow_area,
+            tiles,
+            filters: flip::filters(display.0),
+            display,
+            viewed: None,
+            incidence: Box::new(|_| 1.0),
+        })
+    }
+
+    pub fn with_incidence(self, incidence: impl Fn(usize) -> f32 + Send + Sync + 'static) -> Self {
+        Self { incidence: Box::new(incidence), ..self }
+    }
+
+    /// Takes `visible` and `worst_flip` on `display`. The other figures do not depend on it.
+    pub fn on_display(self, display: PixelsPerDegree) -> Result<Self> {
+        if display == self.display {
+            return Ok(self);
+        }
+        let (factor, display) = display.reduced();
+        let weights = self.shrunk(factor, &|pixel| Vec3::splat(self.weights[pixel]));
+        let weights: Vec<_> = weights.rgb.iter().map(|weight| weight.x).collect();
+        let viewed = Self::new(self.shrunk(factor, &|pixel| self.reference.rgb[pixel]).into(), &weights)?;
+        Ok(Self {
+            viewed: Some((factor, Box::new(Self { filters: flip::filters(display.0), display, ..viewed }))),
+            ..self
+        })
+    }
+
+    /// The mean of `value` over squares of `factor` pixels.
+    fn shrunk(&self, factor: usize, value: &(dyn Fn(usize) -> Vec3 + Sync)) -> Image {
+        let ([width, height], [across, down]) = (self.size, self.size.map(|side| side.div_ceil(factor)));
+        let mean = |pixel: usize| {
+            let (left, top) = (pixel % across * factor, pixel / across * factor);
+            let at =
+                |index: usize| (top + index / factor).min(height - 1) * width + (left + index % factor).min(width - 1);
+            (0..factor * factor).map(|index| value(at(index))).sum::<Vec3>() / (factor * factor) as f32
+        };
+        Image::opaque(across, down, parallel::tabulate(across * down, mean))
+    }
+
+    /// The E₀ under which a shadow is too dim to be seen.
+    pub fn least_visible_weight(&self) -> f32 {
+        self.least_visible_weight
     }
 
     /// The weights that it was given, and 0 where a pixel is not scored.
@@ -89,8 +149,15 @@ impl Scorer {
             self.measure(tile, filtered, &test).sum(tile, Some(&self.weights))
         };
         let (planes, sums): (Vec<_>, _) = parallel::map(&self.tiles, measure).into_iter().unzip();
-        let sums = MetricSums::of(sums);
-        Ok(Difference { score: sums.score(self.shadow_area), map: tile::assemble(self.size, &planes) })
+        let (mut score, map) = (MetricSums::of(sums).score(self.shadow_area), tile::assemble(self.size, &planes));
+        (score.visible, score.worst_flip) = match &self.viewed {
+            None => self.display.notice(&map, &self.weights, self.least_visible_weight),
+            Some((factor, scorer)) => {
+                let viewed = scorer.difference(&self.shrunk(*factor, &|pixel| test[pixel]))?.score;
+                (viewed.visible, viewed.worst_flip)
+            }
+        };
+        Ok(Difference { score, map })
     }
 
     /// `test` with the reference's pixels wherever none is scored, so that no filter carries an error out of them.
@@ -107,11 +174,24 @@ impl Scorer {
         if !tile.differs(&self.reference.rgb, test) {
             return TileMetrics::same(tile);
         }
-        let values = [tile.gather(&self.reference.rgb), tile.gather(test)];
+        let mut values = [tile.gather(&self.reference.rgb), tile.gather(test)];
         let uncached = OnceLock::new();
         let filtered = if test.len() <= MOST_CACHED_PIXELS { filtered } else { &uncached };
-        let (truth, test) = (filtered.get_or_init(|| FilteredTile::new(&values[0])), FilteredTile::new(&values[1]));
-        let flip = truth.features.error(&test.features);
-        TileMetrics { flip, ssim: ssim::similarity(&truth.codes, &test.codes), values: Some(values) }
+        let truth = filtered.get_or_init(|| FilteredTile::new(&self.filters, &values[0]));
+        let tested = FilteredTile::new(&self.filters, &values[1]);
+        for (y, pixels) in tile.pixels().enumerate() {
+            let is_large = |pixel: usize| {
+                self.reference.rgb[pixel].abs().max(test[pixel].abs()).max_element() > LARGEST_PLAIN_RATIO
+            };
+            for (x, pixel) in pixels.enumerate().filter(|&(_, pixel)| is_large(pixel) && self.weights[pixel] > 0.0) {
+                let share = ((self.incidence)(pixel) / GRAZING_COSINE).min(1.0);
+                for value in values.as_flattened_mut().iter_mut().map(|plane| &mut plane[y + APRON].0[x + APRON]) {
+                    let plain = value.clamp(-LARGEST_PLAIN_RATIO, LARGEST_PLAIN_RATIO);
+                    *value = plain + (*value - plain) * share;
+                }
+            }
+        }
+        let flip = truth.features.error(&tested.features);
+        TileMetrics { flip, ssim: ssim::similarity(&truth.codes, &tested.codes), values: Some(values) }
     }
 }

@@ -136,6 +136,7 @@ impl MetricSums {
             rmse,
             psnr: (20.0 * rmse.recip().log10()).min(MAX_PSNR),
             max_abs: all.largest,
+            ..Score::default()
         }
     }
 }

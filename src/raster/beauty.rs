@@ -1,7 +1,7 @@
 //! Simple Lambertian shading under any shadow pass, so that beauty images differ only in their shadows.
 
 use super::caster::{Caster, MipLevels, SlicedVolume};
-use super::gbuffer::{GBuffer, UnshadowedRadiance};
+use super::gbuffer::{GBuffer, RUN, UnshadowedRadiance, light_weight};
 use super::noise::lattice;
 use super::settings::PipelineSettings;
 use crate::accel::{Hit, PACKET};
@@ -17,7 +17,7 @@ use smallvec::SmallVec;
 use std::f32::consts::PI;
 
 /// Pixels in one job.
-const CHUNK: usize = 1024;
+const CHUNK: usize = 32 * RUN;
 
 /// Lambertian direct light times `shadow`, which has the sensor's size, plus the unshadowed sky and emission. All of it
 /// is seen through the translucent layers in front of the receiver.
@@ -49,14 +49,18 @@ fn unshadowed_radiance(scene: &Scene, gbuffer: &GBuffer) -> Vec<UnshadowedRadian
         let indices = chunk * CHUNK * spp..(chunk * CHUNK + radiance.len()) * spp;
         let packet = |first| shader.shade_packet(&gbuffer.pattern.packet(scene.sensor(), first));
         let samples = indices.clone().step_by(PACKET).map(packet).collect::<Vec<_>>().into_flattened();
-        for ((radiance, samples), first) in radiance.iter_mut().zip(samples.chunks(spp)).zip(indices.step_by(spp)) {
-            radiance.ambient = samples.iter().map(|(_, ambient)| ambient).sum::<Vec3>() / spp as f32;
-            for (light, emitter) in scene.emitters().iter().enumerate() {
-                let weighted = samples
-                    .iter()
-                    .zip(first..)
-                    .map(|((brdf, _), index)| brdf * gbuffer.light_weight(scene, light, index));
-                radiance.direct += emitter.rgb * weighted.sum::<Vec3>();
+        for (run, radiance) in radiance.chunks_mut(RUN).enumerate() {
+            let bounds = &gbuffer.run_bounds[chunk * CHUNK / RUN + run];
+            let emitters: Vec<_> = scene.emitters().iter().filter(|emitter| emitter.may_reach(bounds)).collect();
+            for (radiance, first) in radiance.iter_mut().zip((run * RUN * spp..).step_by(spp)) {
+                for (in_pixel, (brdf, ambient)) in samples[first..][..spp].iter().enumerate() {
+                    let sample = &gbuffer.samples[indices.start + first + in_pixel];
+                    radiance.ambient += ambient / spp as f32;
+                    for emitter in &emitters {
+                        radiance.direct +=
+                            emitter.rgb_at(sample.position) * brdf * light_weight(emitter, sample, in_pixel, spp);
+                    }
+                }
             }
         }
     });

@@ -17,6 +17,7 @@ mod rasterizer;
 mod render;
 mod settings;
 mod spec;
+mod taa;
 mod technique;
 
 pub use beauty::{shade, shaded_pixels};
@@ -28,14 +29,16 @@ pub use listing::{RegistryListing, names};
 pub use methods::{Knob, METHODS, stand_ins};
 pub use options::Assignment;
 pub use rasterizer::{Casting, Fragment};
-pub use render::{DebugViews, RasterOutput, debug_views, probe, render, render_with_fit};
+pub use render::{DebugViews, RasterOutput, debug_views, least_cost, probe};
 pub use spec::MethodSpec;
+pub use taa::{render, render_with_fit};
 pub use technique::{Lookup, ShadowMethod};
 
 /// The options that all shadow maps share, and the types of their values.
 pub mod shared {
     pub use super::pipeline_options::{
-        CASCADES, CULL, DEPTH_BIAS, DISTANCE, EXTENT, FILTER, KERNEL, MIPS, NORMAL_BIAS, RESOLUTION, SNAP,
+        CASCADES, CULL, DEPTH_BIAS, DISTANCE, EXTENT, FILTER, KERNEL, LAMP_RESOLUTION, MAX_LAMPS, MIPS, NORMAL_BIAS,
+        RESOLUTION, SNAP,
     };
-    pub use super::settings::{CullMode, FilterKind, MipMode};
+    pub use super::settings::{CullMode, FilterKind, MipMode, SunFit};
 }

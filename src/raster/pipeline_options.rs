@@ -1,8 +1,8 @@
 //! The options that all shadow maps share, and the field of [`PipelineSettings`] that each one sets.
 
 use super::options::{
-    AnyOption, Assignment, BOOLEAN, Domain, IntRange, OneOf, OptionKey, OptionValues, OptionalReal, RealRange,
-    SplitList, Splits,
+    AnyOption, Assignment, BOOLEAN, Domain, IntRange, OneOf, OptionKey, OptionValues, OptionalInt, OptionalReal,
+    RealRange, SplitList, Splits,
 };
 use super::settings::{CullMode, DepthFormat, FilterKind, MipMode, PipelineSettings, ShadowedLights};
 use crate::error::{Error, Result};
@@ -90,6 +90,26 @@ pub const SHADOWS: OptionKey<OneOf<ShadowedLights>> = OptionKey::new(
     DEFAULT.lights,
     "the lights that cast shadows",
 );
+pub const MAX_LAMPS: OptionKey<OptionalInt> = OptionKey::new(
+    "max_lamps",
+    OptionalInt(IntRange(0, limits::LIGHTS), "all"),
+    DEFAULT.max_lamps,
+    "how many lamps cast shadows, the brightest in view first",
+);
+pub const LAMP_RESOLUTION: OptionKey<OptionalInt> = OptionKey::new(
+    "lamp_resolution",
+    OptionalInt(IntRange(8, limits::MAP_SIDE), "same"),
+    DEFAULT.lamp_resolution,
+    "`resolution` for lamps",
+);
+pub const TAA: OptionKey<IntRange> =
+    OptionKey::new("taa", IntRange(1, 64), DEFAULT.taa.frames, "frames that are accumulated, with jittered noise");
+pub const FPS: OptionKey<RealRange> = OptionKey::new(
+    "fps",
+    RealRange(1.0, 1000.0),
+    DEFAULT.taa.frame_rate,
+    "the frame rate, which sets the lag of `taa`",
+);
 pub const SLICES: OptionKey<IntRange> =
     OptionKey::new("slices", IntRange(1, 256), DEFAULT.casters.slices, "slices through a heterogeneous medium");
 
@@ -110,6 +130,10 @@ const BINDINGS: &[&dyn AnyBinding] = &[
     &Binding(&MIP_BIAS, |settings| &mut settings.mips.bias),
     &Binding(&CULL, |settings| &mut settings.casters.cull),
     &Binding(&SHADOWS, |settings| &mut settings.lights),
+    &Binding(&MAX_LAMPS, |settings| &mut settings.max_lamps),
+    &Binding(&LAMP_RESOLUTION, |settings| &mut settings.lamp_resolution),
+    &Binding(&TAA, |settings| &mut settings.taa.frames),
+    &Binding(&FPS, |settings| &mut settings.taa.frame_rate),
     &Binding(&SLICES, |settings| &mut settings.casters.slices),
 ];
 

@@ -1,7 +1,8 @@
-//! The entry points: a method's shadow pass, its visibility at given points, and its debug views.
+//! One frame of a method's shadow pass, its visibility at given points, and its debug views.
 
 use super::cost::Cost;
-use super::gbuffer::{FitBounds, GBuffer, GBufferSample, ReceiverBounds, ShadingPoints};
+use super::gbuffer::{FitBounds, GBuffer, GBufferSample, ReceiverBounds, ShadingPoints, pixel_color};
+use super::settings::PipelineSettings;
 use super::spec::MethodSpec;
 use super::technique::{ImageSink, MapInfo, RasterContext, ShadowRenderer};
 use crate::error::{Error, Result};
@@ -24,33 +25,26 @@ pub struct DebugViews {
     pub output: RasterOutput,
 }
 
-/// Renders the shadow pass of `spec`, as one stage of `progress`.
-pub fn render(
+/// One frame of `spec` under `settings`. Its maps are fitted to `fit`, if given, rather than to `gbuffer`.
+/// It advances `progress` once for each light.
+pub(super) fn render_frame(
     scene: &Scene,
-    spec: &MethodSpec,
-    gbuffer: &GBuffer,
+    (spec, settings): (&MethodSpec, &PipelineSettings),
+    (gbuffer, fit): (&GBuffer, Option<&FitBounds>),
     seed: u64,
     progress: &dyn Progress,
 ) -> Result<RasterOutput> {
-    render_with_fit(scene, spec, gbuffer, None, seed, progress)
+    let context = RasterContext::new(scene, settings, (gbuffer, fit), seed);
+    shadow_pass(&context, spec, &mut *spec.technique().prepare(&context), gbuffer, fit, progress)
 }
 
-/// As [`render`], but with the maps fitted to `fit`, if given, rather than to `gbuffer`.
-pub fn render_with_fit(
-    scene: &Scene,
-    spec: &MethodSpec,
-    gbuffer: &GBuffer,
-    fit: Option<&FitBounds>,
-    seed: u64,
-    progress: &dyn Progress,
-) -> Result<RasterOutput> {
-    progress.begin(spec.text(), scene.emitters().len() as u64);
-    let context = RasterContext::new(scene, spec.settings(), gbuffer, seed);
-    shadow_pass(scene, spec, &mut *spec.technique().prepare(&context), gbuffer, fit, progress)
+/// A lower bound on the memory and passes of `spec`, which takes no drawing.
+pub fn least_cost(scene: &Scene, spec: &MethodSpec, gbuffer: &GBuffer) -> Cost {
+    spec.technique().least_cost(&RasterContext::new(scene, spec.settings(), (gbuffer, None), 0))
 }
 
 fn shadow_pass(
-    scene: &Scene,
+    RasterContext { scene, casting, .. }: &RasterContext,
     spec: &MethodSpec,
     renderer: &mut dyn ShadowRenderer,
     gbuffer: &GBuffer,
@@ -58,20 +52,30 @@ fn shadow_pass(
     progress: &dyn Progress,
 ) -> Result<RasterOutput> {
     let sensor = scene.sensor();
+    // The blocked irradiance, and in the end the pass.
     let mut rgb = vec![Vec3::ZERO; sensor.pixel_count()];
     for (light, emitter) in scene.emitters().iter().enumerate() {
         if progress.cancelled() {
             return Err(Error::new(format!("stopped before `{spec}` was rendered")));
         }
+        progress.advance(1);
+        if !casting[light] {
+            continue;
+        }
         let direct = gbuffer.direct_light(scene, light);
         let points = gbuffer.shading_points(&direct);
         let occlusion = renderer.occlusion(light, points, fit.map_or(&direct.bounds, |fit| fit.of_light(light)));
-        parallel::update(&mut rgb, |pixel, irradiance| {
-            *irradiance += emitter.rgb * (points.pixel(pixel).1.iter().sum::<f32>() - occlusion[pixel]).max(Vec3::ZERO);
-        });
-        progress.advance(1);
+        let blocked = |pixel: usize| {
+            let (samples, weights) = points.pixel(pixel);
+            pixel_color(emitter, samples, weights) * occlusion[pixel].min(Vec3::splat(weights.iter().sum()))
+        };
+        match points.subset {
+            None => parallel::update(&mut rgb, |pixel, sum| *sum += blocked(pixel)),
+            Some(_) => (0..occlusion.len()).for_each(|pixel| rgb[points.image_pixel(pixel)] += blocked(pixel)),
+        }
     }
-    parallel::update(&mut rgb, |pixel, value| *value = shadow_ratio(*value, gbuffer.unshadowed[pixel]));
+    let unshadowed = &gbuffer.unshadowed;
+    parallel::update(&mut rgb, |pixel, value| *value = shadow_ratio(unshadowed[pixel] - *value, unshadowed[pixel]));
     let alpha = gbuffer.weights().into_iter().map(|weight| f32::from(weight > 0.0)).collect();
     let image = Image { width: sensor.width, height: sensor.height, rgb, alpha, stderr: None };
     let warnings = renderer.warning().map(|warning| format!("{spec}: {warning}")).into_iter().collect();
@@ -92,8 +96,11 @@ pub fn probe(
     let samples: Vec<_> = points.iter().map(|&point| GBufferSample::facing(point, to_light(point))).collect();
     let bounds = ReceiverBounds::of(points.len(), |index| Some(points[index]), emitter, scene.sensor());
     let bounds = bounds.union(gbuffer.direct_light(scene, light).bounds);
-    let points = ShadingPoints { samples: &samples, weights: &vec![1.0; samples.len()], per_pixel: 1 };
-    let context = RasterContext::new(scene, spec.settings(), gbuffer, seed);
+    let points = ShadingPoints { samples: &samples, weights: &vec![1.0; samples.len()], per_pixel: 1, subset: None };
+    let context = RasterContext::new(scene, spec.settings(), (gbuffer, None), seed);
+    if !context.casting[light] {
+        return Ok(vec![Vec3::ONE; samples.len()]);
+    }
     let occlusion = spec.technique().prepare(&context).occlusion(light, points, &bounds);
     Ok(occlusion.into_iter().map(|occlusion| (1.0 - occlusion).max(Vec3::ZERO)).collect())
 }
@@ -109,8 +116,8 @@ pub fn debug_views(
     if spec.technique().own_texel_bytes().is_none() {
         return Err(Error::new(format!("`{}` draws no maps", spec.name())).with_fix("choose a shadow-map method"));
     }
-    let context = RasterContext::new(scene, spec.settings(), gbuffer, seed);
+    let context = RasterContext::new(scene, spec.settings(), (gbuffer, None), seed);
     let mut renderer = spec.technique().prepare(&context);
-    let output = shadow_pass(scene, spec, &mut *renderer, gbuffer, None, &Silent)?;
+    let output = shadow_pass(&context, spec, &mut *renderer, gbuffer, None, &Silent)?;
     Ok(DebugViews { maps: renderer.debug_views(gbuffer, &output.image, sink)?, output })
 }

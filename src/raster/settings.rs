@@ -16,6 +16,11 @@ pub struct PipelineSettings {
     pub casters: CasterSettings,
     pub mips: MipSettings,
     pub lights: ShadowedLights,
+    /// The most lamps that cast shadows: those that light the view most.
+    pub max_lamps: Option<usize>,
+    /// [`Self::resolution`] for lamps, if theirs differs.
+    pub lamp_resolution: Option<usize>,
+    pub taa: TemporalSettings,
 }
 
 impl PipelineSettings {
@@ -30,7 +35,19 @@ impl PipelineSettings {
         casters: CasterSettings { cull: CullMode::None, fallback_cutoff: 0.5, tints_blended: false, slices: 16 },
         mips: MipSettings { mode: MipMode::Off, bias: 0.0 },
         lights: ShadowedLights::All,
+        max_lamps: None,
+        lamp_resolution: None,
+        taa: TemporalSettings { frames: 1, frame_rate: 60.0, jitter: 0.0 },
     };
+}
+
+/// Temporal anti-aliasing (TAA): the mean of the last frames, each with its noise shifted.
+#[derive(Debug, Clone, Copy)]
+pub struct TemporalSettings {
+    pub frames: usize,
+    pub frame_rate: f32,
+    /// What the frame that is being drawn adds to its noise patterns, modulo 1.
+    pub jitter: f32,
 }
 
 /// How maps share textures.

@@ -206,7 +206,7 @@ fn unknown_option(method: &str, option: &str, known: &OptionValues) -> Error {
 fn check_map_size(technique: &dyn Technique, settings: &PipelineSettings) -> Result<()> {
     let Some(own_bytes) = technique.own_texel_bytes() else { return Ok(()) };
     let texel = settings.depth_format.bytes() + own_bytes;
-    let bytes = texel.saturating_mul(settings.resolution.pow(2));
+    let bytes = texel.saturating_mul(settings.resolution.max(settings.lamp_resolution.unwrap_or(0)).pow(2));
     if bytes <= limits::MAP_BYTES {
         return Ok(());
     }

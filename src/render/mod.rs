@@ -14,7 +14,7 @@ mod shard;
 mod totals;
 
 pub use budget::Budget;
-pub use fingerprint::{Fingerprint, SceneMatch};
+pub use fingerprint::{EARLIER_READING, Fingerprint, SceneMatch};
 pub use job::RenderJob;
 pub use merge::merge;
 pub use method::{Method, ReferenceSpec};
@@ -67,7 +67,22 @@ pub fn reference_exr(scene: &Scene, seed: u64, reference: &ReferenceRender) -> E
 
 /// The true shadow pass of `scene` from an EXR that `render` or `merge` wrote. Any other image is refused.
 pub fn read_reference(path: &Path, scene: &Scene) -> Result<ReferenceRender> {
+    developed(SavedRender::read(path)?, path, scene)
+}
+
+/// The same, but if an earlier release read the scene differently for it, that reading takes the place of `scene`.
+pub fn adopt_reference(path: &Path, scene: &mut Scene) -> Result<ReferenceRender> {
     let saved = SavedRender::read(path)?;
+    let earlier = saved.provenance.fingerprint.earlier_reading(scene);
+    let mut reference = developed(saved, path, earlier.as_ref().unwrap_or(scene))?;
+    if let Some(earlier) = earlier {
+        *scene = earlier;
+        reference.warnings.push(format!("{}: {EARLIER_READING}", path.display()));
+    }
+    Ok(reference)
+}
+
+fn developed(saved: SavedRender, path: &Path, scene: &Scene) -> Result<ReferenceRender> {
     if let Some(share) = saved.run.share {
         let message = format!("it is only shard {}", share.shard);
         return Err(Error::new(message).with_fix("merge the shards first").in_file(path));

@@ -7,7 +7,7 @@ mod table;
 mod writer;
 
 pub use encoded::error_scale;
-pub use table::{bytes, ranking, trade_offs};
+pub use table::{bytes, findings, ranking, trade_offs};
 pub use writer::ReportWriter;
 
 use crate::compare::Record;

@@ -2,7 +2,7 @@
 
 use super::encoded::{EncodedImages, base64, error_scale};
 use super::table::{self, bytes};
-use crate::compare::{CAUSES, MethodResult, Record, shares};
+use crate::compare::{Artefact, CAUSES, MethodResult, Record, shares};
 use crate::error::{Error, Result};
 use crate::images::DisplayTransform;
 use minijinja::value::Serde;
@@ -18,15 +18,16 @@ const SCRIPT: &str = concat!(
     include_str!("page/probe.js"),
     include_str!("page/table.js"),
     include_str!("page/plot.js"),
+    include_str!("page/timeline.js"),
     include_str!("page/keys.js"),
 );
 
 /// `methods` has the images of each of the record's methods; they and `references` go view by view.
-pub fn page(record: &Record, references: &[EncodedImages], methods: &[&[EncodedImages]]) -> Result<String> {
+pub fn page(record: &Record, references: &[EncodedImages], methods: &[Vec<EncodedImages>]) -> Result<String> {
     let columns = table::columns(record);
     let embedded =
         |encoded_views: &[EncodedImages]| encoded_views.iter().map(EncodedImages::embedded).collect::<Vec<_>>();
-    let row = |(method, encoded_views): (&MethodResult, &&[EncodedImages])| {
+    let row = |(method, encoded_views): (&MethodResult, &Vec<EncodedImages>)| {
         context! {
             cells => Serde(columns.iter().map(|column| column.cell(method)).collect::<Vec<_>>()),
             error => format!("{:.3}", method.error(record.ranked_by)),
@@ -43,6 +44,7 @@ pub fn page(record: &Record, references: &[EncodedImages], methods: &[&[EncodedI
         columns => Serde(&columns),
         references => embedded(references),
         causes => Serde(record.methods.iter().any(|method| method.why.is_some()).then_some(CAUSES)),
+        artefacts => Serde(Artefact::ALL.map(|artefact| (artefact.name(), artefact.color()))),
         noise_floor => noise_floor(record),
         largest_error => errors.fold(record.noise_floor.max(1e-3), f64::max),
         scale => base64(&error_scale().to_png(&DisplayTransform::default())?),

@@ -11,6 +11,7 @@ pub struct Spool {
 }
 
 /// Where some bytes are in the spool.
+#[derive(Clone, Copy)]
 pub struct Spooled {
     start: u64,
     length: usize,
@@ -27,9 +28,9 @@ impl Spool {
         Ok(Spooled { start: start.map_err(|cause| Error::io("write", &self.folder, cause))?, length: bytes.len() })
     }
 
-    pub fn load(&mut self, place: &Spooled) -> Result<Vec<u8>> {
-        let mut bytes = vec![0; place.length];
-        let read = self.file.seek(SeekFrom::Start(place.start)).and_then(|_| self.file.read_exact(&mut bytes));
+    pub fn load(&self, place: &Spooled) -> Result<Vec<u8>> {
+        let (mut file, mut bytes) = (&self.file, vec![0; place.length]);
+        let read = file.seek(SeekFrom::Start(place.start)).and_then(|_| file.read_exact(&mut bytes));
         read.map(|()| bytes).map_err(|cause| Error::io("read", &self.folder, cause))
     }
 }

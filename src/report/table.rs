@@ -1,6 +1,7 @@
 //! The columns of a ranking, for the terminal and for the page.
 
-use crate::compare::{MethodResult, Record};
+use crate::compare::{Artefact, MethodResult, Record};
+use crate::error::listed;
 use crate::raster::Cost;
 use serde::Serialize;
 
@@ -42,12 +43,16 @@ const COLUMNS: &[TableColumn] = &[
     column(METHOD, "As it was typed.", |method| Some(TableCell { text: method.name.clone(), value: None })),
     column(
         "error",
-        "FLIP summed over the receivers, per unit of true shadow. FitBounds does not change it; acne anywhere counts.",
+        "FLIP summed over the receivers, per unit of true shadow. Framing does not change it; acne anywhere counts.",
         |method| score(method.overall.error),
     ),
     column("worst", "The error in the method's worst view.", |method| {
         score(method.worst_error).filter(|_| method.views.len() > 1)
     }),
+    column("visible", "The share of the whole image whose FLIP is over 0.2, on the chosen display.", |method| {
+        percent(method.overall.visible)
+    }),
+    column("patch", "The mean FLIP of the worst patch, half a degree wide.", |method| score(method.overall.worst_flip)),
     column("FLIP", "The mean perceived difference: 0 is the same, 1 as different as can be.", |method| {
         score(method.overall.flip)
     }),
@@ -58,6 +63,22 @@ const COLUMNS: &[TableColumn] = &[
         "How much the error changes in one small step of the camera or sun, per unit of true shadow.",
         |method| method.shimmer.and_then(score),
     ),
+    column("turning", "The same as the camera turns on the spot.", |method| method.turn_shimmer.and_then(score)),
+    column("flicker", "The same from each frame to the next.", |method| method.flicker.and_then(score)),
+    column("pop", "The most that the error of any patch changes from one frame to the next.", |method| {
+        method.pop.and_then(score)
+    }),
+    page_only(column("acne", "Shadow where nothing is in the light's way.", |method| percent(method.artefacts.acne))),
+    page_only(column("leak", "Light through something opaque.", |method| percent(method.artefacts.leak))),
+    page_only(column("detached", "A gap between a caster and its shadow.", |method| {
+        percent(method.artefacts.detached)
+    })),
+    page_only(column("tint", "The wrong colour or strength of light at a translucent caster.", |method| {
+        percent(method.artefacts.tint)
+    })),
+    page_only(column("stepped", "Aliased edges. These five are shares of the scored pixels.", |method| {
+        percent(method.artefacts.stepped)
+    })),
     column("memory", "GPU memory for maps, voxels or the ray-tracing tree.", |method| {
         method.bytes().map(|count| TableCell { text: bytes(count), value: Some(count as f64) })
     }),
@@ -90,6 +111,10 @@ fn needs(method: &MethodResult) -> Option<TableCell> {
 
 fn score(value: f64) -> Option<TableCell> {
     Some(TableCell { text: format!("{value:.3}"), value: Some(value) })
+}
+
+fn percent(share: f64) -> Option<TableCell> {
+    Some(TableCell { text: format!("{:.2}%", 100.0 * share), value: Some(share) })
 }
 
 fn cost(method: &MethodResult, amount: fn(&Cost) -> f64) -> Option<TableCell> {
@@ -135,11 +160,42 @@ pub fn ranking(record: &Record) -> String {
 
 /// The Pareto front that `tune` found, for the terminal. Each line ends in a flag to paste, which may be long.
 pub fn trade_offs(record: &Record) -> String {
-    let shown = ["error", "worst", "shimmer", "memory", "passes", "taps", "rays", NEEDS];
+    let shown = [
+        "error", "worst", "visible", "shimmer", "turning", "acne", "leak", "tint", "memory", "passes", "taps", "rays",
+        NEEDS,
+    ];
     let columns: Vec<_> = columns(record).into_iter().filter(|column| shown.contains(&column.title)).collect();
     let mut table: Vec<_> = columns.iter().map(|it| texts(it.title, record, |method| it.cell(method).text)).collect();
     table.push(texts(METHOD, record, |method| format!("--method {}", method.name)));
     aligned(&table, |index| columns.get(index).is_none_or(|column| column.title == NEEDS))
+}
+
+/// For the terminal: each method's artefacts and, over several views, its worst one.
+pub fn findings(record: &Record) -> String {
+    let mut table = vec![texts(METHOD, record, |method| method.name.clone())];
+    let columns =
+        columns(record).into_iter().filter(|it| Artefact::ALL.iter().any(|artefact| artefact.name() == it.title));
+    table.extend(columns.map(|column| texts(column.title, record, |method| column.cell(method).text)));
+    let (numbers, has_frames) = (1..table.len(), record.views.iter().any(|view| view.is_frame));
+    if record.views.len() > 1 {
+        let title = if has_frames { "worst frame" } else { "worst view" };
+        table.push(texts(title, record, |method| method.worst_view.clone().unwrap_or_default()));
+    }
+    if has_frames {
+        let most = record.methods.iter().map(|method| method.worst_error).fold(f64::MIN_POSITIVE, f64::max);
+        table.push(texts("error over time", record, |method| sparkline(method, most)));
+        table.push(texts("pops at", record, |method| listed(&method.pops)));
+    }
+    aligned(&table, |index| !numbers.contains(&index))
+}
+
+/// One bar for each view, or for the worst of several where there are many.
+fn sparkline(method: &MethodResult, most: f64) -> String {
+    const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+    const LONGEST: usize = 32;
+    let groups = method.views.chunks(method.views.len().div_ceil(LONGEST).max(1));
+    let errors = groups.map(|views| views.iter().map(|view| view.score.error).fold(0.0, f64::max));
+    errors.map(|error| BARS[((error / most * 8.0) as usize).min(7)]).collect()
 }
 
 fn texts(title: &str, record: &Record, text: impl Fn(&MethodResult) -> String) -> Vec<String> {

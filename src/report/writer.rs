@@ -1,20 +1,19 @@
 //! The output folder. Nothing in it changes until the whole comparison has succeeded.
 
-use super::encoded::EncodedImages;
+use super::encoded::{EncodedImages, KINDS};
 use super::page::page;
 use super::spool::{Spool, Spooled};
 use crate::compare::{Evaluator, Record, ResultImages};
 use crate::error::{Error, Result};
+use crate::files;
 use crate::images::Exr;
 use crate::render::{self, ReferenceRender};
 use crate::scene::Scene;
-use crate::{files, parallel};
 use std::path::{Path, PathBuf};
 
 const PAGE: &str = "report.html";
 const METRICS: &str = "metrics.json";
 const REFERENCE: &str = "reference";
-const IMAGE_KINDS: [&str; 3] = ["shadow", "beauty", "error"];
 const MAX_STEM: usize = 60;
 
 /// Collects a comparison's images, and writes the output folder.
@@ -39,15 +38,12 @@ struct ImageSeries {
     /// What its files' names begin with.
     stem: String,
     spooled_views: Vec<EncodedImages<Spooled>>,
-    /// Those, once they are read back.
-    encoded_views: Vec<EncodedImages>,
 }
 
 impl ReportWriter {
     /// Fails now if any of its files could not be written later.
     pub fn new(path: &Path, views: usize, candidates: impl Iterator<Item = String>) -> Result<Self> {
-        let series =
-            |name: String, stem| ImageSeries { name, stem, spooled_views: Vec::new(), encoded_views: Vec::new() };
+        let series = |name: String, stem| ImageSeries { name, stem, spooled_views: Vec::new() };
         files::check_writable(&path.join(PAGE))?;
         let writer = Self {
             path: path.to_owned(),
@@ -84,27 +80,24 @@ impl ReportWriter {
     }
 
     /// Writes every file, and notes in `record` what each method's images are called.
-    pub fn write(&mut self, record: &mut Record) -> Result<()> {
-        for series in [&mut self.references].into_iter().chain(&mut self.candidates) {
-            for view in series.spooled_views.drain(..) {
-                series.encoded_views.push(view.try_map(&mut |place| self.spool.load(place))?);
-            }
-        }
-        let series_of = |name: &str| self.candidates.iter().find(|series| series.name == name);
+    pub fn write(&self, record: &mut Record) -> Result<()> {
+        let load = |series: &ImageSeries| {
+            let load =
+                |view: &EncodedImages<Spooled>| view.clone().for_page().try_map(&mut |place| self.spool.load(place));
+            series.spooled_views.iter().map(load).collect::<Result<Vec<_>>>()
+        };
         let mut encoded_views = Vec::new();
         for method in &mut record.methods {
-            let series = series_of(&method.name);
+            let series = self.candidates.iter().find(|series| series.name == method.name);
             method.pictures = series.map(|series| series.stem.clone());
-            encoded_views.push(series.map_or(&[][..], |series| &series.encoded_views));
+            encoded_views.push(series.map_or(Ok(Vec::new()), load)?);
         }
-        let page = page(record, &self.references.encoded_views, &encoded_views)?;
+        let page = page(record, &load(&self.references)?, &encoded_views)?;
+        drop(encoded_views);
         let metrics = serde_json::to_string_pretty(record).map_err(|cause| Error::io("write", &self.path, cause))?;
 
-        let (exrs, images) = parallel::join(
-            || (0..self.exrs.len()).try_for_each(|view| self.write_exr(view)),
-            || parallel::map(self.all_series(), |series| self.write_images(series)).into_iter().collect::<Result<()>>(),
-        );
-        exrs.and(images)?;
+        (0..self.exrs.len()).try_for_each(|view| self.write_exr(view))?;
+        self.all_series().try_for_each(|series| self.write_images(series))?;
         files::write(&self.path.join(METRICS), metrics + "\n")?;
         files::write(&self.page_path(), page)
     }
@@ -119,11 +112,9 @@ impl ReportWriter {
     }
 
     fn write_images(&self, series: &ImageSeries) -> Result<()> {
-        for (view, encoded) in series.encoded_views.iter().enumerate() {
-            for (path, png) in
-                self.image_paths(series, view).iter().zip([&encoded.shadow, &encoded.beauty, &encoded.heat])
-            {
-                files::write(path, png)?;
+        for (view, spooled) in series.spooled_views.iter().enumerate() {
+            for (path, png) in self.image_paths(series, view).iter().zip(&spooled.stills) {
+                files::write(path, self.spool.load(png)?)?;
             }
         }
         Ok(())
@@ -141,8 +132,8 @@ impl ReportWriter {
         self.view_path(view).join(format!("{REFERENCE}.exr"))
     }
 
-    fn image_paths(&self, series: &ImageSeries, view: usize) -> [PathBuf; 3] {
-        IMAGE_KINDS.map(|kind| self.view_path(view).join(format!("{}.{kind}.png", series.stem)))
+    fn image_paths(&self, series: &ImageSeries, view: usize) -> [PathBuf; KINDS.len()] {
+        KINDS.map(|kind| self.view_path(view).join(format!("{}.{kind}.png", series.stem)))
     }
 }
 

@@ -4,6 +4,7 @@ use super::description::Description;
 use super::geometry::SceneGeometry;
 use super::primitive::Placement;
 use super::receiver::{Receiver, ReceiverQuery};
+use super::shot::{self, Shot};
 use crate::accel::{CONTINUE, Hit, PACKET, STOP};
 use crate::camera::{Camera, Sensor};
 use crate::error::{Error, Result};
@@ -23,6 +24,8 @@ pub struct Scene {
     sensor: Sensor,
     lights: Arc<[Light]>,
     emitters: Arc<[Emitter]>,
+    /// The scene as it was loaded, and the shot that made this one from it.
+    source: Option<Arc<(Scene, Shot)>>,
 }
 
 impl Scene {
@@ -38,6 +41,7 @@ impl Scene {
             camera,
             lights: [].into(),
             emitters: [].into(),
+            source: None,
         };
         Ok(unlit.with_lights(lights))
     }
@@ -53,7 +57,44 @@ impl Scene {
         Self { lights: lights.into(), emitters, ..self.clone() }
     }
 
-    /// What it was built from. Its `camera` and `lights` are the file's; the methods below give the present ones.
+    /// The same with each sun's direction changed by `turn`.
+    pub(crate) fn with_suns(&self, turn: &dyn Fn(DVec3) -> DVec3) -> Self {
+        self.with_lights(shot::with_suns(&self.lights, turn))
+    }
+
+    pub(crate) fn has_sun(&self) -> bool {
+        shot::has_sun(&self.lights)
+    }
+
+    /// The scene as it was loaded, in `shot`. What stands still keeps its BVH.
+    pub(crate) fn in_shot(&self, shot: &Shot) -> Result<Self> {
+        let loaded = self.source.as_ref().map_or(self, |source| &source.0);
+        let mut scene = Self { source: Some(Arc::new((loaded.clone(), shot.clone()))), ..loaded.clone() };
+        if let Some(time) = shot.time {
+            scene.description = Arc::new(loaded.description.at(time)?);
+            scene.camera = Camera { size: loaded.camera.size, ..scene.description.camera.unwrap_or(loaded.camera) };
+            if loaded.description.objects.iter().any(|object| object.motion.is_some()) {
+                scene.geometry = Arc::new(loaded.geometry.moved(&scene.description)?);
+            }
+        }
+        let (camera, lights) = shot.resolve(&scene.description, &scene.camera)?;
+        Ok(scene.with_camera(camera).with_lights(lights))
+    }
+
+    /// The shot that made it.
+    pub(crate) fn shot(&self) -> Shot {
+        self.source.as_ref().map(|source| source.1.clone()).unwrap_or_default()
+    }
+
+    /// Whether `other` has the very same objects and lights.
+    pub(crate) fn shares_world_with(&self, other: &Self) -> bool {
+        let is_same = |(own, other): (&Light, &Light)| {
+            own.kind == other.kind && own.intensity == other.intensity && own.direction() == other.direction()
+        };
+        Arc::ptr_eq(&self.geometry, &other.geometry) && self.lights.iter().zip(&*other.lights).all(is_same)
+    }
+
+    /// What it was built from, as it is now posed. Its `camera` and `lights` are the file's; the methods below give the present ones.
     pub(crate) fn description(&self) -> &Description {
         &self.description
     }

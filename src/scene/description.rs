@@ -1,10 +1,12 @@
 //! What a scene file holds, in world space and double precision.
 
+use crate::animation::{Motion, NodeMotion};
 use crate::camera::Camera;
 use crate::geometry::Mesh;
 use crate::light::{Light, Sky};
 use crate::material::Material;
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
+use serde::Serialize;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -12,6 +14,8 @@ use std::sync::Arc;
 #[derive(Debug, Clone, Default)]
 pub struct Description {
     pub camera: Option<Camera>,
+    pub camera_motion: Option<Motion>,
+    pub views: Vec<NamedView>,
     pub sky: Option<Sky>,
     pub lights: Vec<Light>,
     pub materials: Vec<Material>,
@@ -26,6 +30,40 @@ pub struct Description {
     pub sources: Vec<PathBuf>,
     /// Whether it is a model with no scene file round it, which is staged even if it has a camera.
     pub bare: bool,
+    pub animations: Vec<Clip>,
+    /// `None` if the models' animations were not read.
+    pub playback: Option<Playback>,
+    /// Set if it was read as an earlier revision of the importers read it.
+    pub importer_revision: Option<usize>,
+}
+
+/// A `[[view]]` of a scene file, or a camera of a model.
+#[derive(Debug, Clone)]
+pub struct NamedView {
+    pub name: String,
+    /// A glTF camera has a name of its own, beside its node's.
+    pub alias: Option<String>,
+    pub camera: Camera,
+    /// The way that sunlight travels in this view.
+    pub sun: Option<DVec3>,
+    pub motion: Option<Motion>,
+}
+
+/// An animation of a model, or a keyed path of a scene file.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Clip {
+    pub name: String,
+    /// The time of its last key.
+    pub seconds: f64,
+    /// A path always plays, whichever clip is chosen.
+    pub is_path: bool,
+}
+
+/// Which of the models' animations play.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Playback {
+    /// `None` plays them all.
+    pub clip: Option<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -52,6 +90,7 @@ pub struct Object {
     pub camera_visible: bool,
     /// Whether its file stores a face for each side that is to be seen, as OBJ does, whatever material it is now given.
     pub has_single_sided_faces: bool,
+    pub motion: Option<Arc<NodeMotion>>,
 }
 
 impl Object {
@@ -66,6 +105,7 @@ impl Object {
             cast_shadows: true,
             camera_visible: true,
             has_single_sided_faces: false,
+            motion: None,
         }
     }
 }

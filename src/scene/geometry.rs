@@ -20,7 +20,9 @@ pub struct SceneGeometry {
     pub primitives: Vec<Primitive>,
     pub placements: Vec<Placement>,
     /// These go with its materials.
-    pub materials: Vec<CompiledMaterial>,
+    pub materials: Arc<[CompiledMaterial]>,
+    /// Each distinct shape at rest, and the number of each object's.
+    shapes: Arc<(Vec<ShapeInfo>, Vec<usize>)>,
     pub bounds: Bounds,
     pub(super) solid_bounds: Bounds,
     /// Whether every solid only holds a medium, so that no boundary scatters or tints light.
@@ -40,11 +42,8 @@ impl SceneGeometry {
         let origin = median(
             centres.map(|(index, object)| object.transform.transform_point3(info(index).bounds.centre().into())),
         );
-        let placed = |object| PlacedShape {
-            mesh: mesh_of(object).map(|mesh| &**mesh),
-            to_scene: DAffine3::from_translation(-origin) * object.transform,
-        };
-        let bvh = Bvh::new(&objects.iter().map(placed).collect::<Vec<_>>())?;
+        let placed = |object| placed(object, origin);
+        let bvh = build_bvh(objects, origin, None)?;
         let materials = parallel::map(&description.materials, CompiledMaterial::new);
         let placements = parallel::tabulate(objects.len(), |index| {
             let PlacedShape { mesh, to_scene } = placed(&objects[index]);
@@ -60,6 +59,33 @@ impl SceneGeometry {
                 &placements[index],
             )
         });
+        Self::assemble((origin, bvh), materials.into(), Arc::new((shapes, shape_of)), primitives, placements)
+    }
+
+    /// The same with the objects that move as they are in `posed`.
+    pub(super) fn moved(&self, posed: &Description) -> Result<Self> {
+        let (mut primitives, mut placements) = (self.primitives.clone(), self.placements.clone());
+        for (index, object) in posed.objects.iter().enumerate() {
+            let Some(motion) = &object.motion else { continue };
+            let (PlacedShape { mesh, to_scene }, material) =
+                (placed(object, self.origin), &self.materials[object.material]);
+            let users = [(&material.source, object.has_single_sided_faces)];
+            let deformed = motion.deformer.as_ref().map(|_| ShapeInfo::new(mesh, &users));
+            let shape = deformed.as_ref().unwrap_or(&self.shapes.0[self.shapes.1[index]]);
+            placements[index] = Placement::new(&to_scene, mesh, shape);
+            primitives[index] = Primitive::new(object, mesh_of(object).cloned(), shape, material, &placements[index]);
+        }
+        let bvh = build_bvh(&posed.objects, self.origin, Some(&self.bvh))?;
+        Self::assemble((self.origin, bvh), self.materials.clone(), self.shapes.clone(), primitives, placements)
+    }
+
+    fn assemble(
+        (origin, bvh): (DVec3, Bvh),
+        materials: Arc<[CompiledMaterial]>,
+        shapes: Arc<(Vec<ShapeInfo>, Vec<usize>)>,
+        primitives: Vec<Primitive>,
+        placements: Vec<Placement>,
+    ) -> Result<Self> {
         let solids = || primitives.iter().zip(&placements).filter(|(solid, _)| solid.class == SurfaceClass::Volume);
         for (solid, at) in solids() {
             materials[solid.material].check_depth(at.bounds.size().length())?;
@@ -77,6 +103,7 @@ impl SceneGeometry {
             primitives,
             placements,
             materials,
+            shapes,
         })
     }
 
@@ -94,6 +121,18 @@ impl SceneGeometry {
     pub fn material(&self, object: u32) -> &Material {
         &self.compiled_material(object).source
     }
+}
+
+fn placed(object: &Object, origin: DVec3) -> PlacedShape<'_> {
+    PlacedShape {
+        mesh: mesh_of(object).map(|mesh| &**mesh),
+        to_scene: DAffine3::from_translation(-origin) * object.transform,
+    }
+}
+
+fn build_bvh(objects: &[Object], origin: DVec3, at_rest: Option<&Bvh>) -> Result<Bvh> {
+    let shapes: Vec<_> = objects.iter().map(|object| placed(object, origin)).collect();
+    Bvh::with_moving(&shapes, &|object| objects[object].motion.is_some(), at_rest)
 }
 
 fn mesh_of(object: &Object) -> Option<&Arc<Mesh>> {

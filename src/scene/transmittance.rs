@@ -8,6 +8,7 @@ use super::spawn::SpawnPoint;
 use crate::accel::{CONTINUE, Hit, PACKET, STOP};
 use crate::bsdf::{Ggx, fresnel};
 use crate::geometry::{Attributes, Ray};
+use crate::light::Emitter;
 use crate::medium::{MediumStack, Solid};
 use crate::sampling::Rng;
 use crate::simd::dispatch;
@@ -197,6 +198,15 @@ impl<'a> ShadowRay<'a> {
             }
         }
         shadow
+    }
+
+    /// The same ray as one toward `emitter`, which it always reaches if that casts no shadows.
+    #[inline(always)]
+    pub fn toward(mut self, emitter: &Emitter) -> Self {
+        if !emitter.casts_shadows {
+            (self.t_max, self.media, self.state.transmittance) = (0.0, MediumStack::default(), SampledSpectrum::ONE);
+        }
+        self
     }
 
     /// The share of light that crosses it unscattered. Zero if an opaque or refracting surface lies on it.

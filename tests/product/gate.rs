@@ -346,3 +346,28 @@ fn a_bad_suite_is_refused_with_its_line() {
     let twins = Suite::new(&pane(), &(good.clone() + &good.replace("'a'", "'A'")));
     twins.0.refuses(&["check", "gate/suite.toml"], &["suite.toml:7", "two cases"]);
 }
+
+#[test]
+fn a_case_takes_a_view_a_sun_and_a_time() {
+    let walk = "[[view]]\nname = 'walk'\northo_height = 1\npath = [\
+        { at = 0, position = [0, 0.01, 0], look_at = [0, 0, 0] }, { at = 1, position = [3, 0.01, 0], look_at = [3, 0, 0] }]";
+    let keys = "method = 'none'\nmax_error = 0.01\ncamera = 'walk'\nat = 1";
+    // Only at the end of the walk, under the scene's own sun, is there no shadow for `none` to miss.
+    let suite = Suite::blessed(&(pane() + walk), &case("a", keys));
+    suite.passes("");
+    for keys in [keys.replace("at = 1", "at = 0"), format!("{keys}\nsun = [3, -1, 0]")] {
+        suite.set(&case("a", &keys));
+        suite.fails("stale", &[]);
+        suite.passes("--bless");
+        suite.fails("over-max-error", &[]);
+    }
+}
+
+#[test]
+fn a_case_is_held_to_what_is_visible() {
+    let keys = |method: &str| format!("method = '{method}'\nmax_visible = 0.1\nmax_worst_flip = 0.2\ndisplay = 'tv'");
+    Suite::blessed(&pane(), &case("a", &keys("colored"))).passes("");
+    let (run, kinds) = Suite::blessed(&pane(), &case("a", &keys("opaque"))).check("");
+    assert!(run.status == 1 && kinds == ["noticeable"], "{kinds:?} {run:?}");
+    assert!(run.stdout.contains("max_visible") && run.stdout.contains("max_worst_flip"), "{run:?}");
+}

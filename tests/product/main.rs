@@ -1,5 +1,6 @@
 //! Drives the binary and the public API as users do. One test program, so that it links once.
 
+mod artefacts;
 mod captures;
 mod casters;
 mod command_line;
@@ -8,6 +9,8 @@ mod convergence;
 mod diff;
 mod docs;
 mod figure;
+mod frames;
+mod game_lights;
 mod gate;
 mod gltf;
 mod import_graph;
@@ -19,6 +22,7 @@ mod lights;
 mod limits;
 mod long_renders;
 mod methods;
+mod noticeable;
 mod pipeline;
 mod random_scenes;
 mod render;
@@ -31,3 +35,4 @@ mod turning_light;
 mod twin_faces;
 mod variants;
 mod varyings;
+mod views;

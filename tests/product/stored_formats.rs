@@ -43,7 +43,9 @@ fn a_blessed_suite_passes() {
 fn a_suite_of_large_and_textured_models_passes_until_they_are_edited() {
     let sandbox = samples_with_models();
     let checked = run(&sandbox, "check @/models/suite.toml");
-    assert!(checked.stdout.contains("3 passed") && !checked.stderr.contains("renewed"), "{checked:?}");
+    // The card's lamp has a range, which the release that blessed it ignored.
+    assert!(checked.stdout.contains("3 passed") && checked.stderr.contains("card: renewed"), "{checked:?}");
+    assert_eq!(checked.stderr.matches("renewed").count(), 1);
     for (name, from, to) in [("medium.obj", "v 2.000000", "v 2.000001"), ("card.gltf", "[0.5, 1.5", "[0.6, 1.5")] {
         let name = format!("{FOLDER}/models/{name}");
         sandbox.write(&name, sandbox.text(&name).replacen(from, to, 1));
@@ -69,13 +71,13 @@ fn blessing_again_upgrades_the_hash_and_renews_the_reference() {
 
 #[test]
 fn batches_of_two_integrator_revisions_are_not_mixed_silently() {
-    let sandbox = samples();
+    let sandbox = samples_with_models();
     let old = run(&sandbox, "compare @/pane.toml --reference @/finished.exr --method none");
     assert!(old.stderr.contains("is from integrator revision 1") && old.stderr.contains("render it again"), "{old:?}");
-    run(&sandbox, "render @/models/card.gltf --size 4x4 --pass shadow --spp 16 --shard 2/2 -o new2.exr");
+    run(&sandbox, "render @/models/medium.obj --size 4x4 --pass shadow --spp 16 --shard 2/2 -o new2.exr");
     for command in [
-        "merge @/models/card.part1.exr new2.exr -o merged.exr",
-        "compare @/models/card.gltf --size 4x4 --reference merged.exr --method none",
+        "merge @/models/medium.part1.exr new2.exr -o merged.exr",
+        "compare @/models/medium.obj --size 4x4 --reference merged.exr --method none",
         "render @/pane.toml -o @/finished.exr --pass shadow --resume --spp 64",
     ] {
         assert!(run(&sandbox, command).stderr.contains("mixes batches of integrator revisions 1 and 2"), "{command}");
@@ -88,7 +90,8 @@ fn shards_and_checkpoints_of_large_and_textured_models_are_taken_up() {
     for (scene, stem) in MODELS {
         let (scene, stem) = (format!("@/models/{scene} --size 4x4"), format!("{FOLDER}/models/{stem}"));
         run(&sandbox, &format!("merge {stem}.part1.exr {stem}.part2.exr -o merged.exr"));
-        run(&sandbox, &format!("compare {scene} --reference merged.exr --method none"));
+        let compared = run(&sandbox, &format!("compare {scene} --reference merged.exr --method none"));
+        assert_eq!(compared.stderr.contains("ignored something"), scene.contains("card"), "{compared:?}");
         // Resuming gives one shard a hash of the newer version.
         run(&sandbox, &format!("render {scene} --pass shadow --spp 16 --shard 2/2 --resume -o {stem}.part2.exr"));
         run(&sandbox, &format!("merge {stem}.part1.exr {stem}.part2.exr -o mixed.exr"));

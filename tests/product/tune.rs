@@ -107,3 +107,46 @@ fn the_table_and_the_report_say_what_needs_custom_code() {
     assert!(rows.iter().any(|(cells, _)| cells.contains("stock settings")), "{table}");
     assert!(rows.iter().all(|(_, method)| !method.contains(' ')), "a line ends in its flag: {table}");
 }
+
+#[test]
+fn when_nothing_fits_the_broken_limit_and_the_nearest_miss_are_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("scene.toml", sheet(AMBER));
+    let flags = format!("{SMALL} --engine urp --max-passes 0");
+    let run = sandbox.run(&command("tune", &format!("{flags} --json")));
+    let miss = &run.json()["nearest_miss"];
+    assert_eq!((run.status, &miss["broken"]), (1, &json!([{"name": "passes", "value": 1.0, "limit": 0.0}])));
+    let said = sandbox.run(&command("tune", &flags)).stdout;
+    assert!(said.contains("--max-passes: it needs 1") && said.contains(miss["name"].as_str().unwrap()), "{said}");
+}
+
+#[test]
+fn fewer_lamps_cast_when_all_do_not_fit() {
+    let lamp = |(x, intensity)| format!("[[light]]\ntype = 'point'\nposition = [{x}, 3, 0]\nintensity = {intensity}\n");
+    let lamps: String = [(-2, 1), (-1, 1), (0, 50), (1, 1), (2, 1)].map(lamp).concat();
+    let scene = format!("{FLOOR}{lamps}[[object]]\nshape = 'quad'\nposition = [0, 1, 0]\n");
+    let tuned = tune(&scene, "--max-passes 6 --max-rays 0 --max-memory 2MiB");
+    let best = methods(&tuned).last().unwrap();
+    assert!(best["name"].as_str().unwrap().contains("max_lamps=1") && number(&best["error"]) < 0.2, "{best}");
+}
+
+#[test]
+fn winners_have_no_acne_and_do_not_paint_glass_on_what_is_above_it() {
+    let scene = "format = 1\ncamera = { position = [0, 5, 5], look_at = [0, 0.5, 0] }\n\
+        light = [{ type = 'sun', direction = [0.6, -1, 0.3] }]\n\
+        material.amber = { transmission = 1, ior = 1, color = [0.8, 0.4, 0.1] }\n\
+        object = [{ shape = 'quad', scale = 8 }, { shape = 'sphere', position = [-0.6, 1.8, -0.3] },\
+        { shape = 'quad', material = 'amber', scale = 2.5, position = [0, 0.8, 0] }]";
+    let sandbox = Sandbox::new();
+    sandbox.write("scene.toml", scene);
+    sandbox.ok(&command("render", "--size 96x64 --pass shadow --spp 16 -o truth.exr"));
+    let flags = "--size 96x64 --spp 16 --reference truth.exr --max-rays 0 --max-memory 2MiB --out winners --json";
+    let tuned = sandbox.ok(&command("tune", flags)).json();
+    assert!(methods(&tuned).iter().all(|it| number(&it["artefacts"]["acne"]) <= 0.001), "{tuned}");
+    let best = methods(&tuned).last().unwrap();
+    assert!(
+        number(&best["artefacts"]["tint"]) < 0.002 && best["name"].as_str().unwrap().contains("snap=true"),
+        "{best}"
+    );
+    assert!(sandbox.text("winners/report.html").contains(best["name"].as_str().unwrap()));
+}

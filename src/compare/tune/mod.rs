@@ -2,6 +2,7 @@
 
 mod budget;
 mod front;
+mod objective;
 mod search;
 mod space;
 mod tuner;

@@ -1,20 +1,22 @@
 //! Coordinate descent over a method's options, with every evaluation cached.
 
 use super::budget::CostBudget;
+use super::objective::Objective;
 use super::space::{self, RESOLUTIONS, Relief};
 use crate::compare::evaluator::Evaluator;
-use crate::compare::method_result::{MethodResult, Ranking};
+use crate::compare::method_result::{MethodResult, ViewResult};
 use crate::compare::pareto::ParetoFront;
+use crate::compare::views::View;
 use crate::error::Result;
 use crate::progress::{Progress, Silent};
-use crate::raster::MethodSpec;
 use crate::raster::shared::RESOLUTION;
+use crate::raster::{self, MethodSpec};
 use crate::render::Method;
 use crate::sort;
 
 /// This many of the most accurate seeds are refined, beside those on the Pareto front.
 const MOST_ACCURATE: usize = 2;
-/// A change is kept only if it lowers the error by at least this fraction.
+/// A change is kept only if it lowers the objective by at least this fraction of the error.
 const MIN_IMPROVEMENT: f64 = 0.02;
 /// No engine offers a smaller map, and one is not worth custom code.
 const MIN_ENGINE_RESOLUTION: usize = 256;
@@ -24,7 +26,7 @@ const MIN_ENGINE_RESOLUTION: usize = 256;
 pub struct SearchPoint {
     pub spec: MethodSpec,
     pub result: MethodResult,
-    /// Whether it is within the budget, apart from shimmer.
+    /// Whether its cost is within the budget. If not, its result stops as soon as that is known.
     pub feasible: bool,
 }
 
@@ -34,16 +36,22 @@ pub fn is_stock(spec: &MethodSpec) -> bool {
 }
 
 pub struct LocalSearch<'a> {
+    views: &'a [View],
     evaluators: &'a [Evaluator],
     budget: CostBudget,
-    ranking: Ranking,
+    objective: Objective,
     progress: &'a dyn Progress,
     pub evaluated: Vec<SearchPoint>,
 }
 
 impl<'a> LocalSearch<'a> {
-    pub fn new(evaluators: &'a [Evaluator], budget: CostBudget, ranking: Ranking, progress: &'a dyn Progress) -> Self {
-        Self { evaluators, budget, ranking, progress, evaluated: Vec::new() }
+    pub fn new(
+        (views, evaluators): (&'a [View], &'a [Evaluator]),
+        budget: CostBudget,
+        objective: Objective,
+        progress: &'a dyn Progress,
+    ) -> Self {
+        Self { views, evaluators, budget, objective, progress, evaluated: Vec::new() }
     }
 
     /// Evaluates each seed, refines the promising ones, and sweeps those over every resolution.
@@ -68,32 +76,56 @@ impl<'a> LocalSearch<'a> {
         Ok(())
     }
 
-    pub fn evaluate(&mut self, spec: &MethodSpec) -> Result<SearchPoint> {
+    fn evaluate(&mut self, spec: &MethodSpec) -> Result<SearchPoint> {
         if let Some(cached) = self.evaluated.iter().find(|point| point.spec == *spec) {
             return Ok(cached.clone());
         }
-        let mut result =
-            MethodResult { name: spec.to_string(), custom_code: spec.custom_code(), ..MethodResult::default() };
-        let mut feasible = true;
-        for evaluator in self.evaluators {
-            let evaluation = evaluator.evaluate_method(&Method::RealTime(spec.clone()), &Silent)?;
-            feasible &= evaluation.cost.is_some_and(|cost| self.budget.admits(&cost));
-            result.add_view(&evaluation.score, evaluation.cost, evaluation.warnings);
-        }
-        let point = SearchPoint { spec: spec.clone(), result, feasible };
+        let point = self.score(spec, false)?;
         self.evaluated.push(point.clone());
         Ok(point)
     }
 
+    /// Unless it is to be `whole`, it stops as soon as `spec` is known to be over the budget.
+    pub fn score(&self, spec: &MethodSpec, whole: bool) -> Result<SearchPoint> {
+        let mut result =
+            MethodResult { name: spec.to_string(), custom_code: spec.custom_code(), ..MethodResult::default() };
+        let least = self.evaluators.iter().map(|it| raster::least_cost(&it.scene, spec, &it.receivers));
+        if let Some(cost) = least.filter(|_| !whole).find(|cost| !self.budget.admits(cost)) {
+            let result = MethodResult { cost: Some(cost), ..result };
+            return Ok(SearchPoint { spec: spec.clone(), result, feasible: false });
+        }
+        let mut feasible = true;
+        for (view, evaluator) in self.views.iter().zip(self.evaluators) {
+            let evaluation = evaluator.evaluate_method(&Method::RealTime(spec.clone()), &Silent)?;
+            feasible &= evaluation.cost.is_some_and(|cost| self.budget.admits(&cost));
+            let (score, name, is_all_umbra) = (evaluation.score, view.name.clone(), evaluator.is_all_umbra());
+            let artefacts =
+                if feasible || whole { evaluator.artefacts(&evaluation.image).shares } else { Default::default() };
+            let own = ViewResult { score, artefacts, name, is_all_umbra, ..ViewResult::default() };
+            result.add_view(own, evaluation.cost, evaluation.warnings);
+            if !(feasible || whole) {
+                // The cost that is reported must be the one that broke the budget.
+                result.cost = evaluation.cost;
+                break;
+            }
+        }
+        Ok(SearchPoint { spec: spec.clone(), result, feasible })
+    }
+
     fn error(&self, point: &SearchPoint) -> f64 {
-        point.result.error(self.ranking)
+        self.objective.of(&point.spec, &point.result)
+    }
+
+    /// What another point's objective must be under to replace `point`.
+    fn threshold(&self, point: &SearchPoint) -> f64 {
+        self.error(point) - MIN_IMPROVEMENT * point.result.error(self.objective.ranking)
     }
 
     /// Makes `seed` cheaper step by step until it is within the budget. `None` if it never is.
     fn make_feasible(&mut self, seed: &MethodSpec) -> Result<Option<SearchPoint>> {
         let mut point = self.evaluate(seed)?;
         let work_budget = CostBudget { bytes: u64::MAX, ..self.budget };
-        for (relief, fallback) in space::fallbacks(seed) {
+        for (relief, fallback) in space::fallbacks(seed, self.evaluators) {
             let would_help = match relief {
                 Relief::Memory => point.result.bytes().is_some_and(|bytes| bytes > self.budget.bytes),
                 Relief::Work => !point.feasible && !point.result.cost.is_some_and(|cost| work_budget.admits(&cost)),
@@ -114,7 +146,7 @@ impl<'a> LocalSearch<'a> {
         });
         starts.dedup_by(|a, b| self.error(a) == self.error(b));
         let accurate = starts.get(MOST_ACCURATE).map_or(f64::INFINITY, |start| self.error(start));
-        let mut front = ParetoFront::new(self.ranking, 0.0);
+        let mut front = ParetoFront::new(self.objective.ranking, 0.0);
         sort::by(&mut starts, |a, b| front.order(&a.result, &b.result));
         starts.retain(|start| {
             let on_front = front.admits(&start.result);
@@ -131,7 +163,7 @@ impl<'a> LocalSearch<'a> {
     /// Keeps the best alternative of each knob in turn. A stock configuration moves only to other stock ones.
     fn descend(&mut self, mut best: SearchPoint) -> Result<SearchPoint> {
         for knob in space::knobs(&best.spec, self.evaluators) {
-            let (from, threshold) = (best.spec.clone(), self.error(&best) * (1.0 - MIN_IMPROVEMENT));
+            let (from, threshold) = (best.spec.clone(), self.threshold(&best));
             for spec in knob.0.iter().filter_map(|alternative| space::apply(&from, alternative)) {
                 if is_stock(&from) && !is_stock(&spec) {
                     continue;
@@ -156,13 +188,14 @@ impl<'a> LocalSearch<'a> {
             }
             let point = self.evaluate(&spec)?;
             let Some(cost) = point.result.cost.filter(|_| point.feasible) else { break };
-            let helps = best.as_ref().is_none_or(|it| self.error(&point) < self.error(it) * (1.0 - MIN_IMPROVEMENT));
+            let helps = best.as_ref().is_none_or(|it| self.error(&point) < self.threshold(it));
             if helps {
                 best = Some(point);
             }
             // Only the maps grow with the resolution, and not a voxel grid or a BVH.
             let map_bytes = if spec.has_own_map() { cost.bytes } else { cost.depth_bytes };
-            if 4 * map_bytes > self.budget.bytes || (!helps && resolution >= 1024) {
+            let all_grow = spec.settings().lamp_resolution.is_none();
+            if all_grow && 4 * map_bytes > self.budget.bytes || (!helps && resolution >= 1024) {
                 break;
             }
         }

@@ -4,8 +4,8 @@ use crate::compare::evaluator::Evaluator;
 use crate::compare::views::pixel_centre;
 use crate::error::Result;
 use crate::raster::shared::{
-    CASCADES, CULL, CullMode, DEPTH_BIAS, DISTANCE, EXTENT, FILTER, FilterKind, KERNEL, MIPS, MipMode, NORMAL_BIAS,
-    RESOLUTION, SNAP,
+    CASCADES, CULL, CullMode, DEPTH_BIAS, DISTANCE, EXTENT, FILTER, FilterKind, KERNEL, LAMP_RESOLUTION, MAX_LAMPS,
+    MIPS, MipMode, NORMAL_BIAS, RESOLUTION, SNAP, SunFit,
 };
 use crate::raster::{Assignment, Knob, METHODS, MethodSpec, Translucency, pick_key, stand_ins, translucencies};
 use crate::scene::Scene;
@@ -13,6 +13,7 @@ use glam::Vec3;
 
 pub const RESOLUTIONS: [usize; 8] = [64, 128, 256, 512, 1024, 2048, 4096, 8192];
 const SEED_RESOLUTION: usize = 512;
+const LAMP_COUNTS: [usize; 6] = [16, 8, 4, 2, 1, 0];
 
 /// `spec` with `assignments`; `None` if it rejects them, or already has those values.
 pub fn apply(spec: &MethodSpec, assignments: &[Assignment]) -> Option<MethodSpec> {
@@ -27,10 +28,23 @@ pub fn knobs(spec: &MethodSpec, evaluators: &[Evaluator]) -> Vec<Knob> {
     let filter = |kind| vec![FILTER.set(kind)];
     let pcf = |kernel| vec![FILTER.set(FilterKind::Pcf), KERNEL.set(kernel)];
     let bias = |depth, normal| vec![DEPTH_BIAS.set(depth), NORMAL_BIAS.set(normal)];
+    knobs.extend(fit_knob(spec, evaluators));
     knobs.push(Knob(vec![filter(FilterKind::Hard), pcf(3), pcf(5), pcf(7), filter(FilterKind::Pcss)]));
-    knobs.push(Knob(vec![bias(0.5, 0.0), bias(1.0, 0.5)]));
-    if evaluators.iter().any(|evaluator| evaluator.scene.sensor().perspective) {
-        knobs.push(Knob::of(CASCADES.each(&[1, 2, 4])));
+    knobs.push(Knob(vec![
+        bias(0.5, 0.0),
+        bias(0.5, 0.5),
+        bias(1.0, 0.5),
+        bias(1.0, 1.0),
+        bias(2.0, 1.0),
+        bias(2.0, 2.0),
+    ]));
+    let counts = lamp_counts(evaluators);
+    if !counts.is_empty() {
+        // More lamps may fit only with smaller maps.
+        let sizes = [Some(128), Some(256), Some(512)];
+        let more = counts.into_iter().rev().chain([None]).filter(|count| *count != Some(0));
+        let pairs = more.flat_map(|count| sizes.map(|size| vec![MAX_LAMPS.set(count), LAMP_RESOLUTION.set(size)]));
+        knobs.push(Knob(pairs.chain([vec![MAX_LAMPS.set(Some(0))]]).collect()));
     }
     // Only a preset has mips and culling on by default.
     if spec.is_preset() {
@@ -39,26 +53,52 @@ pub fn knobs(spec: &MethodSpec, evaluators: &[Evaluator]) -> Vec<Knob> {
     knobs
 }
 
+/// How a sun's maps are fitted: the cascades, either over every receiver or, so that they stay put, to a set distance.
+fn fit_knob(spec: &MethodSpec, evaluators: &[Evaluator]) -> Option<Knob> {
+    evaluators
+        .iter()
+        .any(|evaluator| evaluator.scene.sensor().perspective && evaluator.scene.has_sun())
+        .then_some(())?;
+    let mut fits = vec![Vec::new()];
+    if !spec.is_preset() {
+        fits.extend(covering_distance(evaluators, spec).map(|distance| vec![distance, SNAP.set(true)]));
+    }
+    let cascaded =
+        |fit: Vec<Assignment>| CASCADES.each(&[1, 2, 4]).into_iter().map(move |count| [&fit[..], &[count]].concat());
+    Some(Knob(fits.into_iter().flat_map(cascaded).collect()))
+}
+
+/// The caps on casting lamps that would leave some out, in falling order.
+fn lamp_counts(evaluators: &[Evaluator]) -> Vec<Option<usize>> {
+    let emitters = evaluators.iter().take(1).flat_map(|evaluator| evaluator.scene.emitters());
+    let lamps = emitters.filter(|emitter| emitter.casts_shadows && emitter.bounding_sphere().is_some()).count();
+    LAMP_COUNTS.into_iter().filter(|&count| count < lamps).map(Some).collect()
+}
+
 /// The costs that a fallback lowers.
 #[derive(Clone, Copy)]
 pub enum Relief {
     Memory,
-    /// Taps or rays.
+    /// Taps, rays or passes.
     Work,
     Both,
 }
 
 /// The cheaper settings that `spec` falls back on, in order, while it is over the budget.
-pub fn fallbacks(spec: &MethodSpec) -> Vec<(Relief, Assignment)> {
+pub fn fallbacks(spec: &MethodSpec, evaluators: &[Evaluator]) -> Vec<(Relief, Assignment)> {
     let mut fallbacks = vec![(Relief::Work, FILTER.set(FilterKind::Hard)), (Relief::Both, CASCADES.set(1))];
-    let spaces = spec.tune_spaces();
+    let (spaces, counts) = (spec.tune_spaces(), MAX_LAMPS.each(&lamp_counts(evaluators)));
     fallbacks.extend(spaces.iter().flat_map(|space| &space.less_work).map(|it| (Relief::Work, it.clone())));
+    fallbacks.extend(counts.iter().map(|count| (Relief::Work, count.clone())));
+    let lamp_sizes = LAMP_RESOLUTION.each(&[Some(256), Some(128)]).into_iter().filter(|_| !counts.is_empty());
+    let has_sun = evaluators.iter().any(|evaluator| evaluator.scene.has_sun());
+    fallbacks.extend(lamp_sizes.filter(|_| has_sun).map(|size| (Relief::Memory, size)));
     // The method's own savings alternate with smaller maps.
     let mut own = spaces.into_iter().flat_map(|space| space.less_memory);
     for resolution in RESOLUTION.each(&[256, 128, 64]) {
         fallbacks.extend(own.next().into_iter().chain([resolution]).map(|it| (Relief::Memory, it)));
     }
-    fallbacks.extend(own.map(|it| (Relief::Memory, it)));
+    fallbacks.extend(own.chain(counts).map(|it| (Relief::Memory, it)));
     fallbacks
 }
 
@@ -69,7 +109,10 @@ pub fn seeds(evaluators: &[Evaluator], engine: Option<&MethodSpec>, limits_shimm
         None => METHODS.iter().map(|method| method.name.parse()).collect::<Result<_>>()?,
     };
     let snapping = (limits_shimmer && engine.is_none()).then(|| SNAP.set(true));
-    for assignment in [RESOLUTION.set(SEED_RESOLUTION)].into_iter().chain(snapping) {
+    // A level may have hundreds of lamps, of which no budget lets more than a few cast.
+    let capping =
+        lamp_counts(evaluators).first().filter(|most| **most == Some(LAMP_COUNTS[0])).map(|&most| MAX_LAMPS.set(most));
+    for assignment in [RESOLUTION.set(SEED_RESOLUTION)].into_iter().chain(snapping).chain(capping) {
         seeds = seeds.into_iter().map(|seed| apply(&seed, std::slice::from_ref(&assignment)).unwrap_or(seed)).collect();
     }
     Ok(seeds)
@@ -92,18 +135,28 @@ fn engine_seeds(evaluators: &[Evaluator], engine: &MethodSpec) -> Vec<MethodSpec
 /// The shadow distance, or the width of a fixed map, that just covers the true shadow, rounded for typing into the
 /// engine. `None` if the engine fits its map to the view.
 fn covering_range(evaluators: &[Evaluator], engine: &MethodSpec) -> Option<Assignment> {
-    let farthest = |measure: &dyn Fn(&Scene, Vec3) -> f32| {
-        let each = evaluators.iter().flat_map(|it| shadowed_points(it).map(|point| measure(&it.scene, point)));
-        each.fold(0.0, f32::max)
-    };
-    let (fit, unfaded) = (engine.settings().fit, 1.0 - engine.settings().fade.border);
-    let (key, metres) = match (fit.extent, fit.distance) {
-        (None, None) => return None,
-        (None, _) => (DISTANCE, farthest(&|scene, point| point.distance(scene.sensor().position)) / unfaded),
-        _ => (EXTENT, 2.0 * farthest(&|scene, point| (point.as_dvec3() + scene.origin()).length() as f32)),
-    };
-    // Two significant figures, rounded up.
-    format!("{:.1e}", metres * 1.05).parse().ok().map(|metres| key.set(Some(metres)))
+    match engine.settings().fit {
+        SunFit { extent: None, distance: None, .. } => None,
+        SunFit { extent: None, .. } => covering_distance(evaluators, engine),
+        _ => {
+            let radius = farthest(evaluators, &|scene, point| (point.as_dvec3() + scene.origin()).length() as f32);
+            rounded_up(2.0 * radius).map(|metres| EXTENT.set(Some(metres)))
+        }
+    }
+}
+
+fn covering_distance(evaluators: &[Evaluator], spec: &MethodSpec) -> Option<Assignment> {
+    let distance = farthest(evaluators, &|scene, point| point.distance(scene.sensor().position));
+    rounded_up(distance / (1.0 - spec.settings().fade.border)).map(|metres| DISTANCE.set(Some(metres)))
+}
+
+fn farthest(evaluators: &[Evaluator], measure: &dyn Fn(&Scene, Vec3) -> f32) -> f32 {
+    evaluators.iter().flat_map(|it| shadowed_points(it).map(|point| measure(&it.scene, point))).fold(0.0, f32::max)
+}
+
+/// To two significant figures.
+fn rounded_up(metres: f32) -> Option<f32> {
+    format!("{:.1e}", metres * 1.05).parse().ok()
 }
 
 /// A few thousand of the scored receivers that lie in the reference's shadow.

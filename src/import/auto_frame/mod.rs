@@ -229,7 +229,7 @@ fn add_daylight(scene: &mut Description, direction: DVec3) {
     let kind = LightKind::Sun { direction, angle: SUN_ANGLE };
     // The floor gets an irradiance of 0.85 π from the sun and 0.15 π from the sky, so its radiance equals its albedo.
     let intensity = 0.85 * PI / SUN_HEIGHT.to_radians().sin();
-    scene.lights.push(Light { kind, color: Color::WHITE, intensity: intensity as f32 });
+    scene.lights.push(Light::new(kind, Color::WHITE, intensity as f32));
     scene.sky = Some(Sky { color: Color::WHITE, intensity: 0.15, map: None, rotate: 0.0 });
 }
 

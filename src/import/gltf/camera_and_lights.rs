@@ -1,34 +1,70 @@
-//! The file's own camera, lights and sky.
+//! The file's own cameras, lights and sky.
 
 use super::diagnostics::Diagnostics;
-use super::nodes::SceneGraph;
+use super::nodes::{SceneGraph, SceneNode};
 use super::schema::Root;
 use super::schema::scene::{self as schema, CameraKind, LightExtras};
 use super::values::{color, not_negative};
+use crate::animation::Motion;
 use crate::camera::{Camera, Lens};
 use crate::error::{Error, Result};
-use crate::images::check_size;
+use crate::images::{Bitmap, check_size};
+use crate::import::context::ImportContext;
 use crate::import::defaults::{DEFAULT_SIZE, SUN_ANGLE};
-use crate::light::{Light, LightKind, Sky};
+use crate::import::ies;
+use crate::light::{Beam, Light, LightKind, Sky};
 use crate::limits;
+use crate::scene::NamedView;
 use crate::spectrum::Color;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::{DAffine3, DVec3};
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 const LENGTHS: RangeInclusive<f64> = 1e-9..=limits::COORDINATE;
 /// The version of what `export` writes in `extras`.
 const EXTRAS_FORMAT: usize = 1;
 
-/// The first camera in the scene.
-pub fn camera(root: &Root, graph: &SceneGraph, diagnostics: &mut Diagnostics) -> Result<Option<Camera>> {
-    let mut cameras = graph.nodes.iter().filter_map(|visit| Some((root.nodes[visit.node].camera?, visit.world)));
-    let Some((index, world)) = cameras.next() else { return Ok(None) };
-    if let others @ 1.. = cameras.count() {
-        diagnostics.note(format!("of its {} cameras, the first in the scene is used", others + 1));
+/// How the light or camera at a node moves.
+type MotionOf<'a> = &'a dyn Fn(&SceneNode) -> Option<Motion>;
+
+/// The scene's cameras, each under the name of its node.
+pub fn views(
+    root: &Root,
+    graph: &SceneGraph,
+    motion: MotionOf,
+    diagnostics: &mut Diagnostics,
+) -> Result<Vec<NamedView>> {
+    let (mut views, mut taken) = (Vec::new(), HashSet::new());
+    let cameras = graph.nodes.iter().filter_map(|visit| Some((root.nodes[visit.node].camera?, visit)));
+    for (index, visit) in cameras.take(limits::NAMED_VIEWS) {
+        let converted = index.of(&root.cameras, "camera").and_then(|source| {
+            let camera =
+                convert_camera(source, visit.world).map_err(|error| error.within(format!("camera {}", index.0)))?;
+            Ok((camera, source.name.clone()))
+        });
+        match converted {
+            Ok((camera, alias)) => {
+                let names =
+                    root.nodes[visit.node].name.iter().chain(&alias).map(|name| format!("{:.200}", name.trim()));
+                let mut names = names.chain([format!("camera {}", views.len() + 1)]);
+                let name = names.find(|name| !name.is_empty() && taken.insert(name.clone())).unwrap_or_default();
+                views.push(NamedView { name, alias, camera, sun: None, motion: motion(visit) });
+            }
+            Err(error) if views.is_empty() => return Err(error),
+            Err(error) => diagnostics.warn(format!("{error}; it is left out")),
+        }
     }
-    let camera = convert_camera(index.of(&root.cameras, "camera")?, world);
-    camera.map(Some).map_err(|error| error.within(format!("camera {}", index.0)))
+    if views.len() > 1 {
+        diagnostics.note(format!(
+            "of its {} cameras, the first in the scene is used unless --camera names another",
+            views.len()
+        ));
+    }
+    Ok(views)
 }
 
 fn convert_camera(source: &schema::Camera, world: DAffine3) -> Result<Camera> {
@@ -63,31 +99,72 @@ fn axes(world: DAffine3) -> Result<[DVec3; 2]> {
     forward.zip(up).map(Into::into).ok_or_else(|| Error::new("its node has a scale of 0, so it faces nowhere"))
 }
 
-pub fn lights(root: &Root, graph: &SceneGraph, diagnostics: &mut Diagnostics) -> Result<Vec<Light>> {
+pub fn lights(
+    root: &Root,
+    graph: &SceneGraph,
+    (context, motion): (&ImportContext, MotionOf),
+    diagnostics: &mut Diagnostics,
+) -> Result<Vec<Light>> {
     let visible = graph.nodes.iter().filter(|visit| visit.visible);
-    let lit = visible.filter_map(|visit| Some((root.nodes[visit.node].extensions.light.as_ref()?.light, visit.world)));
+    let lit = visible.filter_map(|visit| Some((root.nodes[visit.node].extensions.light.as_ref()?.light, visit)));
     limits::check(lit.clone().count(), limits::LIGHTS, "lights")?;
-    lit.map(|(index, world)| {
+    let mut beams = HashMap::new();
+    lit.map(|(index, visit)| {
         let source = index.of(&root.extensions.punctual.lights, "light")?;
-        convert_light(source, world, diagnostics).map_err(|error| error.within(format!("light {}", index.0)))
+        let mut convert = || {
+            let mut light = convert_light(source, visit.world, diagnostics)?;
+            light.range = light.range.filter(|_| context.options.reads_light_range);
+            let beam = match beams.entry(index) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(unknown) => unknown.insert(beam(source, context)?),
+            };
+            if let (Some(beam), LightKind::Point { .. } | LightKind::Spot { .. }) = (beam, light.kind) {
+                let [direction, up] = axes(visit.world)?;
+                // `export` states the peak, for engines.
+                light.intensity /= beam.ies.as_ref().map_or(1.0, |ies| ies.peak());
+                light.beam = Some(Beam { direction, up, ..beam.clone() });
+            }
+            Ok(Light { motion: motion(visit), ..light })
+        };
+        convert().map_err(|error: Error| error.within(format!("light {}", index.0)))
     })
     .collect()
 }
 
+/// The IES profile and the cookie that `export` stored in `extras`, as yet with no direction.
+fn beam(source: &schema::Light, context: &ImportContext) -> Result<Option<Beam>> {
+    let Some(extras) = source.extras.0.as_ref().filter(|it| it.ies.is_some() || it.cookie.is_some()) else {
+        return Ok(None);
+    };
+    let ies = extras.ies.as_ref().map(|text| ies::parse(text, &mut Vec::new()).map(Arc::new)).transpose()?;
+    let decode = |text: &String| {
+        let png = BASE64_STANDARD.decode(text).map_err(|_| Error::new("the cookie in its extras is not Base64"))?;
+        context.budgets.textures.spend(4 * Bitmap::measure(&png)?.iter().product::<usize>() as u64)?;
+        Bitmap::decode(&png).map(Arc::new)
+    };
+    let cookie = extras.cookie.as_ref().map(decode).transpose()?;
+    Ok(Some(Beam { direction: DVec3::ZERO, up: DVec3::ZERO, ies, cookie }))
+}
+
 fn convert_light(source: &schema::Light, world: DAffine3, diagnostics: &mut Diagnostics) -> Result<Light> {
-    if source.range.is_some() {
-        diagnostics.note("a light's range is ignored: it falls off with the square of the distance, without end");
-    }
     let mut intensity = not_negative("intensity", source.intensity.unwrap_or(1.0))?;
     let kind = light_kind(source, world, diagnostics)?;
     if let LightKind::Rect { size: [width, height], .. } = kind {
         intensity = not_negative("radiance", intensity / (width * height) as f32)?;
     }
-    Ok(Light { kind, color: Color::Rgb(color("color", source.color, not_negative)?), intensity })
+    let range = source.range.filter(|_| matches!(kind, LightKind::Point { .. } | LightKind::Spot { .. }));
+    if range.is_some_and(|range| range <= 0.0) {
+        diagnostics.warn("a light's range is not above 0, so it is taken to have none");
+    }
+    Ok(Light {
+        range: range.filter(|&range| range > 0.0).map(|range| range.clamp(*LENGTHS.start(), *LENGTHS.end())),
+        cast_shadows: source.extras.0.as_ref().and_then(|extras| extras.cast_shadows).unwrap_or(true),
+        ..Light::new(kind, Color::Rgb(color("color", source.color, not_negative)?), intensity)
+    })
 }
 
 fn light_kind(source: &schema::Light, world: DAffine3, diagnostics: &mut Diagnostics) -> Result<LightKind> {
-    let &LightExtras { angle, radius, rect } = source.extras.0.as_ref().unwrap_or(&LightExtras::NONE);
+    let &LightExtras { angle, radius, rect, .. } = source.extras.0.as_ref().unwrap_or(const { &LightExtras::NONE });
     let mut lengths = rect.into_iter().flatten().chain((radius != 0.0).then_some(radius));
     if !(0.0..180.0).contains(&angle.unwrap_or(0.0)) || !lengths.all(|length| LENGTHS.contains(&length)) {
         return Err(Error::new("the angle, radius or rect in its extras is out of range"));

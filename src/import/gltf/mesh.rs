@@ -5,7 +5,8 @@ use super::diagnostics::Diagnostics;
 use super::file::GltfFile;
 use super::primitive::{PrimitiveCounts, PrimitiveReader};
 use super::schema;
-use super::skin::SkinPose;
+use super::skin;
+use crate::animation::{Influences, SkinPose};
 use crate::error::{Error, Result};
 use crate::geometry::Mesh;
 use crate::parallel;
@@ -52,10 +53,27 @@ impl MeshSpec {
     }
 
     pub fn build(&self, file: &GltfFile, pose: Option<&SkinPose>) -> Result<(Mesh, Diagnostics)> {
-        let (mut mesh, mut diagnostics) = (Mesh::default(), Diagnostics::default());
+        let (mut mesh, influences, mut diagnostics) = self.read(file, pose.map(|pose| pose.joints.len()))?;
+        if let Some(pose) = pose {
+            pose.apply(&influences, &mut mesh.positions, &mut mesh.normals);
+            if pose.mirrored {
+                mesh.triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
+            }
+        }
+        self.check_values(&mut mesh, &mut diagnostics)?;
+        Ok((mesh, diagnostics))
+    }
+
+    /// The mesh before it is skinned or checked; and its vertices' influences, if it has a skin of so many `joints`.
+    pub fn read(&self, file: &GltfFile, joints: Option<usize>) -> Result<(Mesh, Vec<Influences>, Diagnostics)> {
+        let (mut mesh, mut influences, mut diagnostics) = (Mesh::default(), Vec::new(), Diagnostics::default());
         for layout in &self.primitives {
             let Some(counts) = PrimitiveCounts::of(file.root, layout)? else { continue };
-            self.append(&PrimitiveReader::open(file, layout, counts)?, pose, &mut mesh, &mut diagnostics)?;
+            let source = PrimitiveReader::open(file, layout, counts)?;
+            let vertices = self.append(&source, &mut mesh, &mut diagnostics)?;
+            if let Some(joints) = joints {
+                influences.extend(skin::influences(&source, &vertices, joints)?);
+            }
         }
         let count = mesh.positions.len();
         mesh.positions.shrink_to_fit();
@@ -66,17 +84,11 @@ impl MeshSpec {
         if all(&mesh.colors, |color| color == Vec4::ONE) {
             mesh.colors = Vec::new();
         }
-        self.check_values(&mut mesh, &mut diagnostics)?;
-        Ok((mesh, diagnostics))
+        Ok((mesh, influences, diagnostics))
     }
 
-    fn append(
-        &self,
-        source: &PrimitiveReader,
-        pose: Option<&SkinPose>,
-        mesh: &mut Mesh,
-        diagnostics: &mut Diagnostics,
-    ) -> Result<()> {
+    /// Returns the primitive's own numbers of the vertices that were added.
+    fn append(&self, source: &PrimitiveReader, mesh: &mut Mesh, diagnostics: &mut Diagnostics) -> Result<Vec<u32>> {
         let (first, first_triangle) = (mesh.positions.len(), mesh.triangles.len());
         source.read_triangles(&mut mesh.triangles)?;
         let vertices = renumber(mesh.triangles[first_triangle..].as_flattened_mut(), first);
@@ -89,14 +101,7 @@ impl MeshSpec {
                 diagnostics.warn(format!("a textured mesh has no TEXCOORD_{set}, so it takes one texel all over"));
             }
         }
-        if let Some(pose) = pose {
-            let normals = mesh.normals.get_mut(first..).unwrap_or_default();
-            pose.apply(source, &vertices, &mut mesh.positions[first..], normals)?;
-            if pose.mirrored {
-                mesh.triangles[first_triangle..].iter_mut().for_each(|corners| corners.swap(1, 2));
-            }
-        }
-        Ok(())
+        Ok(vertices)
     }
 
     fn check_values(&self, mesh: &mut Mesh, diagnostics: &mut Diagnostics) -> Result<()> {

@@ -20,6 +20,7 @@ pub struct SceneGraph {
 #[derive(Clone, Copy)]
 pub struct SceneNode {
     pub node: usize,
+    pub parent: Option<usize>,
     pub world: DAffine3,
     pub visible: bool,
 }
@@ -29,12 +30,13 @@ impl SceneGraph {
     pub fn walk(root: &Root, diagnostics: &mut Diagnostics) -> Result<Self> {
         let mut graph = Self { world: vec![None; root.nodes.len()], nodes: Vec::new() };
         let tops = top_nodes(root, diagnostics)?;
-        let mut path = vec![(tops.iter(), DAffine3::IDENTITY, true)];
-        while let Some((siblings, parent, visible)) = path.last_mut() {
+        let mut path = vec![(tops.iter(), DAffine3::IDENTITY, true, None)];
+        while let Some((siblings, parent, visible, above)) = path.last_mut() {
             let Some(&index) = siblings.next() else {
                 path.pop();
                 continue;
             };
+            let above = *above;
             let node = index.of(&root.nodes, "node")?;
             let world = local_transform(node).map(|local| *parent * local);
             let world = world.and_then(|world| check_coordinates(world, Bounds::of([Vec3::ZERO])).map(|()| world));
@@ -46,8 +48,8 @@ impl SceneGraph {
             if path.len() > limits::GLTF_NESTING {
                 return Err(Error::limit(format!("its nodes nest deeper than the limit of {}", limits::GLTF_NESTING)));
             }
-            graph.nodes.push(SceneNode { node: index.0, world, visible });
-            path.push((node.children.iter(), world, visible));
+            graph.nodes.push(SceneNode { node: index.0, parent: above, world, visible });
+            path.push((node.children.iter(), world, visible, Some(index.0)));
         }
         Ok(graph)
     }
@@ -83,10 +85,20 @@ fn local_transform(node: &Node) -> Result<DAffine3> {
     Ok(DAffine3::from_mat4(matrix))
 }
 
+/// A node's transform, and that as the scale, rotation and translation that an animation replaces.
+pub fn local_parts(node: &Node) -> Result<(DAffine3, (DVec3, DQuat, DVec3))> {
+    let local = local_transform(node)?;
+    let stated = (node.scale.unwrap_or([1.0; 3]).into(), quaternion(node.rotation), node.translation.into());
+    Ok((local, if node.matrix.is_some() { local.to_scale_rotation_translation() } else { stated }))
+}
+
 /// An all-zero quaternion is taken as the identity.
+fn quaternion(rotation: [f64; 4]) -> DQuat {
+    if rotation == [0.0; 4] { DQuat::IDENTITY } else { DQuat::from_array(rotation).normalize() }
+}
+
 fn compose(scale: [f64; 3], rotation: [f64; 4], translation: [f64; 3]) -> DAffine3 {
-    let rotation = if rotation == [0.0; 4] { DQuat::IDENTITY } else { DQuat::from_array(rotation).normalize() };
-    DAffine3::from_scale_rotation_translation(DVec3::from(scale), rotation, DVec3::from(translation))
+    DAffine3::from_scale_rotation_translation(DVec3::from(scale), quaternion(rotation), DVec3::from(translation))
 }
 
 /// Refuses a `transform` that is not finite, or that moves `bounds` past the coordinate limit.
@@ -112,15 +124,15 @@ pub fn instance_count(root: &Root, node: &Node) -> Result<usize> {
     }
 }
 
-/// The transform of each instance of `node`, whose own is `world`.
-pub fn instances(file: &GltfFile, node: &Node, world: DAffine3) -> Result<Vec<DAffine3>> {
-    let Some(instancing) = &node.extensions.instancing else { return Ok(vec![world]) };
+/// The transform of each instance of `node`, within the node.
+pub fn instances(file: &GltfFile, node: &Node) -> Result<Vec<DAffine3>> {
+    let Some(instancing) = &node.extensions.instancing else { return Ok(vec![DAffine3::IDENTITY]) };
     let [scales, rotations, translations] = INSTANCE_ATTRIBUTES.map(|(name, width)| {
         instancing.attributes.get(name).map(|&index| AccessorReader::open(file, index, width..=width)).transpose()
     });
     let (scales, rotations, translations) = (scales?, rotations?, translations?);
     let place = |i| compose(entry(&scales, i, 1.0), entry(&rotations, i, 0.0), entry(&translations, i, 0.0));
-    Ok((0..instance_count(file.root, node)?).map(|i| world * place(i)).collect())
+    Ok((0..instance_count(file.root, node)?).map(place).collect())
 }
 
 fn entry<const N: usize>(accessor: &Option<AccessorReader>, index: usize, absent: f32) -> [f64; N] {

@@ -1,12 +1,14 @@
 //! Builds the meshes and materials of a [`DrawPlan`], and instances them.
 
+use super::animation::Animator;
 use super::diagnostics::Diagnostics;
 use super::file::GltfFile;
 use super::materials;
 use super::nodes::{self, SceneGraph, SceneNode};
 use super::plan::{DrawPlan, MeshPart};
-use super::skin::{self, SkinPose};
+use super::skin;
 use super::textures::TextureCache;
+use crate::animation::{NodeMotion, SkinPose};
 use crate::error::Result;
 use crate::geometry::{Bounds, Mesh};
 use crate::import::budget::DecodeBudgets;
@@ -24,7 +26,7 @@ use std::sync::Arc;
 pub fn build(
     file: &GltfFile,
     graph: &SceneGraph,
-    budgets: &DecodeBudgets,
+    (budgets, animator): (&DecodeBudgets, Option<&Animator>),
     diagnostics: &mut Diagnostics,
 ) -> Result<Description> {
     let plan = DrawPlan::new(file, graph, &budgets.geometry, diagnostics)?;
@@ -52,7 +54,12 @@ pub fn build(
     let bounds = parallel::map(&meshes, |mesh| Bounds::of(mesh.positions.iter().copied()));
     let placer = NodePlacer { file, meshes, bounds, poses, materials: vertex_alpha.into_keys().zip(0..).collect() };
     for (visit, parts) in &plan.drawn {
-        let placed = placer.place(visit, parts, &mut description.objects);
+        let node = (visit.node, placer.poses.contains_key(&visit.node));
+        let motion = |part: &MeshPart| {
+            animator.map_or(Ok(None), |it| it.mesh_motion(file, node, &plan.specs[part.spec].0, &budgets.geometry))
+        };
+        let motions = parts.iter().map(motion).collect::<Result<Vec<_>>>();
+        let placed = motions.and_then(|motions| placer.place(visit, (parts, &motions), &mut description.objects));
         placed.map_err(|error| error.within(format!("node {}", visit.node)))?;
     }
     Ok(Description { sources: textures.files, ..description })
@@ -122,18 +129,27 @@ struct NodePlacer<'a> {
 }
 
 impl NodePlacer<'_> {
-    fn place(&self, visit: &SceneNode, parts: &[MeshPart], objects: &mut Vec<Object>) -> Result<()> {
+    fn place(
+        &self,
+        visit: &SceneNode,
+        (parts, motions): (&[MeshPart], &[Option<NodeMotion>]),
+        objects: &mut Vec<Object>,
+    ) -> Result<()> {
         let root = self.file.root;
         let node = &root.nodes[visit.node];
         let name = node.name.as_ref().or_else(|| root.meshes.get(node.mesh?.0)?.name.as_ref());
         let name: Arc<str> = name.map_or_else(|| format!("node_{}", visit.node), |name| format!("{name:.200}")).into();
         let world = self.poses.get(&visit.node).map_or(visit.world, |pose| DAffine3::from_translation(pose.origin));
-        for transform in nodes::instances(self.file, node, world)? {
-            for part in parts.iter().filter(|part| !self.meshes[part.spec].triangles.is_empty()) {
+        for inner in nodes::instances(self.file, node)? {
+            let transform = world * inner;
+            for (part, motion) in
+                parts.iter().zip(motions).filter(|(part, _)| !self.meshes[part.spec].triangles.is_empty())
+            {
                 nodes::check_coordinates(transform, self.bounds[part.spec])?;
                 let shape = Shape::Mesh(self.meshes[part.spec].clone());
                 let mut object = Object::new(shape, self.materials[&part.material], transform);
                 object.name = name.clone();
+                object.motion = motion.clone().map(|motion| Arc::new(NodeMotion { inner, ..motion }));
                 object.has_single_sided_faces = part.material.is_none_or(|index| !root.materials[index].double_sided);
                 if let Some(extras) = &node.extras.0 {
                     (object.cast_shadows, object.camera_visible) = (extras.cast_shadows, extras.camera_visible);

@@ -23,6 +23,9 @@ pub struct SceneKeys {
     _format: u32,
     /// Without one, the scene is auto-framed like a bare model.
     pub camera: Option<Spanned<CameraKeys>>,
+    /// Further cameras, which `--camera NAME` picks. `[camera]` gives their defaults.
+    #[serde(default)]
+    pub view: Vec<Spanned<CameraKeys>>,
     pub render: Option<RenderKeys>,
     /// Black if absent.
     pub sky: Option<SkyKeys>,
@@ -37,10 +40,14 @@ pub struct SceneKeys {
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(JsonSchema), schemars(rename = "Camera"))]
-#[serde(deny_unknown_fields, expecting = "a `[camera]` table")]
+#[serde(deny_unknown_fields, expecting = "a `[camera]` or `[[view]]` table")]
 pub struct CameraKeys {
-    pub position: Vector,
-    pub look_at: Spanned<Vector>,
+    /// A view's name.
+    pub name: Option<Spanned<String>>,
+    /// In a view, the direction that sunlight travels.
+    pub sun: Option<Spanned<Vector>>,
+    pub position: Option<Vector>,
+    pub look_at: Option<Spanned<Vector>>,
     /// Default [0, 1, 0].
     pub up: Option<Spanned<Vector>>,
     /// The vertical field of view. Default 40.
@@ -51,6 +58,33 @@ pub struct CameraKeys {
     pub size: Option<Spanned<FixedList<ImageSide, 2>>>,
     /// Stops. It changes PNGs, never EXRs. Default 0.
     pub exposure: Option<Stops>,
+    /// Keys of `position`, `look_at` and `fov`, which `--at` and `--frames` follow.
+    pub path: Option<Spanned<Vec<Spanned<PathKeys>>>>,
+    /// Between the keys of `path`. Default "linear".
+    pub interpolation: Option<Spanned<InterpolationName>>,
+}
+
+/// What a camera or a light is at one time.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(JsonSchema), schemars(rename = "Key"))]
+#[serde(deny_unknown_fields, expecting = "a key, such as `{ at = 0, position = [0, 1, 0] }`")]
+pub struct PathKeys {
+    /// Seconds.
+    pub at: Coordinate,
+    pub position: Option<Vector>,
+    pub look_at: Option<Vector>,
+    pub fov: Option<FieldOfView>,
+    pub direction: Option<Vector>,
+    pub intensity: Option<NonNegative>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(JsonSchema), schemars(inline))]
+#[serde(rename_all = "lowercase")]
+pub enum InterpolationName {
+    Step,
+    Linear,
+    Cubic,
 }
 
 /// Settings that flags override.
@@ -74,6 +108,8 @@ pub struct SkyKeys {
     pub map: Option<Spanned<String>>,
     /// Degrees that the map is turned about +Y. Default 0.
     pub rotate: Option<Coordinate>,
+    /// Whether the map's sun becomes a light, and is taken out of the map. Default false.
+    pub sun: Option<Spanned<bool>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -98,7 +134,7 @@ pub struct LightKeys {
     pub temperature: Option<Spanned<Kelvin>>,
     /// Lux for a sun (default π), candela for a point or spot, nits for a rect (default 1).
     pub intensity: Option<NonNegative>,
-    /// Sun, spot and rect: the direction the light travels.
+    /// Sun, spot and rect: the direction the light travels. For a point, the 0° of its `ies`: by default, down.
     pub direction: Option<Spanned<Vector>>,
     /// Sun: the disc's angular diameter; 0 is a hard light. Default 0.53.
     pub angle: Option<Spanned<DiscAngle>>,
@@ -112,8 +148,21 @@ pub struct LightKeys {
     pub outer_angle: Option<Spanned<HalfAngle>>,
     /// Rect: width and height.
     pub size: Option<Spanned<FixedList<Length, 2>>>,
-    /// Rect: the direction of its height. Default [0, 1, 0], or [0, 0, -1] if it shines straight up or down.
+    /// The direction of a rect's height, a cookie's top or an IES profile's 90° plane.
+    /// Default [0, 1, 0], or [0, 0, -1] if it shines straight up or down.
     pub up: Option<Spanned<Vector>>,
+    /// Point and spot: the distance at which it has faded to nothing. By default it has none.
+    pub range: Option<Spanned<Length>>,
+    /// If false, nothing blocks or tints it. Default true.
+    pub cast_shadows: Option<bool>,
+    /// Point and spot: an IES file, whose candela multiply `intensity`.
+    pub ies: Option<Spanned<String>>,
+    /// Spot: an sRGB image that multiplies the colour. Its inscribed circle is the outer cone.
+    pub cookie: Option<Spanned<String>>,
+    /// Keys of `position`, `direction` and `intensity`, which `--at` and `--frames` follow.
+    pub path: Option<Spanned<Vec<Spanned<PathKeys>>>>,
+    /// Between the keys of `path`. Default "linear".
+    pub interpolation: Option<Spanned<InterpolationName>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]

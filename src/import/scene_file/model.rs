@@ -2,13 +2,14 @@
 
 use super::keys::{ObjectKeys, Override};
 use super::reader::{ModelVariant, SceneReader};
+use crate::camera::Camera;
 use crate::error::{Error, Result};
 use crate::import::deserializer::Spanned;
 use crate::import::model::read_model;
 use crate::import::{material_sampling, parts, stained_glass};
-use crate::light::{Light, LightKind};
+use crate::light::Light;
 use crate::limits;
-use crate::scene::{Description, Object};
+use crate::scene::{Description, NamedView, Object};
 use glam::DAffine3;
 use std::collections::HashSet;
 use std::rc::Rc;
@@ -22,12 +23,20 @@ impl<'a> SceneReader<'a> {
         keys: &'a ObjectKeys,
         transform: DAffine3,
     ) -> Result<Arc<[Object]>> {
+        let known = self.models.loaded.len();
         let index = self.model(mesh, keys)?;
+        let is_new = index == known;
         let model = self.models.loaded[index].clone();
         if let Some(wanted) = keys.lights.as_ref().filter(|wanted| ***wanted) {
             let lights = self.scene.lights.len() + model.lights.len();
             limits::check(lights, limits::LIGHTS, "lights").map_err(|error| self.at(wanted, error))?;
-            self.scene.lights.extend(model.lights.iter().map(|light| transformed(light, transform)));
+            let motion = |light: &Light| light.motion.as_ref().map(|motion| motion.transformed(transform));
+            self.scene
+                .lights
+                .extend(model.lights.iter().map(|it| Light { motion: motion(it), ..it.transformed(transform) }));
+        }
+        if is_new {
+            self.add_model_views(&model, transform);
         }
         let replacement = keys.material.as_ref().map(|name| self.named_material(name, name)).transpose()?;
         let variant = (index, replacement, &keys.overrides);
@@ -37,6 +46,17 @@ impl<'a> SceneReader<'a> {
         let parts: Arc<[Object]> = self.assign_materials(&model, variant, mesh)?.into();
         self.models.variants.insert(variant, parts.clone());
         Ok(parts)
+    }
+
+    /// The model's cameras, where it is first placed. They take the image's size and exposure from `[camera]`.
+    fn add_model_views(&mut self, model: &Description, transform: DAffine3) {
+        let taken: HashSet<String> = self.scene.views.iter().map(|view| view.name.clone()).collect();
+        for view in model.views.iter().filter(|view| !taken.contains(&view.name)) {
+            let Camera { size, exposure, .. } = self.scene.camera.unwrap_or(view.camera);
+            let camera = Camera { size, exposure, ..view.camera.transformed(transform) };
+            let motion = view.motion.as_ref().map(|motion| motion.transformed(transform));
+            self.scene.views.push(NamedView { camera, motion, ..view.clone() });
+        }
     }
 
     fn model(&mut self, mesh: &Spanned<String>, keys: &ObjectKeys) -> Result<usize> {
@@ -57,6 +77,7 @@ impl<'a> SceneReader<'a> {
         self.scene.notes.extend(model.notes.drain(..).map(about));
         self.scene.warnings.extend(model.warnings.drain(..).map(about));
         self.scene.sources.append(&mut model.sources);
+        self.scene.animations.append(&mut model.animations);
         self.models.by_path.insert(identity, self.models.loaded.len());
         self.models.loaded.push(Rc::new(model));
         Ok(self.models.loaded.len() - 1)
@@ -129,20 +150,4 @@ impl<'a> SceneReader<'a> {
 
 fn override_of<'a>(name: &str, (_, _, overrides): ModelVariant<'a>) -> Option<&'a Override> {
     overrides.iter().find(|(key, _)| ***key == name).map(|(_, change)| change)
-}
-
-/// As in glTF, a transform moves and rotates a light, but changes neither its size nor its intensity.
-fn transformed(light: &Light, transform: DAffine3) -> Light {
-    let mut light = light.clone();
-    let (position, directions) = match &mut light.kind {
-        LightKind::Sun { direction, .. } => (None, vec![direction]),
-        LightKind::Point { position, .. } => (Some(position), vec![]),
-        LightKind::Spot { position, direction, .. } => (Some(position), vec![direction]),
-        LightKind::Rect { position, direction, up, .. } => (Some(position), vec![direction, up]),
-    };
-    position.into_iter().for_each(|point| *point = transform.transform_point3(*point));
-    directions
-        .into_iter()
-        .for_each(|direction| *direction = transform.transform_vector3(*direction).normalize_or(*direction));
-    light
 }

@@ -3,6 +3,7 @@
 use super::keys::{ObjectKeys, ShapeName};
 use super::reader::{SceneReader, either};
 use super::value::{Scale, Vector};
+use crate::animation::NodeMotion;
 use crate::error::{Error, Result};
 use crate::import::defaults::default_material;
 use crate::import::deserializer::Spanned;
@@ -29,6 +30,8 @@ impl<'a> SceneReader<'a> {
         self.scene.objects.extend(parts.iter().map(|part| Object {
             name: name.as_ref().unwrap_or(&part.name).clone(),
             transform: transform * part.transform,
+            motion:
+                (part.motion.as_deref()).map(|it| Arc::new(NodeMotion { outer: transform * it.outer, ..it.clone() })),
             priority: keys.priority.unwrap_or(part.priority),
             cast_shadows: keys.cast_shadows.unwrap_or(part.cast_shadows),
             camera_visible: keys.camera_visible.unwrap_or(part.camera_visible),

@@ -1,7 +1,6 @@
 //! Checks a scene file's counts and file headers against the limits, before anything is decoded or built.
 
-use super::keys::Override;
-use super::keys::SceneKeys;
+use super::keys::{LightType, Override, SceneKeys};
 use super::reader::SceneReader;
 use crate::error::Result;
 use crate::import::density::npy;
@@ -12,6 +11,10 @@ impl SceneReader<'_> {
     pub(super) fn preflight(&mut self, keys: &SceneKeys) -> Result<()> {
         if let Some(last) = keys.light.last() {
             limits::check(keys.light.len(), limits::LIGHTS, "lights").map_err(|error| self.at(last, error))?;
+        }
+        let spots = keys.light.iter().filter(|light| light.kind == LightType::Spot);
+        for name in spots.filter_map(|light| light.cookie.as_ref()) {
+            self.context.bitmaps.reserve(&self.file(name, name)?)?;
         }
         let overrides = keys.object.iter().flat_map(|object| object.overrides.values());
         let changes = overrides.filter_map(Override::changes);

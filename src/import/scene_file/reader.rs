@@ -4,10 +4,11 @@ use super::keys::{DensityKeys, Override};
 use super::value::Vector;
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Mesh;
-use crate::import::context::{ImportContext, ImportOptions};
+use crate::import::context::ImportContext;
 use crate::import::deserializer::Spanned;
 use crate::import::parts;
 use crate::import::spectrum::ColorRole;
+use crate::light::IesProfile;
 use crate::material::{Density, Material};
 use crate::scene::{Description, Object};
 use crate::spectrum::Color;
@@ -27,20 +28,22 @@ pub struct SceneReader<'a> {
     pub context: ImportContext,
     pub spectra: HashMap<(PathBuf, ColorRole), Color>,
     pub densities: HashMap<&'a DensityKeys, Arc<Density>>,
+    pub ies_profiles: HashMap<PathBuf, Arc<IesProfile>>,
     pub shapes: ShapeCache,
     pub models: ModelCache<'a>,
 }
 
 impl<'a> SceneReader<'a> {
-    pub fn new(text: &'a str, folder: &'a Path, options: ImportOptions) -> Self {
+    pub fn new(text: &'a str, folder: &'a Path, context: ImportContext) -> Self {
         Self {
             text,
             folder,
             scene: Description::default(),
             named_materials: IndexMap::new(),
-            context: ImportContext::new(options),
+            context,
             spectra: HashMap::new(),
             densities: HashMap::new(),
+            ies_profiles: HashMap::new(),
             shapes: ShapeCache::default(),
             models: ModelCache::default(),
         }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::camera::Lens;
 use crate::geometry::{Attributes, Closure};
 use crate::import::parts::mesh_of;
 use crate::import::read_toml;
@@ -78,7 +79,7 @@ fn faults_are_refused_on_their_line_with_a_fix() {
         ("[[light]]\ntype = 'point'\nposition = [0, 1, 0]\nangle = 3", 5, "a point light has no key `angle`"),
         ("[[light]]\ntype = 'rect'\nposition = [0, 1, 0]", 2, "needs the key `size`"),
         ("[[light]]\ntype = 'spot'\ninner_angle = 50", 4, "at least `inner_angle`"),
-        ("[camera]\nposition = [0, 1, 0]", 2, "`look_at` is missing"),
+        ("[camera]\nposition = [0, 1, 0]", 2, "needs the key `look_at`"),
         ("[camera]\nposition = [0, 1, 0]\nlook_at = [0, 0, 0]\nup = [0, 1, 0]", 5, "`up`"),
         ("[camera]\nposition = [0, 1, 1]\nlook_at = [0, 0, 0]\nsize = [16384, 16384]", 5, "limit"),
         ("[render]\nspp = 0", 3, "from 1"),

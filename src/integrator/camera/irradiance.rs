@@ -84,9 +84,15 @@ impl<'a> ReceiverVertex<'_, 'a> {
             let scale = weight * sample.to_light.dot(shading_normal) * sample.weight / pmf;
             if scale > 0.0 {
                 let (shading, to_light) = (context.shading(wavelengths), (sample.to_light, sample.distance));
-                let shadow = ShadowRay::from_side(shading, (spawn, media), to_light, false, RayMask::Shadow);
+                let shadow =
+                    ShadowRay::from_side(shading, (spawn, media), to_light, false, RayMask::Shadow).toward(emitter);
                 tile.slots[slot].work[PathPart::Direct as usize] += HIT_COST;
-                tile.add_direct(slot, shadow, emitter.spectrum.at(wavelengths) * scale, (pmf == 1.0).then_some(index));
+                tile.add_direct(
+                    slot,
+                    shadow,
+                    emitter.spectrum(sample.to_light, wavelengths) * scale,
+                    (pmf == 1.0).then_some(index),
+                );
             }
         }
     }

@@ -48,7 +48,7 @@ impl<'a> PathIntegrator<'_, 'a> {
                 vertex.bsdf.has(LobeFlags::TRANSLUCENT).then(|| sample_again(emitter, spawn.origin(true), u)).flatten();
         }
         let Some(sample) = sample else { return };
-        let incident = emitter.spectrum.at(path.context.wavelengths) * (sample.weight / pmf);
+        let incident = emitter.spectrum(sample.to_light, path.context.wavelengths) * (sample.weight / pmf);
         let (reflected, via_target) =
             self.weighted_bsdf(path, vertex, LightId::Analytic(index), sample.to_light, sample.pdf * pmf);
         let light = path.throughput.weight * reflected * incident * self.free_flight_weight(path, vertex, emitter);
@@ -56,7 +56,7 @@ impl<'a> PathIntegrator<'_, 'a> {
             return;
         }
         let (to_light, mask) = ((sample.to_light, sample.distance), shadow_mask(path, vertex));
-        let shadow = ShadowRay::from_vertex(path.context, (spawn, &path.media), to_light, mask);
+        let shadow = ShadowRay::from_vertex(path.context, (spawn, &path.media), to_light, mask).toward(emitter);
         if path.depth == 0 {
             self.tile.add_direct(self.sample.slot, shadow, light, (pmf == 1.0).then_some(index));
         } else {
@@ -151,7 +151,15 @@ impl<'a> PathIntegrator<'_, 'a> {
         light: LightId,
         to_light: Vec3,
     ) -> Option<f32> {
-        if let LightId::Analytic(_) = light {
+        if let LightId::Analytic(index) = light {
+            // Light that nothing blocks has also gone straight on, so only diffuse reflection may pass it further.
+            if !self.strategies.context.scene.emitters()[index].casts_shadows {
+                let is_taken = match part {
+                    PathPart::Direct => class.intersects(LobeFlags::OPAQUE.or(LobeFlags::NON_SPECULAR)),
+                    PathPart::Indirect => class == LobeFlags::OPAQUE.and(LobeFlags::NON_SPECULAR),
+                };
+                return (!is_taken).then_some(0.0);
+            }
             // Up to its first non-specular vertex, such light ignores non-casters, which camera paths do not.
             // It is then left to photons, unless it is a highlight.
             let is_diverted = path.met_non_caster && self.strategies.context.is_beauty();
@@ -202,11 +210,13 @@ impl<'a> PathIntegrator<'_, 'a> {
         let own = self.path_tracing_weight(path, (vertex.object, class, part), self.connection, light, sample.to_light);
         let weight = own.unwrap_or(1.0)
             * power_heuristic(self.bsdf_pdf, light_pdf)
-            * self.free_flight_weight(path, vertex, emitter);
-        let radiance = emitter.spectrum.at(path.context.wavelengths) * (sample.weight * sample.pdf);
+            * self.free_flight_weight(path, vertex, emitter)
+            * emitter.range_window(self.lit_point.unwrap_or(vertex.spawn.position));
+        let radiance = emitter.spectrum(sample.to_light, path.context.wavelengths) * (sample.weight * sample.pdf);
         if weight > 0.0 {
             let (from, to_light) = ((&vertex.spawn, &path.media), (sample.to_light, sample.distance));
-            let shadow = ShadowRay::from_vertex(path.context, from, to_light, shadow_mask(path, vertex));
+            let shadow =
+                ShadowRay::from_vertex(path.context, from, to_light, shadow_mask(path, vertex)).toward(emitter);
             self.add_unoccluded(path, shadow, path.throughput.weight * radiance * weight, own.is_some());
         }
     }
@@ -315,11 +325,12 @@ impl PathVisitor for PathIntegrator<'_, '_> {
             let scattered = segment.truncated(t).transmittance(wavelengths, &mut path.sampler.rng)
                 * segment.scattering_at(t, wavelengths);
             let weight = sample.weight * equiangular.weight(t) / (equiangular.pdf(t) * pmf);
-            let light = path.throughput.weight * scattered * phase * emitter.spectrum.at(wavelengths) * weight;
+            let light =
+                path.throughput.weight * scattered * phase * emitter.spectrum(sample.to_light, wavelengths) * weight;
             if !light.is_zero() {
                 let ray = Ray { origin: vertex.spawn.position, direction: sample.to_light };
                 let shadow = ShadowRay::new(path.context, ray, sample.distance, path.media.clone(), RayMask::Shadow);
-                self.add_unoccluded(path, shadow, light, via_target);
+                self.add_unoccluded(path, shadow.toward(emitter), light, via_target);
             }
         }
     }

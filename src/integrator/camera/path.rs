@@ -12,7 +12,7 @@ use crate::integrator::path_state::{Flight, PathState, Scattering};
 use crate::scene::HitList;
 use crate::simd::dispatch;
 use crate::spectrum::SampledSpectrum;
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 /// The throughput under which Russian roulette begins, by [`PathPart`].
 const RR_THRESHOLDS: [f32; 2] = [0.1, 0.2];
@@ -54,6 +54,8 @@ pub struct PathIntegrator<'t, 'a> {
     /// The pdf of the last direction, for MIS against NEE; and its vertex, for MIS against photons.
     pub bsdf_pdf: f32,
     pub connection: Option<LightConnection>,
+    /// The last vertex that it left by a lobe that is not a delta. A lamp's range is measured to there.
+    pub lit_point: Option<Vec3>,
     /// The light of this part so far, apart from what is reusable.
     pub radiance: SampledSpectrum,
     pub reusable: ReusableLight,
@@ -80,6 +82,7 @@ impl<'t, 'a> PathIntegrator<'t, 'a> {
             subpath: CameraSubpath::new(strategies, sample.pixel),
             bsdf_pdf: f32::INFINITY,
             connection: None,
+            lit_point: None,
             radiance: SampledSpectrum::ZERO,
             reusable: ReusableLight::new(ReuseStage::None),
             work: 0.0,
@@ -189,6 +192,9 @@ impl<'t, 'a> PathIntegrator<'t, 'a> {
         self.connection = self.connection_at(path, vertex, lobe, (sample.pdf, sample.eta));
         path.apply(vertex, &scattering);
         self.reusable.leave(vertex, lobe, sample.wi);
+        if lobe.class.intersects(LobeFlags::NON_DELTA) {
+            self.lit_point = Some(vertex.spawn.position);
+        }
         self.add_lights_hit(path, vertex, &scattering, is_split);
         if strategies.has_photons() {
             self.subpath.extend(strategies, path, vertex, &scattering);

@@ -243,7 +243,9 @@ impl EmissionDomain {
                 let emitter = &context.scene.emitters()[index];
                 let direction =
                     if let EmitterShape::Sun { direction, .. } = emitter.shape { direction } else { Vec3::Y };
-                (emitter.bounding_sphere(), direction, emitter.intensity())
+                // A mirror beyond a lamp's range may still send light back within it.
+                let share = f32::from(emitter.casts_shadows) * if emitter.may_reach(bounds) { 1.0 } else { 1e-3 };
+                (emitter.bounding_sphere(), direction, emitter.intensity() * share)
             }
             LightId::Area(index) => {
                 let light = &context.area_lights.lights[index];
@@ -301,7 +303,8 @@ fn sample_li(
     match light {
         LightId::Analytic(index) => {
             let emitter = &context.scene.emitters()[index];
-            Some((emitter.sample_li(from, u)?, emitter.spectrum.at(shading.wavelengths)))
+            let sample = emitter.sample_li_at_any_range(from, u).filter(|_| emitter.casts_shadows)?;
+            Some((sample, emitter.spectrum(sample.to_light, shading.wavelengths)))
         }
         LightId::Area(index) => context.area_lights.lights[index].sample_li(shading, (rng.one().into(), u), &|_| from),
         LightId::Environment => context.environment?.sample_li(u, shading.wavelengths),

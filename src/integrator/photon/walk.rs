@@ -206,15 +206,27 @@ impl Photon<'_, '_> {
             if scattering.lobe.class == LobeFlags::OPAQUE.and(LobeFlags::NON_SPECULAR) {
                 threshold = BOUNCED_RR_THRESHOLD;
             }
-            if !path.russian_roulette(threshold) {
+            if self.subpath.flux.is_zero() || !path.russian_roulette(threshold) {
                 return work;
             }
+        }
+    }
+
+    /// A lamp's range is measured to the first vertex that spreads its light, which `vertex` may be.
+    #[inline(always)]
+    fn range_window(&self, vertex: &Interaction) -> f32 {
+        match (self.light, self.subpath.widest_lobe) {
+            (LightId::Analytic(index), WidestLobe::Delta) => {
+                self.batch.strategies.context.scene.emitters()[index].range_window(vertex.spawn.position)
+            }
+            _ => 1.0,
         }
     }
 
     /// Adds `vertex`, which `path` is about to leave by `scattering`, to the MIS densities.
     #[inline(always)]
     fn extend(&mut self, path: &PathState, vertex: &Interaction, scattering: &Scattering) {
+        let window = self.range_window(vertex);
         let (strategies, subpath, lobe) = (self.batch.strategies, &mut self.subpath, scattering.lobe);
         let reverse_pdf = || lobe.bxdf.reverse_pdf(vertex.bsdf.wo, vertex.bsdf.to_local(scattering.sample.wi));
         let is_non_specular = lobe.class.intersects(LobeFlags::NON_SPECULAR);
@@ -240,6 +252,7 @@ impl Photon<'_, '_> {
             subpath.densities = subpath.densities(strategies, path);
             subpath.merge = Some(MergeVertex { object, is_in_medium, etendue, travelled: Travelled::default() });
         }
+        subpath.flux *= if lobe.class.intersects(LobeFlags::NON_DELTA) { window } else { 1.0 };
         subpath.widest_lobe = subpath.widest_lobe.max(WidestLobe::of(lobe.class));
         // n² × étendue is what refraction conserves.
         let scale = scattering.sample.eta.powi(2);
@@ -250,8 +263,9 @@ impl Photon<'_, '_> {
 
 impl PathVisitor for Photon<'_, '_> {
     fn vertex(&mut self, path: &mut PathState, vertex: &Interaction) {
-        if path.depth > 0 {
-            (self.deposit)(&self.subpath, path, vertex, self.subpath.flux * path.throughput.weight);
+        let window = self.range_window(vertex);
+        if path.depth > 0 && window > 0.0 {
+            (self.deposit)(&self.subpath, path, vertex, self.subpath.flux * path.throughput.weight * window);
         }
     }
 
@@ -269,6 +283,7 @@ impl PathVisitor for Photon<'_, '_> {
             flux *= real.truncated(t).transmittance(wavelengths, &mut path.sampler.rng);
         }
         vertex.set_in_medium(&path.ray, span.0 as f32, &smoke, t, TransportMode::Importance);
+        flux *= self.range_window(&vertex);
         (self.deposit)(&self.subpath, path, &vertex, flux);
     }
 }

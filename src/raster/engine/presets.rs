@@ -7,8 +7,8 @@ use crate::raster::methods::dither::{self, DitherPattern, PATTERN};
 use crate::raster::methods::{colored, none, opaque, wicked};
 use crate::raster::options::Assignment;
 use crate::raster::pipeline_options::{
-    CASCADES, CULL, DEPTH_BIAS, DEPTH_FORMAT, DISTANCE, EXTENT, FILTER, KERNEL, MIPS, NORMAL_BIAS, RESOLUTION, SHADOWS,
-    SLICES, SNAP, SPLITS,
+    CASCADES, CULL, DEPTH_BIAS, DEPTH_FORMAT, DISTANCE, EXTENT, FILTER, FPS, KERNEL, LAMP_RESOLUTION, MAX_LAMPS, MIPS,
+    NORMAL_BIAS, RESOLUTION, SHADOWS, SLICES, SNAP, SPLITS, TAA,
 };
 use crate::raster::settings::{
     Atlas, Bias, CasterSettings, CullMode, DepthFormat, FilterKind, MipMode, MipSettings, PipelineSettings,
@@ -41,6 +41,7 @@ impl EngineProfile {
     fn new(name: &'static str, title: &'static str, settings: PipelineSettings) -> Self {
         let offered_values = [
             RESOLUTION.each(&[256, 512, 1024, 2048, 4096, 8192]),
+            LAMP_RESOLUTION.each(&[256, 512, 1024, 2048, 4096].map(Some)),
             CULL.each(&[CullMode::None]),
             MIPS.each(&[MipMode::Off]),
             MASKED.each(&[&none::METHOD, &opaque::METHOD]),
@@ -55,7 +56,16 @@ impl EngineProfile {
             glass: &none::METHOD,
             method_options: vec![TEST.set(TestedValue::Alpha)],
             implementations: &[],
-            free_options: vec![DEPTH_BIAS.name, NORMAL_BIAS.name, SHADOWS.name, CUTOFF.name, SLICES.name],
+            free_options: vec![
+                DEPTH_BIAS.name,
+                NORMAL_BIAS.name,
+                SHADOWS.name,
+                CUTOFF.name,
+                SLICES.name,
+                MAX_LAMPS.name,
+                TAA.name,
+                FPS.name,
+            ],
             offered_values: offered_values.concat(),
         }
     }

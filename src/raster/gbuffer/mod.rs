@@ -2,9 +2,11 @@
 
 mod bounds;
 mod buffer;
+mod direct_light;
 mod sample;
 mod sample_pattern;
 
 pub use bounds::ReceiverBounds;
-pub use buffer::{FitBounds, GBuffer, UnshadowedRadiance};
+pub use buffer::{FitBounds, GBuffer, RUN, UnshadowedRadiance};
+pub use direct_light::{light_weight, pixel_color};
 pub use sample::{GBufferSample, ShadingPoints};

@@ -53,11 +53,24 @@ pub struct ShadingPoints<'a> {
     /// Each sample's weight in its pixel. Samples with no weight are skipped.
     pub weights: &'a [f32],
     pub per_pixel: usize,
+    /// Where they are only some of the image's pixels: which, and what share of them all.
+    pub subset: Option<(&'a [u32], f32)>,
 }
 
 impl<'a> ShadingPoints<'a> {
     pub fn pixel_count(&self) -> usize {
         self.samples.len() / self.per_pixel
+    }
+
+    /// The index in the image of its own `pixel`.
+    #[inline]
+    pub fn image_pixel(&self, pixel: usize) -> usize {
+        self.subset.map_or(pixel, |(pixels, _)| pixels[pixel] as usize)
+    }
+
+    /// The share of the image's pixels that pay for this light.
+    pub fn screen_share(&self) -> f32 {
+        self.subset.map_or(1.0, |(_, share)| share)
     }
 
     /// The samples of one pixel, and their weights.

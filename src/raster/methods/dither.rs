@@ -47,7 +47,8 @@ impl DepthShader for DitherPattern {
             Bayer8 => bayer(3),
             GradientNoise => gradient_noise(fragment.texel()),
         };
-        fragment.opacity() > threshold
+        let shifted = threshold + fragment.jitter;
+        fragment.opacity() > shifted - f32::from(shifted >= 1.0)
     }
 }
 

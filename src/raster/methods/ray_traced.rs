@@ -3,12 +3,12 @@
 use super::entry::{Constructor, MethodEntry, MethodInput};
 use super::tune_space::{Knob, TuneSpace};
 use crate::raster::options::{IntRange, OptionKey};
-use crate::raster::pipeline_options::SLICES;
+use crate::raster::pipeline_options::{FPS, MAX_LAMPS, SLICES, TAA};
 use crate::raster::technique::{RayTechnique, Technique};
 use std::sync::Arc;
 
 pub const METHOD: MethodEntry = MethodEntry {
-    options: &[&SAMPLES, &SLICES],
+    options: &[&SAMPLES, &SLICES, &MAX_LAMPS, &TAA, &FPS],
     tune_space: || TuneSpace {
         less_work: SAMPLES.each(&[1]),
         ..TuneSpace::new(vec![Knob::of(SAMPLES.each(&[1, 2, 16]))])

@@ -10,7 +10,7 @@ pub fn texel<M: ShadowMethod>(method: &M, layers: &[(f32, f32)]) -> Vec<M::Value
     let mut texel = method.clear();
     for &(depth, transmittance) in layers {
         let material = MaterialSample::filter(Vec3::splat(transmittance));
-        let fragment = Fragment { material, cutoff: None, texel: [0; 2], depth, hidden: false, salt: 0 };
+        let fragment = Fragment { material, cutoff: None, texel: [0; 2], depth, hidden: false, salt: 0, jitter: 0.0 };
         method.blend(&mut texel, &fragment);
     }
     texel

@@ -73,6 +73,29 @@ impl Domain for IntRange {
     }
 }
 
+/// An integer, or the word that stands for `None`.
+pub struct OptionalInt(pub IntRange, pub &'static str);
+
+impl Domain for OptionalInt {
+    type Value = Option<usize>;
+
+    fn parse(&self, text: &str) -> Option<Option<usize>> {
+        if text == self.1 { Some(None) } else { self.0.parse(text).map(Some) }
+    }
+
+    fn format(&self, value: Option<usize>) -> String {
+        value.map_or_else(|| self.1.to_owned(), |value| value.to_string())
+    }
+
+    fn describe(&self) -> String {
+        self.0.describe()
+    }
+
+    fn advice(&self, text: &str) -> String {
+        format!("{}, or `{}`", self.0.advice(text), self.1)
+    }
+}
+
 /// Real numbers, with both ends included.
 pub struct RealRange(pub f32, pub f32);
 

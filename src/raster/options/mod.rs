@@ -4,6 +4,6 @@ mod domain;
 mod key;
 mod values;
 
-pub use domain::{BOOLEAN, Domain, IntRange, OneOf, OptionalReal, RealRange, SplitList, Splits};
+pub use domain::{BOOLEAN, Domain, IntRange, OneOf, OptionalInt, OptionalReal, RealRange, SplitList, Splits};
 pub use key::{AnyOption, Assignment, OptionKey};
 pub use values::OptionValues;

@@ -30,6 +30,8 @@ pub struct Fragment {
     pub(in crate::raster) hidden: bool,
     /// A hash of the seed and the surface.
     pub(in crate::raster) salt: u64,
+    /// What TAA adds to a dither pattern in this frame.
+    pub(in crate::raster) jitter: f32,
 }
 
 impl Fragment {

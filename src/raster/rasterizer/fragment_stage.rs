@@ -241,6 +241,7 @@ impl FragmentSpan<'_> {
             texel: [column, self.row],
             depth: self.stage.range.fragment_depth(self.stage.view.projection.distance(device_depth)),
             hidden,
+            jitter: self.stage.settings.taa.jitter,
             salt: self.inputs.salt.wrapping_add(layer),
         };
         if shader(&fragment) {

@@ -2,7 +2,7 @@
 
 use crate::geometry::Bounds;
 use crate::raster::caster::Caster;
-use glam::{DVec4, Mat3A, Vec2, Vec3};
+use glam::{DVec4, Mat3A, Vec2, Vec3, Vec4};
 
 /// The rotation from scene space to the axes right, down and `forward`, with +Y up where it can be.
 pub fn light_axes(forward: Vec3) -> Mat3A {
@@ -92,6 +92,19 @@ impl LightProjection {
         } else {
             (-Vec3::from(self.axes.row(2)), f32::INFINITY)
         }
+    }
+
+    /// Whether all of `points` are beyond one side of the frustum, even if each moves by `margin` metres.
+    #[inline]
+    pub fn is_beside(&self, points: &[Vec3; 3], margin: f32) -> bool {
+        let half = 1.01 * self.resolution as f32 / 2.0 / self.scale;
+        let margin = margin * if self.perspective { 1.0 + half } else { 1.0 };
+        let sides = |point: &Vec3| {
+            let local = self.to_view(*point);
+            let limit = half * self.clip_w(local.z) + margin;
+            Vec4::new(local.x, -local.x, local.y, -local.y).cmpgt(Vec4::splat(limit)).bitmask()
+        };
+        sides(&points[0]) & sides(&points[1]) & sides(&points[2]) != 0
     }
 
     /// Bounds on z over the part of `caster` that is within the frustum's sides; `None` if no part is.

@@ -125,6 +125,9 @@ impl<'a> VertexStage<'a> {
         let double_sided = caster.material.source.double_sided;
         for index in indices {
             let points = caster.triangle(index);
+            if self.view.projection.is_beside(&points, self.view.depth_bias + self.view.normal_bias) {
+                continue;
+            }
             let flat = || ((points[1] - points[0]).cross(points[2] - points[0]) * handedness).normalize_or_zero();
             let corners = [0, 1, 2].map(|corner| {
                 let smooth = caster.mesh.normals.get(caster.mesh.triangles[index][corner] as usize);

@@ -13,6 +13,11 @@ pub trait Technique: Send + Sync {
     /// The bytes that it adds to each texel of the depth map. `None` if it draws no shadow maps.
     fn own_texel_bytes(&self) -> Option<usize>;
 
+    /// A lower bound on its memory and passes, without drawing anything.
+    fn least_cost(&self, _context: &RasterContext) -> Cost {
+        Cost::default()
+    }
+
     /// Does the work that all lights share.
     fn prepare<'a>(&'a self, context: &'a RasterContext<'a>) -> Box<dyn ShadowRenderer + 'a>;
 }

@@ -38,13 +38,13 @@ struct RayRenderer<'a> {
 
 impl ShadowRenderer for RayRenderer<'_> {
     fn occlusion(&mut self, light: usize, points: ShadingPoints, _: &ReceiverBounds) -> Vec<Vec3> {
-        self.rays_per_pixel += self.samples as f32;
+        self.rays_per_pixel += self.samples as f32 * points.screen_share();
         let emitter = &self.context.scene.emitters()[light];
         let samples = if is_delta(emitter) { 1 } else { self.samples };
         let rays_per_point = samples >> samples.trailing_zeros().min(points.per_pixel.trailing_zeros());
         parallel::tabulate(points.pixel_count(), |pixel| {
             let (receivers, weights) = points.pixel(pixel);
-            let shift = random_pair(hash([self.context.seed, light as u64, pixel as u64]));
+            let shift = random_pair(hash([self.context.seed, light as u64, points.image_pixel(pixel) as u64]));
             let (mut blocked, mut total) = (Vec3::ZERO, 0.0);
             for (index, receiver) in receivers.iter().enumerate().filter(|(index, _)| weights[*index] > 0.0) {
                 let random = |ray| lattice((index * rays_per_point + ray) % samples, samples, shift);

@@ -10,6 +10,10 @@ use crate::import;
 use crate::scene::Scene;
 use std::fmt;
 
+/// The warning that goes with [`Fingerprint::earlier_reading`].
+pub const EARLIER_READING: &str = "an earlier release rendered this file, and ignored something in the scene, such as a \
+    glTF light's range. The scene is read in that way here too; render it again to have it read in full";
+
 /// A scene's hash in one or both versions, and the revision of the importers that read the scene.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Fingerprint {
@@ -29,7 +33,8 @@ pub enum SceneMatch {
 
 impl Fingerprint {
     pub fn of(scene: &Scene) -> Self {
-        Self { v1: None, v2: Some(v2::scene_hash(scene)), importer_revision: import::REVISION }
+        let importer_revision = scene.description().importer_revision.unwrap_or(import::REVISION);
+        Self { v1: None, v2: Some(v2::scene_hash(scene)), importer_revision }
     }
 
     /// With version 1 as well, so that a shard can be merged with those that hold nothing else.
@@ -59,6 +64,13 @@ impl Fingerprint {
             Some(_) => SceneMatch::Reinterpreted,
             None => SceneMatch::Changed,
         }
+    }
+
+    /// `scene` as the importers read it for this stored fingerprint, if they now read its files differently.
+    pub fn earlier_reading(&self, scene: &Scene) -> Option<Scene> {
+        let is_older = self.importer_revision != import::REVISION && !self.describes(scene);
+        let earlier = is_older.then(|| import::reload(scene, self.importer_revision))?;
+        earlier.filter(|it| self.describes(it) && !Self::of(it).equals(&Self::of(scene)))
     }
 
     fn describes(&self, scene: &Scene) -> bool {

@@ -96,7 +96,11 @@ fn the_block_size_of_the_obj_reader_does_not_count() {
     let step = |x: usize| format!("v {x} 0 0\nv {x} 1 1\n{}", if x > 0 { "f -4 -2 -1 -3\n" } else { "" });
     std::fs::write(&path, (0..40).map(step).collect::<String>()).unwrap();
     let [small, large] = [3, 100].map(|obj_block_faces| {
-        import::build(import::read_with(&path, import::ImportOptions { obj_block_faces }).unwrap(), None).unwrap()
+        import::build(
+            import::read_with(&path, import::ImportOptions { obj_block_faces, ..Default::default() }, None).unwrap(),
+            None,
+        )
+        .unwrap()
     });
     assert_eq!(v2::scene_hash(&small), v2::scene_hash(&large));
     assert_ne!(v1::scene_hash(&small), v1::scene_hash(&large));

@@ -24,7 +24,7 @@ pub fn scene_hash(scene: &Scene) -> Option<String> {
     hasher.camera(scene.camera());
     hasher.optional(description.sky.as_ref(), V1Hasher::sky);
     hasher.count(scene.lights().len());
-    scene.lights().iter().for_each(|light| hasher.light(light));
+    scene.lights().iter().try_for_each(|light| hasher.light(light))?;
     for object in &description.objects {
         hasher.object(object, &description.materials[object.material]);
     }
@@ -124,7 +124,8 @@ impl V1Hasher {
         });
     }
 
-    fn light(&mut self, Light { kind, color, intensity }: &Light) {
+    fn light(&mut self, Light { kind, color, intensity, range, cast_shadows, beam, motion: _ }: &Light) -> Option<()> {
+        (range.is_none() && *cast_shadows && beam.is_none()).then_some(())?;
         match *kind {
             LightKind::Sun { direction, angle } => self.tagged("sun", &[direction], &[angle]),
             LightKind::Point { position, radius } => self.tagged("point", &[position], &[radius]),
@@ -135,6 +136,7 @@ impl V1Hasher {
         }
         self.color(color);
         self.singles([*intensity]);
+        Some(())
     }
 
     fn object(&mut self, object: &Object, material: &Material) {
@@ -147,6 +149,7 @@ impl V1Hasher {
             cast_shadows,
             camera_visible,
             has_single_sided_faces: _,
+            motion: _,
         } = object;
         match shape {
             Shape::Mesh(mesh) => self.once(&**mesh, Self::mesh),

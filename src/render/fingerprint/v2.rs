@@ -11,7 +11,7 @@ use super::digest::{Digest, Digestible, Direction, FieldHasher, exact_bits, orde
 use crate::camera::{Camera, Lens};
 use crate::geometry::Mesh;
 use crate::images::{Bitmap, Texture, Wrap};
-use crate::light::{Light, LightKind, Sky};
+use crate::light::{Beam, IesProfile, Light, LightKind, Sky};
 use crate::material::{ColorTexture, Density, FloatTexture, Material};
 use crate::parallel;
 use crate::scene::{Description, Object, Scene, Shape};
@@ -66,6 +66,7 @@ fn object_digests(Description { objects, materials, .. }: &Description) -> Vec<D
             cast_shadows,
             camera_visible,
             has_single_sided_faces: _,
+            motion: _,
         } = &objects[index];
         let shape = match shape {
             Shape::Mesh(mesh) => meshes.get_index_of(&Arc::as_ptr(mesh).addr()).map_or(0, |mesh| mesh_digests[mesh]),
@@ -140,8 +141,12 @@ impl Digestible for Sky {
 
 impl Digestible for Light {
     fn digest(&self) -> Digest {
-        let Self { kind, color, intensity } = self;
+        let Self { kind, color, intensity, range, cast_shadows, beam, motion: _ } = self;
         let fields = FieldHasher::default().field("color", color).field("intensity", intensity);
+        let fields = fields
+            .optional("range", *range)
+            .unless("cast_shadows", *cast_shadows, true)
+            .optional("beam", beam.as_ref());
         match *kind {
             LightKind::Sun { direction, angle } => fields.field("sun", Direction(direction)).field("angle", angle),
             LightKind::Point { position, radius } => fields.field("point", position).field("radius", radius),
@@ -159,6 +164,18 @@ impl Digestible for Light {
                 .field("height", height),
         }
         .finish()
+    }
+}
+
+impl Digestible for Beam {
+    fn digest(&self) -> Digest {
+        let Self { direction, up, ies, cookie } = self;
+        let ies = ies.as_deref().map(|IesProfile { source: _, photometry, vertical, horizontal, candela }| {
+            ordered([(*photometry as usize).digest(), vertical.digest(), horizontal.digest(), candela.digest()])
+        });
+        let cookie = cookie.as_ref().map(|it| xxh3_128_with_seed(it.texels.as_flattened(), it.width as u64));
+        let fields = FieldHasher::default().field("direction", Direction(*direction)).field("up", Direction(*up));
+        fields.optional("ies", ies).optional("cookie", cookie).finish()
     }
 }
 

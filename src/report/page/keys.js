@@ -11,6 +11,8 @@ const SHORTCUTS = {
   f: flip,
   s: () => update({ mode: "pair" }),
   b: () => togglePass("beauty"),
+  a: () => togglePass("artefacts"),
+  p: togglePlaying,
   m: () => frameCount && togglePass("motion"),
   t: toggleTheme,
   "+": () => zoomBy(2),

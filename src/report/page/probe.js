@@ -15,7 +15,7 @@ function valuesOf(imageSet) {
 let latestReading = 0;
 
 async function showValues() {
-  if (!state.probe) return;
+  if (!state.probe || !referenceImageSet().dataset.values) return;
   const reading = ++latestReading;
   const imageSets = await Promise.all([referenceImageSet(), methodImageSet()].map(valuesOf));
   if (reading !== latestReading) return;

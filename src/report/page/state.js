@@ -9,7 +9,7 @@ const [width, height] = record.size;
 
 // `left`, `top` and `wipe` are shares of the image; `probe` is a pixel.
 const state = {
-  method: 0, view: 0, mode: "wipe", swapped: false, pass: "shadow", frame: 0,
+  method: 0, view: 0, mode: "wipe", swapped: false, pass: "shadow", frame: 0, playing: false,
   wipe: 0.5, zoom: 1, left: 0, top: 0, probe: null,
 };
 const watchers = [];

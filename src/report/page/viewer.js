@@ -25,6 +25,9 @@ function showMethod() {
   find("#heat img").src = find(".heat", methodImageSet()).src;
   find("#method-tag").textContent = method.name;
   find("#verdict").textContent = verdict(method);
+  for (const output of findAll("[data-artefact]")) {
+    output.value = `${(100 * method.views[state.view].artefacts[output.dataset.artefact]).toFixed(2)}%`;
+  }
   find("#view").selectedIndex = state.view;
   for (const element of findAll("[data-method]")) {
     element.classList.toggle("chosen", Number(element.dataset.method) === state.method);
@@ -45,6 +48,7 @@ function verdict(method) {
 
 function showControls() {
   find("#viewer").dataset.mode = state.mode;
+  find("#artefact-legend").hidden = state.pass !== "artefacts";
   find("#viewer").classList.toggle("swapped", state.swapped);
   for (const button of findAll("[data-set]")) {
     button.setAttribute("aria-pressed", state[button.dataset.set] === button.value);

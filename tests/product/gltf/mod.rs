@@ -1,5 +1,6 @@
 //! glTF in, and GLB out.
 
+mod animation;
 mod compression;
 mod export;
 mod geometry;

@@ -1,7 +1,8 @@
-//! The part of glTF's JSON that affects a still image, with the specification's defaults.
+//! The part of glTF's JSON that affects an image, with the specification's defaults.
 //!
 //! The `gltf` crate's types lack half of the extensions, and round transforms to single precision.
 
+pub mod animation;
 mod index;
 pub mod material;
 pub mod scene;
@@ -22,7 +23,8 @@ pub struct Root {
     pub nodes: Vec<scene::Node>,
     pub cameras: Vec<scene::Camera>,
     pub skins: Vec<scene::Skin>,
-    pub animations: Vec<de::IgnoredAny>,
+    /// Parsed when they are needed, so that a broken one does not keep a model from loading at rest.
+    pub animations: Vec<Box<serde_json::value::RawValue>>,
     pub meshes: Vec<Mesh>,
     pub accessors: Vec<Accessor>,
     pub buffer_views: Vec<View>,

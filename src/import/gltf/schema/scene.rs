@@ -61,6 +61,7 @@ pub struct Skin {
 
 #[derive(Deserialize)]
 pub struct Camera {
+    pub name: Option<String>,
     #[serde(rename = "type")]
     pub kind: CameraKind,
     pub perspective: Option<Perspective>,
@@ -180,8 +181,12 @@ pub struct LightExtras {
     pub radius: f64,
     /// The size of the rect light that a spot stands in for.
     pub rect: Option<[f64; 2]>,
+    pub cast_shadows: Option<bool>,
+    /// The text of an IES file, and a PNG file in Base64.
+    pub ies: Option<String>,
+    pub cookie: Option<String>,
 }
 
 impl LightExtras {
-    pub const NONE: Self = Self { angle: None, radius: 0.0, rect: None };
+    pub const NONE: Self = Self { angle: None, radius: 0.0, rect: None, cast_shadows: None, ies: None, cookie: None };
 }

@@ -33,13 +33,13 @@ pub struct MapFitter<'a> {
     /// The suns that cast shadows.
     suns: usize,
     /// The maps of all the lamps that cast shadows.
-    lamp_maps: usize,
+    pub lamp_maps: usize,
 }
 
 impl<'a> MapFitter<'a> {
     pub fn new(context: &'a RasterContext<'a>) -> Self {
         let (mut suns, mut lamp_maps) = (0, 0);
-        for emitter in context.scene.emitters().iter().filter(|emitter| context.settings.lights.include(emitter)) {
+        for (emitter, _) in context.scene.emitters().iter().zip(&context.casting).filter(|(_, casts)| **casts) {
             match emitter.shape {
                 EmitterShape::Sun { .. } => suns += 1,
                 _ => lamp_maps += spot_cone(emitter).map_or(CUBE_FACES.len(), |_| 1),
@@ -48,9 +48,10 @@ impl<'a> MapFitter<'a> {
         Self { context, suns, lamp_maps }
     }
 
-    /// The maps of `emitter` for lit receivers within `bounds`. `None` if it casts no shadow or lights none.
-    pub fn fit(&self, emitter: &Emitter, bounds: &ReceiverBounds) -> Option<ShadowSetup> {
-        if !self.context.settings.lights.include(emitter) || bounds.light_space.is_empty() {
+    /// The maps of a light for lit receivers within `bounds`. `None` if it casts no shadow or lights none.
+    pub fn fit(&self, light: usize, bounds: &ReceiverBounds) -> Option<ShadowSetup> {
+        let emitter = &self.context.scene.emitters()[light];
+        if !self.context.casting[light] || bounds.light_space.is_empty() {
             return None;
         }
         Some(match emitter.shape {
@@ -62,15 +63,16 @@ impl<'a> MapFitter<'a> {
         })
     }
 
-    /// The texels that are allocated for all the scene's lights.
+    /// The texels that are allocated for all the lights that cast.
     pub fn allocated_texels(&self) -> u64 {
-        let PipelineSettings { resolution, atlas, fit, .. } = *self.context.settings;
-        let texture = (resolution * resolution) as u64;
+        let PipelineSettings { resolution, lamp_resolution, atlas, fit, .. } = *self.context.settings;
+        let [texture, lamp_texture] =
+            [resolution, lamp_resolution.unwrap_or(resolution)].map(|side| (side * side) as u64);
         match atlas {
-            Atlas::None => (self.suns * fit.cascades + self.lamp_maps) as u64 * texture,
+            Atlas::None => (self.suns * fit.cascades) as u64 * texture + self.lamp_maps as u64 * lamp_texture,
             Atlas::Shared => {
                 let sun_atlas = if fit.cascades == 2 { texture / 2 } else { texture };
-                self.suns as u64 * sun_atlas + texture * u64::from(self.lamp_maps > 0)
+                self.suns as u64 * sun_atlas + lamp_texture * u64::from(self.lamp_maps > 0)
             }
         }
     }
@@ -85,7 +87,8 @@ impl<'a> MapFitter<'a> {
 
     /// In a shared atlas, a lamp's tiles start at half its width and are halved until all lamps fit.
     fn lamp_resolution(&self) -> usize {
-        let PipelineSettings { resolution, atlas, .. } = *self.context.settings;
+        let PipelineSettings { resolution, lamp_resolution, atlas, .. } = *self.context.settings;
+        let resolution = lamp_resolution.unwrap_or(resolution);
         match atlas {
             Atlas::None => resolution,
             Atlas::Shared => {

@@ -24,6 +24,8 @@ pub struct FilterPass<'a> {
     pub points: ShadingPoints<'a>,
     pub filter: ShadowFilter,
     pub image_width: usize,
+    /// What TAA adds to the rotation of the taps in this frame, in turns.
+    pub jitter: f32,
     /// A further factor of each point's visibility.
     pub transmittance: Option<&'a [Vec3]>,
 }
@@ -74,13 +76,14 @@ impl<M: ShadowMethod> MapSampler<'_, M> {
     /// Adds the weighted occlusion of those points of `pixel` that selected `view`.
     #[inline]
     fn accumulate(&self, view: u8, pixel: usize, occlusion: &mut Vec3) {
-        let FilterPass { setup, selection, points, image_width, transmittance, .. } = self.pass;
+        let FilterPass { setup, selection, points, image_width, transmittance, jitter, .. } = self.pass;
         let indices = pixel * points.per_pixel..(pixel + 1) * points.per_pixel;
         let mut rotation = None;
         for index in indices.filter(|&index| selection.views[index] == Some(view)) {
             let sample = &points.samples[index];
-            let visibility =
-                self.visibility(sample, || *rotation.get_or_insert_with(|| tap_rotation(pixel, image_width)));
+            let visibility = self.visibility(sample, || {
+                *rotation.get_or_insert_with(|| tap_rotation(points.image_pixel(pixel), image_width, jitter))
+            });
             let visibility = transmittance.map_or(visibility, |transmittance| visibility * transmittance[index]);
             *occlusion += (1.0 - visibility) * (points.weights[index] * setup.strength(sample.position));
         }
@@ -109,6 +112,6 @@ impl<M: ShadowMethod> MapSampler<'_, M> {
 }
 
 /// As in engines, a disc of taps is rotated for each pixel, so more sub-pixel samples do not hide its noise.
-fn tap_rotation(pixel: usize, image_width: usize) -> Vec2 {
-    Vec2::from_angle(std::f32::consts::TAU * gradient_noise([pixel % image_width, pixel / image_width]))
+fn tap_rotation(pixel: usize, image_width: usize, jitter: f32) -> Vec2 {
+    Vec2::from_angle(std::f32::consts::TAU * (gradient_noise([pixel % image_width, pixel / image_width]) + jitter))
 }

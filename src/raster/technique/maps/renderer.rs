@@ -75,6 +75,11 @@ impl Technique for MapTechnique {
         Some(self.pipeline.texel_bytes())
     }
 
+    fn least_cost(&self, context: &RasterContext) -> Cost {
+        let renderer = MapRenderer::new(self, context);
+        Cost { passes: renderer.fitter.lamp_maps as u32, ..renderer.cost() }
+    }
+
     fn prepare<'a>(&'a self, context: &'a RasterContext<'a>) -> Box<dyn ShadowRenderer + 'a> {
         Box::new(MapRenderer::new(self, context))
     }
@@ -113,10 +118,18 @@ impl<'a> MapRenderer<'a> {
     ) -> Vec<Vec3> {
         let (scene, filter, pipeline) = (self.context.scene, self.context.settings.filter, &self.technique.pipeline);
         let (emitter, mut occlusion) = (&scene.emitters()[light], vec![Vec3::ZERO; points.pixel_count()]);
-        let Some(setup) = &self.fitter.fit(emitter, bounds) else { return occlusion };
+        let Some(setup) = &self.fitter.fit(light, bounds) else { return occlusion };
         let (selection, attenuation) = (&CascadeSelection::new(setup, points, filter.kind), attenuate(setup));
         let transmittance = attenuation.as_ref().map(|attenuation| &attenuation.transmittance[..]);
-        let pass = FilterPass { setup, selection, points, filter, image_width: scene.sensor().width, transmittance };
+        let pass = FilterPass {
+            setup,
+            selection,
+            points,
+            filter,
+            image_width: scene.sensor().width,
+            transmittance,
+            jitter: self.context.settings.taa.jitter,
+        };
         // Only one map exists at a time, so that memory does not grow with cascades, faces or lights.
         for (index, view) in (0..).zip(&setup.views) {
             let stage = self.fragment_stage(view);
@@ -124,7 +137,8 @@ impl<'a> MapRenderer<'a> {
             self.work.passes += stage.passes();
         }
         let textures = 1 + pipeline.texel_bytes().div_ceil(BYTES_PER_READ);
-        self.work.taps_per_pixel += (filter.taps() * textures) as f32 + attenuation.map_or(0.0, |it| it.taps);
+        self.work.taps_per_pixel +=
+            ((filter.taps() * textures) as f32 + attenuation.map_or(0.0, |it| it.taps)) * points.screen_share();
         self.stats = self.stats.plus(selection.stats);
         if matches!(emitter.shape, EmitterShape::Sun { .. }) {
             self.sun_stats = self.sun_stats.plus(selection.stats);
@@ -168,8 +182,8 @@ impl ShadowRenderer for MapRenderer<'_> {
 
     fn debug_views(&self, gbuffer: &GBuffer, shadow: &Image, sink: ImageSink) -> Result<Vec<MapInfo>> {
         let (scene, mut maps) = (self.context.scene, Vec::new());
-        for (light, emitter) in scene.emitters().iter().enumerate() {
-            let Some(setup) = self.fitter.fit(emitter, &gbuffer.direct_light(scene, light).bounds) else { continue };
+        for light in (0..scene.emitters().len()).filter(|&light| self.context.casting[light]) {
+            let Some(setup) = self.fitter.fit(light, &gbuffer.direct_light(scene, light).bounds) else { continue };
             sink(&format!("light{}-view", light + 1), selection_view(&setup, gbuffer, shadow))?;
             for view in &setup.views {
                 let (name, mask) =

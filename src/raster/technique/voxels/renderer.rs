@@ -29,6 +29,10 @@ impl Technique for VoxelTechnique {
         self.opaque_maps.own_texel_bytes()
     }
 
+    fn least_cost(&self, context: &RasterContext) -> Cost {
+        self.opaque_maps.least_cost(context)
+    }
+
     fn prepare<'a>(&'a self, context: &'a RasterContext<'a>) -> Box<dyn ShadowRenderer + 'a> {
         let maps = MapRenderer::new(&self.opaque_maps, context);
         match VoxelVolume::new(context, self.resolution, self.march) {

@@ -1,0 +1,46 @@
+//! What the search minimises: the ranked figure, with a price on artefacts and on maps that refit as the camera turns.
+
+use crate::compare::evaluator::Evaluator;
+use crate::compare::method_result::{MethodResult, Ranking};
+use crate::raster::MethodSpec;
+use crate::raster::shared::SNAP;
+
+/// What the whole image would add if it were acne or a leak, and if it were another artefact.
+const SEVERE_PRICE: f64 = 10.0;
+const MILD_PRICE: f64 = 2.0;
+/// A map that refits must be this much better than one that stays put.
+const REFIT_FACTOR: f64 = 1.25;
+/// Acne or a leak is visible if it has this share of the scored pixels in some view.
+const VISIBLE_SHARE: f64 = 0.001;
+
+#[derive(Clone, Copy)]
+pub struct Objective {
+    pub ranking: Ranking,
+    /// Whether a sun's maps would follow a camera that can turn.
+    pub has_turning_camera: bool,
+}
+
+impl Objective {
+    pub fn new(ranking: Ranking, evaluators: &[Evaluator]) -> Self {
+        let has_turning_camera = evaluators.iter().any(|it| it.scene.sensor().perspective && it.scene.has_sun());
+        Self { ranking, has_turning_camera }
+    }
+
+    pub fn of(&self, spec: &MethodSpec, result: &MethodResult) -> f64 {
+        let (artefacts, fit) = (result.artefacts, spec.settings().fit);
+        let price = SEVERE_PRICE * (artefacts.acne + artefacts.leak)
+            + MILD_PRICE * (artefacts.detached + artefacts.tint + artefacts.stepped);
+        let stays_put =
+            spec.option(SNAP.name).is_none() || fit.fixed_extent().is_some() || fit.snap && fit.distance.is_some();
+        result.error(self.ranking) * if self.has_turning_camera && !stays_put { REFIT_FACTOR } else { 1.0 } + price
+    }
+}
+
+/// The grades of [`blemish`].
+pub const BLEMISHES: [u8; 4] = [0, 1, 2, 3];
+
+/// 0 with neither visible acne nor visible leaks, 1 with leaks, 2 with acne, and 3 with both.
+pub fn blemish(result: &MethodResult) -> u8 {
+    let has_acne = result.views.iter().any(|view| view.artefacts.acne > VISIBLE_SHARE);
+    2 * u8::from(has_acne) + u8::from(result.views.iter().any(|view| view.artefacts.leak > VISIBLE_SHARE))
+}
