@@ -26,8 +26,11 @@ pub struct VaryingsArgs {
     /// Keep keywords off in the search for the worst combination
     #[arg(short = 'U', long, value_name = "KEYWORDS")]
     undefine: Vec<String>,
+    /// Also look for #include files in this folder, such as the editor's CGIncludes
+    #[arg(short = 'I', long, value_name = "DIR")]
+    include_dir: Vec<PathBuf>,
     /// The limit: 2.0 to 5.0 as in #pragma target, interpolators10|15|32, gles2, gles3, metal, sm3, sm4 or d3d11
-    /// [default: the file's pragmas]
+    /// [default: the file's pragmas]. A graphics API also defines its SHADER_API_* macro
     #[arg(long)]
     target: Option<String>,
     /// Keep every vector whole, even if that takes more slots
@@ -54,9 +57,18 @@ struct VaryingsJson<'a> {
 }
 
 pub fn run(args: VaryingsArgs, console: &Console) -> Result<Outcome> {
-    let VaryingsArgs { file, name, pass, define, undefine, target, no_split, worst, output, json } = args;
+    let VaryingsArgs { file, name, pass, define, undefine, include_dir, target, no_split, worst, output, json } = args;
     let target = target.map(|target| target.parse()).transpose()?;
-    let options = VaryingsOptions { name, pass, defines: define, undefines: undefine, target, no_split, worst };
+    let options = VaryingsOptions {
+        name,
+        pass,
+        defines: define,
+        undefines: undefine,
+        include_dirs: include_dir,
+        target,
+        no_split,
+        worst,
+    };
     let VaryingsAnalysis { tightest, others, warnings, notes } = varyings::read(&file, &options)?;
     notes.iter().for_each(|note| console.note(note));
     warnings.iter().for_each(|warning| console.warn(warning));

@@ -76,6 +76,162 @@ fn wrong_names_get_the_right_ones() {
     sandbox.refuses(&["varyings", "empty.hlsl"], &["empty.hlsl", "no struct"]);
 }
 
+/// A struct of `slots` vectors, and a vertex function that returns it.
+fn pass_source(slots: usize) -> String {
+    format!("struct Wide {{ float4 p : SV_POSITION; float4 v[{slots}] : TEXCOORD0; }};\nWide Lit() {{}}\n")
+}
+
+/// A shader whose pass `Lit`, from line 2 on, holds `lines`, and whose pass `Rim` takes one slot.
+fn two_passes(lines: &str) -> String {
+    format!(
+        "Shader \"S\" {{ SubShader {{ Pass {{ Name \"Lit\" HLSLPROGRAM\n{lines}\nENDHLSL }}
+        Pass {{ Name \"Rim\" HLSLPROGRAM\n#pragma vertex rim
+        struct Rim {{ float4 p : SV_POSITION; half a : A; }};\nRim rim() {{}}\nENDHLSL }} }} }}"
+    )
+}
+
+#[test]
+fn packages_are_found_wherever_unity_keeps_them() {
+    let shader = two_passes("#pragma vertex Lit\n#include \"Packages/org.studio.lit/Passes/Lit.hlsl\"");
+    let (manifest, lock) = ("Game/Packages/manifest.json", "Game/Packages/packages-lock.json");
+    let asks = |value: &str| format!(r#"{{"dependencies": {{"org.studio.lit": {value}}}}}"#);
+    for (folder, file, text) in [
+        ("Game/Library/PackageCache/org.studio.lit@2.1.0", manifest, asks(r#""2.1.0""#)),
+        ("Game/Library/PackageCache/org.studio.lit@2.1.0", lock, asks(r#"{"version": "2.1.0"}"#)),
+        ("Game/Library/PackageCache/org.studio.lit@0f3c9a", lock, asks(r#"{"hash": "0f3c9a77b2"}"#)),
+        ("Game/Packages/org.studio.lit", manifest, asks(r#""9.0.0""#)),
+        ("Game/Packages/Lit", "Game/Packages/Lit/package.json", r#"{"name": "org.studio.lit"}"#.into()),
+        ("Local/Lit", manifest, asks(r#""file:../../Local/Lit""#)),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("Game/Assets/Art/S.shader", &shader);
+        sandbox.write(file, text);
+        sandbox.write(&format!("{folder}/Passes/Lit.hlsl"), "#include \"Packages/org.studio.core/Wide.hlsl\"");
+        sandbox.write("Game/Library/PackageCache/org.studio.core@5d41402abc4b/Wide.hlsl", pass_source(11));
+        for stale in ["org.studio.lit@9.0.0", "org.studio.lit-extras@2.1.0"] {
+            sandbox.write(&format!("Game/Library/PackageCache/{stale}/Passes/Lit.hlsl"), pass_source(2));
+        }
+        let run = sandbox.run(&["varyings", "Game/Assets/Art/S.shader", "--json"]);
+        assert_eq!(run.status, 1, "{folder}: {run:?}");
+        assert_eq!([&run.json()["slots_before"], &run.json()["limit"]["slots"]], [11, 8], "{folder}");
+    }
+}
+
+#[test]
+fn of_unitys_shader_library_only_passes_are_read() {
+    let (sandbox, package) = (Sandbox::new(), "com.unity.render-pipelines.universal");
+    let include = |file: &str| format!("#include_with_pragmas \"Packages/{package}/ShaderLibrary/{file}.hlsl\"\n");
+    sandbox.write("Assets/S.shader", two_passes(&(include("Core") + &include("ObjectMotionVectors"))));
+    sandbox.refuses(&["varyings", "Assets/S.shader"], &["pass Lit", "ObjectMotionVectors.hlsl"]);
+
+    let library = format!("Library/PackageCache/{package}/ShaderLibrary");
+    sandbox.write(&format!("{library}/Core.hlsl"), "#define float4 PLATFORM_VECTOR");
+    sandbox.write(&format!("{library}/ObjectMotionVectors.hlsl"), format!("#pragma vertex Lit\n{}", pass_source(3)));
+    assert_eq!(sandbox.ok(&["varyings", "Assets/S.shader", "--json"]).json()["slots_before"], 3);
+}
+
+#[test]
+fn a_pass_that_cannot_be_read_fails() {
+    let (sandbox, decoy) = (Sandbox::new(), "struct v2f { float4 p : SV_POSITION; };");
+    for (lines, words) in [
+        ("#pragma vertex Lit\n#include \"Packages/a.b/Lit.hlsl\"".to_owned(), ["S.shader:2", "`Lit`", "PackageCache"]),
+        (format!("#pragma vertex Lit\n#include \"Lit.cginc\"\n{decoy}"), ["S.shader:2", "Lit.cginc", "--include-dir"]),
+        (format!("#include_with_pragmas \"Lit.hlsl\"\n{decoy}"), ["S.shader:1", "pass Lit", "Lit.hlsl"]),
+        (
+            format!("#pragma vertex Lit\n#include \"Wide.hlsl\"\nWide Lit() {{}}\n{decoy}"),
+            [":4", "`Wide`", "Wide.hlsl"],
+        ),
+        ("#pragma vertex Lit\nstruct appdata { float4 p : POSITION; };".into(), ["S.shader:2", "`Lit`", "--struct"]),
+        (format!("#pragma vertex Lit\n#ifdef A\n{}#endif", pass_source(1)), [":4", "pass Lit", "--define \"A\""]),
+        ("#pragma surface surf Lambert\n#include \"Surf.cginc\"".into(), ["S.shader:1", "`Input`", "Surf.cginc"]),
+    ] {
+        sandbox.write("S.shader", two_passes(&lines));
+        sandbox.refuses(&["varyings", "S.shader"], &words);
+        sandbox.ok(&["varyings", "S.shader", "--pass", "Rim"]);
+    }
+    sandbox.write("S.shader", two_passes("").replacen("HLSLPROGRAM\n\nENDHLSL", "GLSLPROGRAM ENDGLSL", 1));
+    sandbox.refuses(&["varyings", "S.shader"], &["pass Lit", "GLSL"]);
+
+    sandbox.write("S.shader", two_passes("#pragma vertex Lit\n#include \"Lit.cginc\""));
+    sandbox.write("Editor/CGIncludes/Lit.cginc", pass_source(4));
+    assert_eq!(sandbox.ok(&["varyings", "S.shader", "-I", "Editor/CGIncludes", "--json"]).json()["slots_before"], 4);
+    sandbox.refuses(&["varyings", "S.shader", "-I", "Edtor"], &["Edtor", "not a folder"]);
+}
+
+#[test]
+fn passes_without_a_struct_of_their_own_are_accounted_for() {
+    let sandbox = Sandbox::new();
+    for (shader, words) in [
+        (two_passes("#pragma vertex vert_img\n#include \"UnityCG.cginc\""), "struct v2f_img in pass Lit"),
+        (two_passes("#pragma raytracing surface_shader"), "pass Lit traces rays"),
+        (
+            two_passes(&pass_source(1)).replacen("Pass", "UsePass \"Other/META\" Pass", 1),
+            "\"Other/META\" is not counted",
+        ),
+    ] {
+        sandbox.write("S.shader", shader);
+        let run = sandbox.ok(&["varyings", "S.shader"]);
+        assert!(run.stdout.contains(words) || run.stderr.contains(words), "{run:?}");
+    }
+}
+
+/// Unity's compiled shaders declare `flat out highp uint vs_SV_InstanceID0` for OpenGL, and a user attribute for Metal.
+#[test]
+fn the_instance_id_takes_a_slot_where_it_is_a_varying() {
+    let sandbox = Sandbox::new();
+    sandbox.write("v.hlsl", "struct V { float4 p : SV_POSITION; half3 v[16] : A; UNITY_VERTEX_INPUT_INSTANCE_ID };");
+    for (defines, target, slots, status) in [
+        ("INSTANCING_ON SHADER_API_GLES3", "gles3", 17, 1),
+        ("INSTANCING_ON", "gles3", 17, 1),
+        ("INSTANCING_ON", "metal", 17, 1),
+        ("INSTANCING_ON SHADER_API_VULKAN", "sm5", 17, 0),
+        ("INSTANCING_ON SHADER_API_D3D11", "gles3", 16, 0),
+        ("INSTANCING_ON", "d3d11", 16, 0),
+        ("SHADER_API_GLES3", "gles3", 16, 0),
+    ] {
+        let run = sandbox.run(&["varyings", "v.hlsl", "-D", defines, "--target", target, "--json"]);
+        assert!(run.status == status && run.json()["slots_before"] == slots, "{defines} {target}: {run:?}");
+        // 48 interpolated lanes fill 12 slots, and a flat integer cannot share one of them.
+        assert_eq!(run.json()["slots_after"], slots - 4);
+    }
+    assert_eq!(sandbox.run(&["varyings", "v.hlsl", "--target", "gles3", "--worst"]).status, 1);
+
+    sandbox.write("v.hlsl", "struct V { float4 p : SV_POSITION; half3 v[8] : A; uint id : SV_InstanceID; };");
+    assert!(sandbox.ok(&["varyings", "v.hlsl"]).stderr.contains("no slot left for its instance ID"));
+}
+
+#[test]
+fn the_packed_code_uses_each_pipelines_name_for_the_eye() {
+    let sandbox = Sandbox::new();
+    for (include, field) in [("#include \"UnityCG.cginc\"", "Index;"), ("", "IndexAsBlendIdx0;")] {
+        sandbox.write("v.hlsl", format!("{include}\nstruct v2f {{ UNITY_VERTEX_OUTPUT_STEREO }};"));
+        let code = sandbox.ok(&["varyings", "v.hlsl", "-D", "STEREO_MULTIVIEW_ON"]).stdout;
+        assert!(code.contains(&format!("input.stereoTargetEye{field}")), "{code}");
+    }
+}
+
+#[test]
+fn a_surface_shader_says_what_it_hides() {
+    let sandbox = Sandbox::new();
+    let program = "#pragma surface surf Lambert\nstruct VertexOut { float4 p : SV_POSITION; };
+        struct Input { float2 uv_BumpMap; float3 worldRefl; INTERNAL_DATA };";
+    sandbox.write("S.shader", format!("Shader \"S\" {{ SubShader {{ CGPROGRAM\n{program}\nENDCG }} }}"));
+    let run = sandbox.ok(&["varyings", "S.shader"]);
+    assert!(run.stdout.contains("generates a larger struct from `Input`") && !run.stdout.contains("within"), "{run:?}");
+    let json = sandbox.ok(&["varyings", "S.shader", "--json"]).json();
+    assert!(json["surface_shader"] == true && json["struct"] == "Input" && json["slots_before"] == 2, "{json}");
+    assert!(json["warnings"][0].as_str().unwrap().contains("Show generated code"));
+}
+
+#[test]
+fn a_struct_is_chosen_by_its_typedef() {
+    let sandbox = Sandbox::new();
+    sandbox.write("v.hlsl", "typedef struct Tag { float2 a, b; } Alias;\ntypedef struct { float c; } Bare;");
+    for (name, slots) in [("Tag", 2), ("Alias", 2), ("Bare", 1)] {
+        assert_eq!(sandbox.ok(&["varyings", "v.hlsl", "--struct", name, "--json"]).json()["slots_before"], slots);
+    }
+}
+
 mod glslang {
     use super::*;
     use proptest::prelude::*;

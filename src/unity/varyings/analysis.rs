@@ -3,11 +3,13 @@
 use super::keywords::{self, KeywordSpace};
 use super::options::{VaryingsOptions, words};
 use super::outline::{DependencySlice, Outline};
-use super::outliner;
-use super::program::{self, Program};
+use super::preamble::Preamble;
+use super::program::{self, Program, ProgramReader};
 use super::report::{self, StructReport};
-use super::token::{self, SourceFile, TokenCounter, TokenLine};
+use super::shaderlab::{self, ProgramBlock, ShaderLab};
+use super::token::{self, SourceFile, Token, TokenCounter};
 use super::variant::StructVariant;
+use super::{outliner, selection};
 use crate::error::{Error, Result};
 use crate::{files, limits, sort};
 use std::cmp::Reverse;
@@ -22,101 +24,73 @@ pub struct VaryingsAnalysis {
 }
 
 pub fn read(path: &Path, options: &VaryingsOptions) -> Result<VaryingsAnalysis> {
+    if let Some(folder) = options.include_dirs.iter().find(|folder| !folder.is_dir()) {
+        return Err(Error::new("it is not a folder")
+            .with_fix("give --include-dir a folder of include files")
+            .in_file(folder));
+    }
     let text = files::read_text(path, limits::SHADER_BYTES)?;
     analyse(SourceFile { path: path.to_owned(), text }, options).map_err(|error| error.in_file(path))
 }
 
 pub(super) fn analyse(source: SourceFile, options: &VaryingsOptions) -> Result<VaryingsAnalysis> {
-    let mut work = TokenCounter::default();
-    let programs = chosen_passes(program::programs(source, &mut work)?, options)?;
-    let preamble = preamble(options)?;
+    let (mut work, path) = (TokenCounter::default(), source.path.clone());
+    let lines = token::lines(source, &mut work)?;
+    let ShaderLab { blocks, used_passes } = shaderlab::parse(&lines)?;
+    let mut reader = ProgramReader::new(&path, &options.include_dirs, &mut work);
+    let programs: Vec<_> =
+        chosen_passes(blocks, options)?.into_iter().map(|block| reader.read(block)).collect::<Result<_>>()?;
+    let (ray_tracing, programs): (Vec<_>, Vec<_>) =
+        programs.into_iter().partition(|program| program.pass.is_some() && program.is_ray_tracing());
+    let preamble = Preamble::new(options)?;
     let mut outlines = Vec::new();
     for program in &programs {
-        outlines.push(outliner::outline(&with_preamble(&preamble, program, &mut work)?)?);
+        outlines.push(outliner::outline(&preamble.before(program, &mut work)?, program.pragma("vertex"))?);
     }
+    let mut warnings: Vec<_> = used_passes.iter().filter(|_| options.pass.is_none()).map(used_pass_warning).collect();
     let mut subjects = Vec::new();
     for (program, outline) in programs.iter().zip(&outlines) {
-        subjects.extend(chosen_structs(outline, options, &mut work)?.into_iter().map(|slice| (program, slice)));
+        subjects.push(match &options.name {
+            Some(name) => selection::named(outline, name, &mut work)?,
+            None => selection::varyings(program, outline, &mut warnings, &mut work)?,
+        });
     }
-    let unread = sort::unique(programs.iter().flat_map(|program| &program.unread).cloned().collect());
-    let unread = (!unread.is_empty()).then(|| format!("includes that were not found: {}", unread.join(", ")));
+    let unread = program::missing_note(programs.iter().flat_map(|program| &program.missing));
 
-    let budget = keywords::TOKEN_BUDGET / subjects.len().max(1);
-    let mut counter = SlotCounter { options, work, budget, warnings: Vec::new(), absent: Vec::new() };
+    let budget = keywords::TOKEN_BUDGET / subjects.iter().map(Vec::len).sum::<usize>().max(1);
+    let mut counter = SlotCounter { options, work, budget, warnings, absent: Vec::new() };
     let mut reports = Vec::new();
-    for (program, slice) in &subjects {
-        reports.extend(counter.count(slice)?.map(|report| StructReport { pass: program.pass.clone(), ..report }));
+    for (program, slices) in programs.iter().zip(&subjects) {
+        reports.extend(counter.count_program(program, slices)?);
     }
     sort::by_key(&mut reports, |report| (report.fits_before, Reverse(report.slots_before)));
     let SlotCounter { warnings, absent, .. } = counter;
-    let warnings = sort::unique(warnings).into_iter().chain(reports.iter().flat_map(StructReport::warnings)).collect();
+    let warnings =
+        sort::unique(warnings).into_iter().chain(reports.iter().flat_map(|report| report.warnings(options))).collect();
     let mut reports = reports.into_iter();
     let Some(tightest) = reports.next() else {
         return Err(absent.into_iter().next().unwrap_or_else(|| no_struct(&outlines, options, unread)));
     };
-    let notes = unread.into_iter().chain(absent.iter().map(Error::to_string)).collect();
+    let skipped = ray_tracing.iter().map(|program| format!("{} traces rays, so it has no varyings", program.title()));
+    let notes = unread.into_iter().chain(skipped).chain(absent.iter().map(Error::to_string)).collect();
     Ok(VaryingsAnalysis { tightest, others: reports.collect(), warnings, notes })
 }
 
-fn chosen_passes(mut programs: Vec<Program>, options: &VaryingsOptions) -> Result<Vec<Program>> {
+fn chosen_passes<'a>(mut blocks: Vec<ProgramBlock<'a>>, options: &VaryingsOptions) -> Result<Vec<ProgramBlock<'a>>> {
     if let Some(wanted) = &options.pass {
-        let is_wanted = |program: &Program| program.pass.as_ref().is_some_and(|pass| pass.eq_ignore_ascii_case(wanted));
-        if !programs.iter().any(is_wanted) {
-            return Err(Error::unknown("pass", wanted, programs.iter().filter_map(|program| program.pass.as_deref())));
+        let is_wanted =
+            |block: &ProgramBlock| block.pass.as_ref().is_some_and(|pass| pass.eq_ignore_ascii_case(wanted));
+        if !blocks.iter().any(is_wanted) {
+            return Err(Error::unknown("pass", wanted, blocks.iter().filter_map(|block| block.pass.as_deref())));
         }
-        programs.retain(is_wanted);
+        blocks.retain(is_wanted);
     }
-    Ok(programs)
+    Ok(blocks)
 }
 
-/// Unity's macros, with the user's defines both before them, for their `#if`s, and after them, to override them.
-fn preamble(options: &VaryingsOptions) -> Result<Vec<TokenLine>> {
-    let lines =
-        |path: &str, text: String| token::lines(SourceFile { path: path.into(), text }, &mut TokenCounter::default());
-    let directive = |(head, value): (&str, &str)| format!("#define {head} {}\n", value.replace('\n', " "));
-    let own = lines("--define", options.definitions().into_iter().map(directive).collect())?;
-    Ok([own.clone(), lines("Unity's macros", include_str!("unity.hlsl").to_owned())?, own].concat())
-}
-
-/// A keyword that the program defines before it includes Unity's library applies to that library too.
-fn with_preamble(preamble: &[TokenLine], program: &Program, work: &mut TokenCounter) -> Result<Vec<TokenLine>> {
-    if let Some(first) = program.lines.first() {
-        work.add(preamble.iter().map(|line| line.len()).sum(), &first[0])?;
-    }
-    let is = |line: &TokenLine, word: &str| line[0].is("#") && line.get(1).is_some_and(|token| token.is(word));
-    let leading = program.lines.iter().take_while(|line| is(line, "define") || is(line, "pragma"));
-    Ok(leading.filter(|line| is(line, "define")).chain(preamble).chain(&program.lines).cloned().collect())
-}
-
-/// The structs that are asked for, or else the likeliest to pass from the vertex stage on.
-fn chosen_structs<'a>(
-    outline: &'a Outline,
-    options: &VaryingsOptions,
-    work: &mut TokenCounter,
-) -> Result<Vec<DependencySlice<'a>>> {
-    let named = options.name.as_deref().or(outline.vertex_output.as_deref());
-    let is_candidate = |name: &&token::Token| match named {
-        Some(named) => name.is(named),
-        None => !outline.declares(&format!("Packed{}", name.text)),
-    };
-    let slices: Vec<_> =
-        outline.structs.iter().filter(is_candidate).map(|name| outline.slice(name, work)).collect::<Result<_>>()?;
-    let likeliest = slices.iter().map(likelihood).max();
-    Ok(slices.into_iter().filter(|slice| Some(likelihood(slice)) == likeliest).collect())
-}
-
-fn likelihood(slice: &DependencySlice) -> u8 {
-    let name = slice.name.text.to_ascii_lowercase();
-    let is_called = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
-    if slice.mentions("SV_POSITION") {
-        4
-    } else if is_called(&["varying", "v2f", "interpol", "vertexout", "vsout", "vs_out", "psin", "ps_in", "fragin"]) {
-        3
-    } else if is_called(&["attrib", "appdata", "a2v", "vertexin", "vsin", "vs_in"]) || slice.mentions("SV_Target") {
-        0
-    } else {
-        1 + u8::from(slice.mentions(":"))
-    }
+fn used_pass_warning(name: &Token) -> String {
+    let (file, line) = (name.source.path.display(), name.line);
+    format!("{file}:{line}: UsePass {} is not counted here; check the shader that declares it", name.text)
 }
 
 fn no_struct(outlines: &[Outline], options: &VaryingsOptions, unread: Option<String>) -> Error {
@@ -141,6 +115,24 @@ struct SlotCounter<'a> {
 }
 
 impl SlotCounter<'_> {
+    /// Fails for a pass of which nothing could be counted, unless the user asked for one struct.
+    fn count_program(&mut self, program: &Program, slices: &[DependencySlice]) -> Result<Vec<StructReport>> {
+        let with_missing = |error: Error| match program.missing_note() {
+            Some(note) => error.within(format!("{} ({note})", program.title())),
+            None => error,
+        };
+        let (mut reports, is_surface_shader) = (Vec::new(), program.is_surface_shader());
+        for slice in slices {
+            let report = self.count(slice).map_err(with_missing)?;
+            reports.extend(report.map(|report| report.in_pass(program.pass.clone(), is_surface_shader)));
+        }
+        let is_lost = reports.is_empty() && program.pass.is_some() && self.options.name.is_none();
+        match self.absent.pop_if(|_| is_lost) {
+            Some(error) => Err(error.within(format!("{} cannot be counted", program.title()))),
+            None => Ok(reports),
+        }
+    }
+
     fn count(&mut self, slice: &DependencySlice) -> Result<Option<StructReport>> {
         let (options, name) = (self.options, slice.name);
         let choices = KeywordSpace::new(
@@ -161,8 +153,8 @@ impl SlotCounter<'_> {
             return Ok(None);
         };
         let open = report::strings(&choices.open());
-        let combination = |variant| StructReport::new(name, variant, options).combination(worst.exhaustive);
+        let combination = |variant| StructReport::new(variant, options).combination(worst.exhaustive);
         let combination = worst.variant.as_ref().filter(|_| !open.is_empty()).map(combination);
-        Ok(Some(StructReport::new(name, shown, options).with_open(open, combination)))
+        Ok(Some(StructReport::new(shown, options).with_open(open, combination)))
     }
 }

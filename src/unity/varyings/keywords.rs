@@ -99,11 +99,12 @@ fn sorted<'a>(options: impl Iterator<Item = &'a Option<Rc<str>>>) -> Vec<Rc<str>
     sort::unique(options.flatten().cloned().collect())
 }
 
-/// Ordered by slots, then by lanes; on a tie, the variant with the fewest keywords is reported.
-type SlotCost = (usize, usize, Reverse<usize>);
+/// Ordered by slots, the lower limit and lanes; on a tie, the variant with the fewest keywords is reported.
+type SlotCost = (usize, Reverse<usize>, usize, Reverse<usize>);
 
 fn slot_cost(variant: &StructVariant) -> SlotCost {
-    (variant.layout.vectors.len(), variant.layout.lanes(), Reverse(variant.keywords.len()))
+    let StructVariant { layout, limit, keywords, .. } = variant;
+    (layout.vectors.len(), Reverse(limit.slots), layout.lanes(), Reverse(keywords.len()))
 }
 
 struct KeywordSearch<'a> {

@@ -53,6 +53,10 @@ impl SystemValue {
     }
 }
 
+pub fn is_instance_id(semantic: &str) -> bool {
+    semantic.trim_end_matches('0').eq_ignore_ascii_case("SV_InstanceID")
+}
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct StructLayout {
     pub vectors: Vec<Varying>,
@@ -62,9 +66,7 @@ pub struct StructLayout {
 }
 
 impl StructLayout {
-    /// `None` if there is no struct of that name.
-    pub fn new(name: &Token, declarations: &Declarations, work: &mut TokenCounter) -> Result<Option<Self>> {
-        let Some(definition) = declarations.structs.get(&name.text) else { return Ok(None) };
+    pub fn new(definition: &StructDefinition, declarations: &Declarations, work: &mut TokenCounter) -> Result<Self> {
         let mut flattener =
             Flattener { declarations, work, layout: Self::default(), within: Vec::new(), old_position: None };
         flattener.add_struct(definition, "", &[])?;
@@ -79,7 +81,7 @@ impl StructLayout {
                 semantic: "POSITION".into(),
             });
         }
-        Ok(Some(layout))
+        Ok(layout)
     }
 
     pub fn lanes(&self) -> usize {
@@ -125,7 +127,8 @@ impl Flattener<'_> {
         let capitals = semantic.to_ascii_uppercase();
         self.work.add(path.len() / 8, &field.name)?;
         if let HlslType::Varying(scalar, lanes) = field.kind {
-            if capitals.starts_with("SV_") || ["VFACE", "VPOS", "PSIZE"].contains(&capitals.as_str()) {
+            let is_system = capitals.starts_with("SV_") || ["VFACE", "VPOS", "PSIZE"].contains(&capitals.as_str());
+            if is_system && !(self.declarations.instance_id_is_varying && is_instance_id(semantic)) {
                 let kind = field.modifiers.iter().map(|word| format!("{word} ")).chain([scalar.times(lanes)]).collect();
                 let lengths = field.lengths.iter().map(|length| format!("[{length}]")).collect();
                 self.layout.system_values.push(SystemValue { path, kind, lengths, semantic: semantic.to_owned() });

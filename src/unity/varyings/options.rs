@@ -1,6 +1,7 @@
 //! The user's choice of struct, pass, keywords and limit.
 
 use super::target::SlotLimit;
+use std::path::PathBuf;
 
 #[derive(Debug, Default)]
 pub struct VaryingsOptions {
@@ -12,6 +13,8 @@ pub struct VaryingsOptions {
     pub defines: Vec<String>,
     /// Keywords that are never on.
     pub undefines: Vec<String>,
+    /// Further folders in which to look for an `#include`.
+    pub include_dirs: Vec<PathBuf>,
     /// Overrules the file's pragmas.
     pub target: Option<SlotLimit>,
     pub no_split: bool,
@@ -34,6 +37,22 @@ impl VaryingsOptions {
 
     pub(super) fn defined(&self) -> Vec<&str> {
         self.definitions().into_iter().filter_map(|(head, _)| head.split('(').next()).collect()
+    }
+
+    /// The `SHADER_API_*` macro of the target's platform, unless the user has chosen one or turned it off.
+    pub(super) fn implied_api(&self) -> Option<&'static str> {
+        let is_off = |api: &str| self.undefines.iter().flat_map(|list| words(list)).any(|word| word == api);
+        self.target.as_ref()?.api().filter(|api| !self.defines_api() && !is_off(api))
+    }
+
+    /// Whether the count is for one graphics API.
+    pub(super) fn has_api(&self) -> bool {
+        self.defines_api() || self.implied_api().is_some()
+    }
+
+    fn defines_api(&self) -> bool {
+        let mut apis = self.defined().into_iter().filter_map(|name| name.strip_prefix("SHADER_API_"));
+        apis.any(|api| !["MOBILE", "DESKTOP"].contains(&api))
     }
 }
 

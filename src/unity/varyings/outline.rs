@@ -11,6 +11,9 @@ use crate::sort;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+/// Bounds the search for names that `##` can make, which is quadratic in a name's length.
+const LONGEST_PASTED_NAME: usize = 96;
+
 #[derive(Debug)]
 pub struct OutlineStep {
     /// The name that it declares, or its directive.
@@ -45,6 +48,8 @@ pub enum StepKind {
     PackMatrix {
         row_major: bool,
     },
+    /// From here on `SV_InstanceID` takes a slot.
+    InstanceIdIsVarying,
 }
 
 impl OutlineStep {
@@ -54,7 +59,7 @@ impl OutlineStep {
             | StepKind::Struct { text: tokens, .. }
             | StepKind::Requirement { keywords: tokens, .. } => tokens,
             StepKind::Define(definition) | StepKind::Constant(definition) => &definition.body,
-            StepKind::Undefine | StepKind::PackMatrix { .. } => &[],
+            StepKind::Undefine | StepKind::PackMatrix { .. } | StepKind::InstanceIdIsVarying => &[],
         }
     }
 }
@@ -73,8 +78,11 @@ pub struct Outline {
     pub keyword_sets: Vec<KeywordSet>,
     /// Each struct's name, once, in order.
     pub structs: Vec<Token>,
-    /// What the function of `#pragma vertex` returns.
-    pub vertex_output: Option<Rc<str>>,
+    pub declares_vertex_function: bool,
+    /// The struct that the function of `#pragma vertex` returns, or else `signature`.
+    pub vertex_output: Option<Token>,
+    /// The struct that is made up of that function's return value and `out` parameters.
+    pub signature: Option<Token>,
     /// The steps that declare each name.
     declarations: HashMap<Rc<str>, Vec<usize>>,
     pragmas: Vec<usize>,
@@ -94,7 +102,9 @@ impl Outline {
         let index = self.steps.len();
         match step.action {
             StepKind::Branch { .. } => {}
-            StepKind::Requirement { .. } | StepKind::PackMatrix { .. } => self.pragmas.push(index),
+            StepKind::Requirement { .. } | StepKind::PackMatrix { .. } | StepKind::InstanceIdIsVarying => {
+                self.pragmas.push(index)
+            }
             _ => self.declarations.entry(step.name.text.clone()).or_default().push(index),
         }
         self.steps.push(step);
@@ -105,24 +115,76 @@ impl Outline {
         self.declarations.contains_key(name)
     }
 
+    /// Where `name` is first declared as a struct, or else as what may be an alias of one.
+    pub fn declaration(&self, name: &str) -> Option<&Token> {
+        let mut steps = self.declaring(name).map(|index| &self.steps[index]);
+        let is_alias = |step: &&OutlineStep| match (&step.action, step.tokens()) {
+            (StepKind::Define(_), [meaning]) => self.declares(&meaning.text),
+            _ => false,
+        };
+        let alias = steps.clone().find(is_alias);
+        steps.find(|step| matches!(step.action, StepKind::Struct { .. })).or(alias).map(|step| &step.name)
+    }
+
+    /// Names a struct whose text came before its name, as in a `typedef`.
+    pub fn rename(&mut self, from: &str, to: &Token) {
+        let steps = self.declarations.remove(from).unwrap_or_default();
+        steps.iter().for_each(|&index| self.steps[index].name = to.clone());
+        self.declarations.entry(to.text.clone()).or_default().extend(steps);
+    }
+
+    fn declaring<'a>(&'a self, name: &str) -> impl Iterator<Item = usize> + Clone + use<'a> {
+        self.declarations.get(name).into_iter().flatten().copied()
+    }
+
     pub fn slice<'a>(&'a self, name: &'a Token, work: &mut TokenCounter) -> Result<DependencySlice<'a>> {
-        let declaring = |name: &Token| self.declarations.get(&name.text).into_iter().flatten().copied();
-        let (mut steps, mut names) = (HashSet::new(), HashSet::new());
-        let mut pending: Vec<usize> = declaring(name).chain(self.pragmas.iter().copied()).collect();
-        while let Some(index) = pending.pop() {
-            if !steps.insert(index) {
-                continue;
+        let (mut steps, mut words) = (HashSet::new(), HashSet::<&str>::new());
+        let mut pending: Vec<usize> = self.declaring(&name.text).chain(self.pragmas.iter().copied()).collect();
+        while !pending.is_empty() {
+            while let Some(index) = pending.pop() {
+                if !steps.insert(index) {
+                    continue;
+                }
+                let step = &self.steps[index];
+                work.add(1 + step.tokens().len(), name)?;
+                pending.extend(step.guard);
+                if let StepKind::Branch { previous, .. } = step.action {
+                    pending.extend(previous);
+                }
+                let fresh = step.tokens().iter().filter(|token| words.insert(&token.text));
+                pending.extend(fresh.flat_map(|token| self.declaring(&token.text)));
             }
-            let step = &self.steps[index];
-            work.add(1 + step.tokens().len(), name)?;
-            pending.extend(step.guard);
-            if let StepKind::Branch { previous, .. } = step.action {
-                pending.extend(previous);
+            // `##` can make the name of a macro that the text never spells, as in `FIELDS_##count`.
+            if words.contains("##") {
+                let mut pasted = Vec::new();
+                for declared in self.declarations.keys().filter(|declared| !words.contains(&***declared)) {
+                    let (is_pasted, lookups) = is_concatenation(declared, &words);
+                    work.add(1 + lookups / 16, name)?;
+                    pasted.extend(is_pasted.then_some(&**declared));
+                }
+                pending.extend(pasted.iter().flat_map(|declared| self.declaring(declared)));
+                words.extend(pasted);
             }
-            pending.extend(step.tokens().iter().filter(|token| names.insert(&token.text)).flat_map(declaring));
         }
         Ok(DependencySlice { outline: self, name, steps: sort::unique(steps.into_iter().collect()) })
     }
+}
+
+/// Whether `name` is some of `words` in a row, and how many look-ups that took to tell.
+fn is_concatenation(name: &str, words: &HashSet<&str>) -> (bool, usize) {
+    if name.len() > LONGEST_PASTED_NAME {
+        return (false, 0);
+    }
+    let (mut reached, mut lookups) = ([false; LONGEST_PASTED_NAME + 1], 0);
+    reached[0] = true;
+    for start in 0..name.len() {
+        if reached[start] {
+            lookups += name.len() - start;
+            (start + 1..=name.len())
+                .for_each(|end| reached[end] |= name.get(start..end).is_some_and(|part| words.contains(part)));
+        }
+    }
+    (reached[name.len()], lookups)
 }
 
 impl<'a> DependencySlice<'a> {

@@ -2,22 +2,24 @@
 
 use super::macros::Macro;
 use super::outline::{KeywordSet, Outline, OutlineStep, StepKind};
+use super::signature::Signature;
+use super::syntax::MISSING_INCLUDE;
 use super::target::SlotLimit;
 use super::token::{Token, TokenCursor, TokenLine, check_depth};
 use crate::error::Result;
 use std::collections::HashSet;
 use std::rc::Rc;
 
-pub fn outline(lines: &[TokenLine]) -> Result<Outline> {
-    let mut builder = OutlineBuilder::default();
+pub fn outline(lines: &[TokenLine], vertex_function: Option<&Token>) -> Result<Outline> {
+    let mut builder = OutlineBuilder { vertex_function: vertex_function.cloned(), ..OutlineBuilder::default() };
     for run in lines.chunk_by(|a, b| !a[0].is("#") && !b[0].is("#")) {
         match &run[0][..] {
             [hash] if hash.is("#") => {}
             [hash, word, rest @ ..] if hash.is("#") => builder.directive(word, rest)?,
-            _ => builder.code(&run.concat()),
+            _ => builder.code(&run.concat())?,
         }
     }
-    builder.finish(lines)
+    builder.finish()
 }
 
 /// A struct whose closing brace is still to come.
@@ -25,16 +27,28 @@ pub fn outline(lines: &[TokenLine]) -> Result<Outline> {
 struct OpenStruct {
     name: Token,
     braces: i32,
+    is_typedef: bool,
+}
+
+/// A declaration that a directive has interrupted.
+#[derive(Clone)]
+enum Open {
+    Struct(OpenStruct),
+    Signature(Signature),
 }
 
 #[derive(Default)]
 struct OutlineBuilder {
     outline: Outline,
-    /// Each open `#if`: its present branch, and the struct that was open before it.
-    conditionals: Vec<(usize, Option<OpenStruct>)>,
-    open: Option<OpenStruct>,
+    /// Each open `#if`: its present branch, and the declaration that was open before it.
+    conditionals: Vec<(usize, Option<Open>)>,
+    open: Option<Open>,
     struct_names: HashSet<Rc<str>>,
-    vertex_function: Option<Rc<str>>,
+    vertex_function: Option<Token>,
+    /// Each declaration of the vertex function.
+    signatures: Vec<Signature>,
+    /// Whether a geometry or domain stage follows the vertex stage.
+    has_later_stage: bool,
 }
 
 impl OutlineBuilder {
@@ -67,6 +81,11 @@ impl OutlineBuilder {
                 _ = self.push(cursor.name("a macro's name")?, StepKind::Define(Macro::parse(cursor.rest()).into()))
             }
             "undef" => _ = self.push(cursor.name("a macro's name")?, StepKind::Undefine),
+            "include" => {
+                if let Some(Open::Struct(OpenStruct { name, .. })) = self.open.clone() {
+                    self.push(&name, StepKind::Struct { is_first: false, text: vec![word.with_text(MISSING_INCLUDE)] });
+                }
+            }
             "pragma" => self.pragma(rest)?,
             _ => {}
         }
@@ -83,7 +102,8 @@ impl OutlineBuilder {
     fn pragma(&mut self, tokens: &[Token]) -> Result<()> {
         let [word, values @ ..] = tokens else { return Ok(()) };
         match (&*word.text, values) {
-            ("vertex", [function, ..]) => self.vertex_function = Some(function.text.clone()),
+            ("geometry" | "domain", _) => self.has_later_stage = true,
+            ("shadowref_instance_id_is_varying", _) => _ = self.push(word, StepKind::InstanceIdIsVarying),
             ("target", [model, keywords @ ..]) => {
                 // `es3.1` comes as three tokens.
                 let name = match keywords {
@@ -112,25 +132,37 @@ impl OutlineBuilder {
         Ok(())
     }
 
-    fn code(&mut self, mut tokens: &[Token]) {
-        if let Some(open) = self.open.take() {
-            tokens = self.struct_text(open, false, tokens);
+    fn code(&mut self, mut tokens: &[Token]) -> Result<()> {
+        match self.open.take() {
+            Some(Open::Struct(open)) => tokens = self.struct_text(open, false, tokens)?,
+            Some(Open::Signature(open)) => tokens = self.signature_text(open, false, tokens),
+            None => {}
         }
         while let [first, rest @ ..] = tokens {
             let statement =
                 || &rest[..rest.iter().take(MAX_DECLARATION_TOKENS).take_while(|token| !token.is(";")).count()];
             tokens = rest;
             match (&*first.text, rest) {
-                ("struct", [name, text @ ..])
-                    if name.is_name() && !text.first().is_some_and(|t| t.is(";") || t.is_name()) =>
-                {
-                    if self.struct_names.insert(name.text.clone()) {
-                        self.outline.structs.push(name.clone());
-                    }
-                    tokens = self.struct_text(OpenStruct { name: name.clone(), braces: 0 }, true, text);
+                ("struct", [name, text @ ..]) if starts_struct(name, text) => {
+                    self.add_struct_name(name);
+                    tokens =
+                        self.struct_text(OpenStruct { name: name.clone(), braces: 0, is_typedef: false }, true, text)?;
                 }
-                ("typedef", [kind, ..]) if !kind.is("struct") => {
-                    if let [meaning @ .., name] = statement() {
+                // Until its name is read, an anonymous struct goes by its keyword.
+                ("typedef", [keyword, brace, ..]) if keyword.is("struct") && brace.is("{") => {
+                    tokens = self.struct_text(
+                        OpenStruct { name: keyword.clone(), braces: 0, is_typedef: true },
+                        true,
+                        &rest[1..],
+                    )?;
+                }
+                ("typedef", [keyword, name, text @ ..]) if keyword.is("struct") && starts_struct(name, text) => {
+                    self.add_struct_name(name);
+                    tokens =
+                        self.struct_text(OpenStruct { name: name.clone(), braces: 0, is_typedef: true }, true, text)?;
+                }
+                ("typedef", [kind, ..]) => {
+                    if let [meaning @ .., name] = &statement()[usize::from(kind.is("struct"))..] {
                         self.push(name, StepKind::Define(Macro::plain(meaning.to_vec()).into()));
                     }
                 }
@@ -140,40 +172,114 @@ impl OutlineBuilder {
                             .concat();
                     self.push(name, StepKind::Constant(Macro::plain(value).into()));
                 }
+                ("return" | "else", _) => {}
+                (_, [function, open, parameters @ ..])
+                    if first.is_name()
+                        && open.is("(")
+                        && self.vertex_function.as_ref().is_some_and(|vertex| vertex.text == function.text) =>
+                {
+                    tokens = self.signature_text(Signature::new(first, function), true, parameters);
+                }
                 _ => {}
             }
+        }
+        Ok(())
+    }
+
+    fn add_struct_name(&mut self, name: &Token) {
+        if self.struct_names.insert(name.text.clone()) {
+            self.outline.structs.push(name.clone());
         }
     }
 
     /// Takes as much of `tokens` as belongs to the struct, and returns the rest.
-    fn struct_text<'a>(&mut self, mut open: OpenStruct, is_first: bool, tokens: &'a [Token]) -> &'a [Token] {
+    fn struct_text<'a>(&mut self, mut open: OpenStruct, is_first: bool, tokens: &'a [Token]) -> Result<&'a [Token]> {
         let closing = tokens.iter().position(|token| {
             open.braces += i32::from(token.is("{")) - i32::from(token.is("}"));
             open.braces == 0 && token.is("}")
         });
         let (text, rest) = tokens.split_at(closing.map_or(tokens.len(), |index| index + 1));
         self.push(&open.name, StepKind::Struct { is_first, text: text.to_vec() });
-        self.open = closing.is_none().then_some(open);
-        rest
+        match closing {
+            None => self.open = Some(Open::Struct(open)),
+            Some(_) if open.is_typedef => self.typedef_names(open.name, rest)?,
+            Some(_) => {}
+        }
+        Ok(rest)
     }
 
-    fn finish(mut self, lines: &[TokenLine]) -> Result<Outline> {
+    /// Reads the `A, B` that `tokens` begin with, after the closing brace of a `typedef struct`.
+    fn typedef_names(&mut self, mut name: Token, tokens: &[Token]) -> Result<()> {
+        let list = tokens.iter().take(MAX_DECLARATION_TOKENS).take_while(|token| token.is_name() || token.is(","));
+        let aliases: Vec<_> = list.filter(|token| token.is_name()).collect();
+        if name.is("struct") {
+            let unnamed = || name.error("this typedef gives its struct no name").with_fix("end it with `} Name;`");
+            name = name.with_text(aliases.first().ok_or_else(unnamed)?.text.clone());
+            self.outline.rename("struct", &name);
+            self.add_struct_name(&name);
+        }
+        for alias in aliases.iter().filter(|alias| alias.text != name.text) {
+            self.push(alias, StepKind::Define(Macro::plain(vec![name.clone()]).into()));
+        }
+        Ok(())
+    }
+
+    /// Takes as much of `tokens` as belongs to the vertex function's signature, and returns the rest.
+    fn signature_text<'a>(&mut self, mut open: Signature, is_first: bool, tokens: &'a [Token]) -> &'a [Token] {
+        let (fields, rest) = open.read(tokens);
+        let text = is_first.then(|| open.name.with_text("{")).into_iter().chain(fields).collect();
+        self.push(&open.name, StepKind::Struct { is_first, text });
+        match rest {
+            Some(_) => self.signatures.push(open),
+            None => self.open = Some(Open::Signature(open)),
+        }
+        rest.unwrap_or_default()
+    }
+
+    fn vertex_output(&self) -> Option<Token> {
+        let first = self.signatures.first()?;
+        let is_plain = |other: &Signature| !other.has_out_parameters && other.returned.text == first.returned.text;
+        let is_plain = self.signatures.iter().all(is_plain);
+        match self.outline.declaration(&first.returned.text) {
+            Some(name) if is_plain => Some(name.clone()),
+            // What is interpolated then comes from the later stage, and the vertex stage may only hand its input on.
+            None if self.has_later_stage => None,
+            None if is_plain && first.returned.is("void") => None,
+            _ => Some(first.name.clone()),
+        }
+    }
+
+    fn finish(mut self) -> Result<Outline> {
         if let Some(&(branch, _)) = self.conditionals.last() {
             let directive = &self.outline.steps[branch].name;
             return Err(directive.error(format!("this #{} has no #endif", directive.text)));
         }
-        if let Some(OpenStruct { name, .. }) = self.open {
-            return Err(name.error(format!("struct `{}` is never closed", name.text)).with_fix("end it with `};`"));
+        match &self.open {
+            Some(Open::Struct(OpenStruct { name, .. })) => {
+                let what = if name.is("struct") { "this struct".to_owned() } else { format!("struct `{}`", name.text) };
+                return Err(name.error(format!("{what} is never closed")).with_fix("end it with `};`"));
+            }
+            Some(Open::Signature(Signature { name, .. })) => {
+                return Err(name
+                    .error("the vertex function's parameters are never closed")
+                    .with_fix("end them with `)`"));
+            }
+            None => {}
         }
-        let is_entry = |words: &&[Token]| Some(&words[1].text) == self.vertex_function.as_ref() && words[2].is("(");
-        let mut returned = lines.iter().flat_map(|line| line.windows(3)).filter(is_entry).map(|words| &words[0].text);
-        self.outline.vertex_output = returned.find(|name| self.struct_names.contains(*name)).cloned();
+        self.outline.vertex_output = self.vertex_output();
+        self.outline.declares_vertex_function = !self.signatures.is_empty();
+        self.outline.signature = self.signatures.pop().map(|signature| signature.name);
         Ok(self.outline)
     }
 }
 
 /// Tokens read of a `typedef` or a constant, so that a missing semicolon does not take in the whole file.
 const MAX_DECLARATION_TOKENS: usize = 64;
+
+/// Tells a struct's definition from `struct Name;` and `struct Name variable`.
+fn starts_struct(name: &Token, text: &[Token]) -> bool {
+    name.is_name() && !text.first().is_some_and(|token| token.is(";") || token.is_name())
+}
 
 fn keyword_set(pragma: &str, values: &[Token]) -> Option<KeywordSet> {
     let is_feature = pragma.starts_with("shader_feature");

@@ -1,11 +1,10 @@
 //! The result for one struct, as JSON and as a lane diagram.
 
 use super::hlsl;
-use super::layout::{SystemValue, Varying};
+use super::layout::{self, SystemValue, Varying};
 use super::options::VaryingsOptions;
 use super::pack::{self, LANES, Slot};
 use super::target::{self, SlotLimit};
-use super::token::Token;
 use super::variant::StructVariant;
 use serde::Serialize;
 use std::fmt;
@@ -14,6 +13,10 @@ use std::rc::Rc;
 /// Direct3D's rows between two stages, which system values share.
 const DIRECT3D_ROWS: usize = 32;
 
+/// What Unity's code generator adds to a surface shader's `Input`.
+const SURFACE_ADDITIONS: &str = "a world normal or three tangent-space rows, the world position, ambient light, \
+    lightmap, shadow and fog coordinates, and the instance and eye indices";
+
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct StructReport {
     #[serde(rename = "struct")]
@@ -21,6 +24,8 @@ pub struct StructReport {
     pub pass: Option<String>,
     pub file: String,
     pub line: usize,
+    /// Whether it is only a surface shader's input, from which Unity generates the real varyings.
+    pub surface_shader: bool,
     /// The keywords and macros that were on.
     pub keywords: Vec<String>,
     pub slots_before: usize,
@@ -66,8 +71,9 @@ pub(super) fn strings(names: &[Rc<str>]) -> Vec<String> {
 
 impl StructReport {
     /// The report on `variant` alone, without the open keywords.
-    pub(super) fn new(name: &Token, variant: &StructVariant, options: &VaryingsOptions) -> Self {
-        let vectors = &variant.layout.vectors;
+    pub(super) fn new(variant: &StructVariant, options: &VaryingsOptions) -> Self {
+        let (name, vectors) = (&variant.name, &variant.layout.vectors);
+        let declaration = variant.declaration.as_ref().map(|text| format!("{text}\n\n")).unwrap_or_default();
         let slots = pack::pack(vectors, !options.no_split);
         let limit = options.target.clone().unwrap_or_else(|| variant.limit.clone());
         let described = |SystemValue { path, semantic, .. }: &SystemValue| format!("{path} : {semantic}");
@@ -76,6 +82,7 @@ impl StructReport {
             pass: None,
             file: name.source.path.display().to_string(),
             line: name.line,
+            surface_shader: false,
             keywords: options.defined().into_iter().map(String::from).chain(strings(&variant.keywords)).collect(),
             slots_before: vectors.len(),
             slots_after: slots.len(),
@@ -91,7 +98,7 @@ impl StructReport {
             system_values: variant.layout.system_values.iter().map(described).collect(),
             open_keywords: Vec::new(),
             worst: None,
-            hlsl: hlsl::write(&name.text, &variant.layout, &slots),
+            hlsl: declaration + &hlsl::write(&name.text, &variant.layout, &slots),
         }
     }
 
@@ -108,6 +115,13 @@ impl StructReport {
         Self { open_keywords: open, worst, ..self }
     }
 
+    pub(super) fn in_pass(mut self, pass: Option<String>, surface_shader: bool) -> Self {
+        if surface_shader {
+            self.hlsl.insert_str(0, "// Only for a hand-written pass: a surface shader cannot take a packed struct.\n");
+        }
+        Self { pass, surface_shader, ..self }
+    }
+
     pub fn title(&self) -> String {
         let pass = self.pass.as_ref().map(|pass| format!(" in pass {pass}")).unwrap_or_default();
         format!("struct {}{pass} ({}:{})", self.name, self.file, self.line)
@@ -115,11 +129,19 @@ impl StructReport {
 
     /// One line, for a struct that is not shown in full.
     pub fn summary(&self) -> String {
-        let verdict = verdict(self.slots_before, self.limit.slots);
+        let verdict = self.verdict(self.slots_before);
         format!("{}: {}, {verdict}; {} packed", self.title(), slots(self.slots_before), self.slots_after)
     }
 
-    pub fn warnings(&self) -> Vec<String> {
+    fn verdict(&self, count: usize) -> String {
+        match self.limit.slots {
+            limit if count > limit => format!("{} over the limit of {limit}", count - limit),
+            limit if self.surface_shader => format!("before what Unity adds, against a limit of {limit}"),
+            limit => format!("within the limit of {limit}"),
+        }
+    }
+
+    pub(super) fn warnings(&self, options: &VaryingsOptions) -> Vec<String> {
         let worst = self.worst.as_ref().filter(|worst| self.fits_before && !worst.fits_before).map(|worst| {
             let (title, keywords) = (self.title(), listed(&worst.keywords));
             format!("{title} is over its limit with {keywords}; --worst shows that variant and fails on it")
@@ -128,7 +150,22 @@ impl StructReport {
         let crowded = (self.slots_before <= DIRECT3D_ROWS && rows > DIRECT3D_ROWS).then(|| {
             format!("{} may not fit on Direct3D, where system values share the {DIRECT3D_ROWS} rows", self.title())
         });
-        worst.into_iter().chain(crowded).collect()
+        let has_instance_id =
+            self.system_values.iter().any(|value| value.rsplit(' ').next().is_some_and(layout::is_instance_id));
+        let instanced = (has_instance_id && !options.has_api() && self.slots_before == self.limit.slots).then(|| {
+            format!(
+                "{} has no slot left for its instance ID, which is a varying on OpenGL, Metal and Vulkan",
+                self.title()
+            )
+        });
+        let surface = self.surface_shader.then(|| {
+            format!(
+                "{} is a surface shader's input. Unity generates a larger struct from it, which is not counted and may \
+                 be over the limit; to count it, save the Inspector's \"Show generated code\" and run this on that file",
+                self.title()
+            )
+        });
+        [worst, crowded, instanced, surface].into_iter().flatten().collect()
     }
 
     fn diagram(&self, out: &mut fmt::Formatter<'_>, heading: &str, rows: &[SlotRow]) -> fmt::Result {
@@ -137,7 +174,7 @@ impl StructReport {
             None if rows.len() > DIRECT3D_ROWS => "; no `#pragma require` promises so many".to_owned(),
             None => String::new(),
         };
-        writeln!(out, "\n{heading}: {}, {}{advice}", slots(rows.len()), verdict(rows.len(), self.limit.slots))?;
+        writeln!(out, "\n{heading}: {}, {}{advice}", slots(rows.len()), self.verdict(rows.len()))?;
         let width = self.before.iter().flat_map(|row| &row.lanes).map(String::len).max().unwrap_or(0);
         for (index, row) in rows.iter().enumerate() {
             let cell = |lane| format!(" {:width$} |", row.lanes.get(lane).map_or("-", String::as_str));
@@ -155,6 +192,14 @@ impl fmt::Display for StructReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "{}, with {}", self.title(), listed(&self.keywords))?;
         writeln!(out, "Limit: {} ({})", slots(self.limit.slots), self.limit.source)?;
+        if self.surface_shader {
+            writeln!(
+                out,
+                "Surface shader: Unity generates a larger struct from `{}`, and only `{0}` is counted here.",
+                self.name
+            )?;
+            writeln!(out, "As each pass needs them, it adds {SURFACE_ADDITIONS}.")?;
+        }
         self.diagram(out, "As written", &self.before)?;
         self.diagram(out, "Packed", &self.after)?;
         if !self.split.is_empty() {
@@ -197,14 +242,6 @@ fn rows(slots: &[Slot], vectors: &[Varying]) -> Vec<SlotRow> {
 
 fn slots(count: usize) -> String {
     format!("{count} slot{}", if count == 1 { "" } else { "s" })
-}
-
-fn verdict(count: usize, limit: usize) -> String {
-    if count > limit {
-        format!("{} over the limit of {limit}", count - limit)
-    } else {
-        format!("within the limit of {limit}")
-    }
 }
 
 fn listed(keywords: &[String]) -> String {

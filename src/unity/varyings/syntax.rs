@@ -23,11 +23,19 @@ const FLOATS: [&str; 7] = ["float", "half", "real", "fixed", "min16float", "min1
 const INTEGERS: [&str; 11] =
     ["int", "uint", "bool", "dword", "min16int", "min16uint", "min12int", "int16_t", "uint16_t", "int32_t", "uint32_t"];
 
+/// Stands in a struct's text for a file that was not found.
+pub const MISSING_INCLUDE: &str = "#include";
+
 /// Macros that the packed struct keeps as they are. `unity.hlsl` makes each expand to its own name first.
-pub const KEPT_MACROS: [KeptMacro; 2] = [
+pub const KEPT_MACROS: [KeptMacro; 3] = [
     KeptMacro { name: "UNITY_VERTEX_INPUT_INSTANCE_ID", fields: "instanceID", transfer: "UNITY_TRANSFER_INSTANCE_ID" },
     KeptMacro {
         name: "UNITY_VERTEX_OUTPUT_STEREO",
+        fields: "stereoTargetEyeIndex",
+        transfer: "UNITY_TRANSFER_VERTEX_OUTPUT_STEREO",
+    },
+    KeptMacro {
+        name: "UNITY_VERTEX_OUTPUT_STEREO_EYE_INDEX",
         fields: "stereoTargetEyeIndex",
         transfer: "UNITY_TRANSFER_VERTEX_OUTPUT_STEREO",
     },
@@ -71,6 +79,14 @@ pub struct StructDefinition {
     text: Rc<Vec<Token>>,
 }
 
+impl StructDefinition {
+    /// Its declaration, on one line.
+    pub fn hlsl(&self) -> String {
+        let words: Vec<_> = self.text.iter().map(|token| &*token.text).collect();
+        format!("struct {} {};", self.name.text, words.join(" ").replace(" ;", ";"))
+    }
+}
+
 #[derive(Debug)]
 pub struct StructField {
     pub name: Token,
@@ -94,6 +110,7 @@ pub struct Declarations {
     pub structs: HashMap<Rc<str>, StructDefinition>,
     pub constants: Macros,
     pub row_major: bool,
+    pub instance_id_is_varying: bool,
 }
 
 impl Declarations {
@@ -106,12 +123,30 @@ impl Declarations {
         }
     }
 
+    /// The struct that is the only field of `outer`, apart from the clip position.
+    pub fn sole_struct(&self, outer: &StructDefinition, work: &mut TokenCounter) -> Result<Option<StructDefinition>> {
+        let mut fields = self.members(outer, work)?.fields;
+        fields.retain(|field| !field.semantic.as_ref().is_some_and(|name| name.eq_ignore_ascii_case("SV_POSITION")));
+        Ok(match &fields[..] {
+            [StructField { kind: HlslType::Struct(inner), modifiers, lengths, .. }]
+                if modifiers.is_empty() && lengths.is_empty() =>
+            {
+                Some(inner.clone())
+            }
+            _ => None,
+        })
+    }
+
     pub fn members(&self, definition: &StructDefinition, work: &mut TokenCounter) -> Result<Members> {
         work.add(definition.text.len(), &definition.name)?;
         let (mut cursor, mut members) = (TokenCursor::new(&definition.text, &definition.name), Members::default());
         if cursor.skip(":") {
             let base = cursor.name("a struct's name")?;
             members.base = Some(self.structs.get(&base.text).ok_or_else(|| unknown_type(base))?.clone());
+        }
+        if let Some(include) = cursor.rest().iter().find(|token| token.is(MISSING_INCLUDE)) {
+            let error = include.error("this file was not found, so the struct that includes it cannot be counted");
+            return Err(error.with_fix("correct the path, or name the file's folder with --include-dir"));
         }
         cursor.require("{")?;
         while !cursor.skip("}") {

@@ -20,8 +20,17 @@ const MODELS: [(&str, usize, u32); 11] = [
 ];
 const FEATURES: [(&str, usize); 4] =
     [("interpolators10", 10), ("interpolators15", 15), ("interpolators32", 32), ("integers", 15)];
-const PLATFORMS: [(&str, usize); 8] =
-    [("gles2", 8), ("d3d11_9x", 8), ("sm3", 10), ("gles3", 16), ("metal", 16), ("sm4", 32), ("sm5", 32), ("d3d11", 32)];
+/// The slots of each platform and, if it is one graphics API, the macro that Unity defines for it.
+const PLATFORMS: [(&str, usize, Option<&str>); 8] = [
+    ("gles2", 8, Some("SHADER_API_GLES")),
+    ("d3d11_9x", 8, Some("SHADER_API_D3D11_9X")),
+    ("sm3", 10, None),
+    ("gles3", 16, Some("SHADER_API_GLES3")),
+    ("metal", 16, Some("SHADER_API_METAL")),
+    ("sm4", 32, None),
+    ("sm5", 32, None),
+    ("d3d11", 32, Some("SHADER_API_D3D11")),
+];
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct SlotLimit {
@@ -30,11 +39,13 @@ pub struct SlotLimit {
     pub source: String,
     #[serde(skip)]
     shader_target: u32,
+    #[serde(skip)]
+    api: Option<&'static str>,
 }
 
 impl Default for SlotLimit {
     fn default() -> Self {
-        Self { slots: 8, source: "Unity's default target, 2.5".into(), shader_target: 25 }
+        Self { slots: 8, source: "Unity's default target, 2.5".into(), shader_target: 25, api: None }
     }
 }
 
@@ -44,7 +55,7 @@ impl SlotLimit {
         let found = MODELS.into_iter().find(|(model, ..)| is_named(model));
         let (model, slots, shader_target) =
             found.ok_or_else(|| Error::unknown("target", name, MODELS.map(|(model, ..)| model)))?;
-        Ok(Self { slots, source: format!("#pragma target {model}"), shader_target })
+        Ok(Self { slots, source: format!("#pragma target {model}"), shader_target, api: None })
     }
 
     /// `None` for a feature that says nothing of slots.
@@ -56,6 +67,10 @@ impl SlotLimit {
     pub(super) fn shader_target(&self) -> u32 {
         self.shader_target
     }
+
+    pub(super) fn api(&self) -> Option<&'static str> {
+        self.api
+    }
 }
 
 impl FromStr for SlotLimit {
@@ -63,14 +78,15 @@ impl FromStr for SlotLimit {
 
     fn from_str(text: &str) -> Result<Self> {
         let name = text.trim().to_ascii_lowercase();
-        let platform = PLATFORMS
-            .into_iter()
-            .find(|&(platform, _)| platform == name)
-            .map(|(_, slots)| Self { slots, ..Self::default() });
+        let platform = PLATFORMS.into_iter().find(|&(platform, ..)| platform == name).map(|(_, slots, api)| Self {
+            slots,
+            api,
+            ..Self::default()
+        });
         let limit =
             platform.or_else(|| Self::of_feature(&name)).or_else(|| Self::of_model(&name).ok()).ok_or_else(|| {
-                let names =
-                    MODELS.iter().map(|model| model.0).chain(FEATURES.iter().chain(&PLATFORMS).map(|other| other.0));
+                let names = MODELS.iter().map(|model| model.0).chain(FEATURES.map(|feature| feature.0));
+                let names = names.chain(PLATFORMS.map(|platform| platform.0));
                 Error::new(format!("unknown target `{text}`"))
                     .with_fix(format!("use one of {}", names.collect::<Vec<_>>().join(", ")))
             })?;

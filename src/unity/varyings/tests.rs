@@ -66,11 +66,22 @@ fn every_form_of_field_is_counted() {
 
 #[test]
 fn unitys_macros_follow_their_keywords() {
+    let shader_graph = "#if UNITY_ANY_INSTANCING_ENABLED\nuint instanceID : CUSTOM_INSTANCE_ID;\n#endif";
     let shadow = "#ifdef REQUIRES_VERTEX_SHADOW_COORD_INTERPOLATOR\nfloat4 s : S;\n#endif";
     for (fields, define, lanes) in [
         ("UNITY_VERTEX_INPUT_INSTANCE_ID UNITY_VERTEX_OUTPUT_STEREO", "STEREO_INSTANCING_ON", 0),
         ("UNITY_VERTEX_OUTPUT_STEREO", "STEREO_INSTANCING_ON SHADER_API_GLES3", 1),
         ("UNITY_VERTEX_OUTPUT_STEREO", "STEREO_MULTIVIEW_ON", 1),
+        ("UNITY_VERTEX_OUTPUT_STEREO", "UNITY_STEREO_MULTIVIEW_ENABLED", 1),
+        ("DEFAULT_UNITY_VERTEX_INPUT_INSTANCE_ID DEFAULT_UNITY_VERTEX_OUTPUT_STEREO", "", 0),
+        ("UNITY_INSTANCE_ID DEFAULT_UNITY_VERTEX_OUTPUT_STEREO", "STEREO_INSTANCING_ON SHADER_API_GLCORE", 2),
+        ("UNITY_VERTEX_INPUT_INSTANCE_ID UNITY_VERTEX_OUTPUT_STEREO", "STEREO_INSTANCING_ON SHADER_API_VULKAN", 1),
+        ("UNITY_VERTEX_OUTPUT_STEREO_EYE_INDEX", "", 0),
+        ("UNITY_VERTEX_OUTPUT_STEREO_EYE_INDEX", "STEREO_INSTANCING_ON", 1),
+        ("UNITY_VERTEX_INPUT_INSTANCE_ID", "PROCEDURAL_INSTANCING_ON SHADER_API_METAL", 1),
+        ("uint id : INSTANCEID_SEMANTIC;", "SHADER_API_VULKAN", 1),
+        (shader_graph, "", 0),
+        (shader_graph, "DOTS_INSTANCING_ON", 1),
         ("DECLARE_LIGHTMAP_OR_SH(uv, sh, 1);", "", 3),
         ("DECLARE_LIGHTMAP_OR_SH(uv, sh, 1);", "LIGHTMAP_ON", 2),
         ("UNITY_FOG_COORDS(1) SHADOW_COORDS(2)", "", 0),
@@ -82,6 +93,75 @@ fn unitys_macros_follow_their_keywords() {
         (shadow, "_MAIN_LIGHT_SHADOWS _RECEIVE_SHADOWS_OFF", 0),
     ] {
         assert_eq!(counts("", fields, &[define])[2], lanes, "{fields} with {define}");
+    }
+}
+
+/// The expected lanes are those of the fields that GNU `cpp` expands each to.
+#[test]
+fn variadic_macros_expand_as_in_c() {
+    let by_count = "#define THIRD(a, b, c, ...) c\n#define JOIN(a, b) a##b\n#define PICK(n) JOIN(UV_, n)
+        #define UV_1(a) float2 a;\n#define UV_2(a, b) float2 a; float3 b;
+        #define UVS(...) PICK(THIRD(__VA_ARGS__, 2, 1))(__VA_ARGS__)";
+    for (before, fields, lanes) in [
+        ("#define F(...) __VA_ARGS__", "F(float2 a, b, c;) F()", 6),
+        ("#define F(type, ...) type __VA_ARGS__;", "F(float3, a, b)", 6),
+        ("#define F(type, names...) type names;", "F(float3, a, b, c)", 9),
+        ("#define F(first, ...) float first, ## __VA_ARGS__;", "F(a) F(b, c, d)", 4),
+        ("#define F(first, ...) float first __VA_OPT__(, __VA_ARGS__);", "F(a) F(b,) F(c, d)", 4),
+        ("#define F(first, ...) float first ## __VA_OPT__(x), first ## y;", "F(a) F(b, 1)", 4),
+        (by_count, "UVS(a) UVS(b, c)", 7),
+    ] {
+        assert_eq!(counts(before, fields, &[])[2], lanes, "{before}");
+    }
+    let passed_on = counts("#define F(...) __VA_ARGS__", "F(F(UNITY_VERTEX_OUTPUT_STEREO))", &["STEREO_MULTIVIEW_ON"]);
+    assert_eq!(passed_on, [1, 1, 1]);
+}
+
+#[test]
+fn a_typedef_names_a_struct() {
+    let body = "{\nfloat4 p : SV_POSITION;\n#ifndef A\nfloat3 a : A;\n#endif\nfloat b : B; }";
+    let entry = "\nstruct Decoy { float4 p : SV_POSITION; };\n#pragma vertex go\nOut go() {}";
+    for (text, name) in [
+        (format!("typedef struct {body} Out;"), "Out"),
+        (format!("typedef struct {body} First, Out;"), "First"),
+        (format!("typedef struct Tag {body} Out;"), "Tag"),
+        (format!("typedef struct Out {body} Out;"), "Out"),
+        (format!("struct Tag {body}; typedef struct Tag Out;"), "Tag"),
+        (format!("struct Tag {body}; typedef Tag Out;"), "Tag"),
+        (format!("struct Tag {body};\n#define Out Tag"), "Tag"),
+    ] {
+        let report = report(&format!("{text}{entry}"), &[]);
+        assert_eq!((report.name.as_str(), report.slots_before, report.lanes), (name, 2, 4), "{text}");
+    }
+    assert_eq!(counts("typedef struct { float2 a; } A; typedef struct { A a; half b; } B;", "B b[2];", &[]), [4, 2, 6]);
+}
+
+#[test]
+fn out_parameters_are_varyings() {
+    let structs = "#pragma vertex go\nstruct In { float4 p : POSITION; };\nstruct Out { float3 a : A; half b : B; };\n";
+    for (function, name, slots) in [
+        ("float4 go(In i) : SV_POSITION {}", "goOutputs", 0),
+        (
+            "float4 go(In i, out float2 a : A, nointerpolation out vector<half, 3> b : B) : SV_POSITION {}",
+            "goOutputs",
+            2,
+        ),
+        ("void go(In i, out Out o, out float4 p : SV_POSITION) {}", "Out", 2),
+        ("Out go(In i, out float c : C) {}", "goOutputs", 3),
+        (
+            "void go(In i\n#ifndef A\n, out Out o\n#else\n, out float c : C\n#endif\n, out float4 p : SV_POSITION) {}",
+            "Out",
+            2,
+        ),
+        ("#ifdef A\nIn go() {}\n#else\nOut go() {}\n#endif\nOut again() { return go(); }", "Out", 2),
+        (
+            "#pragma geometry grow\nstruct G { float4 p : SV_POSITION; float a; };\nappdata_base go(appdata_base v) {}",
+            "G",
+            1,
+        ),
+    ] {
+        let report = report(&format!("{structs}{function}"), &[]);
+        assert_eq!((report.name.as_str(), report.slots_before), (name, slots), "{function}");
     }
 }
 
@@ -166,6 +246,16 @@ fn bad_input_names_its_line() {
         ("\nstruct V {\nfloat a;".into(), 2, "never closed"),
         ("\n/* struct V {};".into(), 2, "never closed"),
         ("\n#if A\nstruct V {};".into(), 2, "no #endif"),
+        ("\ntypedef struct { float a; };".into(), 2, "no name"),
+        ("\ntypedef struct { float a;".into(), 2, "never closed"),
+        ("#pragma vertex go\nvoid go(out float a : A".into(), 2, "never closed"),
+        ("#define F(a, b, ...) a\nstruct V { F(1) };".into(), 2, "2 or more"),
+        (
+            format!("#define D(...) __VA_ARGS__ __VA_ARGS__\nstruct V {{ {}x{} }};", "D(".repeat(40), ")".repeat(40)),
+            2,
+            "limit",
+        ),
+        ("struct V {\n#include \"Fields.hlsl\"\n};".into(), 2, "not found"),
         ("\n#endif".into(), 2, "no #if"),
         ("\nHLSLPROGRAM\nstruct V {};".into(), 2, "never ended"),
         ("#ifdef A\nstruct V {};\n#endif".into(), 2, "--define \"A\""),
@@ -228,7 +318,7 @@ proptest! {
 
     #[test]
     fn any_text_is_counted_or_refused_with_a_line(
-        body in "(\n#if |\n#else\n|\n#endif\n|\n#define |struct |typedef |const int |float3 |defined|matrix|[AV] |[AV] |##|/\\*|\\*/|[-(){}<>\\[\\];;:,=?2\"\\\\é\n]){0,30}",
+        body in "(\n#if |\n#else\n|\n#endif\n|\n#define |struct |typedef |typedef struct |\n#define A\\(\\.\\.\\.\\) |__VA_ARGS__|__VA_OPT__|\n#pragma vertex V\n|out |const int |float3 |defined|matrix|[AV] |[AV] |##|/\\*|\\*/|[-(){}<>\\[\\];;:,=?2\"\\\\é\n]){0,30}",
     ) {
         for text in [format!("{body}\nstruct W {{ A a; V b[A]; }};"), format!("struct W {{ {body} }};")] {
             if let Err(error) = findings(&text, &[]) {

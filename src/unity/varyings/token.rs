@@ -5,8 +5,18 @@ use crate::limits;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-/// ShaderLab's words around HLSL. Each gets a line of its own.
-pub const BLOCK_MARKS: [&str; 6] = ["HLSLPROGRAM", "CGPROGRAM", "HLSLINCLUDE", "CGINCLUDE", "ENDHLSL", "ENDCG"];
+/// ShaderLab's words around a program. Each gets a line of its own.
+pub const BLOCK_MARKS: [&str; 9] = [
+    "HLSLPROGRAM",
+    "CGPROGRAM",
+    "GLSLPROGRAM",
+    "HLSLINCLUDE",
+    "CGINCLUDE",
+    "GLSLINCLUDE",
+    "ENDHLSL",
+    "ENDCG",
+    "ENDGLSL",
+];
 const PAIRS: [&str; 9] = ["##", "&&", "||", "==", "!=", "<=", ">=", "<<", ">>"];
 
 #[derive(Debug)]
@@ -22,6 +32,8 @@ pub struct Token {
     pub line: usize,
     /// Whether white space precedes it, which tells `#define F(x)` from `#define F (x)`.
     pub spaced: bool,
+    /// Whether it names a macro within that macro's own expansion. As in C, no later scan replaces it either.
+    pub is_inert: bool,
 }
 
 /// One directive, or one line of code. Never empty.
@@ -38,7 +50,7 @@ impl Token {
 
     /// A token in the same place that reads `text`.
     pub fn with_text(&self, text: impl Into<Rc<str>>) -> Self {
-        Self { text: text.into(), ..self.clone() }
+        Self { text: text.into(), is_inert: false, ..self.clone() }
     }
 
     /// Points `error` at this token's line.
@@ -84,7 +96,7 @@ pub fn lines(source: SourceFile, work: &mut TokenCounter) -> Result<Vec<TokenLin
     let mut lines = vec![Vec::new()];
     let (mut rest, mut line, mut spaced) = (source.text.as_str(), 1, true);
     while !rest.is_empty() {
-        let here = |text: &str| Token { text: text.into(), source: source.clone(), line, spaced };
+        let here = |text: &str| Token { text: text.into(), source: source.clone(), line, spaced, is_inert: false };
         let blank = blank_length(rest).ok_or_else(|| here("/*").error("this comment is never closed"))?;
         let (text, after) = rest.split_at(if blank > 0 { blank } else { token_length(rest) });
         let is_mark = BLOCK_MARKS.contains(&text);

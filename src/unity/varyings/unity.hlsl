@@ -5,6 +5,7 @@
 #pragma multi_compile _ FOG_LINEAR FOG_EXP FOG_EXP2
 #pragma multi_compile _ DIRECTIONAL DIRECTIONAL_COOKIE POINT POINT_COOKIE SPOT
 #pragma multi_compile _ SHADOWS_SCREEN SHADOWS_DEPTH SHADOWS_CUBE
+#pragma multi_compile _ INSTANCING_ON PROCEDURAL_INSTANCING_ON DOTS_INSTANCING_ON
 
 #define SHADER_TARGET 25
 #define UNITY_VERSION 60000000
@@ -12,27 +13,81 @@
 #define FRONT_FACE_SEMANTIC SV_IsFrontFace
 #define SV_POSITION_QUALIFIERS
 #define UNITY_POSITION(name) float4 name : SV_POSITION
+#define UNITY_VPOS_TYPE float4
+#define INSTANCEID_SEMANTIC SV_InstanceID
+#define VERTEXID_SEMANTIC SV_VertexID
 
-#if defined(INSTANCING_ON) || defined(STEREO_INSTANCING_ON)
-#define UNITY_VERTEX_INPUT_INSTANCE_ID UNITY_VERTEX_INPUT_INSTANCE_ID uint instanceID : SV_InstanceID;
-#else
-#define UNITY_VERTEX_INPUT_INSTANCE_ID UNITY_VERTEX_INPUT_INSTANCE_ID
+// Instancing and stereo
+
+// These APIs give the fragment stage no instance ID, so Unity's cross-compiler passes it as a flat varying.
+#if defined(SHADER_API_GLES3) || defined(SHADER_API_GLCORE) || defined(SHADER_API_METAL) || \
+    defined(SHADER_API_VULKAN) || defined(SHADER_API_WEBGPU) || defined(SHADER_API_SWITCH) || defined(SHADER_API_MOBILE)
+#pragma shadowref_instance_id_is_varying
 #endif
 
-#if defined(STEREO_INSTANCING_ON)
-#define UNITY_STEREO_INSTANCING_ENABLED
+// OpenGL ES 2 and Direct3D's feature level 9 cannot draw instances.
+#if !defined(SHADER_API_GLES) && !defined(SHADER_API_D3D11_9X)
+#ifdef INSTANCING_ON
+#define UNITY_INSTANCING_ENABLED 1
+#endif
+#ifdef PROCEDURAL_INSTANCING_ON
+#define UNITY_PROCEDURAL_INSTANCING_ENABLED 1
+#endif
+#ifdef DOTS_INSTANCING_ON
+#define UNITY_DOTS_INSTANCING_ENABLED 1
+#endif
+#endif
+#ifdef STEREO_INSTANCING_ON
+#define UNITY_STEREO_INSTANCING_ENABLED 1
+#endif
+#ifdef STEREO_MULTIVIEW_ON
+#define UNITY_STEREO_MULTIVIEW_ENABLED 1
+#endif
+
+#if defined(UNITY_INSTANCING_ENABLED) || defined(UNITY_PROCEDURAL_INSTANCING_ENABLED) || \
+    defined(UNITY_DOTS_INSTANCING_ENABLED) || defined(UNITY_STEREO_INSTANCING_ENABLED)
+#define UNITY_ANY_INSTANCING_ENABLED 1
+#define DEFAULT_UNITY_VERTEX_INPUT_INSTANCE_ID uint instanceID : SV_InstanceID;
+#else
+#define UNITY_ANY_INSTANCING_ENABLED 0
+#define DEFAULT_UNITY_VERTEX_INPUT_INSTANCE_ID
+#endif
+
+// The pipelines name the eye's fields differently, and the generated code has to use those names.
+#if SHADOWREF_BUILT_IN_PIPELINE
+#define SHADOWREF_EYE stereoTargetEyeIndex
+#define SHADOWREF_LAYER stereoTargetEyeIndex
+#define SHADOWREF_GL_LAYER stereoTargetEyeIndexSV
+#else
+#define SHADOWREF_EYE stereoTargetEyeIndexAsBlendIdx0
+#define SHADOWREF_LAYER stereoTargetEyeIndexAsRTArrayIdx
+#define SHADOWREF_GL_LAYER stereoTargetEyeIndexAsRTArrayIdx
+#endif
+
+#if defined(UNITY_STEREO_INSTANCING_ENABLED)
+#define DEFAULT_UNITY_VERTEX_OUTPUT_STEREO_EYE_INDEX uint stereoTargetEyeIndex : BLENDINDICES0;
 #if defined(SHADER_API_GLES3) || defined(SHADER_API_GLCORE)
-#define UNITY_VERTEX_OUTPUT_STEREO UNITY_VERTEX_OUTPUT_STEREO \
-    uint stereoTargetEyeIndexAsRTArrayIdx : SV_RenderTargetArrayIndex; uint stereoTargetEyeIndexAsBlendIdx0 : BLENDINDICES0;
+#define DEFAULT_UNITY_VERTEX_OUTPUT_STEREO \
+    uint SHADOWREF_GL_LAYER : SV_RenderTargetArrayIndex; uint SHADOWREF_EYE : BLENDINDICES0;
 #else
-#define UNITY_VERTEX_OUTPUT_STEREO UNITY_VERTEX_OUTPUT_STEREO uint stereoTargetEyeIndexAsRTArrayIdx : SV_RenderTargetArrayIndex;
+#define DEFAULT_UNITY_VERTEX_OUTPUT_STEREO uint SHADOWREF_LAYER : SV_RenderTargetArrayIndex;
 #endif
-#elif defined(STEREO_MULTIVIEW_ON)
-#define UNITY_STEREO_MULTIVIEW_ENABLED
-#define UNITY_VERTEX_OUTPUT_STEREO UNITY_VERTEX_OUTPUT_STEREO float stereoTargetEyeIndexAsBlendIdx0 : BLENDWEIGHT0;
+#elif defined(UNITY_STEREO_MULTIVIEW_ENABLED)
+#define DEFAULT_UNITY_VERTEX_OUTPUT_STEREO_EYE_INDEX float stereoTargetEyeIndex : BLENDWEIGHT0;
+#define DEFAULT_UNITY_VERTEX_OUTPUT_STEREO float SHADOWREF_EYE : BLENDWEIGHT0;
 #else
-#define UNITY_VERTEX_OUTPUT_STEREO UNITY_VERTEX_OUTPUT_STEREO
+#define DEFAULT_UNITY_VERTEX_OUTPUT_STEREO_EYE_INDEX
+#define DEFAULT_UNITY_VERTEX_OUTPUT_STEREO
 #endif
+
+// Each of these yields its own name first, so that the packed struct can keep it.
+#define UNITY_VERTEX_INPUT_INSTANCE_ID UNITY_VERTEX_INPUT_INSTANCE_ID DEFAULT_UNITY_VERTEX_INPUT_INSTANCE_ID
+#define UNITY_VERTEX_OUTPUT_STEREO UNITY_VERTEX_OUTPUT_STEREO DEFAULT_UNITY_VERTEX_OUTPUT_STEREO
+#define UNITY_VERTEX_OUTPUT_STEREO_EYE_INDEX \
+    UNITY_VERTEX_OUTPUT_STEREO_EYE_INDEX DEFAULT_UNITY_VERTEX_OUTPUT_STEREO_EYE_INDEX
+
+// The name in Unity 5.4.
+#define UNITY_INSTANCE_ID UNITY_VERTEX_INPUT_INSTANCE_ID
 
 // URP
 
@@ -50,6 +105,9 @@
 #endif
 
 // The built-in pipeline
+
+// In a surface shader's `Input`, it stands for values that the generated struct carries anyway.
+#define INTERNAL_DATA
 
 #define unityShadowCoord float
 #define unityShadowCoord2 float2

@@ -6,13 +6,17 @@ use super::macros::{self, Macro, Macros};
 use super::outline::{DependencySlice, StepKind};
 use super::syntax::Declarations;
 use super::target::SlotLimit;
-use super::token::TokenCounter;
+use super::token::{Token, TokenCounter};
 use crate::error::Result;
 use std::collections::HashSet;
 use std::rc::Rc;
 
 /// A struct as one variant of the shader has it.
 pub struct StructVariant {
+    /// Its own name, which an alias or a vertex function's signature led to.
+    pub name: Token,
+    /// Its HLSL, if it is made up of a vertex function's outputs and so is not in the source.
+    pub declaration: Option<String>,
     /// The keywords that are on, apart from the user's own.
     pub keywords: Vec<Rc<str>>,
     pub layout: StructLayout,
@@ -52,7 +56,8 @@ impl StructVariant {
                     declarations.constants.insert(name, value.into());
                 }
                 StepKind::Struct { is_first, text } => {
-                    declarations.add_text(&step.name, *is_first, macros::expand(text, &macros, work)?);
+                    let name = resolved(&step.name, &macros, work)?;
+                    declarations.add_text(&name, *is_first, macros::expand(text, &macros, work)?);
                 }
                 StepKind::Requirement { limit, keywords } => {
                     let applies =
@@ -62,9 +67,29 @@ impl StructVariant {
                     }
                 }
                 StepKind::PackMatrix { row_major } => declarations.row_major = *row_major,
+                StepKind::InstanceIdIsVarying => declarations.instance_id_is_varying = true,
             }
         }
         let limit = required.cloned().unwrap_or_default();
-        Ok(StructLayout::new(slice.name, &declarations, work)?.map(|layout| Self { keywords, layout, limit }))
+        let meaning = resolved(slice.name, &macros, work)?;
+        let found = [slice.name, &meaning].into_iter().find_map(|name| declarations.structs.get(&name.text));
+        let Some(mut definition) = found.cloned() else { return Ok(None) };
+        let mut declaration = None;
+        if slice.outline.signature.as_ref().is_some_and(|signature| signature.text == definition.name.text) {
+            match declarations.sole_struct(&definition, work)? {
+                Some(inner) => definition = inner,
+                None => declaration = Some(definition.hlsl()),
+            }
+        }
+        let layout = StructLayout::new(&definition, &declarations, work)?;
+        Ok(Some(Self { name: definition.name, declaration, keywords, layout, limit }))
     }
+}
+
+/// The name that `name` stands for, through macros and typedefs.
+fn resolved(name: &Token, macros: &Macros, work: &mut TokenCounter) -> Result<Token> {
+    Ok(match &macros::expand(std::slice::from_ref(name), macros, work)?[..] {
+        [meaning] if meaning.is_name() => meaning.clone(),
+        _ => name.clone(),
+    })
 }
