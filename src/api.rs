@@ -61,9 +61,9 @@ impl Scene {
                 let traced = render::reference(self, spec.options(pass, seed), budget, &Silent)?;
                 Rendering { picture: Arc::unwrap_or_clone(traced.image), warnings: traced.warnings }
             }
-            render::Method::RealTime(spec) => {
-                let (drawn, _) = render::real_time(self, spec, pass, budget.spp, seed, &Silent)?;
-                Rendering { picture: drawn.image, warnings: drawn.warnings }
+            method => {
+                let (picture, warnings, _) = render::real_time(self, method, pass, budget.spp, seed, &Silent)?;
+                Rendering { picture, warnings }
             }
         })
     }

@@ -127,6 +127,10 @@ impl Error {
         self
     }
 
+    pub(crate) fn message_and_fix(&self) -> (String, Option<String>) {
+        (self.0.message.clone(), self.0.fix.clone())
+    }
+
     /// Says what the user can do about it.
     pub(crate) fn with_fix(mut self, fix: impl Into<String>) -> Self {
         self.0.fix = Some(fix.into());

@@ -60,7 +60,6 @@ mod metrics;
 mod scene;
 
 // Layer 5
-#[cfg(feature = "cli")]
 mod export;
 mod film;
 mod import;
@@ -70,22 +69,25 @@ mod integrator;
 mod raster;
 
 // Layer 7
-mod render;
+mod live;
 
 // Layer 8
-mod compare;
+mod render;
 
 // Layer 9
+mod compare;
+
+// Layer 10
 #[cfg(feature = "cli")]
 mod report;
 
-// Layer 10
+// Layer 11
 #[cfg(feature = "cli")]
 mod figure;
 #[cfg(feature = "cli")]
 mod gate;
 
-// Layer 11
+// Layer 12
 mod api;
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -6,6 +6,7 @@ use super::{Outcome, outputs};
 use crate::error::{Error, ErrorKind, Result};
 use crate::files;
 use crate::gate::{self, Blessing, Case, CaseOverrides, CaseResult, FailureKind, Gate, Suite};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// Check each case of a suite against its reference and its blessed image
@@ -57,6 +58,7 @@ pub fn run(args: CheckArgs, console: &Console) -> Result<Outcome> {
         files::check_writable(path)?;
         outputs::refuse_overwrite(path, cases.iter().map(|case| &case.scene).chain([&suite.path]))?;
     }
+    cases.iter().flat_map(|case| case.notes()).collect::<BTreeSet<_>>().iter().for_each(|note| console.note(note));
     let overrides = CaseOverrides {
         budget: args.flags.budget(),
         size: args.flags.size,

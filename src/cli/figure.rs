@@ -6,14 +6,16 @@ use super::eval_flags::{self, EvalFlags, EvalInputs};
 use super::flags::DisplayFlags;
 use super::shot_flags::numbered;
 use super::{Outcome, outputs};
-use crate::compare::{Evaluator, ImageLength, Region};
+use crate::compare::{Candidate, Evaluator, ImageLength, Region};
 use crate::error::{Error, Result};
 use crate::figure::{self, FigureData, FigureFormat, FigureLayout, FigurePart, FigureRequest, ParameterSweep};
 use crate::images::{Crop, DisplayTransform};
+use crate::render::Method;
 use crate::scene::{Pass, Scene};
 use crate::{files, limits};
 use clap::value_parser;
 use glam::Vec2;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -133,6 +135,8 @@ pub fn run(args: FigureArgs, console: &Console) -> Result<Outcome> {
     let mut references = eval_flags::references(args.reference.as_deref(), &mut views)?;
     for (frame, view) in views.iter().enumerate() {
         let request = args.request(&view.scene)?;
+        let methods = request.candidates.iter().filter_map(Candidate::method).filter(|_| frame == 0);
+        methods.flat_map(Method::notes).collect::<BTreeSet<_>>().iter().for_each(|note| console.note(note));
         let evaluator = match references.pop() {
             Some(reference) => Evaluator::new(&view.scene, &settings, reference)?,
             None => Evaluator::render(&view.scene, &settings, console)?,

@@ -6,6 +6,7 @@ mod compare;
 mod completions;
 mod console;
 mod diff;
+mod engines;
 mod eval_flags;
 mod export;
 mod figure;
@@ -66,6 +67,7 @@ enum Command {
     Diff(diff::DiffArgs),
     Figure(figure::FigureArgs),
     Methods(methods::MethodsArgs),
+    Engines(engines::EnginesArgs),
     Maps(maps::MapsArgs),
     Check(check::CheckArgs),
     Info(info::InfoArgs),
@@ -86,6 +88,7 @@ fn run(command: Command, console: &Console) -> Result<Outcome> {
         Command::Figure(args) => figure::run(args, console),
         Command::Diff(args) => diff::run(args, console),
         Command::Methods(args) => methods::run(args, console),
+        Command::Engines(args) => engines::run(args, console),
         Command::Maps(args) => maps::run(args, console),
         Command::Check(args) => check::run(args, console),
         Command::Info(args) => info::run(args, console),

@@ -6,7 +6,6 @@ use super::shot_flags::{Frames, TIME, ViewFlags, numbered};
 use super::{Outcome, outputs};
 use crate::error::{Error, Result};
 use crate::images;
-use crate::raster::MethodSpec;
 use crate::render::provenance::Provenance;
 use crate::render::{self, Ending, Method, ReferenceRender, ReferenceSpec, RenderJob, SavedRender, Shard, is_exr};
 use crate::scene::{Pass, Scene};
@@ -55,7 +54,7 @@ pub struct RenderArgs {
 const LONG: &str = "Long renders";
 
 pub fn run(args: RenderArgs, console: &Console) -> Result<Outcome> {
-    if args.shard.is_some() && matches!(args.method, Method::RealTime(_)) {
+    if args.shard.is_some() && !matches!(args.method, Method::Reference(_)) {
         return Err(Error::new(format!("only the reference is rendered in shards, not `{}`", args.method))
             .with_fix("leave out --shard: a real-time method takes seconds"));
     }
@@ -68,12 +67,13 @@ pub fn run(args: RenderArgs, console: &Console) -> Result<Outcome> {
     outputs.iter().try_for_each(|output| images::check_writable(output))?;
     let loaded = args.flags.load(&args.scene, args.frames, console)?;
     outputs.iter().try_for_each(|output| outputs::refuse_overwrite(output, &loaded.description().sources))?;
+    args.method.notes().iter().for_each(|note| console.note(note));
     for (frame, output) in outputs.iter().enumerate() {
         let shot = args.view.shot(times.get(frame).copied());
         let scene = if frame == 0 { flags::in_shot(&loaded, &shot, console)? } else { loaded.in_shot(&shot)? };
         let outcome = match &args.method {
             Method::Reference(spec) => reference(&args, (&scene, output), spec, console)?,
-            Method::RealTime(spec) => real_time(&args, (&scene, output), spec, console)?,
+            method => real_time(&args, (&scene, output), method, console)?,
         };
         if matches!(outcome, Outcome::Interrupted) {
             return Ok(outcome);
@@ -133,24 +133,19 @@ fn resumed(job: &RenderJob, console: &Console) -> Result<SavedRender> {
     Ok(saved)
 }
 
-fn real_time(
-    args: &RenderArgs,
-    (scene, output): (&Scene, &Path),
-    spec: &MethodSpec,
-    console: &Console,
-) -> Result<Outcome> {
+fn real_time(args: &RenderArgs, (scene, output): (&Scene, &Path), spec: &Method, console: &Console) -> Result<Outcome> {
     let RenderFlags { spp, seed, .. } = args.flags;
     if args.flags.budget().is_open_ended() || args.resume {
         console.warn("--noise, --time and --resume apply only to the reference");
     }
-    let (rendered, spp) = render::real_time(scene, spec, args.pass, spp, seed, console)?;
-    rendered.warnings.iter().for_each(|warning| console.warn(warning));
+    let (image, warnings, spp) = render::real_time(scene, spec, args.pass, spp, seed, console)?;
+    warnings.iter().for_each(|warning| console.warn(warning));
     if is_exr(output) {
-        Provenance::new(scene, spec.to_string(), args.pass, seed).stamp(&rendered.image, spp).write(output)?;
+        Provenance::new(scene, spec.to_string(), args.pass, seed).stamp(&image, spp).write(output)?;
     } else {
-        images::write(output, &rendered.image, &args.display.resolve(args.pass, scene.camera().exposure))?;
+        images::write(output, &image, &args.display.resolve(args.pass, scene.camera().exposure))?;
     }
-    let (path, image) = (output.display(), &rendered.image);
+    let path = output.display();
     console.print(format_args!("{path}: {}x{}, {spec}", image.width, image.height));
     Ok(Outcome::Passed)
 }

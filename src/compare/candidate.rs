@@ -1,5 +1,6 @@
 //! What a comparison scores: a method, or another renderer's capture.
 
+use super::albedo_leak;
 use super::capture::CaptureImages;
 use super::capture_checks::diagnose;
 use super::evaluator::{Evaluation, Evaluator};
@@ -27,11 +28,15 @@ impl Candidate {
             Self::Method(method) => evaluator.evaluate_method(method, progress)?,
             Self::Capture { captured, .. } => evaluate_capture(evaluator, captured)?,
         };
-        // The rasteriser has already named a real-time method in its warnings.
-        if self.real_time().is_none() {
+        // The others are already named in their warnings.
+        if matches!(self.method(), None | Some(Method::Reference(_))) {
             evaluation.warnings.iter_mut().for_each(|warning| *warning = format!("{}: {warning}", self.name()));
         }
         Ok(evaluation)
+    }
+
+    pub fn method(&self) -> Option<&Method> {
+        if let Self::Method(method) = self { Some(method) } else { None }
     }
 
     pub fn real_time(&self) -> Option<&MethodSpec> {
@@ -45,7 +50,10 @@ impl Candidate {
 /// Scores another renderer's images, and warns if they look misaligned, clipped or tone-mapped.
 pub fn evaluate_capture(evaluator: &Evaluator, captured: &CaptureImages) -> Result<Evaluation> {
     captured.check_size(evaluator.scene.camera().size)?;
-    let (shadow, mut warnings) = captured.shadow_pass(&evaluator.weights)?;
+    let (mut shadow, mut warnings) = captured.shadow_pass(&evaluator.weights)?;
     warnings.extend(diagnose(evaluator, captured, &shadow));
+    if captured.unshadowed.is_some() {
+        albedo_leak::remove(&evaluator.scene, &mut shadow, (&evaluator.reference.image, &evaluator.weights));
+    }
     evaluator.evaluate_image(shadow, warnings)
 }

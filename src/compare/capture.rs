@@ -82,6 +82,10 @@ impl CaptureImages {
         let (Some(unshadowed), Some(path)) = (&self.unshadowed, &self.files.unshadowed) else {
             return Ok((Image::opaque(width, height, rgb.clone()), warnings));
         };
+        if unshadowed.image.rgb == *rgb {
+            warnings
+                .push("its captures with shadows on and off are identical, so it casts no shadow at all".to_owned());
+        }
         let min_light = if unshadowed.range == DynamicRange::Low { MIN_LDR_LIGHT } else { f32::MIN_POSITIVE };
         let ratio_at = |pixel| ratio(self.direct(&self.image, pixel), self.direct(unshadowed, pixel), min_light);
         let ratios = parallel::tabulate(rgb.len(), ratio_at);

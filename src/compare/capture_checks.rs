@@ -44,7 +44,17 @@ impl<'a> ToneStatistics<'a> {
         if let Some(unshadowed) = &captured.unshadowed {
             let flat = |level| Image::opaque(pass.width, pass.height, vec![level; pass.rgb.len()]);
             let [lit, unlit] = [Vec3::ONE, Vec3::ZERO].map(|level| evaluator.beauty(&flat(level)).rgb);
-            for &pixel in scored.iter().filter(|&&pixel| is_directly_visible(&evaluator.scene, pixel)) {
+            // At an edge, the engine's anti-aliasing and ours mix different surfaces.
+            let is_inner = |pixel: usize| {
+                let light = |pixel: usize| lit.get(pixel).map_or(0.0, |it| luminance(*it - unlit[pixel]));
+                let around = [pixel.wrapping_sub(1), pixel + 1, pixel.wrapping_sub(pass.width), pixel + pass.width];
+                around
+                    .into_iter()
+                    .all(|other| is_near_one(light(other) / light(pixel), 1.25) && evaluator.weights[other] > 0.0)
+            };
+            for &pixel in
+                scored.iter().filter(|&&pixel| is_inner(pixel) && is_directly_visible(&evaluator.scene, pixel))
+            {
                 let (expected, found) = (lit[pixel] - unlit[pixel], captured.direct(unshadowed, pixel));
                 let usable = |(expected, found): &(f32, f32)| *expected > 0.0 && *found > 0.0;
                 lights.extend(expected.to_array().into_iter().zip(found.to_array()).filter(usable));
@@ -66,8 +76,12 @@ impl<'a> ToneStatistics<'a> {
     }
 
     fn wrong_white(&self) -> Option<String> {
-        let lit = self.passes.iter().filter(|(truth, _)| (truth - 1.0).abs() < 0.02).map(|(_, found)| *found);
-        let level = quantile(lit, 0.75).filter(|level| (level - 1.0).abs() > 0.05)?;
+        let lit = || self.passes.iter().filter(|(truth, _)| (truth - 1.0).abs() < 0.02).map(|(_, found)| *found);
+        let level = quantile(lit(), 0.75).filter(|level| (level - 1.0).abs() > 0.05)?;
+        // An exposure changes every pixel alike. What is dark and uneven is acne, which is the method's own.
+        if self.captured.unshadowed.is_some() && level < 1.0 && quantile(lit(), 0.9)? - quantile(lit(), 0.25)? > 0.03 {
+            return None;
+        }
         let advice = match self.captured.unshadowed {
             Some(_) => "check that the captures share one exposure, and are in the order shadows on, shadows off",
             None => "it may be tone-mapped, or no shadow pass; give the view with shadows off as a second file",

@@ -4,17 +4,17 @@ use super::ablation::{Ablation, AblationSteps, ErrorAttribution};
 use super::artefacts::{Artefact, ArtefactMap};
 use super::candidate::Candidate;
 use super::evaluator::{EvalSettings, Evaluation, Evaluator};
-use super::method_result::{MethodResult, ViewResult};
+use super::method_result::{MethodResult, ViewResult, add_new};
 use super::motion::FrameSequence;
 use super::record::Record;
 use super::views::View;
-use crate::error::Result;
+use crate::error::{Result, listed};
 use crate::images::Image;
 use crate::math::mean;
 use crate::metrics::ErrorMap;
 use crate::progress::Progress;
 use crate::raster::MethodSpec;
-use crate::render::ReferenceRender;
+use crate::render::{Method, ReferenceRender};
 use crate::scene::Scene;
 
 /// What is compared, and how.
@@ -64,6 +64,23 @@ struct Probes<'a> {
 }
 
 impl Comparison {
+    /// The methods' own notes, and one about the entries that only give an image.
+    fn notes(&self) -> Vec<String> {
+        let mut notes: Vec<_> = self.candidates.iter().filter_map(Candidate::method).flat_map(Method::notes).collect();
+        let asked = [(self.why, "--why"), (self.shimmer, "--shimmer"), (self.views[0].is_frame, "flicker")];
+        let asked: Vec<_> = asked.into_iter().filter_map(|(is_asked, name)| is_asked.then_some(name)).collect();
+        let others: Vec<_> =
+            self.candidates.iter().filter(|it| it.real_time().is_none()).map(Candidate::name).collect();
+        if !asked.is_empty() && !others.is_empty() {
+            notes.push(format!(
+                "our rasteriser does not draw {}, so {} cannot apply",
+                listed(others),
+                asked.join(" and ")
+            ));
+        }
+        notes
+    }
+
     /// Fills `record` with the views, and with the candidates in order of rank. Images go to `sink` as they are
     /// rendered, view by view and the reference first, so that only one set is in memory at a time.
     pub fn run(
@@ -73,6 +90,7 @@ impl Comparison {
         progress: &dyn Progress,
     ) -> Result<()> {
         let mut accumulators: Vec<_> = self.candidates.iter().map(|_| Accumulator::default()).collect();
+        add_new(&mut record.notes, self.notes());
         let mut references = self.references.into_iter();
         for view @ &View { ref scene, is_frame, .. } in &self.views {
             let evaluator = &match references.next() {
@@ -166,6 +184,7 @@ impl Accumulator {
         MethodResult {
             name: candidate.name(),
             custom_code: candidate.real_time().and_then(MethodSpec::custom_code),
+            basis: candidate.method().and_then(Method::basis),
             shimmer: shimmer(0),
             turn_shimmer: shimmer(1),
             why: ErrorAttribution::new(&self.ablation_steps, noise_floor),

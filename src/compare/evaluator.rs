@@ -8,7 +8,7 @@ use crate::math::{hash, luminance, unit_float};
 use crate::metrics::{Difference, ErrorMap, PixelsPerDegree, Score, Scorer};
 use crate::parallel;
 use crate::progress::Progress;
-use crate::raster::{self, Cost, GBuffer, RasterOutput};
+use crate::raster::{self, Basis, Cost, GBuffer};
 use crate::render::{self, Budget, Method, ReferenceRender, ReferenceSpec};
 use crate::scene::{Pass, Scene};
 use glam::Vec3;
@@ -125,13 +125,11 @@ impl Evaluator {
         self.scorer.shadow_area()
     }
 
-    /// Renders and scores a real-time method, or the reference with something switched off.
+    /// Renders and scores a real-time method, a live engine, or the reference with something switched off.
     pub fn evaluate_method(&self, method: &Method, progress: &dyn Progress) -> Result<Evaluation> {
-        let (image, cost, warnings) = match method {
-            Method::RealTime(spec) => {
-                let RasterOutput { image, cost, warnings } =
-                    raster::render(&self.scene, spec, &self.receivers, self.settings.seed, progress)?;
-                (image, Some(cost), warnings)
+        let (mut image, cost, warnings) = match method {
+            Method::RealTime(_) | Method::Live(_) => {
+                render::draw(&self.scene, method, &self.receivers, self.settings.seed, progress)?
             }
             Method::Reference(spec) if spec.refraction && spec.spectral => {
                 (Image::clone(&self.reference.image), None, Vec::new())
@@ -141,6 +139,11 @@ impl Evaluator {
                 (Arc::unwrap_or_clone(variant.image), None, variant.warnings)
             }
         };
+        if matches!(method.basis(), Some(Basis::Checked | Basis::Live)) {
+            // An engine's sample pattern can miss a sliver that ours has hit. It has made no error there.
+            let unsampled = (0..image.rgb.len()).filter(|&at| image.alpha[at] == 0.0 && self.weights[at] > 0.0);
+            unsampled.for_each(|pixel| image.rgb[pixel] = self.reference.image.rgb[pixel]);
+        }
         Ok(Evaluation { cost, ..self.evaluate_image(image, warnings)? })
     }
 

@@ -4,7 +4,7 @@ use super::ablation::ErrorAttribution;
 use super::artefacts::Artefacts;
 use crate::math::mean;
 use crate::metrics::Score;
-use crate::raster::Cost;
+use crate::raster::{Basis, Cost};
 use crate::sort;
 use serde::Serialize;
 
@@ -86,6 +86,7 @@ pub struct MethodResult {
     pub best_trade_off: bool,
     /// For an engine preset, the options that the engine has no setting for.
     pub custom_code: Option<Vec<String>>,
+    pub basis: Option<Basis>,
     pub shimmer: Option<f64>,
     /// The same as the camera turns.
     pub turn_shimmer: Option<f64>,

@@ -1,6 +1,7 @@
 //! Scores methods and other renderers' captures against the reference, and ranks them.
 
 mod ablation;
+mod albedo_leak;
 mod alignment;
 mod artefacts;
 mod candidate;

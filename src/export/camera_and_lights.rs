@@ -4,7 +4,7 @@ use super::glb::GlbBuilder;
 use super::materials::emissive_factor;
 use crate::camera::Lens;
 use crate::error::Result;
-use crate::light::{Beam, Light, LightKind, Sky};
+use crate::light::{Beam, LightKind, Sky};
 use crate::scene::Scene;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::{DMat3, DQuat, DVec3};
@@ -13,9 +13,7 @@ use std::f64::consts::FRAC_PI_2;
 
 pub fn add(glb: &mut GlbBuilder, scene: &Scene) -> Result<()> {
     add_camera(glb, scene);
-    for (number, light) in scene.lights().iter().enumerate() {
-        add_light(glb, scene, light, &format!("light_{number}"))?;
-    }
+    (0..scene.lights().len()).try_for_each(|index| add_light(glb, scene, index))?;
     if let Some(sky) = &scene.description().sky {
         add_sky(glb, sky);
     }
@@ -25,8 +23,7 @@ pub fn add(glb: &mut GlbBuilder, scene: &Scene) -> Result<()> {
 fn add_camera(glb: &mut GlbBuilder, scene: &Scene) {
     let camera = scene.camera();
     let (forward, aspect) = (camera.look_at - camera.position, camera.size[0] as f64 / camera.size[1] as f64);
-    let far = 2.0 * corners(scene).map(|corner| corner.distance(camera.position)).fold(forward.length(), f64::max);
-    let near = (forward.length() / 100.0).min(far / 1000.0);
+    let [near, far] = scene.clip_range();
     let mut entry = match camera.lens {
         Lens::Perspective { fov } => json!({
             "type": "perspective",
@@ -44,8 +41,9 @@ fn add_camera(glb: &mut GlbBuilder, scene: &Scene) {
     glb.push("nodes", node);
 }
 
-fn add_light(glb: &mut GlbBuilder, scene: &Scene, light: &Light, name: &str) -> Result<()> {
-    let (color, mut intensity) = emissive_factor(glb, &light.color, light.intensity, name);
+fn add_light(glb: &mut GlbBuilder, scene: &Scene, index: usize) -> Result<()> {
+    let (light, shape, name) = (&scene.lights()[index], scene.engine_light(index), &format!("light_{index}"));
+    let (color, intensity) = emissive_factor(glb, &light.color, light.intensity * shape.gain, name);
     let cone = |inner: f64, outer: f64| {
         // glTF wants the inner angle strictly inside the outer.
         let outer = outer.min(FRAC_PI_2);
@@ -54,10 +52,7 @@ fn add_light(glb: &mut GlbBuilder, scene: &Scene, light: &Light, name: &str) -> 
     let up = light.beam.as_ref().map(|beam| beam.up);
     let (kind, mut node, spot, mut extras) = match light.kind {
         LightKind::Sun { direction, angle } => {
-            // three.js starts its shadow map at the node, so the node is placed behind the whole scene.
-            let unit = direction.normalize();
-            let nearest = corners(scene).map(|corner| corner.dot(unit)).fold(0.0, f64::min);
-            ("directional", node(name, unit * (nearest - 1.0), direction, None), None, json!({"angle": angle}))
+            ("directional", node(name, shape.position, direction, None), None, json!({"angle": angle}))
         }
         LightKind::Point { position, radius } => (
             "point",
@@ -71,8 +66,12 @@ fn add_light(glb: &mut GlbBuilder, scene: &Scene, light: &Light, name: &str) -> 
         }
         LightKind::Rect { position, direction, up, size } => {
             glb.unsupported("rect lights: engines see wide spots, as bright on their axes", name);
-            intensity *= (size[0] * size[1]) as f32;
-            ("spot", node(name, position, direction, Some(up)), Some(cone(0.0, FRAC_PI_2)), json!({"rect": size}))
+            (
+                "spot",
+                node(name, position, direction, Some(up)),
+                Some(cone(0.0, shape.outer_angle.to_radians())),
+                json!({"rect": size}),
+            )
         }
     };
     if ["angle", "radius"].iter().any(|size| extras[size].as_f64().is_some_and(|size| size > 0.0)) {
@@ -84,12 +83,10 @@ fn add_light(glb: &mut GlbBuilder, scene: &Scene, light: &Light, name: &str) -> 
     }
     if let Some(Beam { ies, cookie, .. }) = &light.beam {
         glb.unsupported("IES profiles and cookies: engines see an even beam, as bright as the peak", name);
-        intensity *= ies.as_ref().map_or(1.0, |ies| ies.peak());
         extras["ies"] = json!(ies.as_ref().map(|ies| &ies.source));
         extras["cookie"] =
             json!(cookie.as_ref().map(|it| it.to_png()).transpose()?.map(|png| BASE64_STANDARD.encode(png)));
     }
-    let index = glb.lights.len();
     glb.lights.push(json!({
         "name": name, "type": kind, "color": color, "intensity": intensity, "spot": spot, "range": light.range,
         "extras": {"shadowref": extras},
@@ -106,12 +103,6 @@ fn add_sky(glb: &mut GlbBuilder, sky: &Sky) {
     glb.unsupported("a sky: engines see none", "");
     let (color, intensity) = emissive_factor(glb, &sky.color, sky.intensity, "sky");
     glb.sky = Some(json!({"color": color, "intensity": intensity}));
-}
-
-/// The corners of every object's bounds, in the world.
-fn corners(scene: &Scene) -> impl Iterator<Item = DVec3> {
-    let boxes = scene.placements().iter().map(|placement| placement.bounds).filter(|bounds| !bounds.is_empty());
-    boxes.flat_map(|bounds| bounds.corners()).map(|corner| corner.as_dvec3() + scene.origin())
 }
 
 /// A node whose −Z is `forward`.

@@ -4,7 +4,8 @@ use super::glb::GlbBuilder;
 use super::materials::{MaterialTable, MaterialVariant};
 use crate::geometry::{Bounds, Mesh};
 use crate::scene::{Description, Object, Shape};
-use glam::{DAffine3, DMat3, Vec2, Vec3, Vec4};
+use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3, Vec4};
+use indexmap::IndexSet;
 use serde_json::{Value, json};
 use std::collections::HashMap;
 
@@ -81,7 +82,7 @@ fn node(glb: &mut GlbBuilder, object: &Object) -> (Value, Option<DMat3>) {
 }
 
 fn store(glb: &mut GlbBuilder, mesh: &Mesh) -> StoredMesh {
-    if mesh.normals.iter().any(|normal| normal.try_normalize().is_none()) {
+    if mesh.normals.is_empty() || mesh.normals.iter().any(|normal| normal.try_normalize().is_none()) {
         return store(glb, &with_face_normals(mesh));
     }
     let Bounds { min, max } = Bounds::of(mesh.positions.iter().copied());
@@ -129,21 +130,24 @@ fn floats<T: Copy, const N: usize>(glb: &mut GlbBuilder, values: &[T], numbers: 
     json!({"bufferView": view, "componentType": FLOAT, "count": values.len(), "type": format!("VEC{N}")})
 }
 
-/// glTF's normals have unit length, so the mesh is unwelded and a corner without one takes its face's.
+/// Not every engine makes normals of its own, and glTF's have unit length. So a corner without one takes its face's.
 fn with_face_normals(mesh: &Mesh) -> Mesh {
-    fn per_corner<T: Copy>(mesh: &Mesh, values: &[T]) -> Vec<T> {
-        mesh.triangles.as_flattened().iter().filter_map(|&index| values.get(index as usize).copied()).collect()
-    }
-    let mut normals = per_corner(mesh, &mesh.normals);
-    for (corner, normal) in normals.iter_mut().enumerate() {
-        let [a, b, c] = mesh.corners(corner / 3);
-        *normal = normal.normalize_or((b - a).cross(c - a).normalize_or(Vec3::Y));
+    let mut vertices = IndexSet::new();
+    let mut corner = |face: usize, index: u32| {
+        let [a, b, c] = mesh.corners(face).map(|corner| corner.as_dvec3());
+        let flat = (b - a).cross(c - a).normalize_or(DVec3::Y).as_vec3();
+        let normal = mesh.normals.get(index as usize).map_or(flat, |own| own.normalize_or(flat));
+        vertices.insert_full((index as usize, normal.to_array().map(f32::to_bits))).0 as u32
+    };
+    let triangles = mesh.triangles.iter().enumerate().map(|(face, own)| own.map(|index| corner(face, index))).collect();
+    fn gathered<T: Copy>(vertices: &IndexSet<(usize, [u32; 3])>, values: &[T]) -> Vec<T> {
+        vertices.iter().filter_map(|vertex| values.get(vertex.0).copied()).collect()
     }
     Mesh {
-        positions: per_corner(mesh, &mesh.positions),
-        triangles: (0..mesh.triangles.len() as u32).map(|face| [0, 1, 2].map(|corner| 3 * face + corner)).collect(),
-        normals,
-        uvs: mesh.uvs.each_ref().map(|uvs| per_corner(mesh, uvs)),
-        colors: per_corner(mesh, &mesh.colors),
+        positions: gathered(&vertices, &mesh.positions),
+        triangles,
+        normals: vertices.iter().map(|vertex| vertex.1.map(f32::from_bits).into()).collect(),
+        uvs: mesh.uvs.each_ref().map(|uvs| gathered(&vertices, uvs)),
+        colors: gathered(&vertices, &mesh.colors),
     }
 }

@@ -2,7 +2,7 @@
 
 use super::glb::GlbBuilder;
 use crate::error::Result;
-use crate::images::{Bitmap, Texture, Wrap};
+use crate::images::{Bitmap, MinFilter, Texture, Wrap};
 use crate::math::srgb_encode;
 use crate::parallel;
 use glam::{Affine2, Vec2};
@@ -73,16 +73,14 @@ impl TexturePacker {
 }
 
 fn sampler(texture: &Texture) -> Value {
-    const NEAREST: u32 = 9728;
-    const LINEAR: u32 = 9729;
-    const LINEAR_MIPMAP_LINEAR: u32 = 9987;
     let [s, t] = texture.wrap.map(|wrap| match wrap {
         Wrap::Repeat => 10497,
         Wrap::Clamp => 33071,
         Wrap::Mirror => 33648,
     });
-    let filter = if texture.nearest { NEAREST } else { LINEAR };
-    json!({"magFilter": filter, "minFilter": LINEAR_MIPMAP_LINEAR, "wrapS": s, "wrapT": t})
+    let filter = if texture.nearest { MinFilter::NEAREST } else { MinFilter::LINEAR };
+    let min_filter = texture.min_filter.unwrap_or(MinFilter::TRILINEAR);
+    json!({"magFilter": filter.0, "minFilter": min_filter.0, "wrapS": s, "wrapT": t})
 }
 
 impl ChannelSource {

@@ -9,7 +9,8 @@ use crate::error::Result;
 use crate::images::{Crop, Image};
 use crate::metrics::{ErrorMap, Score};
 use crate::progress::Progress;
-use crate::render::{self, ReferenceSpec};
+use crate::raster::Basis;
+use crate::render::{self, Method, ReferenceSpec};
 use crate::scene::Pass;
 use glam::{Vec2, Vec3};
 use std::sync::Arc;
@@ -119,8 +120,9 @@ fn panels(
     for (index, candidate) in request.candidates.iter().enumerate() {
         let Evaluation { image, score, error_map, cost, warnings: own } = candidate.evaluate(evaluator, progress)?;
         warnings.extend(own);
-        let name =
-            request.labels.get(index).cloned().unwrap_or_else(|| candidate.name()).replace(char::is_control, " ");
+        let is_unchecked = candidate.method().and_then(Method::basis) == Some(Basis::FromSource);
+        let own = || candidate.name() + if is_unchecked { " (from source)" } else { "" };
+        let name = request.labels.get(index).cloned().unwrap_or_else(own).replace(char::is_control, " ");
         panels.push(panel(name, &image, Some(score), Some(error_map), cost.map(|cost| cost.bytes)));
     }
     Ok(panels)

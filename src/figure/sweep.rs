@@ -44,20 +44,20 @@ impl FromStr for ParameterSweep {
 impl ParameterSweep {
     /// Replaces each method that has the option by one candidate for each value. The rest stay as they are.
     pub fn apply(self, candidates: Vec<Candidate>) -> Result<(Vec<Candidate>, SweepGroups)> {
-        let takes_it =
-            |candidate: &Candidate| candidate.real_time().is_some_and(|spec| spec.option(&self.key).is_some());
+        let takes_it = |candidate: &Candidate| candidate.method().is_some_and(|method| method.has_option(&self.key));
+        let is_drawn = |method: &&Method| !matches!(method, Method::Reference(_));
         // If no method has the option, setting it anyway gives the error that suggests the nearest one.
         let forced = !candidates.iter().any(takes_it);
-        if candidates.iter().all(|candidate| candidate.real_time().is_none()) {
+        if candidates.iter().all(|candidate| candidate.method().filter(is_drawn).is_none()) {
             return Err(Error::new("only a real-time method can be swept").with_fix("name one with --method"));
         }
         let (mut swept, mut members) = (Vec::new(), Vec::new());
         for candidate in candidates {
             let (name, first) = (candidate.name(), swept.len());
-            match candidate.real_time().filter(|_| forced || takes_it(&candidate)) {
+            match candidate.method().filter(is_drawn).filter(|_| forced || takes_it(&candidate)) {
                 Some(spec) => {
                     for value in &self.values {
-                        swept.push(Candidate::Method(Method::RealTime(spec.with(&self.key, value)?)));
+                        swept.push(Candidate::Method(spec.with(&self.key, value)?));
                     }
                 }
                 None => swept.push(candidate),

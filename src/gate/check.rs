@@ -9,6 +9,7 @@ use crate::compare::{Evaluation, Evaluator, add_new};
 use crate::error::{Error, ErrorKind, Result};
 use crate::images::{DisplayTransform, Image};
 use crate::metrics::{ErrorMap, over_limit};
+use crate::raster::PRESET_REVISION;
 use crate::render::{self, Method, ReferenceRender};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use std::time::Instant;
@@ -59,6 +60,13 @@ fn run_checks(gate: &mut Gate, case: &Case, result: &mut CaseResult) -> Result<(
     add_new(&mut result.warnings, warnings);
 
     let drift = Drift::between(&blessed.image, &image, &evaluator.weights, case.max_drift).filter(|_| !may_drift);
+    let is_preset = matches!(&case.subject, CaseSubject::Method(Method::RealTime(spec)) if spec.is_preset());
+    let is_corrected = is_preset && blessed.preset_revision < PRESET_REVISION && blessed.method == case.subject.label();
+    if is_corrected && drift.is_some() {
+        let renewal = "renewed: this release has corrected its preset, so its drift is not checked; store the result with --bless";
+        result.warnings.push(renewal.to_owned());
+    }
+    let drift = drift.filter(|_| !is_corrected);
     if drift.is_none() && !renewed && image.stderr.is_some() {
         // They differ by noise at most, and new noise must not carry a case over its limit.
         Evaluation { score, error_map, .. } = evaluator.evaluate_image(blessed.image.clone(), Vec::new())?;

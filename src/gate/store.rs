@@ -4,6 +4,7 @@ use super::suite::Case;
 use crate::compare::EvalSettings;
 use crate::error::{Error, Result};
 use crate::images::{Exr, Image};
+use crate::raster::PRESET_REVISION;
 use crate::render::provenance::{self, Provenance, check_equal};
 use crate::render::{BatchTotals, Budget, Fingerprint, ReferenceRender, SceneMatch};
 use crate::scene::{Scene, Shot};
@@ -56,6 +57,7 @@ impl ReferenceKey {
             provenance::set(&mut exr, "reference", name);
         }
         provenance::set(&mut exr, "integrator_revision", integrator::REVISION);
+        provenance::set(&mut exr, "preset_revision", PRESET_REVISION);
         provenance::set(&mut exr, "source_hash", source_hash(&self.scene)?);
         Ok(exr)
     }
@@ -143,6 +145,7 @@ pub struct StoredImage {
     /// The name of a blessed image's stored reference.
     pub reference: Option<String>,
     pub totals: BatchTotals,
+    pub preset_revision: u32,
     spp: u32,
     settings: String,
     fingerprint: Fingerprint,
@@ -168,6 +171,7 @@ impl StoredImage {
             method,
             reference: provenance::get(exr, "reference").ok().filter(is_plain),
             totals: BatchTotals::read(exr)?,
+            preset_revision: provenance::get(exr, "preset_revision").unwrap_or(1),
             spp: provenance::get(exr, "spp")?,
             settings: provenance::get(exr, "settings")?,
             fingerprint,

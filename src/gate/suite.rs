@@ -129,6 +129,10 @@ pub struct Case {
 }
 
 impl Case {
+    pub fn notes(&self) -> Vec<String> {
+        if let CaseSubject::Method(method) = &self.subject { method.notes() } else { Vec::new() }
+    }
+
     /// A message for each of `max_visible` and `max_worst_flip` that `score` is over.
     pub fn noticeable(&self, score: &Score) -> Vec<String> {
         let limits =

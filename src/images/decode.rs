@@ -1,9 +1,9 @@
 //! PNG, JPEG, Radiance HDR and the other formats of the `image` crate, within limits.
 
+use super::png_encoding::Encoding;
 use super::stream::{Stream, stream};
 use super::{Bitmap, Image, check_size};
 use crate::error::{Error, Result};
-use crate::math::srgb_decode;
 use crate::{files, limits, parallel};
 use glam::Vec3;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
@@ -60,21 +60,29 @@ fn check_texture_size([width, height]: [usize; 2]) -> Result<()> {
     Ok(())
 }
 
-/// Integer samples are taken as sRGB, and floats as linear.
-pub(super) fn image(bytes: &[u8], named: Option<ImageFormat>) -> Result<(Image, DynamicRange)> {
+/// Floats are linear. Integer samples are sRGB, unless a PNG says otherwise, which is added to `notes`.
+pub(super) fn image(
+    bytes: &[u8],
+    named: Option<ImageFormat>,
+    notes: &mut Vec<String>,
+) -> Result<(Image, DynamicRange)> {
     let image = decode(bytes, named, check_size)?;
     let (width, height) = (image.width() as usize, image.height() as usize);
-    let ((rgb, alpha), range) = match image.color().bytes_per_pixel() / image.color().channel_count() {
-        1 => (linear(&image.into_rgba8(), u8::MAX), DynamicRange::Low),
-        2 => (linear(&image.into_rgba16(), u16::MAX), DynamicRange::Low),
+    let encoding = &Encoding::of_png(bytes, notes)?;
+    let ((mut rgb, alpha), range) = match image.color().bytes_per_pixel() / image.color().channel_count() {
+        1 => (linear(&image.into_rgba8(), u8::MAX, encoding), DynamicRange::Low),
+        2 => (linear(&image.into_rgba16(), u16::MAX, encoding), DynamicRange::Low),
         _ => (split(&image.into_rgba32f(), |value| value, |alpha| alpha), DynamicRange::High),
     };
+    if let Some(matrix) = encoding.to_srgb {
+        parallel::update(&mut rgb, |_, pixel| *pixel = matrix * *pixel);
+    }
     Ok((Image { width, height, rgb, alpha, stderr: None }, range))
 }
 
-fn linear<T: Copy + Sync + Into<usize>>(codes: &[T], white: T) -> (Vec<Vec3>, Vec<f32>) {
+fn linear<T: Copy + Sync + Into<usize>>(codes: &[T], white: T, encoding: &Encoding) -> (Vec<Vec3>, Vec<f32>) {
     let white: usize = white.into();
-    let table: Vec<f32> = (0..=white).map(|code| srgb_decode(code as f32 / white as f32)).collect();
+    let table: Vec<f32> = (0..=white).map(|code| encoding.decode(code as f32 / white as f32)).collect();
     split(codes, |code| table[code.into()], |code| code.into() as f32 / white as f32)
 }
 

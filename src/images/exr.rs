@@ -1,5 +1,6 @@
 //! OpenEXR files as named channels and text attributes.
 
+use super::exr_layers::{self, ChannelNames, PartNames};
 use super::stream::{Stream, stream};
 use super::{Image, check_size, primaries};
 use crate::error::{Error, Result};
@@ -12,7 +13,7 @@ use exr::meta::{BlockDescription, MetaData};
 use exr::prelude::Compression;
 use glam::{Mat3, Vec3};
 use half::f16;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::io::Cursor;
 use std::path::Path;
 
@@ -135,9 +136,13 @@ impl Exr {
 }
 
 /// The colour image in an EXR from any program, in sRGB primaries. Assumptions are added to `notes`.
-pub(super) fn image(bytes: &[u8], notes: &mut Vec<String>) -> Result<(Image, ExrWindows)> {
+pub(super) fn image(bytes: &[u8], layer: Option<&str>, notes: &mut Vec<String>) -> Result<(Image, ExrWindows)> {
     let meta = headers(stream(Cursor::new(bytes)))?;
-    let (part, wanted) = color_channels(&meta, notes)?;
+    let names = |header: &Header| PartNames {
+        name: header.own_attributes.layer_name.as_ref().map(utf8).unwrap_or_default(),
+        channels: channel_names(header).collect(),
+    };
+    let (part, wanted) = exr_layers::choose(&meta.headers.iter().map(names).collect::<Vec<_>>(), layer, notes)?;
     let header = &meta.headers[part];
     let mut exr = decode(bytes, &meta, part, &wanted)?;
     let grey = exr.channels.remove("Y");
@@ -146,7 +151,8 @@ pub(super) fn image(bytes: &[u8], notes: &mut Vec<String>) -> Result<(Image, Exr
         exr.channels.extend(COLOR.map(|name| (name.into(), grey.clone())));
     }
     let mut image = exr.to_image()?;
-    if let Some(matrix) = conversion.and_then(primaries::to_srgb) {
+    let stated = conversion.map(|it| [it.red, it.green, it.blue, it.white].map(|xy| [xy.0, xy.1].map(f64::from)));
+    if let Some(matrix) = stated.and_then(primaries::to_srgb) {
         convert(&mut image, matrix)?;
         notes.push("its colours were converted to sRGB from the primaries in its header".into());
     }
@@ -162,9 +168,6 @@ fn convert(image: &mut Image, matrix: Mat3) -> Result<()> {
     Ok(())
 }
 
-/// From the names of channels in a file to the names that they are read under.
-type ChannelNames = HashMap<String, String>;
-
 fn channel_names(header: &Header) -> impl Iterator<Item = String> {
     header.channels.list.iter().map(|channel| utf8(&channel.name))
 }
@@ -173,34 +176,10 @@ fn utf8(text: &Text) -> String {
     String::from_utf8_lossy(text.bytes()).into_owned()
 }
 
-/// The part and the channels that hold the image: plain RGB, else a layer's, else luminance.
-fn color_channels(meta: &MetaData, notes: &mut Vec<String>) -> Result<(usize, ChannelNames)> {
-    let names: Vec<HashSet<String>> = meta.headers.iter().map(|header| channel_names(header).collect()).collect();
-    let layers = meta.headers.iter().enumerate().flat_map(|(part, header)| {
-        channel_names(header).filter_map(move |name| Some((part, name.strip_suffix('R')?.to_owned())))
-    });
-    let layers = layers.filter(|(part, layer)| COLOR.iter().all(|c| names[*part].contains(&format!("{layer}{c}"))));
-    // Blender calls the finished image of a multilayer file "Combined".
-    if let Some((part, layer)) = layers.min_by_key(|(_, layer)| (!layer.is_empty(), !layer.contains("Combined"))) {
-        if !layer.is_empty() || names.len() > 1 {
-            notes.push(format!("of its layers, `{layer}R`, `G` and `B` in part {} were read", part + 1));
-        }
-        let channels = COLOR.into_iter().chain(["A"]).chain(STDERR);
-        return Ok((part, channels.map(|name| (format!("{layer}{name}"), name.into())).collect()));
-    }
-    if names[0].contains("RY") || names[0].contains("BY") {
-        return Err(Error::new("it stores luminance and chroma (Y, RY, BY), which is not supported")
-            .with_fix("save it with R, G and B channels"));
-    }
-    if names[0].contains("Y") {
-        notes.push("it holds only luminance, which was read as grey".into());
-        return Ok((0, ["Y", "A"].map(|name| (name.into(), name.into())).into()));
-    }
-    let found: Vec<_> = channel_names(&meta.headers[0]).take(8).collect();
-    Err(Error::new(format!("it has neither R, G and B channels nor Y, but {found:?}")).with_fix("save it as RGB"))
-}
-
 fn decode_error(cause: exr::error::Error) -> Error {
+    if cause.to_string().contains("compression method") {
+        return Error::new("its compression is not supported").with_fix("save it with ZIP, PIZ or DWA compression");
+    }
     let fix = match cause {
         exr::error::Error::NotSupported(_) => "save it as flat RGB with ZIP compression",
         _ => "it may be cut off or damaged: save it again",
@@ -248,6 +227,11 @@ fn blocks(bytes: &[u8], meta: &MetaData, part: usize) -> Result<Vec<Uncompressed
     let reader = exr::block::read(stream(Cursor::new(bytes)), false).map_err(decode_error)?;
     let chunks = reader.filter_chunks(true, |_, _, block| in_part(&block)).map_err(decode_error)?;
     let chunks = chunks.collect::<Result<Vec<_>, _>>().map_err(decode_error)?;
+    if matches!(meta.headers[part].compression, Compression::HTJ2K32 | Compression::HTJ2K256) {
+        return Err(
+            Error::new("its HTJ2K compression is not supported").with_fix("save it with ZIP, PIZ or DWA compression")
+        );
+    }
     let unpacked = parallel::map(chunks, |chunk| UncompressedBlock::decompress_chunk(chunk, meta, false));
     let blocks = unpacked.into_iter().collect::<Result<Vec<_>, _>>().map_err(decode_error)?;
     let pixel_bytes = meta.headers[part].channels.bytes_per_pixel;

@@ -2,12 +2,15 @@
 
 use super::decode::DynamicRange;
 use super::exr::{self, Exr, ExrWindows};
+use super::npy::{self, NpyArray};
 use super::{DisplayTransform, Image, check_size, decode};
 use crate::error::{Error, Result};
 use crate::{files, limits};
 use glam::Vec3;
 use image::ImageFormat;
 use image::codecs::hdr::HdrEncoder;
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 const JPEG_QUALITY: u8 = 92;
@@ -24,22 +27,38 @@ pub struct ImageFile {
 }
 
 impl ImageFile {
-    /// Reads the file at `path`. An EXR gives its data window.
+    /// Reads the file at `path`. An EXR gives its data window, and `FILE#LAYER` names one of its layers or parts.
     pub fn read(path: &Path) -> Result<Self> {
-        if path.is_file() {
+        let (path, layer) = Self::file_and_layer(path);
+        if path.is_file() && !is_npy(path) {
             check_header(path).map_err(|error| error.in_file(path))?;
         }
         let bytes = files::read(path, limits::IMAGE_BYTES)?;
-        Self::decode(&bytes, ImageFormat::from_path(path).ok()).map_err(|error| error.in_file(path))
+        let stored =
+            Self::decode(&bytes, ImageFormat::from_path(path).ok(), layer).map_err(|error| error.in_file(path))?;
+        match layer.filter(|_| stored.windows.is_none()) {
+            Some(layer) => {
+                Err(Error::new(format!("only an EXR has layers, so `#{layer}` names nothing")).in_file(path))
+            }
+            None => Ok(stored),
+        }
     }
 
-    fn decode(bytes: &[u8], named: Option<ImageFormat>) -> Result<Self> {
+    fn file_and_layer(path: &Path) -> (&Path, Option<&str>) {
+        let split = path.to_str().and_then(|text| text.rsplit_once('#'));
+        let split = split.filter(|(file, _)| !path.exists() && Path::new(file).is_file());
+        split.map_or((path, None), |(file, layer)| (Path::new(file), Some(layer)))
+    }
+
+    fn decode(bytes: &[u8], named: Option<ImageFormat>, layer: Option<&str>) -> Result<Self> {
         let mut notes = Vec::new();
-        let stored = if image::guess_format(bytes).ok().or(named) == Some(ImageFormat::OpenExr) {
-            let (image, windows) = exr::image(bytes, &mut notes)?;
+        let stored = if bytes.starts_with(npy::MAGIC) {
+            Self { image: NpyArray::new(bytes)?.image()?, range: DynamicRange::High, notes, windows: None }
+        } else if image::guess_format(bytes).ok().or(named) == Some(ImageFormat::OpenExr) {
+            let (image, windows) = exr::image(bytes, layer, &mut notes)?;
             Self { image, range: DynamicRange::High, notes, windows: Some(windows) }
         } else {
-            let (image, range) = decode::image(bytes, named)?;
+            let (image, range) = decode::image(bytes, named, &mut notes)?;
             Self { image, range, notes, windows: None }
         };
         stored.image.check_finite()?;
@@ -83,6 +102,11 @@ impl ImageFile {
         ));
         Ok(Self { image, windows: Some(ExrWindows { data: display, display }), ..self })
     }
+}
+
+fn is_npy(path: &Path) -> bool {
+    let mut start = [0; npy::MAGIC.len()];
+    File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == npy::MAGIC
 }
 
 /// Checks the size first, since an oversized file may take seconds to read.
@@ -178,8 +202,8 @@ mod tests {
         let mut whole = sample().to_bitmap(&DisplayTransform::default()).to_jpeg(75).unwrap();
         // A comment that holds an end marker, as a thumbnail does.
         whole.splice(2..2, [0xff, 0xfe, 0, 4, 0xff, 0xd9]);
-        assert!(ImageFile::decode(&whole, None).is_ok());
-        assert!((0..whole.len()).all(|length| ImageFile::decode(&whole[..length], None).is_err()));
+        assert!(ImageFile::decode(&whole, None, None).is_ok());
+        assert!((0..whole.len()).all(|length| ImageFile::decode(&whole[..length], None, None).is_err()));
     }
 
     #[test]
@@ -191,7 +215,7 @@ mod tests {
         for seed in 0..2000 {
             let mut bytes = whole.clone();
             bytes[hash([seed, 0]) as usize % 600] = hash([seed, 1]) as u8;
-            if let Ok(ImageFile { image, .. }) = ImageFile::decode(&bytes, None) {
+            if let Ok(ImageFile { image, .. }) = ImageFile::decode(&bytes, None, None) {
                 assert_eq!(image.rgb.len(), image.width * image.height);
             }
         }

@@ -3,7 +3,10 @@
 mod decode;
 mod display;
 mod exr;
+mod exr_layers;
 mod file;
+mod npy;
+mod png_encoding;
 mod primaries;
 mod resample;
 mod stream;
@@ -13,8 +16,9 @@ pub use self::exr::Exr;
 pub use decode::DynamicRange;
 pub use display::{DisplayTransform, ToneMap};
 pub use file::{ImageFile, check_writable, read, write};
+pub use npy::NpyArray;
 pub use resample::Crop;
-pub use texture::{Bitmap, Texture, Wrap};
+pub use texture::{Bitmap, MinFilter, Texture, Wrap};
 
 use crate::error::{Error, Result};
 use crate::{limits, parallel};

@@ -1,10 +1,9 @@
-//! Conversion to sRGB from the primaries that an EXR states.
+//! Conversion to sRGB from the primaries that a file states.
 
-use exr::meta::attribute::Chromaticities;
 use glam::{DMat3, DVec3, Mat3};
 
 /// The x and y of red, green, blue and white.
-type Primaries = [[f64; 2]; 4];
+pub type Primaries = [[f64; 2]; 4];
 
 const SRGB: Primaries = [[0.64, 0.33], [0.30, 0.60], [0.15, 0.06], [0.3127, 0.3290]];
 
@@ -12,8 +11,7 @@ const SRGB: Primaries = [[0.64, 0.33], [0.30, 0.60], [0.15, 0.06], [0.3127, 0.32
 const BRADFORD: [f64; 9] = [0.8951, 0.2664, -0.1614, -0.7502, 1.7135, 0.0367, 0.0389, -0.0685, 1.0296];
 
 /// The matrix to linear sRGB, which keeps white white. `None` if `stated` is sRGB already.
-pub fn to_srgb(stated: &Chromaticities) -> Option<Mat3> {
-    let stated = [stated.red, stated.green, stated.blue, stated.white].map(|xy| [xy.0, xy.1].map(f64::from));
+pub fn to_srgb(stated: Primaries) -> Option<Mat3> {
     if stated.as_flattened().iter().zip(SRGB.as_flattened()).all(|(a, b)| (a - b).abs() < 5e-4) {
         return None;
     }

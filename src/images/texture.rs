@@ -57,6 +57,27 @@ pub struct Texture {
     pub wrap: [Wrap; 2],
     /// Nearest-neighbour filtering rather than bilinear.
     pub nearest: bool,
+    /// What its glTF sampler states. Only engines and their presets heed it.
+    pub min_filter: Option<MinFilter>,
+}
+
+/// A minification filter, as OpenGL numbers them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct MinFilter(pub usize);
+
+impl MinFilter {
+    pub const NEAREST: Self = Self(9728);
+    pub const LINEAR: Self = Self(9729);
+    pub const TRILINEAR: Self = Self(9987);
+
+    /// `None` if `code` is no filter.
+    pub fn new(code: usize) -> Option<Self> {
+        matches!(code, 9728 | 9729 | 9984..=9987).then_some(Self(code))
+    }
+
+    pub fn has_mips(self) -> bool {
+        ![Self::NEAREST, Self::LINEAR].contains(&self)
+    }
 }
 
 static SRGB_TO_LINEAR: LazyLock<[f32; 256]> =
@@ -65,7 +86,15 @@ static SRGB_TO_LINEAR: LazyLock<[f32; 256]> =
 impl Texture {
     /// A repeating, bilinear texture on the first set of coordinates.
     pub fn new(bitmap: Arc<Bitmap>, srgb: bool) -> Self {
-        Self { bitmap, srgb, uv_set: 0, transform: Affine2::IDENTITY, wrap: [Wrap::Repeat; 2], nearest: false }
+        Self {
+            bitmap,
+            srgb,
+            uv_set: 0,
+            transform: Affine2::IDENTITY,
+            wrap: [Wrap::Repeat; 2],
+            nearest: false,
+            min_filter: None,
+        }
     }
 
     /// Linear RGBA at a surface point with the coordinates `uvs`.

@@ -3,7 +3,7 @@
 use super::engine::{ENGINES, EngineProfile, PICK_KEYS};
 use super::methods::{METHODS, MethodEntry};
 use super::options::{AnyOption, OptionValues};
-use super::pipeline_options::{non_default, shared_options};
+use super::pipeline_options::{ENGINE_BIASES, non_default, shared_options};
 use serde::Serialize;
 use std::fmt;
 
@@ -36,6 +36,8 @@ struct ListedPreset {
     engine: &'static str,
     /// As `key=value,…`.
     defaults: String,
+    /// Whether `live=true` has a driver for it. If not, it is modelled from source.
+    has_driver: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -68,12 +70,17 @@ impl RegistryListing {
             name: engine.name,
             engine: engine.title,
             defaults: engine.defaults().to_string(),
+            has_driver: engine.runnable.is_some(),
         };
         Self {
             methods: METHODS.iter().map(|method| ListedMethod::new(method)).collect(),
             presets: ENGINES.iter().map(preset).collect(),
             shared_options: shared_options().map(|key| ListedOption::new(key, None)).collect(),
-            preset_options: PICK_KEYS.iter().map(|&key| ListedOption::new(key, None)).collect(),
+            preset_options: PICK_KEYS
+                .map(|key| ListedOption::new(key, None))
+                .into_iter()
+                .chain(ENGINE_BIASES.map(|key| ListedOption::new(key, None)))
+                .collect(),
         }
     }
 }
@@ -95,10 +102,14 @@ impl fmt::Display for RegistryListing {
         writeln!(out, "\nOptions of every preset, and of every method but {}", mapless.join(", "))?;
         self.shared_options.iter().try_for_each(|option| option.fmt(out))?;
         writeln!(out, "\nEngine presets")?;
-        for ListedPreset { name, engine, defaults } in &self.presets {
-            writeln!(out, "  {name:<15}{engine}\n    {defaults}")?;
+        for ListedPreset { name, engine, defaults, has_driver } in &self.presets {
+            let basis = if *has_driver { "live=true runs it" } else { "modelled from source" };
+            writeln!(out, "  {name:<15}{engine} ({basis})\n    {defaults}")?;
         }
-        writeln!(out, "\nA preset also takes these, and the options of the methods that they name")?;
+        writeln!(
+            out,
+            "\nA preset also takes these (the biases, if it has a checked model), and the options of the methods that they name"
+        )?;
         self.preset_options.iter().try_for_each(|option| option.fmt(out))?;
         write!(out, "\n`reference` is the path tracer. It takes refraction=false and spectral=false.")
     }

@@ -18,6 +18,11 @@ pub fn random_pair(bits: u64) -> Vec2 {
 /// Interleaved gradient noise (Jimenez 2014), in [0, 1).
 #[inline]
 pub fn gradient_noise([x, y]: [usize; 2]) -> f32 {
+    gradient_noise_at(Vec2::new(x as f32, y as f32))
+}
+
+#[inline]
+pub fn gradient_noise_at(Vec2 { x, y }: Vec2) -> f32 {
     let fraction = |positive: f32| positive - positive as i32 as f32;
-    fraction(52.982_918 * fraction(0.067_110_56 * x as f32 + 0.005_837_15 * y as f32))
+    fraction(52.982_918 * fraction(0.067_110_56 * x + 0.005_837_15 * y))
 }

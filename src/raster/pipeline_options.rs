@@ -102,6 +102,23 @@ pub const LAMP_RESOLUTION: OptionKey<OptionalInt> = OptionKey::new(
     DEFAULT.lamp_resolution,
     "`resolution` for lamps",
 );
+pub const LAMP_RANGE: OptionKey<OptionalReal> = OptionKey::new(
+    "lamp_range",
+    OptionalReal::metres("auto"),
+    DEFAULT.lamps.range,
+    "the range of a lamp that states none",
+);
+const ENGINE_UNITS: OptionalReal = OptionalReal(RealRange(-100.0, 100.0), "default");
+pub const ENGINE_BIAS: OptionKey<OptionalReal> =
+    OptionKey::new("bias", ENGINE_UNITS, None, "depth bias, in the engine's own units");
+pub const NORMAL_OFFSET: OptionKey<OptionalReal> =
+    OptionKey::new("normal_offset", ENGINE_UNITS, None, "normal bias, in the engine's own units");
+pub const LAMP_BIAS: OptionKey<OptionalReal> = OptionKey::new("lamp_bias", ENGINE_UNITS, None, "`bias` for lamps");
+pub const LAMP_NORMAL_OFFSET: OptionKey<OptionalReal> =
+    OptionKey::new("lamp_normal_offset", ENGINE_UNITS, None, "`normal_offset` for lamps");
+/// Only the presets that have a model of their engine take these.
+pub const ENGINE_BIASES: [&OptionKey<OptionalReal>; 4] =
+    [&ENGINE_BIAS, &NORMAL_OFFSET, &LAMP_BIAS, &LAMP_NORMAL_OFFSET];
 pub const TAA: OptionKey<IntRange> =
     OptionKey::new("taa", IntRange(1, 64), DEFAULT.taa.frames, "frames that are accumulated, with jittered noise");
 pub const FPS: OptionKey<RealRange> = OptionKey::new(
@@ -132,6 +149,11 @@ const BINDINGS: &[&dyn AnyBinding] = &[
     &Binding(&SHADOWS, |settings| &mut settings.lights),
     &Binding(&MAX_LAMPS, |settings| &mut settings.max_lamps),
     &Binding(&LAMP_RESOLUTION, |settings| &mut settings.lamp_resolution),
+    &Binding(&LAMP_RANGE, |settings| &mut settings.lamps.range),
+    &Binding(&ENGINE_BIAS, |settings| &mut settings.sun_bias.depth),
+    &Binding(&NORMAL_OFFSET, |settings| &mut settings.sun_bias.normal),
+    &Binding(&LAMP_BIAS, |settings| &mut settings.lamp_bias.depth),
+    &Binding(&LAMP_NORMAL_OFFSET, |settings| &mut settings.lamp_bias.normal),
     &Binding(&TAA, |settings| &mut settings.taa.frames),
     &Binding(&FPS, |settings| &mut settings.taa.frame_rate),
     &Binding(&SLICES, |settings| &mut settings.casters.slices),
@@ -161,7 +183,7 @@ impl<D: Domain> AnyBinding for Binding<D> {
 }
 
 pub fn shared_options() -> impl Iterator<Item = &'static dyn AnyOption> {
-    BINDINGS.iter().map(|binding| binding.key())
+    BINDINGS.iter().map(|binding| binding.key()).filter(|key| ENGINE_BIASES.iter().all(|own| own.name != key.name()))
 }
 
 /// The options that turn the default settings into `settings`.

@@ -2,6 +2,7 @@
 
 use super::cost::Cost;
 use super::gbuffer::{FitBounds, GBuffer, GBufferSample, ReceiverBounds, ShadingPoints, pixel_color};
+use super::preset::Basis;
 use super::settings::PipelineSettings;
 use super::spec::MethodSpec;
 use super::technique::{ImageSink, MapInfo, RasterContext, ShadowRenderer};
@@ -34,6 +35,8 @@ pub(super) fn render_frame(
     seed: u64,
     progress: &dyn Progress,
 ) -> Result<RasterOutput> {
+    // Where shadows are nearly right, the sample pattern is a tenth of the error: an engine's model has the engine's.
+    let gbuffer = if spec.basis() == Some(Basis::Checked) { gbuffer.with_fixed_pattern(scene) } else { gbuffer };
     let context = RasterContext::new(scene, settings, (gbuffer, fit), seed);
     shadow_pass(&context, spec, &mut *spec.technique().prepare(&context), gbuffer, fit, progress)
 }

@@ -2,6 +2,7 @@
 
 use super::options::Splits;
 use crate::light::{Emitter, EmitterShape};
+use crate::scene::Scene;
 
 #[derive(Debug, Clone, Copy)]
 pub struct PipelineSettings {
@@ -12,6 +13,9 @@ pub struct PipelineSettings {
     pub fit: SunFit,
     pub fade: Fade,
     pub bias: Bias,
+    pub sun_bias: EngineBias,
+    pub lamp_bias: EngineBias,
+    pub lamps: LampSettings,
     pub filter: ShadowFilter,
     pub casters: CasterSettings,
     pub mips: MipSettings,
@@ -29,16 +33,70 @@ impl PipelineSettings {
         depth_format: DepthFormat::Unorm16,
         atlas: Atlas::None,
         fit: SunFit { cascades: 1, splits: None, distance: None, extent: None, snap: false },
-        fade: Fade { border: 0.2 },
+        fade: Fade { border: 0.2, fades_lamps: false },
         bias: Bias { unit: BiasUnit::FilterTexels, depth: 1.0, normal: 1.0, slope: 2.5 },
+        sun_bias: EngineBias::DEFAULT,
+        lamp_bias: EngineBias::DEFAULT,
+        lamps: LampSettings {
+            range: None,
+            unranged: Unranged::Unbounded,
+            ends_at_range: false,
+            spots_sized_as_suns: false,
+        },
         filter: ShadowFilter::HARD,
-        casters: CasterSettings { cull: CullMode::None, fallback_cutoff: 0.5, tints_blended: false, slices: 16 },
-        mips: MipSettings { mode: MipMode::Off, bias: 0.0 },
+        casters: CasterSettings {
+            cull: CullMode::None,
+            fallback_cutoff: 0.5,
+            tints_blended: false,
+            reads_vertex_alpha: true,
+            slices: 16,
+        },
+        mips: MipSettings { mode: MipMode::Off, bias: 0.0, heeds_sampler: false, anisotropy: 1.0 },
         lights: ShadowedLights::All,
         max_lamps: None,
         lamp_resolution: None,
         taa: TemporalSettings { frames: 1, frame_rate: 60.0, jitter: 0.0 },
     };
+}
+
+/// A bias in the units of an engine's own settings. `None` is that engine's default.
+#[derive(Debug, Clone, Copy)]
+pub struct EngineBias {
+    pub depth: Option<f32>,
+    pub normal: Option<f32>,
+}
+
+impl EngineBias {
+    pub const DEFAULT: Self = Self { depth: None, normal: None };
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct LampSettings {
+    /// The range of a lamp that states none.
+    pub range: Option<f32>,
+    pub unranged: Unranged,
+    /// Whether a map's far plane is at the range that its lamp states, rather than at the farthest receiver.
+    pub ends_at_range: bool,
+    /// Whether `lamp_resolution` is only for cube maps.
+    pub spots_sized_as_suns: bool,
+}
+
+/// What an engine is given for a lamp that has no range.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unranged {
+    Unbounded,
+    /// A range that is wide enough to leave the scene lit.
+    Covering,
+}
+
+impl LampSettings {
+    /// `None` for a sun, and for a lamp that is left without one.
+    pub fn range_of(&self, scene: &Scene, light: usize) -> Option<f32> {
+        let (light, position) = (&scene.lights()[light], scene.lights()[light].position()?);
+        let covering =
+            || (self.unranged == Unranged::Covering).then(|| (2.0 * scene.reach_from(position)).ceil() as f32);
+        light.range.map(|range| range as f32).filter(|_| self.ends_at_range).or(self.range).or_else(covering)
+    }
 }
 
 /// Temporal anti-aliasing (TAA): the mean of the last frames, each with its noise shifted.
@@ -57,6 +115,10 @@ pub enum Atlas {
     None,
     /// As in URP, each sun's cascades share one atlas, and all lamps share another.
     Shared,
+    /// As in PlayCanvas, the same but for a sun's atlas, which is always square.
+    Grid,
+    /// As in Godot, an atlas of two tiles a side for a sun's cascades, and of four for all lamps.
+    Slots,
 }
 
 /// How a sun's maps are fitted to the view.
@@ -97,6 +159,7 @@ impl SunFit {
 pub struct Fade {
     /// The fraction of the shadow distance over which it fades.
     pub border: f32,
+    pub fades_lamps: bool,
 }
 
 impl Fade {
@@ -104,7 +167,7 @@ impl Fade {
     #[inline]
     pub fn strength(self, squared_distance: f32, shadow_distance: f32) -> f32 {
         let faded = 1.0 - (1.0 - self.border) * (1.0 - self.border);
-        ((1.0 - squared_distance / (shadow_distance * shadow_distance)) / faded).clamp(0.0, 1.0)
+        ((1.0 - squared_distance / (shadow_distance * shadow_distance)) / faded.max(1e-6)).clamp(0.0, 1.0)
     }
 }
 
@@ -151,16 +214,22 @@ pub struct ShadowFilter {
     pub kind: FilterKind,
     /// The width of the PCF kernel in texels: 3, 5 or 7.
     pub kernel: usize,
+    /// The widest that a lamp's may be.
+    pub lamp_kernel: usize,
 }
 
 impl ShadowFilter {
-    pub const HARD: Self = Self { kind: FilterKind::Hard, kernel: 5 };
+    pub const HARD: Self = Self { kind: FilterKind::Hard, kernel: 5, lamp_kernel: 7 };
     pub const PCSS: Self = Self { kind: FilterKind::Pcss, ..Self::HARD };
     pub const BLOCKER_SEARCH_TAPS: usize = 16;
     pub const PENUMBRA_TAPS: usize = 32;
 
     pub const fn pcf(kernel: usize) -> Self {
-        Self { kind: FilterKind::Pcf, kernel }
+        Self { kind: FilterKind::Pcf, kernel, ..Self::HARD }
+    }
+
+    pub fn of_lamps(self) -> Self {
+        Self { kernel: self.kernel.min(self.lamp_kernel), ..self }
     }
 
     /// The bilinear reads of one map that a GPU would make.
@@ -199,6 +268,7 @@ pub struct CasterSettings {
     pub fallback_cutoff: f32,
     /// Whether a material with alpha and no transmission also reads its colour texture.
     pub tints_blended: bool,
+    pub reads_vertex_alpha: bool,
     /// The number of slices that a heterogeneous medium is cut into.
     pub slices: usize,
 }
@@ -234,6 +304,10 @@ pub struct MipSettings {
     pub mode: MipMode,
     /// Added to the level of detail.
     pub bias: f32,
+    /// Whether a glTF sampler with no mip filter turns them off.
+    pub heeds_sampler: bool,
+    /// The most by which anisotropic filtering sharpens the level.
+    pub anisotropy: f32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -46,7 +46,12 @@ impl FromStr for MethodSpec {
         let Some((_, origin)) = known.clone().find(|(known, _)| *known == name) else {
             return Err(Error::unknown("method", &name, known.map(|(name, _)| name).chain(["reference"])));
         };
-        Self::new(text.to_owned(), name, origin, split(options)?)
+        let mut options = split_options(options)?;
+        if let Some(value) = options.remove("live").filter(|value| value != "false") {
+            let fix = "it is true or false; `compare`, `render`, `figure` and `check` can run an engine";
+            return Err(Error::new(format!("`live` cannot be `{value}` here")).with_fix(fix));
+        }
+        Self::new(text.to_owned(), name, origin, options)
     }
 }
 
@@ -57,6 +62,9 @@ impl MethodSpec {
             return Err(unknown_option(&name, unknown, &options));
         }
         pipeline_options::add_implied(&mut options, &overrides)?;
+        if let MethodOrigin::Engine(engine) = origin {
+            engine.add_implied(&mut options, &overrides);
+        }
         let settings = Box::new(pipeline_options::apply(origin.base_settings(), &options));
         let technique = origin.build(MethodInput { options: &options, settings: &settings })?;
         check_map_size(&*technique, &settings)?;
@@ -66,7 +74,12 @@ impl MethodSpec {
     /// A method from outside the crate, named `NAME[:key=value,…]` by `text`. It takes the shared options.
     pub fn custom(text: &str, method: impl ShadowMethod + 'static) -> Result<Self> {
         let (name, options) = text.split_once(':').unwrap_or((text, ""));
-        Self::new(text.to_owned(), name.to_owned(), MethodOrigin::Custom(MapMethod::with_map(method)), split(options)?)
+        Self::new(
+            text.to_owned(),
+            name.to_owned(),
+            MethodOrigin::Custom(MapMethod::with_map(method)),
+            split_options(options)?,
+        )
     }
 
     /// The text that it was parsed from.
@@ -87,7 +100,7 @@ impl MethodSpec {
     /// The same method with the option `key` set to `value`.
     pub fn with(&self, key: &str, value: impl fmt::Display) -> Result<Self> {
         let mut overrides = self.overrides.clone();
-        split(&format!("{key}={value}"))?.pairs().for_each(|(key, value)| overrides.insert(key, value));
+        split_options(&format!("{key}={value}"))?.pairs().for_each(|(key, value)| overrides.insert(key, value));
         Self::new(format!("{}:{overrides}", self.name), self.name.clone(), self.origin.clone(), overrides)
     }
 
@@ -100,7 +113,20 @@ impl MethodSpec {
     }
 
     pub fn is_preset(&self) -> bool {
-        matches!(self.origin, MethodOrigin::Engine(_))
+        self.engine().is_some()
+    }
+
+    pub(super) fn engine(&self) -> Option<&'static EngineProfile> {
+        if let MethodOrigin::Engine(engine) = self.origin { Some(engine) } else { None }
+    }
+
+    pub(super) fn overrides(&self) -> &OptionValues {
+        &self.overrides
+    }
+
+    /// Every option that it takes, with the value in force.
+    pub fn options(&self) -> &OptionValues {
+        &self.options
     }
 
     /// Whether it stores texels of its own beside the depth map.
@@ -120,7 +146,7 @@ impl MethodSpec {
 
     /// The overrides, as `key=value`, for which a preset's engine has no setting. `None` if this is not a preset.
     pub fn custom_code(&self) -> Option<Vec<String>> {
-        let MethodOrigin::Engine(engine) = self.origin else { return None };
+        let engine = self.engine()?;
         let (keys, defaults) = (self.origin.keys(&self.options), engine.defaults());
         let is_stock = |name: &str| {
             let key = keys.iter().find(|key| key.name() == name)?;
@@ -172,7 +198,7 @@ impl MethodOrigin {
     fn keys(&self, options: &OptionValues) -> Vec<&'static dyn AnyOption> {
         let mut keys = match self {
             Self::Registry(method) if !method.draws_maps() => Vec::new(),
-            Self::Engine(_) => EngineProfile::own_options().chain(shared_options()).collect(),
+            Self::Engine(engine) => engine.own_options().chain(shared_options()).collect(),
             _ => shared_options().collect(),
         };
         keys.extend(self.methods(options).iter().flat_map(|method| method.options));
@@ -188,13 +214,18 @@ impl MethodOrigin {
     }
 }
 
-fn split(options: &str) -> Result<OptionValues> {
+/// Splits `key=value,…`, without validating either.
+pub fn split_options(options: &str) -> Result<OptionValues> {
     OptionValues::split(options, SPLITS.name)
 }
 
 fn unknown_option(method: &str, option: &str, known: &OptionValues) -> Error {
     let owners = METHODS.iter().filter(|entry| entry.options.iter().any(|key| key.name() == option));
     let owners: Vec<_> = owners.map(|entry| entry.name).collect();
+    if pipeline_options::ENGINE_BIASES.iter().any(|key| key.name == option) {
+        let fix = "it is in one engine's own units; give `depth_bias` and `normal_bias`, in texels";
+        return Error::new(format!("`{method}` has no option `{option}`")).with_fix(fix);
+    }
     if owners.is_empty() {
         return Error::unknown(&format!("`{method}` option"), option, known.pairs().map(|(name, _)| name));
     }

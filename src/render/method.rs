@@ -2,7 +2,8 @@
 
 use crate::error::{Error, Result};
 use crate::integrator::Options;
-use crate::raster::MethodSpec;
+use crate::live::LiveSpec;
+use crate::raster::{Basis, MethodSpec};
 use crate::scene::Pass;
 use std::fmt;
 use std::str::FromStr;
@@ -12,6 +13,45 @@ use std::str::FromStr;
 pub enum Method {
     Reference(ReferenceSpec),
     RealTime(MethodSpec),
+    Live(Box<LiveSpec>),
+}
+
+impl Method {
+    /// `None` unless it is an engine or a preset of one.
+    pub fn basis(&self) -> Option<Basis> {
+        match self {
+            Self::Reference(_) => None,
+            Self::RealTime(spec) => spec.basis(),
+            Self::Live(_) => Some(Basis::Live),
+        }
+    }
+
+    /// What a reader of its image or score should know.
+    pub fn notes(&self) -> Vec<String> {
+        match self {
+            Self::Reference(_) => Vec::new(),
+            Self::RealTime(spec) => spec.notes(),
+            Self::Live(spec) => spec.preset.iter().filter_map(MethodSpec::departure).collect(),
+        }
+    }
+
+    /// Whether `key` is one of its options that can be set.
+    pub fn has_option(&self, key: &str) -> bool {
+        match self {
+            Self::Reference(_) => false,
+            Self::RealTime(spec) => spec.option(key).is_some(),
+            Self::Live(spec) => spec.preset.as_ref().is_none_or(|preset| preset.option(key).is_some()),
+        }
+    }
+
+    /// The same method with the option `key` set to `value`.
+    pub fn with(&self, key: &str, value: &str) -> Result<Self> {
+        match self {
+            Self::Reference(_) => Ok(self.clone()),
+            Self::RealTime(spec) => spec.with(key, value).map(Self::RealTime),
+            Self::Live(spec) => spec.with(key, value).map(|spec| Self::Live(spec.into())),
+        }
+    }
 }
 
 /// The reference integrator, with any features that are switched off.
@@ -76,6 +116,8 @@ impl FromStr for Method {
                 .filter(|option| !option.is_empty())
                 .try_for_each(|option| spec.set(option))?;
             Ok(Self::Reference(spec))
+        } else if let Some(spec) = LiveSpec::parse(text)? {
+            Ok(Self::Live(spec.into()))
         } else {
             text.parse().map(Self::RealTime)
         }
@@ -87,6 +129,7 @@ impl fmt::Display for Method {
         match self {
             Self::Reference(spec) => out.pad(&spec.text),
             Self::RealTime(spec) => fmt::Display::fmt(spec, out),
+            Self::Live(spec) => out.pad(&spec.text),
         }
     }
 }

@@ -24,10 +24,11 @@ pub use shard::Shard;
 pub use totals::BatchTotals;
 
 use crate::error::{Error, Result};
-use crate::images::Exr;
+use crate::images::{Exr, Image};
 use crate::integrator::Options;
+use crate::live;
 use crate::progress::Progress;
-use crate::raster::{self, GBuffer, MethodSpec, RasterOutput};
+use crate::raster::{self, Cost, GBuffer};
 use crate::scene::{Pass, Scene};
 use provenance::Provenance;
 use run::Run;
@@ -41,21 +42,38 @@ pub fn reference(scene: &Scene, options: Options, budget: Budget, progress: &dyn
     Ok(run.develop(budget))
 }
 
-/// Either pass by a real-time method, and the samples a pixel that it took: `spp`, the scene's or the default.
+/// The shadow pass of a real-time method or a live engine, its cost if that is known, and its warnings.
+pub fn draw(
+    scene: &Scene,
+    method: &Method,
+    gbuffer: &GBuffer,
+    seed: u64,
+    progress: &dyn Progress,
+) -> Result<(Image, Option<Cost>, Vec<String>)> {
+    match method {
+        Method::RealTime(spec) => {
+            raster::render(scene, spec, gbuffer, seed, progress).map(|it| (it.image, Some(it.cost), it.warnings))
+        }
+        Method::Live(spec) => {
+            live::render(scene, spec, gbuffer, progress).map(|(image, warnings)| (image, None, warnings))
+        }
+        Method::Reference(_) => Err(Error::new("the reference is not rasterised")),
+    }
+}
+
+/// Either pass by [`draw`], its warnings, and the samples a pixel that it took: `spp`, the scene's or the default.
 pub fn real_time(
     scene: &Scene,
-    spec: &MethodSpec,
+    method: &Method,
     pass: Pass,
     spp: Option<u32>,
     seed: u64,
     progress: &dyn Progress,
-) -> Result<(RasterOutput, u32)> {
+) -> Result<(Image, Vec<String>, u32)> {
     let receivers = GBuffer::new(scene, spp.or(scene.description().spp).unwrap_or(GBuffer::DEFAULT_SPP), seed);
-    let mut rendered = raster::render(scene, spec, &receivers, seed, progress)?;
-    if pass == Pass::Beauty {
-        rendered.image = raster::shade(scene, &rendered.image, &receivers);
-    }
-    Ok((rendered, receivers.spp()))
+    let (shadow, _, warnings) = draw(scene, method, &receivers, seed, progress)?;
+    let image = if pass == Pass::Beauty { raster::shade(scene, &shadow, &receivers) } else { shadow };
+    Ok((image, warnings, receivers.spp()))
 }
 
 /// The true shadow pass of `scene` as an EXR that [`read_reference`] takes back.

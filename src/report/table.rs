@@ -2,7 +2,7 @@
 
 use crate::compare::{Artefact, MethodResult, Record};
 use crate::error::listed;
-use crate::raster::Cost;
+use crate::raster::{Basis, Cost};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -34,6 +34,7 @@ const fn page_only(column: TableColumn) -> TableColumn {
 const RANK: &str = "rank";
 const METHOD: &str = "method";
 const NEEDS: &str = "needs";
+const BASIS: &str = "basis";
 
 const COLUMNS: &[TableColumn] = &[
     column(RANK, "Methods that the reference's noise cannot tell apart share a rank.", |method| {
@@ -101,6 +102,11 @@ const COLUMNS: &[TableColumn] = &[
         Some(TableCell { text: format!("{} cm", three_significant_digits(side.into())), value: Some(side.into()) })
     }),
     page_only(column(NEEDS, "Whether the engine has a setting for each option, or which need custom code.", needs)),
+    page_only(column(
+        BASIS,
+        "Whether an engine drew it, or how far our model of that engine has been checked.",
+        |method| method.basis.map(|basis| TableCell { text: basis.words().to_owned(), value: None }),
+    )),
 ];
 
 fn needs(method: &MethodResult) -> Option<TableCell> {
@@ -177,6 +183,9 @@ pub fn findings(record: &Record) -> String {
         columns(record).into_iter().filter(|it| Artefact::ALL.iter().any(|artefact| artefact.name() == it.title));
     table.extend(columns.map(|column| texts(column.title, record, |method| column.cell(method).text)));
     let (numbers, has_frames) = (1..table.len(), record.views.iter().any(|view| view.is_frame));
+    if record.methods.iter().any(|method| method.basis.is_some()) {
+        table.push(texts(BASIS, record, |method| method.basis.map_or("", Basis::words).to_owned()));
+    }
     if record.views.len() > 1 {
         let title = if has_frames { "worst frame" } else { "worst view" };
         table.push(texts(title, record, |method| method.worst_view.clone().unwrap_or_default()));

@@ -10,7 +10,7 @@ use crate::camera::{Camera, Sensor};
 use crate::error::{Error, Result};
 use crate::geometry::{Attributes, Ray};
 use crate::light::{Emitter, EnvironmentLight, Light};
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use std::sync::Arc;
 
 /// A scene ready to render. Clones share the geometry.
@@ -95,6 +95,13 @@ impl Scene {
     }
 
     /// What it was built from, as it is now posed. Its `camera` and `lights` are the file's; the methods below give the present ones.
+    /// The diffuse reflectance of `receiver`, in linear sRGB.
+    pub(crate) fn albedo(&self, Receiver { object, attributes, .. }: &Receiver) -> Vec3 {
+        let material = &self.description().materials[self.description().objects[*object].material];
+        let color = material.color.color.rgb() * material.color.texel(attributes) * attributes.color.truncate();
+        color * (1.0 - material.diffuse_transmission.at(attributes))
+    }
+
     pub(crate) fn description(&self) -> &Description {
         &self.description
     }

@@ -107,3 +107,35 @@ fn captures_that_cannot_be_scored_are_refused() {
     refuses("--image game=on.exr,unlit.exr --method none --spp 2", &["unlit.exr", "no light"]);
     refuses("--image none=on.exr", &["two methods or images are called `none`"]);
 }
+
+#[test]
+fn identical_captures_are_warned_of_and_score_as_no_shadow() {
+    let sandbox = screenshots("exr", |pass| pass);
+    save(&sandbox, "lit.exr", |_, _| 1.0);
+    let (error, warnings) = scored(&sandbox, "off.exr,off.exr");
+    assert!(warnings.contains("identical") && error == scored(&sandbox, "lit.exr").0, "{error} {warnings}");
+}
+
+#[test]
+fn acne_is_not_taken_for_a_wrong_exposure() {
+    let sandbox = screenshots("exr", |pass| pass);
+    save(&sandbox, "acne.exr", |x, y| truth(x, y) * (0.5 + 0.1 * ((x + y) % 4) as f32));
+    let (error, warnings) = scored(&sandbox, "acne.exr,off.exr");
+    assert!(error > 1.0 && !warnings.contains("exposure"), "{error} {warnings}");
+}
+
+#[test]
+fn albedo_does_not_leak_through_a_pixel_that_two_materials_share() {
+    // A dark mat lies wholly in a shadow of its own shape, and their edges halve the pixels of columns 7 and 24.
+    let mat = "[material.mat]\ncolor = 0.05\n[[object]]\nshape = \"quad\"\nmaterial = \"mat\"\nscale = [2.125, 1, 9]\n";
+    let floor = FLOOR.replace("[16, 16]", "[32, 32]");
+    let scene = format!("{floor}{NOON}{mat}position = [0, 0.001, 0]\n{}", &mat[mat.find("[[").unwrap()..]);
+    let scene = format!("{scene}position = [0, 1, 0]\n");
+    let covered = |x: usize| (9.0 - (x as f32 - 15.5).abs()).clamp(0.0, 1.0);
+    let sandbox = Sandbox::new();
+    save(&sandbox, "on.exr", |x, _| 1.0 - covered(x));
+    save(&sandbox, "off.exr", |x, _| 1.0 - 0.95 * covered(x));
+    // The plain quotient is 0.95 in those columns, where the pass is 0.5.
+    let record = compare(&sandbox, &scene, "--method none --spp 64 --image game=on.exr,off.exr");
+    assert!(number(&named(&record, "game")["max_abs"]) < 0.05, "{record}");
+}

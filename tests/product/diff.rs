@@ -229,3 +229,50 @@ fn a_small_file_that_claims_a_huge_size_is_refused() {
         sandbox.refuses(&["diff", "other.exr", "huge.exr"], &["huge.exr", "limit"]);
     }
 }
+
+#[test]
+fn layers_and_single_channels_are_found_and_can_be_chosen() {
+    let sandbox = Sandbox::new();
+    sandbox.save_exr("grey.exr", &exr((8, 8), RGB, |_, _, _| 0.25));
+    for channels in [&["R"][..], &["shadow.V"], &["rgba.red", "rgba.green", "rgba.blue"]] {
+        sandbox.save_exr("test.exr", &exr((8, 8), channels, |_, _, _| 0.25));
+        assert_eq!(sandbox.largest_difference("grey.exr", "test.exr"), 0.0, "{channels:?}");
+    }
+    let two = ["albedo.R", "albedo.G", "albedo.B", "beauty.R", "beauty.G", "beauty.B"];
+    sandbox.save_exr("two.exr", &exr((8, 8), &two, |_, _, channel| if channel < 3 { 0.75 } else { 0.25 }));
+    assert_eq!(sandbox.largest_difference("grey.exr", "two.exr"), 0.0);
+    assert_eq!(sandbox.largest_difference("grey.exr", "two.exr#Albedo"), 0.5);
+    sandbox.refuses(&["diff", "grey.exr", "two.exr#depth"], &["depth", "albedo"]);
+}
+
+#[test]
+fn a_png_is_decoded_as_its_chunks_say() {
+    let sandbox = Sandbox::new();
+    // The code 153 is 0.6. The formulas are those of the PNG specification and of ITU-R BT.709.
+    for (chunk, data, light) in [
+        (png::chunk::gAMA, 100_000u32.to_be_bytes(), 0.6),
+        (png::chunk::gAMA, 50_000u32.to_be_bytes(), 0.36),
+        (png::chunk::gAMA, 45_455u32.to_be_bytes(), 0.318_547),
+        (png::chunk::cICP, [1, 8, 0, 1], 0.6),
+        (png::chunk::cICP, [1, 1, 0, 1], 0.365_830),
+        (png::chunk::cICP, [1, 8, 0, 0], 137.0 / 219.0),
+    ] {
+        let encoder = png::Encoder::new(std::fs::File::create(sandbox.path("test.png")).unwrap(), 8, 8);
+        let mut writer = encoder.write_header().unwrap();
+        writer.write_chunk(chunk, &data).unwrap();
+        writer.write_image_data(&[153; 64]).unwrap();
+        writer.finish().unwrap();
+        sandbox.save_exr("light.exr", &exr((8, 8), RGB, |_, _, _| light));
+        assert!(sandbox.largest_difference("light.exr", "test.png") < 1e-4, "{data:?}");
+    }
+}
+
+#[test]
+fn a_numpy_array_is_an_image() {
+    let sandbox = Sandbox::new();
+    let header = format!("{:117}\n", "{'descr': '<f4', 'fortran_order': False, 'shape': (4, 6, 3)}");
+    let values = (0..72).flat_map(|at| ramp(at / 3 % 6, at / 18, at % 3).to_le_bytes());
+    sandbox.write("ramp.npy", [b"\x93NUMPY\x01\0\x76\0", header.as_bytes(), &values.collect::<Vec<_>>()].concat());
+    sandbox.save_exr("ramp.exr", &exr((6, 4), RGB, ramp));
+    assert_eq!(sandbox.largest_difference("ramp.exr", "ramp.npy"), 0.0);
+}

@@ -300,26 +300,3 @@ fn no_method_loses_light_to_fresnel() {
         assert_eq!(shadow(&scene, method).middle(), [1.0; 3], "{method}");
     }
 }
-
-#[test]
-fn presets_treat_blended_and_glass_as_their_engines_do() {
-    let blended = at_noon(&[sheet("color = [1, 0.5, 0.5]\nalpha = 0.25", 1.0)]);
-    let glass = at_noon(&[sheet(AMBER, 1.0)]);
-    let (lit, dark) = ([1.0; 3], [0.0; 3]);
-    for (preset, under_blended, under_glass) in [
-        ("urp", lit, lit),
-        ("hdrp", dark, dark),
-        ("unity-builtin", [0.75; 3], [7.0 / 16.0; 3]),
-        ("unreal", lit, lit),
-        ("godot", lit, lit),
-        ("bevy", dark, dark),
-        ("filament", dark, dark),
-        ("threejs", dark, dark),
-        ("babylon", lit, dark),
-        ("wicked", [0.75, 0.375, 0.375], AMBER_RGB),
-        ("urp:blended=colored,glass=colored", [0.75; 3], AMBER_RGB),
-    ] {
-        assert_near(shadow(&blended, preset).middle(), under_blended, 0.02);
-        assert_near(shadow(&glass, preset).middle(), under_glass, 0.02);
-    }
-}

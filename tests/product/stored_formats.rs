@@ -40,6 +40,14 @@ fn a_blessed_suite_passes() {
 }
 
 #[test]
+fn a_preset_that_was_corrected_since_it_was_blessed_passes_with_a_warning() {
+    let sandbox = samples();
+    assert!(run(&sandbox, "check @/presets/suite.toml").stderr.contains("corrected its preset"));
+    run(&sandbox, "check @/presets/suite.toml --bless");
+    assert!(!run(&sandbox, "check @/presets/suite.toml").stderr.contains("corrected"));
+}
+
+#[test]
 fn a_suite_of_large_and_textured_models_passes_until_they_are_edited() {
     let sandbox = samples_with_models();
     let checked = run(&sandbox, "check @/models/suite.toml");

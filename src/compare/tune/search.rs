@@ -87,8 +87,12 @@ impl<'a> LocalSearch<'a> {
 
     /// Unless it is to be `whole`, it stops as soon as `spec` is known to be over the budget.
     pub fn score(&self, spec: &MethodSpec, whole: bool) -> Result<SearchPoint> {
-        let mut result =
-            MethodResult { name: spec.to_string(), custom_code: spec.custom_code(), ..MethodResult::default() };
+        let mut result = MethodResult {
+            name: spec.to_string(),
+            custom_code: spec.custom_code(),
+            basis: spec.basis(),
+            ..MethodResult::default()
+        };
         let least = self.evaluators.iter().map(|it| raster::least_cost(&it.scene, spec, &it.receivers));
         if let Some(cost) = least.filter(|_| !whole).find(|cost| !self.budget.admits(cost)) {
             let result = MethodResult { cost: Some(cost), ..result };

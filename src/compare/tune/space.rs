@@ -30,14 +30,14 @@ pub fn knobs(spec: &MethodSpec, evaluators: &[Evaluator]) -> Vec<Knob> {
     let bias = |depth, normal| vec![DEPTH_BIAS.set(depth), NORMAL_BIAS.set(normal)];
     knobs.extend(fit_knob(spec, evaluators));
     knobs.push(Knob(vec![filter(FilterKind::Hard), pcf(3), pcf(5), pcf(7), filter(FilterKind::Pcss)]));
-    knobs.push(Knob(vec![
+    knobs.push(spec.engine_bias_knob().unwrap_or(Knob(vec![
         bias(0.5, 0.0),
         bias(0.5, 0.5),
         bias(1.0, 0.5),
         bias(1.0, 1.0),
         bias(2.0, 1.0),
         bias(2.0, 2.0),
-    ]));
+    ])));
     let counts = lamp_counts(evaluators);
     if !counts.is_empty() {
         // More lamps may fit only with smaller maps.

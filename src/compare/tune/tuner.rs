@@ -88,6 +88,7 @@ impl Tuner<'_> {
         select_front(&mut points, &selector, &mut record)?;
         let mut winners: Vec<_> = points.iter().filter(|point| point.result.best_trade_off).cloned().collect();
         record.methods = winners.iter().map(|point| point.result.clone()).collect();
+        record.notes.extend(engine.iter().flat_map(|engine| engine.notes()));
         record.rank();
         sort::by_key(&mut record.methods, MethodResult::bytes);
 

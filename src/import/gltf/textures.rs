@@ -6,7 +6,7 @@ use super::schema::material::{ImageDef, Material, Sampler, TextureUse};
 use super::schema::{Index, Root};
 use super::uri::{self, Resource};
 use crate::error::{Error, Result};
-use crate::images::{Bitmap, Texture, Wrap};
+use crate::images::{Bitmap, MinFilter, Texture, Wrap};
 use crate::import::budget::DecodeBudget;
 use crate::{files, limits, parallel};
 use glam::{Affine2, Vec2};
@@ -88,7 +88,7 @@ impl<'a> TextureCache<'a> {
         let image = texture.image().map(|image| image.of(&self.root.images, "image")).transpose()?;
         let Some((bitmap, least_alpha)) = image.and_then(|image| self.bitmaps.get(image)) else { return Ok(None) };
         let sampler = texture.sampler.map(|sampler| sampler.of(&self.root.samplers, "sampler")).transpose()?;
-        let Sampler { mag_filter, wrap_s, wrap_t } = sampler.copied().unwrap_or_default();
+        let Sampler { mag_filter, min_filter, wrap_s, wrap_t } = sampler.copied().unwrap_or_default();
         let placed = &used.extensions.transform;
         // With v pointing down, glTF's anticlockwise turn of the coordinates is a negative angle.
         let scale = placed.scale.map_or(Vec2::ONE, Vec2::from);
@@ -97,7 +97,8 @@ impl<'a> TextureCache<'a> {
             return Err(Error::new("a texture's transform is infinite"));
         }
         let (wrap, nearest) = ([wrap(wrap_s)?, wrap(wrap_t)?], mag_filter == Some(NEAREST));
-        Ok(Some((Texture { bitmap: bitmap.clone(), srgb, uv_set, transform, wrap, nearest }, *least_alpha)))
+        let min_filter = min_filter.and_then(|code| MinFilter::new(code.0));
+        Ok(Some((Texture { bitmap: bitmap.clone(), srgb, uv_set, transform, wrap, nearest, min_filter }, *least_alpha)))
     }
 }
 

@@ -2,15 +2,18 @@
 
 use super::mips::{MipCache, MipChain};
 use crate::geometry::Attributes;
+use crate::images::{MinFilter, Texture};
 use crate::material::{FloatTexture, Material};
 use crate::math::luminance;
-use crate::raster::settings::PipelineSettings;
+use crate::raster::settings::{MipMode, MipSettings, PipelineSettings};
 use glam::{Vec2, Vec3};
 
 /// A material evaluated at one point.
 #[derive(Debug, Clone, Copy)]
 pub struct MaterialSample {
     pub alpha: f32,
+    /// The texture's part of that.
+    pub texture_alpha: f32,
     /// Alpha after any cutoff.
     pub coverage: f32,
     /// The fraction of the covered part that transmits.
@@ -21,7 +24,7 @@ pub struct MaterialSample {
 impl MaterialSample {
     /// A colour filter whose transmittance is `tint`.
     pub fn filter(tint: Vec3) -> Self {
-        Self { alpha: 1.0, coverage: 1.0, transmission: 1.0, tint }
+        Self { alpha: 1.0, texture_alpha: 1.0, coverage: 1.0, transmission: 1.0, tint }
     }
 
     #[inline]
@@ -57,6 +60,7 @@ pub struct CasterMaterial<'a> {
     pub source: &'a Material,
     color: Vec3,
     maps: [Option<MipChain>; 4],
+    reads_vertex_alpha: bool,
     /// The extinction coefficient per metre, if it is a solid.
     pub extinction: Vec3,
 }
@@ -65,7 +69,10 @@ impl<'a> CasterMaterial<'a> {
     pub fn new(material: &'a Material, settings: &PipelineSettings, mip_cache: &MipCache) -> Self {
         let glass = material.has_glass();
         let tinted = glass || (settings.casters.tints_blended && material.has_alpha());
-        let chain = |texture, mask| mip_cache.chain(texture, settings.mips.mode, mask);
+        let chain = |texture: &Texture, mask| {
+            let has_mips = !settings.mips.heeds_sampler || texture.min_filter.is_none_or(MinFilter::has_mips);
+            mip_cache.chain(texture, if has_mips { settings.mips.mode } else { MipMode::Off }, mask)
+        };
         let of_glass = |factor: &'a FloatTexture| factor.map.as_ref().filter(|_| glass).map(|map| chain(&map.0, None));
         let cutoff = (material.alpha_cutoff.unwrap_or(0.5) / material.alpha.value * 255.0).ceil() as u8;
         let maps = [
@@ -75,7 +82,9 @@ impl<'a> CasterMaterial<'a> {
             of_glass(&material.metallic),
         ];
         let extinction = if material.is_solid() { extinction(material) } else { Vec3::ZERO };
-        Self { source: material, color: material.color.color.rgb().max(Vec3::ZERO), maps, extinction }
+        let (color, reads_vertex_alpha) =
+            (material.color.color.rgb().max(Vec3::ZERO), settings.casters.reads_vertex_alpha);
+        Self { source: material, color, maps, reads_vertex_alpha, extinction }
     }
 
     pub fn is_textured(&self) -> bool {
@@ -83,27 +92,29 @@ impl<'a> CasterMaterial<'a> {
     }
 
     /// The levels for a fragment whose texture coordinates have these `derivatives` along the column and row.
-    pub fn mip_levels(&self, derivatives: [[Vec2; 2]; 2], bias: f32) -> MipLevels {
-        self.maps.each_ref().map(|map| map.as_ref().map_or(0.0, |map| map.level(derivatives, bias)))
+    pub fn mip_levels(&self, derivatives: [[Vec2; 2]; 2], mips: MipSettings) -> MipLevels {
+        self.maps.each_ref().map(|map| map.as_ref().map_or(0.0, |map| map.level(derivatives, mips)))
     }
 
     /// The surface at `point`, without a solid's interior.
     #[inline]
     pub fn sample(&self, point: &Attributes, levels: &MipLevels) -> MaterialSample {
         let material = self.source;
-        let factor = |factor: &FloatTexture, slot: usize| match (&self.maps[slot], &factor.map) {
-            (Some(map), Some((_, channel))) => {
-                factor.value * map.sample(levels[slot], |texture| texture.sample_channel(point.uvs, *channel))
-            }
-            _ => factor.value,
+        let texel = |factor: &FloatTexture, slot: usize| match (&self.maps[slot], &factor.map) {
+            (Some(map), Some((_, channel))) => map.sample(levels[slot], |it| it.sample_channel(point.uvs, *channel)),
+            _ => 1.0,
         };
-        let alpha = (factor(&material.alpha, ALPHA) * point.color.w).clamp(0.0, 1.0);
+        let factor = |factor: &FloatTexture, slot: usize| factor.value * texel(factor, slot);
+        let (texture_alpha, vertex_alpha) =
+            (texel(&material.alpha, ALPHA), if self.reads_vertex_alpha { point.color.w } else { 1.0 });
+        let alpha = (material.alpha.value * texture_alpha * vertex_alpha).clamp(0.0, 1.0);
         let mut tint = self.color * point.color.truncate();
         if let Some(map) = &self.maps[COLOR] {
             tint *= map.sample(levels[COLOR], |texture| texture.sample(point.uvs)).truncate();
         }
         MaterialSample {
             alpha,
+            texture_alpha,
             coverage: material.alpha_cutoff.map_or(alpha, |cutoff| f32::from(alpha >= cutoff)),
             transmission: factor(&material.transmission, TRANSMISSION) * (1.0 - factor(&material.metallic, METALLIC)),
             tint: tint.clamp(Vec3::ZERO, Vec3::ONE),

@@ -3,7 +3,7 @@
 use crate::images::{Bitmap, Texture};
 use crate::math::srgb_encode;
 use crate::parallel;
-use crate::raster::settings::MipMode;
+use crate::raster::settings::{MipMode, MipSettings};
 use glam::{Vec2, Vec4};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -92,10 +92,11 @@ fn preserve_coverage(level: &mut Bitmap, (channel, cutoff): CoverageTest, covera
 
 impl MipChain {
     /// The level of detail for a fragment whose coordinates have these `derivatives` along the column and row.
-    pub fn level(&self, derivatives: [[Vec2; 2]; 2], bias: f32) -> f32 {
+    pub fn level(&self, derivatives: [[Vec2; 2]; 2], MipSettings { bias, anisotropy, .. }: MipSettings) -> f32 {
         let [top, _, ..] = self.0.as_slice() else { return 0.0 };
         let [dx, dy] = derivatives.map(|step| (top.position(step) - top.position([Vec2::ZERO; 2])).length_squared());
-        (0.5 * dx.max(dy).log2() + bias).max(0.0).min((self.0.len() - 1) as f32)
+        let squared = (dx.max(dy) / (anisotropy * anisotropy)).max(dx.min(dy));
+        (0.5 * squared.log2() + bias).max(0.0).min((self.0.len() - 1) as f32)
     }
 
     /// Interpolates what `read` gives at the two levels around `level`.

@@ -47,6 +47,7 @@ pub struct GBuffer {
     pub(in crate::raster) unshadowed: Vec<Vec3>,
     pub(in crate::raster) mip_cache: MipCache,
     pub(in crate::raster) radiance: OnceLock<Vec<UnshadowedRadiance>>,
+    fixed: OnceLock<Box<Self>>,
 }
 
 impl GBuffer {
@@ -54,8 +55,17 @@ impl GBuffer {
 
     /// Traces the camera rays. `spp` is rounded down to a power of two, and capped to bound memory.
     pub fn new(scene: &Scene, spp: u32, seed: u64) -> Self {
+        let affordable = MAX_SPP.min(MAX_SAMPLES / scene.sensor().pixel_count());
+        Self::with_pattern(scene, SamplePattern::new(affordable.min(spp as usize), seed))
+    }
+
+    /// The same view of `scene`, sampled at the places where a live engine is.
+    pub fn with_fixed_pattern(&self, scene: &Scene) -> &Self {
+        self.fixed.get_or_init(|| Self::with_pattern(&scene.with_camera(self.camera), self.pattern.fixed()).into())
+    }
+
+    fn with_pattern(scene: &Scene, pattern: SamplePattern) -> Self {
         let (sensor, pixels) = (scene.sensor(), scene.sensor().pixel_count());
-        let pattern = SamplePattern::new((spp as usize).min(MAX_SPP).min(MAX_SAMPLES / pixels), seed);
         let sample = |receiver: Option<Receiver>| receiver.map_or(GBufferSample::MISS, GBufferSample::new);
         let samples = pattern.map_rays(sensor, |rays| scene.receivers(rays, |_, _| {}).map(sample));
         let run_bounds = parallel::tabulate(pixels.div_ceil(RUN), |run| {
@@ -74,6 +84,7 @@ impl GBuffer {
             unshadowed: Vec::new(),
             mip_cache: MipCache::default(),
             radiance: OnceLock::new(),
+            fixed: OnceLock::new(),
         };
         (gbuffer.unshadowed, gbuffer.importance) = gbuffer.sum_lights(scene);
         gbuffer
@@ -104,6 +115,16 @@ impl GBuffer {
     /// The samples per pixel, after rounding and capping.
     pub fn spp(&self) -> u32 {
         self.pattern.count as u32
+    }
+
+    /// Where in its pixel each sample is on average, from the centre, with y down.
+    pub fn sample_offsets(&self) -> Vec<[f32; 2]> {
+        self.pattern.offsets()
+    }
+
+    /// Whether the light with this index reaches any receiver.
+    pub fn is_lit_by(&self, light: usize) -> bool {
+        self.importance[light] > 0.0
     }
 
     /// The luminance of E₀ in each pixel.

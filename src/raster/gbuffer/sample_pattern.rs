@@ -14,13 +14,19 @@ use std::array::from_fn;
 pub struct SamplePattern {
     /// A power of two.
     pub count: usize,
-    shift: Vec2,
+    /// `None` if every pixel has its samples in the middles of their strata.
+    shift: Option<Vec2>,
 }
 
 impl SamplePattern {
     /// The sample count is `max_count` rounded down to a power of two.
     pub fn new(max_count: usize, seed: u64) -> Self {
-        Self { count: 1 << max_count.max(1).ilog2(), shift: random_pair(hash([seed])) }
+        Self { count: 1 << max_count.max(1).ilog2(), shift: Some(random_pair(hash([seed]))) }
+    }
+
+    /// The same in every pixel, as a GPU's is.
+    pub fn fixed(self) -> Self {
+        Self { shift: None, ..self }
     }
 
     /// Maps every sample's camera ray through `trace`, in pixel order and in coherent packets.
@@ -44,6 +50,16 @@ impl SamplePattern {
         index & (self.count - 1)
     }
 
+    /// The middle of each sample's stratum, from the pixel's centre.
+    pub fn offsets(&self) -> Vec<[f32; 2]> {
+        (0..self.count as u32).map(|column| ((self.stratum(column) + 0.5) / self.count as f32 - 0.5).into()).collect()
+    }
+
+    #[inline]
+    fn stratum(&self, column: u32) -> Vec2 {
+        Vec2::new(column as f32, ((u64::from(column.reverse_bits() ^ 0x5555_5555) * self.count as u64) >> 32) as f32)
+    }
+
     /// Each pixel offsets the set within its strata by the R2 sequence (Roberts 2018), so that the errors of
     /// neighbours along an edge cancel.
     #[inline]
@@ -51,12 +67,12 @@ impl SamplePattern {
         const R2: [u32; 2] = [0xc13f_a9a9, 0x91e1_0da5];
         let (pixel, column) = ((index >> self.count.trailing_zeros()) as u32, self.index_in_pixel(index) as u32);
         let (x, y) = (pixel % sensor.width as u32, pixel / sensor.width as u32);
-        let row = (u64::from(column.reverse_bits() ^ 0x5555_5555) * self.count as u64) >> 32;
         let offset = |a: u32, b: u32, shift: f32| {
             let phase = a.wrapping_mul(R2[0]).wrapping_add(b.wrapping_mul(R2[1]));
             unit_float(phase.wrapping_add((shift * u32::MAX as f32) as u32))
         };
-        let within = Vec2::new(column as f32 + offset(x, y, self.shift.x), row as f32 + offset(y, x, self.shift.y));
+        let jitter = self.shift.map_or(Vec2::splat(0.5), |it| Vec2::new(offset(x, y, it.x), offset(y, x, it.y)));
+        let within = self.stratum(column) + jitter;
         sensor.ray(Vec2::new(x as f32, y as f32) + within / self.count as f32)
     }
 }

@@ -22,7 +22,7 @@ pub const CUTOFF: OptionKey<OptionalReal> = OptionKey::new(
 );
 pub const TEST: OptionKey<OneOf<TestedValue>> = OptionKey::new(
     "test",
-    OneOf(&[("opacity", TestedValue::Opacity), ("alpha", TestedValue::Alpha)]),
+    OneOf(&[("opacity", TestedValue::Opacity), ("alpha", TestedValue::Alpha), ("texture", TestedValue::Texture)]),
     TestedValue::Opacity,
     "the value that is compared with the threshold",
 );
@@ -47,6 +47,8 @@ fn build(MethodInput { options, settings }: MethodInput) -> MapMethod {
 pub enum TestedValue {
     Opacity,
     Alpha,
+    /// The texture's alpha alone, without the material's factor or the vertices'.
+    Texture,
 }
 
 impl TestedValue {
@@ -56,6 +58,7 @@ impl TestedValue {
         match self {
             Self::Opacity => fragment.material.opacity_at(fragment.alpha()),
             Self::Alpha => fragment.alpha(),
+            Self::Texture => fragment.material.texture_alpha,
         }
     }
 }

@@ -1,10 +1,12 @@
 //! The registry of methods. Each method's file defines its `METHOD`, and one line here registers it.
 
+pub mod babylon_dither;
 mod channels;
 mod depth16;
 mod entry;
 #[cfg(test)]
 mod testing;
+pub mod threejs_colored;
 mod tune_space;
 pub mod wicked;
 

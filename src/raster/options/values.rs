@@ -35,6 +35,10 @@ impl OptionValues {
         self.0.push((name.to_owned(), value.to_owned()));
     }
 
+    pub fn remove(&mut self, name: &str) -> Option<String> {
+        Some(self.0.remove(self.0.iter().position(|(other, _)| other == name)?).1)
+    }
+
     pub fn assign(&mut self, assignment: Assignment) {
         self.insert(assignment.key, &assignment.value);
     }

@@ -13,7 +13,7 @@ use crate::math::hash;
 use crate::parallel;
 use crate::raster::caster::{Caster, MaterialSample, MipLevels, Translucency};
 use crate::raster::cost::FragmentCounts;
-use crate::raster::settings::{MipMode, PipelineSettings};
+use crate::raster::settings::{MipMode, MipSettings, PipelineSettings};
 use glam::Vec2;
 use std::ops::Range;
 use std::sync::Arc;
@@ -64,7 +64,7 @@ impl<'a> FragmentStage<'a> {
         settings: &'a PipelineSettings,
         seed: u64,
     ) -> Self {
-        let (range, quantizer) = (TranslucentRange::new(casters, view), DepthQuantizer::new(settings.depth_format));
+        let (range, quantizer) = (TranslucentRange::new(casters, view), DepthQuantizer::new(view.state.format));
         Self { casters, shaders, view, settings, seed, range, quantizer }
     }
 
@@ -155,7 +155,7 @@ impl<'a> FragmentStage<'a> {
                 }
                 let inputs = inputs.get_or_insert_with(|| TriangleInputs::new(triangle, self.seed));
                 if inputs.uniform.is_none() && self.settings.mips.mode != MipMode::Off {
-                    inputs.select_mip_levels(columns.start, row, self.settings.mips.bias);
+                    inputs.select_mip_levels(columns.start, row, self.settings.mips);
                 }
                 let span = FragmentSpan { stage: self, inputs, depths, row, columns };
                 match casting {
@@ -275,11 +275,11 @@ impl<'a> TriangleInputs<'a> {
     }
 
     /// Selects mip levels from the texture coordinates' derivatives at a texel.
-    fn select_mip_levels(&mut self, column: usize, row: usize, bias: f32) {
+    fn select_mip_levels(&mut self, column: usize, row: usize, mips: MipSettings) {
         let here = self.attributes(column, row).uvs;
         let derivative = |next: Attributes| -> [Vec2; 2] { [0, 1].map(|set| next.uvs[set] - here[set]) };
         let derivatives = [self.attributes(column + 1, row), self.attributes(column, row + 1)].map(derivative);
-        self.levels = self.triangle.draw.caster.material.mip_levels(derivatives, bias);
+        self.levels = self.triangle.draw.caster.material.mip_levels(derivatives, mips);
     }
 
     #[inline]

@@ -2,7 +2,16 @@
 
 use crate::geometry::Bounds;
 use crate::raster::caster::Caster;
-use glam::{DVec4, Mat3A, Vec2, Vec3, Vec4};
+use glam::{DVec4, Mat3A, Mat4, Vec2, Vec3, Vec4};
+
+pub const CUBE_FACES: [(Vec3, &str); 6] = [
+    (Vec3::X, "east"),
+    (Vec3::NEG_X, "west"),
+    (Vec3::Y, "up"),
+    (Vec3::NEG_Y, "down"),
+    (Vec3::Z, "south"),
+    (Vec3::NEG_Z, "north"),
+];
 
 /// The rotation from scene space to the axes right, down and `forward`, with +Y up where it can be.
 pub fn light_axes(forward: Vec3) -> Mat3A {
@@ -26,9 +35,47 @@ pub struct LightProjection {
     pub scale: f32,
     pub near: f32,
     pub far: f32,
+    /// From view space to clip space, for a sun's map that is stretched or warped. `scale` then only bounds the map.
+    pub warp: Option<Mat4>,
 }
 
 impl LightProjection {
+    /// It reaches `half_depth` before and behind `origin`.
+    pub fn orthographic(origin: Vec3, axes: Mat3A, resolution: usize, scale: f32, half_depth: f32) -> Self {
+        Self { origin, axes, perspective: false, resolution, scale, near: -half_depth, far: half_depth, warp: None }
+    }
+
+    pub fn perspective(origin: Vec3, axes: Mat3A, resolution: usize, scale: f32, [near, far]: [f32; 2]) -> Self {
+        Self { origin, axes, perspective: true, resolution, scale, near, far, warp: None }
+    }
+
+    /// The texel coordinates and device depth of a scene-space point, under any warp.
+    #[inline]
+    pub fn project(&self, point: Vec3) -> (Vec2, f32) {
+        let local = self.to_view(point);
+        match self.warp.map(|warp| warp.project_point3(local)) {
+            Some(warped) => (warped.truncate() + self.resolution as f32 / 2.0, warped.z),
+            None => (self.to_texels(local), self.device_depth(local.z)),
+        }
+    }
+
+    /// Whether a scene-space point is in front of the light and within the map's sides, under any warp.
+    #[inline]
+    pub fn covers(&self, point: Vec3) -> bool {
+        let texel = self.project(point).0;
+        self.clip_w(self.to_view(point).z) > 0.0
+            && texel.min_element() >= 0.0
+            && texel.max_element() <= self.resolution as f32
+    }
+
+    /// The side of a square as large as the texel at a scene-space point, under any warp.
+    pub fn texel_width_at(&self, point: Vec3) -> f32 {
+        let local = self.to_view(point);
+        let Some(warp) = self.warp else { return self.texel_width(local.z) };
+        let across = Mat3A::from_mat4_minor(warp, 2, 2);
+        ((across * local.with_z(1.0)).z.powi(3) / across.determinant()).abs().sqrt()
+    }
+
     #[inline]
     pub fn to_view(&self, point: Vec3) -> Vec3 {
         self.axes * (point - self.origin)
@@ -80,6 +127,9 @@ impl LightProjection {
     pub fn to_clip(&self, point: Vec3) -> DVec4 {
         let offset = point.as_dvec3() - self.origin.as_dvec3();
         let local = self.axes.as_dmat3() * offset;
+        if let Some(warp) = &self.warp {
+            return warp.as_dmat4() * local.extend(1.0);
+        }
         let depth = (f64::from(self.far) - local.z) * f64::from(self.depth_scale());
         (local.truncate() * f64::from(self.scale)).extend(depth).extend(if self.perspective { local.z } else { 1.0 })
     }

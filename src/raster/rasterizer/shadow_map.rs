@@ -4,6 +4,7 @@ use super::projection::LightProjection;
 use super::tile_mask::{MAX_KERNEL, TILE};
 use super::view::TranslucentRange;
 use crate::raster::settings::DepthFormat;
+use glam::IVec2;
 
 /// Rounds device depth as a depth format does. Depth is reversed: 1 at the near plane and 0 at the far one.
 #[derive(Debug, Clone, Copy)]
@@ -53,6 +54,35 @@ pub struct ShadowMap<V> {
     clear: Vec<V>,
 }
 
+/// The opaque depth map alone. Texels beyond its edge are clamped to it.
+pub struct DepthMap<'a> {
+    pub projection: &'a LightProjection,
+    depths: &'a [f32],
+    scale: f32,
+}
+
+impl DepthMap<'_> {
+    /// The device depth, which is 0 where nothing was drawn.
+    #[inline]
+    pub fn at(&self, texel: IVec2) -> f32 {
+        let side = self.projection.resolution;
+        let texel = texel.clamp(IVec2::ZERO, IVec2::splat(side as i32 - 1));
+        self.depths[texel.y as usize * side + texel.x as usize] / self.scale
+    }
+
+    /// The distance z of the caster at `texel`, if there is one.
+    #[inline]
+    pub fn distance(&self, texel: IVec2) -> Option<f32> {
+        Some(self.at(texel)).filter(|&depth| depth > 0.0).map(|depth| self.projection.distance(depth))
+    }
+
+    /// In perspective, the length of the ray through `texel` for each metre of z.
+    #[inline]
+    pub fn secant(&self, texel: IVec2) -> f32 {
+        ((texel.as_vec2() + 0.5 - self.projection.resolution as f32 / 2.0) / self.projection.scale).extend(1.0).length()
+    }
+}
+
 /// A method's texels in one row of tiles.
 pub struct TileRow<'a, V> {
     tiles: &'a mut [TexelTile<V>],
@@ -82,6 +112,10 @@ impl<V: Copy> ShadowMap<V> {
 }
 
 impl<V> ShadowMap<V> {
+    pub fn depth_map(&self) -> DepthMap<'_> {
+        DepthMap { projection: &self.projection, depths: &self.depths, scale: self.depth_scale }
+    }
+
     /// The stored depths from a texel onward.
     #[inline]
     pub fn depths_from(&self, column: usize, row: usize) -> &[f32] {

@@ -69,7 +69,10 @@ impl<'a> VertexStage<'a> {
         settings: &'a PipelineSettings,
     ) -> Self {
         let projection = &view.projection;
-        let in_range = |(first, last)| first <= projection.far && (last >= projection.near || !projection.perspective);
+        let in_range = |(first, last)| {
+            (first <= projection.far || projection.warp.is_some())
+                && (last >= projection.near || !projection.perspective)
+        };
         let mut draws: Vec<_> = (casters.iter().enumerate())
             .map(|(object, caster)| DrawCall { object, caster, casting: casting(caster), first: 0 })
             .filter(|draw| {
@@ -84,9 +87,9 @@ impl<'a> VertexStage<'a> {
         }
         let viewport = Viewport {
             resolution: projection.resolution,
-            near: if projection.perspective { projection.near.into() } else { 0.0 },
-            slope_bias: settings.bias.slope,
-            constant_bias: DepthQuantizer::new(settings.depth_format).unit,
+            near: if projection.perspective { projection.near.into() } else { 1e-3 },
+            slope_bias: view.state.slope_bias,
+            constant_bias: DepthQuantizer::new(view.state.format).unit * view.state.constant_bias,
         };
         Self { draws, triangle_count, view, settings, viewport }
     }

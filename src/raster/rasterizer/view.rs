@@ -2,6 +2,7 @@
 
 use super::projection::LightProjection;
 use crate::raster::caster::Caster;
+use crate::raster::settings::DepthFormat;
 
 #[derive(Debug, Clone)]
 pub struct ShadowView {
@@ -11,6 +12,17 @@ pub struct ShadowView {
     pub depth_bias: f32,
     /// The largest distance in metres that casters move against their normals.
     pub normal_bias: f32,
+    pub state: RasterState,
+}
+
+/// The depth format and the polygon offset.
+#[derive(Debug, Clone, Copy)]
+pub struct RasterState {
+    pub format: DepthFormat,
+    /// In multiples of a triangle's largest change of depth per texel.
+    pub slope_bias: f32,
+    /// In the format's least steps.
+    pub constant_bias: f32,
 }
 
 /// The distances from the light over which a method's normalised depth runs from 0 to 1.
@@ -27,7 +39,10 @@ impl TranslucentRange {
         let translucent = casters.iter().filter(|caster| caster.casts_translucent());
         let ranges = translucent.filter_map(|caster| view.projection.depth_bounds(caster));
         let ranges = ranges.filter(|&(first, last)| first <= far && last >= near);
-        let (first, last) = ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((near, far));
+        // A perspective warp moves depths away from the casters' own.
+        let is_affine = view.projection.warp.is_none_or(|warp| warp.row(3) == glam::Vec4::W);
+        let (first, last) =
+            ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).filter(|_| is_affine).unwrap_or((near, far));
         let (first, last) = (first.max(near), last.min(far) + view.depth_bias);
         let length = ((last - first) * 1.2).max(0.01 * (far - near));
         Self { start: (first + last - length) / 2.0, length }

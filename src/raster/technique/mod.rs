@@ -8,6 +8,9 @@ mod voxels;
 
 pub use context::RasterContext;
 pub use interface::{ImageSink, MapInfo, ShadowRenderer, Technique};
-pub use maps::{Lookup, MapMethod, MapTechnique, ShadowMethod};
+pub use maps::{
+    CascadeRange, EngineMaps, EngineModel, Lookup, MapMethod, MapSelector, MapTechnique, ReceiverLookup, ShadowMethod,
+    ShadowShader,
+};
 pub use rays::RayTechnique;
 pub use voxels::{MarchMode, VoxelTechnique};

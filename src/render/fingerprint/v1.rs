@@ -222,7 +222,7 @@ impl V1Hasher {
         }
     }
 
-    fn texture(&mut self, Texture { bitmap, srgb, uv_set, transform, wrap, nearest }: &Texture) {
+    fn texture(&mut self, Texture { bitmap, srgb, uv_set, transform, wrap, nearest, min_filter: _ }: &Texture) {
         self.once(&**bitmap, |hasher, Bitmap { width, height: _, texels }| {
             hasher.count(*width);
             hasher.list(texels, |hasher, part| hasher.state.update(part.as_flattened()));

@@ -252,7 +252,10 @@ impl MaterialHasher {
             .finish()
     }
 
-    fn texture(&mut self, Texture { bitmap, srgb, uv_set, transform, wrap, nearest }: &Texture) -> Digest {
+    fn texture(
+        &mut self,
+        Texture { bitmap, srgb, uv_set, transform, wrap, nearest, min_filter: _ }: &Texture,
+    ) -> Digest {
         let Bitmap { width, height: _, texels } = &**bitmap;
         let hash_texels = || xxh3_128_with_seed(texels.as_flattened(), *width as u64);
         let [wrap_u, wrap_v] = wrap.map(|wrap| match wrap {

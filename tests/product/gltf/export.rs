@@ -147,3 +147,20 @@ fn a_file_exported_in_format_1_still_opens() {
     assert_eq!((shadow.width, shadow.height), (16, 16));
     assert_near(shadow.middle(), [0.75; 3], 0.005);
 }
+
+#[test]
+fn an_export_has_what_engines_need() {
+    let (document, _) = exported(&with_leaf(), &EVERYTHING.replace("radius = 0.2,", "radius = 0.2, range = 7,"));
+    for mesh in document["meshes"].as_array().unwrap() {
+        assert!(mesh["primitives"][0]["attributes"]["NORMAL"].is_u64(), "{mesh}");
+    }
+    let lights = &document["extensions"]["KHR_lights_punctual"]["lights"];
+    assert_eq!(lights[1]["range"], 7.0);
+    // A perspective map cannot span 180°.
+    assert!((1.0..1.4).contains(&lights[3]["spot"]["outerConeAngle"].as_f64().unwrap()), "{lights}");
+
+    let card = Model::sheet(json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}})).textured(1, &[[9; 4]]);
+    let sandbox = card.with("/samplers/0/minFilter", 9729.into()).saved();
+    let (document, _) = exported(&sandbox, &format!("{FLOOR}{NOON}[[object]]\nmesh = \"model.glb\"\n"));
+    assert_eq!(["magFilter", "minFilter"].map(|key| &document["samplers"][0][key]), [9728, 9729]);
+}

@@ -227,6 +227,7 @@ pub struct ImageDef {
 #[serde(rename_all = "camelCase")]
 pub struct Sampler {
     pub mag_filter: Option<Index>,
+    pub min_filter: Option<Index>,
     pub wrap_s: Option<Index>,
     pub wrap_t: Option<Index>,
 }

@@ -15,7 +15,7 @@ const TINTS: [[f32; 3]; 6] =
     [[1.0, 0.3, 0.25], [0.3, 1.0, 0.3], [0.25, 0.45, 1.0], [1.0, 0.9, 0.2], [1.0, 0.3, 1.0], [0.2, 0.95, 1.0]];
 
 pub fn map_info(name: String, projection: &LightProjection, scene: &Scene) -> MapInfo {
-    let LightProjection { origin, axes, perspective, resolution, scale, near, far } = *projection;
+    let LightProjection { origin, axes, perspective, resolution, scale, near, far, .. } = *projection;
     let (origin, axes) = ((scene.origin() + origin.as_dvec3()).into(), axes.transpose().to_cols_array_2d());
     MapInfo { name, resolution, perspective, origin, axes, width: resolution as f32 / scale, near, far }
 }

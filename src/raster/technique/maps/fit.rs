@@ -1,5 +1,6 @@
 //! Fits a light's shadow maps to the view, as Unity's URP does: cascades for a sun, a frustum for a spot, or a cube.
 
+use super::engine_maps::EngineModel;
 use super::setup::{CascadeSphere, DistanceFade, MapKind, ShadowSetup};
 use crate::camera::Sensor;
 use crate::geometry::Bounds;
@@ -7,7 +8,7 @@ use crate::light::{Emitter, EmitterShape};
 use crate::parallel;
 use crate::raster::caster::Caster;
 use crate::raster::gbuffer::ReceiverBounds;
-use crate::raster::rasterizer::{LightProjection, ShadowView, light_axes};
+use crate::raster::rasterizer::{CUBE_FACES, LightProjection, RasterState, ShadowView, light_axes};
 use crate::raster::settings::{Atlas, FilterKind, PipelineSettings};
 use crate::raster::technique::context::RasterContext;
 use glam::{Vec2, Vec3};
@@ -16,14 +17,6 @@ use glam::{Vec2, Vec3};
 const MARGIN: f32 = 5.0;
 /// A spot with a wider half angle than this, in degrees, gets a cube map.
 const MAX_SPOT_ANGLE: f32 = 75.0;
-const CUBE_FACES: [(Vec3, &str); 6] = [
-    (Vec3::X, "east"),
-    (Vec3::NEG_X, "west"),
-    (Vec3::Y, "up"),
-    (Vec3::NEG_Y, "down"),
-    (Vec3::Z, "south"),
-    (Vec3::NEG_Z, "north"),
-];
 /// The degrees that URP adds to a cube face's field of view at up to 16, 32… texels, and further for a soft filter.
 const GUARD_ANGLES: [(f32, f32); 8] =
     [(43.0, 0.0), (18.55, 9.35), (8.63, 4.07), (4.13, 1.77), (2.03, 0.85), (1.0, 0.39), (0.5, 0.17), (0.25, 0.074)];
@@ -34,18 +27,23 @@ pub struct MapFitter<'a> {
     suns: usize,
     /// The maps of all the lamps that cast shadows.
     pub lamp_maps: usize,
+    /// How many of those are a spot's.
+    spot_maps: usize,
+    model: Option<EngineModel>,
 }
 
 impl<'a> MapFitter<'a> {
-    pub fn new(context: &'a RasterContext<'a>) -> Self {
-        let (mut suns, mut lamp_maps) = (0, 0);
+    pub fn new(context: &'a RasterContext<'a>, model: Option<EngineModel>) -> Self {
+        let (mut suns, mut spot_maps, mut cubes) = (0, 0, 0);
         for (emitter, _) in context.scene.emitters().iter().zip(&context.casting).filter(|(_, casts)| **casts) {
             match emitter.shape {
                 EmitterShape::Sun { .. } => suns += 1,
-                _ => lamp_maps += spot_cone(emitter).map_or(CUBE_FACES.len(), |_| 1),
+                EmitterShape::Sphere { cone: None, .. } => cubes += 1,
+                _ if model.is_some() || spot_cone(emitter).is_some() => spot_maps += 1,
+                _ => cubes += 1,
             }
         }
-        Self { context, suns, lamp_maps }
+        Self { context, suns, lamp_maps: spot_maps + CUBE_FACES.len() * cubes, spot_maps, model }
     }
 
     /// The maps of a light for lit receivers within `bounds`. `None` if it casts no shadow or lights none.
@@ -54,22 +52,39 @@ impl<'a> MapFitter<'a> {
         if !self.context.casting[light] || bounds.light_space.is_empty() {
             return None;
         }
+        if let Some(model) = self.model {
+            let maps = model(self.context, light)?;
+            return Some(ShadowSetup {
+                views: maps.views.clone(),
+                kind: MapKind::Engine(maps),
+                light_size: 0.0,
+                fade: None,
+            });
+        }
         Some(match emitter.shape {
             EmitterShape::Sun { direction, sine, .. } => self.sun(direction, sine / (1.0 - sine * sine).sqrt(), bounds),
-            EmitterShape::Sphere { position, radius, .. } => self.lamp(emitter, position, radius, bounds),
+            EmitterShape::Sphere { position, radius, .. } => self.lamp(light, position, radius, bounds),
             EmitterShape::Rect { position, edges: [a, b], .. } => {
-                self.lamp(emitter, position, (a.cross(b).length() / std::f32::consts::PI).sqrt(), bounds)
+                self.lamp(light, position, (a.cross(b).length() / std::f32::consts::PI).sqrt(), bounds)
             }
         })
     }
 
     /// The texels that are allocated for all the lights that cast.
     pub fn allocated_texels(&self) -> u64 {
-        let PipelineSettings { resolution, lamp_resolution, atlas, fit, .. } = *self.context.settings;
+        let PipelineSettings { resolution, lamp_resolution, atlas, fit, lamps, .. } = *self.context.settings;
         let [texture, lamp_texture] =
             [resolution, lamp_resolution.unwrap_or(resolution)].map(|side| (side * side) as u64);
         match atlas {
-            Atlas::None => (self.suns * fit.cascades) as u64 * texture + self.lamp_maps as u64 * lamp_texture,
+            Atlas::None => {
+                let large = if lamps.spots_sized_as_suns { self.spot_maps } else { 0 };
+                (self.suns * fit.cascades + large) as u64 * texture + (self.lamp_maps - large) as u64 * lamp_texture
+            }
+            Atlas::Grid => self.suns as u64 * texture + lamp_texture * u64::from(self.lamp_maps > 0),
+            Atlas::Slots => {
+                let sun_atlas = if fit.cascades > 1 { 4 * texture } else { texture };
+                sun_atlas * u64::from(self.suns > 0) + 16 * lamp_texture * u64::from(self.lamp_maps > 0)
+            }
             Atlas::Shared => {
                 let sun_atlas = if fit.cascades == 2 { texture / 2 } else { texture };
                 self.suns as u64 * sun_atlas + lamp_texture * u64::from(self.lamp_maps > 0)
@@ -80,18 +95,18 @@ impl<'a> MapFitter<'a> {
     fn cascade_resolution(&self) -> usize {
         let PipelineSettings { resolution, atlas, fit, .. } = *self.context.settings;
         match atlas {
-            Atlas::Shared if fit.cascades > 1 => (resolution / 2).max(8),
+            Atlas::Shared | Atlas::Grid if fit.cascades > 1 => (resolution / 2).max(8),
             _ => resolution,
         }
     }
 
     /// In a shared atlas, a lamp's tiles start at half its width and are halved until all lamps fit.
-    fn lamp_resolution(&self) -> usize {
-        let PipelineSettings { resolution, lamp_resolution, atlas, .. } = *self.context.settings;
-        let resolution = lamp_resolution.unwrap_or(resolution);
+    fn lamp_resolution(&self, is_spot: bool) -> usize {
+        let PipelineSettings { resolution, lamp_resolution, atlas, lamps, .. } = *self.context.settings;
+        let resolution = lamp_resolution.filter(|_| !(is_spot && lamps.spots_sized_as_suns)).unwrap_or(resolution);
         match atlas {
-            Atlas::None => resolution,
-            Atlas::Shared => {
+            Atlas::None | Atlas::Slots => resolution,
+            Atlas::Shared | Atlas::Grid => {
                 let tiles_per_row = ((self.lamp_maps as f32).sqrt().ceil() as usize).next_power_of_two().max(2);
                 (resolution / tiles_per_row).max(8)
             }
@@ -125,8 +140,12 @@ impl<'a> MapFitter<'a> {
             (MapKind::Cascades(spheres), views)
         };
         views.iter_mut().zip(1..).for_each(|(view, number)| view.name = format!("cascade{number}"));
-        let fade = |shadow_distance| DistanceFade { curve: settings.fade, camera: sensor.position, shadow_distance };
-        ShadowSetup { kind, views, light_size, fade: fit.distance.map(fade) }
+        ShadowSetup { kind, views, light_size, fade: self.fade() }
+    }
+
+    fn fade(&self) -> Option<DistanceFade> {
+        let (settings, camera) = (self.context.settings, self.context.scene.sensor().position);
+        settings.fit.distance.map(|shadow_distance| DistanceFade { curve: settings.fade, camera, shadow_distance })
     }
 
     /// Snapping only holds texels still while their size is constant, so it also rounds a fitted size up to a step.
@@ -140,9 +159,8 @@ impl<'a> MapFitter<'a> {
         let (texel, xy) = (width.max(1e-9) / resolution as f32, centre.truncate());
         let xy = if self.context.settings.fit.snap { (xy / texel).round() * texel } else { xy };
         let origin = axes.transpose() * xy.extend(centre.z);
-        let (near, far) = (-depth / 2.0, depth / 2.0);
-        let mut projection =
-            LightProjection { origin, axes, perspective: false, resolution, scale: 1.0 / texel, near, far };
+        let far = depth / 2.0;
+        let mut projection = LightProjection::orthographic(origin, axes, resolution, 1.0 / texel, far);
         for caster in self.context.shadow_casters() {
             let Some((first, last)) = projection.depth_bounds(caster) else { continue };
             projection.near = projection.near.min(first);
@@ -155,22 +173,25 @@ impl<'a> MapFitter<'a> {
 
     /// `texel` is the width in metres that the biases are scaled by.
     fn biased_view(&self, name: String, projection: LightProjection, texel: f32) -> ShadowView {
-        let PipelineSettings { bias, filter, .. } = *self.context.settings;
-        let unit = bias.unit.metres(texel, filter);
-        ShadowView { name, projection, depth_bias: unit * bias.depth, normal_bias: unit * bias.normal }
+        let PipelineSettings { bias, filter, depth_format, .. } = *self.context.settings;
+        let unit = bias.unit.metres(texel, if projection.perspective { filter.of_lamps() } else { filter });
+        let state = RasterState { format: depth_format, slope_bias: bias.slope, constant_bias: 1.0 };
+        ShadowView { name, projection, depth_bias: unit * bias.depth, normal_bias: unit * bias.normal, state }
     }
 
-    fn lamp(&self, emitter: &Emitter, origin: Vec3, light_size: f32, bounds: &ReceiverBounds) -> ShadowSetup {
+    fn lamp(&self, light: usize, origin: Vec3, light_size: f32, bounds: &ReceiverBounds) -> ShadowSetup {
+        let (RasterContext { scene, settings, .. }, emitter) = (self.context, &self.context.scene.emitters()[light]);
         // A sliced medium is drawn from its back faces, which the far plane must not clip.
         let media = self.context.shadow_casters().filter(|caster| caster.volume.is_some()).flat_map(Caster::corners);
         let range = media.map(|corner| corner.distance(origin)).fold(bounds.lamp_distance, f32::max);
-        let (resolution, far) = (self.lamp_resolution(), (range * 1.01).max(1e-9));
+        let far = settings.lamps.range_of(scene, light).unwrap_or(range * 1.01).max(1e-9);
+        let resolution = self.lamp_resolution(spot_cone(emitter).is_some());
         let nearest = self.nearest_caster(origin, far);
         let view = |name: &str, forward: Vec3, tan_half_fov: f32| {
             // A caster in a corner of the frustum has a smaller z than its distance from the lamp.
             let near = (0.99 * nearest / (1.0 + 2.0 * tan_half_fov * tan_half_fov).sqrt()).max(far / 1000.0);
             let (axes, scale) = (light_axes(forward), resolution as f32 / 2.0 / tan_half_fov);
-            let projection = LightProjection { origin, axes, perspective: true, resolution, scale, near, far };
+            let projection = LightProjection::perspective(origin, axes, resolution, scale, [near, far]);
             self.biased_view(name.to_owned(), projection, tan_half_fov * far / resolution as f32)
         };
         let (kind, views) = if let Some((forward, half_angle)) = spot_cone(emitter) {
@@ -186,7 +207,7 @@ impl<'a> MapFitter<'a> {
             };
             (MapKind::Cube, CUBE_FACES.map(face).into())
         };
-        ShadowSetup { kind, views, light_size, fade: None }
+        ShadowSetup { kind, views, light_size, fade: self.fade().filter(|_| settings.fade.fades_lamps) }
     }
 
     /// A lower bound on the distance from `lamp` to any caster, and at most `range`.

@@ -107,6 +107,12 @@ impl<'a, V> Lookup<'a, V> {
         Self { map, footprint, opaque: 1.0 - occlusion, distance }
     }
 
+    /// For a receiver whose visibility in the opaque depth map is known.
+    #[inline]
+    pub(super) fn filtered(map: &'a ShadowMap<V>, footprint: FilterFootprint<'a>, opaque: f32, distance: f32) -> Self {
+        Self { map, footprint, opaque, distance }
+    }
+
     /// For a receiver behind everything, as if nothing were opaque.
     pub(super) fn behind_all(map: &'a ShadowMap<V>, footprint: FilterFootprint<'a>) -> Self {
         Self { map, footprint, opaque: 1.0, distance: f32::INFINITY }

@@ -1,5 +1,6 @@
 //! The part of shadow mapping that is compiled for each method: draw one map, and filter it at its receivers.
 
+use super::engine_pass::Transmit;
 use super::lookup::{BilinearTap, FilterFootprint, Lookup, PcfKernel};
 use super::method::ShadowMethod;
 use super::pcss::Pcss;
@@ -11,7 +12,7 @@ use crate::parallel;
 use crate::raster::cost::FragmentCounts;
 use crate::raster::gbuffer::{GBufferSample, ShadingPoints};
 use crate::raster::noise::gradient_noise;
-use crate::raster::rasterizer::{FragmentStage, ShadowMap, TileMask};
+use crate::raster::rasterizer::{DepthMap, FragmentStage, ShadowMap, TileMask};
 use crate::raster::settings::{FilterKind, ShadowFilter};
 use crate::raster::technique::interface::ImageSink;
 use glam::{Vec2, Vec3};
@@ -37,6 +38,14 @@ pub trait MapPipeline: Send + Sync {
     /// Draws the view with index `view` through `stage`, and adds its points' weighted occlusion to their pixels.
     fn render_view(&self, stage: &FragmentStage, view: u8, pass: FilterPass, occlusion: &mut [Vec3]) -> FragmentCounts;
 
+    /// Draws the tiles in `mask` through `stage`, for an engine's model to `read` with its own filter.
+    fn render_for_engine(
+        &self,
+        stage: &FragmentStage,
+        mask: &TileMask,
+        read: &mut dyn FnMut(&DepthMap, Transmit),
+    ) -> FragmentCounts;
+
     /// Draws the tiles in `mask` through `stage`, and passes `sink` the map's images.
     fn read_back(&self, stage: &FragmentStage, mask: &TileMask, sink: ImageSink) -> Result<()>;
 }
@@ -53,6 +62,24 @@ impl<M: ShadowMethod> MapPipeline for M {
             let sampler = MapSampler { method: self, map: &map, pass, pcss: Pcss::new(pass.setup.light_size) };
             parallel::update(occlusion, |pixel, occlusion| sampler.accumulate(view, pixel, occlusion));
         }
+        fragments
+    }
+
+    fn render_for_engine(
+        &self,
+        stage: &FragmentStage,
+        mask: &TileMask,
+        read: &mut dyn FnMut(&DepthMap, Transmit),
+    ) -> FragmentCounts {
+        let ((map, fragments), has_map) = (draw(self, stage, mask), !self.clear().is_empty());
+        let transmit = |opaque: f32, point: Vec3| {
+            let (projection, (position, depth)) = (&map.projection, map.projection.project(point));
+            let tap = [BilinearTap::new(position, depth, projection.resolution)];
+            // The engine's bias is for its depth map, so the method's own map gets a texel of it.
+            let distance = projection.distance(depth) - projection.texel_width_at(point);
+            self.visibility(&Lookup::filtered(&map, FilterFootprint::Taps(&tap), opaque, distance)).into()
+        };
+        read(&map.depth_map(), &|opaque, point| if has_map { transmit(opaque, point) } else { Vec3::splat(opaque) });
         fragments
     }
 
@@ -91,7 +118,7 @@ impl<M: ShadowMethod> MapSampler<'_, M> {
 
     #[inline]
     fn visibility(&self, sample: &GBufferSample, rotation: impl FnOnce() -> Vec2) -> Vec3 {
-        let (projection, ShadowFilter { kind, kernel }) = (&self.map.projection, self.pass.filter);
+        let (projection, ShadowFilter { kind, kernel, .. }) = (&self.map.projection, self.pass.filter);
         let local = projection.to_view(sample.position);
         let (position, depth, resolution) =
             (projection.to_texels(local), projection.device_depth(local.z), projection.resolution);

@@ -1,18 +1,21 @@
 //! Shadow mapping as a [`Technique`]: it takes each light through fitting, selection, drawing and filtering.
 
 use super::debug::{map_info, selection_view};
+use super::engine_maps::{EngineMaps, EngineModel};
+use super::engine_pass::EnginePass;
 use super::fit::MapFitter;
 use super::method::ShadowMethod;
 use super::pipeline::{FilterPass, MapPipeline};
 use super::selection::{CascadeSelection, SelectionStats};
-use super::setup::ShadowSetup;
+use super::setup::{MapKind, ShadowSetup};
 use crate::error::Result;
 use crate::images::Image;
 use crate::light::EmitterShape;
-use crate::raster::cost::Cost;
+use crate::raster::cost::{Cost, FragmentCounts};
 use crate::raster::gbuffer::{GBuffer, ReceiverBounds, ShadingPoints};
 use crate::raster::pipeline_options::{DISTANCE, EXTENT};
 use crate::raster::rasterizer::{DepthShader, FragmentStage, ShadowView, TileMask};
+use crate::raster::settings::ShadowFilter;
 use crate::raster::technique::context::RasterContext;
 use crate::raster::technique::interface::{ImageSink, MapInfo, ShadowRenderer, Technique};
 use glam::Vec3;
@@ -56,17 +59,18 @@ pub struct MapTechnique {
     /// For masked, blended and glass materials.
     shaders: [Arc<dyn DepthShader>; 3],
     pipeline: Arc<dyn MapPipeline>,
+    model: Option<EngineModel>,
 }
 
 impl MapTechnique {
     pub fn uniform(method: MapMethod) -> Self {
-        Self::per_material([method.clone(), method.clone(), method])
+        Self::per_material([method.clone(), method.clone(), method], None)
     }
 
     /// Takes the methods for masked, blended and glass materials. Those that have a map must be the same method.
-    pub fn per_material(methods: [MapMethod; 3]) -> Self {
+    pub fn per_material(methods: [MapMethod; 3], model: Option<EngineModel>) -> Self {
         let pipeline = methods.iter().find_map(|method| method.own_map.clone()).unwrap_or_else(|| Arc::new(DepthOnly));
-        Self { shaders: methods.map(|method| method.shader), pipeline }
+        Self { shaders: methods.map(|method| method.shader), pipeline, model }
     }
 }
 
@@ -105,7 +109,7 @@ pub struct MapRenderer<'a> {
 impl<'a> MapRenderer<'a> {
     pub fn new(technique: &'a MapTechnique, context: &'a RasterContext<'a>) -> Self {
         let (work, stats, sun_stats) = Default::default();
-        Self { technique, context, fitter: MapFitter::new(context), work, stats, sun_stats }
+        Self { technique, context, fitter: MapFitter::new(context, technique.model), work, stats, sun_stats }
     }
 
     /// [`ShadowRenderer::occlusion`], with visibility further multiplied by what `attenuate` gives for the light.
@@ -116,34 +120,67 @@ impl<'a> MapRenderer<'a> {
         bounds: &ReceiverBounds,
         attenuate: &dyn Fn(&ShadowSetup) -> Option<Attenuation>,
     ) -> Vec<Vec3> {
-        let (scene, filter, pipeline) = (self.context.scene, self.context.settings.filter, &self.technique.pipeline);
-        let (emitter, mut occlusion) = (&scene.emitters()[light], vec![Vec3::ZERO; points.pixel_count()]);
+        let mut occlusion = vec![Vec3::ZERO; points.pixel_count()];
         let Some(setup) = &self.fitter.fit(light, bounds) else { return occlusion };
-        let (selection, attenuation) = (&CascadeSelection::new(setup, points, filter.kind), attenuate(setup));
-        let transmittance = attenuation.as_ref().map(|attenuation| &attenuation.transmittance[..]);
-        let pass = FilterPass {
-            setup,
-            selection,
-            points,
-            filter,
-            image_width: scene.sensor().width,
-            transmittance,
-            jitter: self.context.settings.taa.jitter,
+        let is_sun = matches!(self.context.scene.emitters()[light].shape, EmitterShape::Sun { .. });
+        let textures = self.technique.pipeline.texel_bytes().div_ceil(BYTES_PER_READ);
+        let (stats, taps) = match &setup.kind {
+            MapKind::Engine(maps) => {
+                (self.draw_engine_maps(maps, points, &mut occlusion), (maps.taps + textures) as f32)
+            }
+            _ => {
+                let (filter, attenuation) = (self.context.settings.filter, attenuate(setup));
+                let filter = if is_sun { filter } else { filter.of_lamps() };
+                let transmittance = attenuation.as_ref().map(|attenuation| &attenuation.transmittance[..]);
+                let stats = self.draw_maps(setup, (points, filter, transmittance), &mut occlusion);
+                (stats, (filter.taps() * (1 + textures)) as f32 + attenuation.map_or(0.0, |it| it.taps))
+            }
         };
-        // Only one map exists at a time, so that memory does not grow with cascades, faces or lights.
-        for (index, view) in (0..).zip(&setup.views) {
-            let stage = self.fragment_stage(view);
-            self.work.fragments = self.work.fragments.plus(pipeline.render_view(&stage, index, pass, &mut occlusion));
-            self.work.passes += stage.passes();
-        }
-        let textures = 1 + pipeline.texel_bytes().div_ceil(BYTES_PER_READ);
-        self.work.taps_per_pixel +=
-            ((filter.taps() * textures) as f32 + attenuation.map_or(0.0, |it| it.taps)) * points.screen_share();
-        self.stats = self.stats.plus(selection.stats);
-        if matches!(emitter.shape, EmitterShape::Sun { .. }) {
-            self.sun_stats = self.sun_stats.plus(selection.stats);
+        self.work.taps_per_pixel += taps * points.screen_share();
+        self.stats = self.stats.plus(stats);
+        if is_sun {
+            self.sun_stats = self.sun_stats.plus(stats);
         }
         occlusion
+    }
+
+    /// Only one map exists at a time, so that memory does not grow with cascades, faces or lights.
+    fn draw_maps(
+        &mut self,
+        setup: &ShadowSetup,
+        (points, filter, transmittance): (ShadingPoints, ShadowFilter, Option<&[Vec3]>),
+        occlusion: &mut [Vec3],
+    ) -> SelectionStats {
+        let (selection, (image_width, jitter)) = (&CascadeSelection::new(setup, points, filter.kind), self.frame());
+        let pass = FilterPass { setup, selection, points, filter, image_width, transmittance, jitter };
+        for (index, view) in (0..).zip(&setup.views) {
+            let stage = self.fragment_stage(view);
+            self.count(&stage, self.technique.pipeline.render_view(&stage, index, pass, occlusion));
+        }
+        selection.stats
+    }
+
+    fn draw_engine_maps(&mut self, maps: &EngineMaps, points: ShadingPoints, occlusion: &mut [Vec3]) -> SelectionStats {
+        let (pass, frame) = (EnginePass::new(maps, points), self.frame());
+        for (index, view) in maps.views.iter().enumerate() {
+            let stage = self.fragment_stage(view);
+            let fragments =
+                self.technique.pipeline.render_for_engine(&stage, &pass.masks[index], &mut |map, transmit| {
+                    pass.filter(index, (map, transmit), frame, occlusion);
+                });
+            self.count(&stage, fragments);
+        }
+        pass.stats
+    }
+
+    /// The image's width and TAA's jitter, which together give a pixel its noise.
+    fn frame(&self) -> (usize, f32) {
+        (self.context.scene.sensor().width, self.context.settings.taa.jitter)
+    }
+
+    fn count(&mut self, stage: &FragmentStage, fragments: FragmentCounts) {
+        self.work.fragments = self.work.fragments.plus(fragments);
+        self.work.passes += stage.passes();
     }
 
     fn fragment_stage<'v>(&self, view: &'v ShadowView) -> FragmentStage<'v>

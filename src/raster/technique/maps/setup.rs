@@ -1,10 +1,10 @@
 //! The shadow maps of one light, and which of them covers a point.
 
+use super::engine_maps::EngineMaps;
 use crate::raster::rasterizer::ShadowView;
 use crate::raster::settings::Fade;
 use glam::Vec3;
 
-#[derive(Debug, Clone)]
 pub struct ShadowSetup {
     pub kind: MapKind,
     pub views: Vec<ShadowView>,
@@ -13,7 +13,6 @@ pub struct ShadowSetup {
     pub fade: Option<DistanceFade>,
 }
 
-#[derive(Debug, Clone)]
 pub enum MapKind {
     /// A sun's single map. Receivers within `margin` texels of its edge get no shadow.
     Orthographic { margin: f32 },
@@ -23,6 +22,8 @@ pub enum MapKind {
     Spot,
     /// Six faces, in the order +X, −X, +Y, −Y, +Z, −Z.
     Cube,
+    /// As an engine's model fits them.
+    Engine(EngineMaps),
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -47,6 +48,7 @@ impl ShadowSetup {
         match &self.kind {
             MapKind::Orthographic { margin } => single(*margin),
             MapKind::Spot => single(0.0),
+            MapKind::Engine(maps) => maps.select(point).map(|(view, _)| view),
             MapKind::Cascades(spheres) => {
                 spheres.iter().position(|sphere| point.distance_squared(sphere.centre) <= sphere.radius * sphere.radius)
             }

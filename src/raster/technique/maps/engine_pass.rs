@@ -1,0 +1,69 @@
+//! Draws and filters one light's maps as an engine's model says.
+
+use super::engine_maps::{EngineMaps, MapSelector, ReceiverLookup};
+use super::selection::SelectionStats;
+use crate::parallel;
+use crate::raster::gbuffer::ShadingPoints;
+use crate::raster::rasterizer::{DepthMap, TileMask};
+use glam::{Vec2, Vec3};
+
+/// A method's visibility, given that of the opaque depth map and the point that is looked up.
+pub type Transmit<'a> = &'a (dyn Fn(f32, Vec3) -> Vec3 + Sync);
+
+pub struct EnginePass<'a> {
+    maps: &'a EngineMaps,
+    points: ShadingPoints<'a>,
+    /// For each point, what [`EngineMaps::select`] gives.
+    selected: Vec<Option<(u8, [f32; 2])>>,
+    pub masks: Vec<TileMask>,
+    pub stats: SelectionStats,
+}
+
+impl<'a> EnginePass<'a> {
+    pub fn new(maps: &'a EngineMaps, points: ShadingPoints<'a>) -> Self {
+        const CHUNK: usize = 8192;
+        let masks: Vec<_> = maps.views.iter().map(|view| TileMask::new(view.projection.resolution)).collect();
+        let mut selected = vec![None; points.samples.len()];
+        let chunks = selected.chunks_mut(CHUNK).zip(points.samples.chunks(CHUNK)).zip(points.weights.chunks(CHUNK));
+        let stats = parallel::map(chunks, |((selected, samples), weights)| {
+            let mut stats = SelectionStats::default();
+            for ((selected, sample), _) in selected.iter_mut().zip(samples).zip(weights).filter(|(_, it)| **it > 0.0) {
+                let offset = |view| maps.shader.offset(view, sample.position, sample.shading_normal());
+                let is_cascaded = matches!(maps.selector, MapSelector::Cascades { .. });
+                let Some((first, shares)) = maps.select(if is_cascaded { sample.position } else { offset(0) }) else {
+                    stats.uncovered += 1;
+                    continue;
+                };
+                for (view, mask) in masks.iter().enumerate().skip(first).take(1 + usize::from(shares[1] > 0.0)) {
+                    let texel = maps.views[view].projection.project(offset(view)).0;
+                    // Engines' rotated discs reach farther than the fixed filters.
+                    for corner in [Vec2::ONE, Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0)] {
+                        mask.mark_around(texel + 4.0 * corner);
+                    }
+                }
+                *selected = Some((first as u8, shares));
+                stats.covered += 1;
+                stats.texel_sum += f64::from(maps.views[first].projection.texel_width_at(sample.position));
+            }
+            stats
+        });
+        Self { maps, points, selected, masks, stats: stats.into_iter().fold(Default::default(), SelectionStats::plus) }
+    }
+
+    /// Adds to each pixel the weighted occlusion of its points that read `view`, whose depths are `map`.
+    pub fn filter(&self, view: usize, (map, transmit): (&DepthMap, Transmit), frame: (usize, f32), sums: &mut [Vec3]) {
+        let (points, (image_width, jitter)) = (self.points, frame);
+        parallel::update(sums, |pixel, occlusion| {
+            for index in pixel * points.per_pixel..(pixel + 1) * points.per_pixel {
+                let share = |(first, shares): (u8, [f32; 2])| shares.get(view.checked_sub(first.into())?).copied();
+                let Some(share) = self.selected[index].and_then(share).filter(|&share| share > 0.0) else { continue };
+                let (sample, pixel) = (&points.samples[index], points.image_pixel(pixel));
+                let offset = self.maps.shader.offset(view, sample.position, sample.shading_normal());
+                let pixel = [pixel % image_width, pixel / image_width];
+                let lookup = ReceiverLookup { position: sample.position, offset, pixel, jitter };
+                let visibility = transmit(self.maps.shader.visibility(view, map, &lookup), offset);
+                *occlusion += (1.0 - visibility) * (share * points.weights[index]);
+            }
+        });
+    }
+}
