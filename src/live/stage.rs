@@ -62,8 +62,11 @@ fn caster(own: &Material, class: Option<Translucency>, change: CasterChange) -> 
 
 fn receiver(own: &Material, class: Option<Translucency>) -> Material {
     let mut alpha = own.alpha.clone();
-    if let (None, Some((texture, channel))) = (&alpha.map, own.transmission.map.as_ref().filter(|_| own.has_glass())) {
-        let texels = texture.bitmap.texels.iter().map(|texel| [if texel[*channel] == 0 { u8::MAX } else { 0 }; 4]);
+    // Glass receives only where a texture makes it opaque: with no transmission, or as pure metal.
+    let opaque_codes = [(&own.transmission, 0), (&own.metallic, u8::MAX)];
+    let mask = opaque_codes.into_iter().find_map(|(factor, code)| Some((factor.map.as_ref()?, code)));
+    if let (None, Some(((texture, channel), code))) = (&alpha.map, mask.filter(|_| own.has_glass())) {
+        let texels = texture.bitmap.texels.iter().map(|texel| [if texel[*channel] == code { u8::MAX } else { 0 }; 4]);
         let bitmap = Arc::new(Bitmap { texels: texels.collect(), ..*texture.bitmap });
         alpha.map = Some((Texture { bitmap, ..texture.clone() }, 3));
     }

@@ -69,7 +69,7 @@ impl RegistryListing {
         let preset = |engine: &EngineProfile| ListedPreset {
             name: engine.name,
             engine: engine.title,
-            defaults: engine.defaults().to_string(),
+            defaults: engine.stated_defaults().to_string(),
             has_driver: engine.runnable.is_some(),
         };
         Self {
@@ -87,7 +87,7 @@ impl RegistryListing {
 
 impl fmt::Display for ListedOption {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "    {:<22}{} [{}]", format!("{}={}", self.name, self.default), self.meaning, self.values)
+        writeln!(out, "    {:<28}{} [{}]", format!("{}={}", self.name, self.default), self.meaning, self.values)
     }
 }
 

@@ -69,9 +69,11 @@ impl SceneGeometry {
         let geometric_normal = if front.dot(direction) > 0.0 { -front } else { front };
         let is_flat = self.primitive(hit.object).is_flat;
         let shading_normal = match if is_flat { None } else { self.shading_normal(hit, front, &attributes) } {
-            Some(normal) if normal.dot(geometric_normal) < 0.0 => -normal,
-            Some(normal) => normal,
-            None => geometric_normal,
+            // A face's own normal, stored at its corners, gives the same paths as none at all.
+            Some(normal) if normal.cross(front).length_squared() > 1e-12 => {
+                normal * normal.dot(geometric_normal).signum()
+            }
+            _ => geometric_normal,
         };
         SurfacePoint { attributes, geometric_normal, shading_normal }
     }

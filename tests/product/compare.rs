@@ -69,7 +69,7 @@ fn the_default_comparison_ranks_colour_first_on_a_tinted_pane_and_writes_every_f
 fn all_is_every_method_and_preset_and_reference_variants_are_methods() {
     let flags = "--method all --method none --method Reference:spectral=false --method reference --spp 2";
     let record = compare(&Sandbox::new(), &sheet(AMBER), flags);
-    assert_eq!(methods(&record).len(), 12 + 10 + 2);
+    assert_eq!(methods(&record).len(), 12 + 15 + 2);
     assert_eq!(named(&record, "reference")["error"], 0.0);
     assert!(named(&record, "Reference:spectral=false")["cost"].is_null());
 }

@@ -138,8 +138,8 @@ fn halves_tiles_layers_and_luminance_give_the_same_pixels() {
     assert_eq!(sandbox.largest_difference("grey.exr", "y.exr"), 0.0);
     sandbox.save_exr("chroma.exr", &exr((37, 21), &["Y", "RY", "BY"], ramp));
     sandbox.refuses(&["diff", "grey.exr", "chroma.exr"], &["chroma.exr", "RY", "R, G and B"]);
-    sandbox.save_exr("depth.exr", &exr((37, 21), &["Z"], ramp));
-    sandbox.refuses(&["diff", "grey.exr", "depth.exr"], &["depth.exr", "Z"]);
+    sandbox.save_exr("motion.exr", &exr((37, 21), &["U", "V"], ramp));
+    sandbox.refuses(&["diff", "grey.exr", "motion.exr"], &["motion.exr", "U"]);
 }
 
 #[test]

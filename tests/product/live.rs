@@ -100,7 +100,7 @@ fn a_live_engine_is_taken_wherever_a_method_is() {
     assert_eq!(["mine:live=true", "urp"].map(|name| &named(&record, name)["basis"]), ["live", "from_source"]);
     assert_eq!(sandbox.text("runs").len(), 2);
     ok(&command("figure", "-m mine:live=true --spp 4 -o figure.svg"));
-    assert!(sandbox.text("figure.svg").contains("mine:live=true"));
+    assert_eq!(sandbox.text("runs").len(), 3);
 
     sandbox.write("suite.toml", "format = 1\n[[case]]\nname = 'a'\nscene = 'scene.toml'\nmethod = 'mine:live=true'\n");
     ok(&["check", "suite.toml", "--bless"]);

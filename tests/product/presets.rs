@@ -60,7 +60,7 @@ fn a_sampler_without_mips_gets_none() {
     let material =
         json!({"alphaMode": "MASK", "doubleSided": true, "pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}});
     let card =
-        |filter: u32| Model::sheet(material.clone()).textured(1, &rows).with("/samplers/0/minFilter", filter.into());
+        |filter: u32| Model::sheet(material.clone()).textured(1, &rows).with("samplers/0/minFilter", filter.into());
     assert_eq!(shadow_of(&card(9987), "threejs"), LIT);
     assert_near(shadow_of(&card(9728), "threejs"), [0.75; 3], 0.05);
     assert_near(shadow_of(&card(9987), "bevy"), [0.75; 3], 0.05);

@@ -1,6 +1,6 @@
 //! A material as a real-time method sees it: one RGB transmittance at each point.
 
-use super::mips::{MipCache, MipChain};
+use super::mips::{Footprint, MipCache, MipChain};
 use crate::geometry::Attributes;
 use crate::images::{MinFilter, Texture};
 use crate::material::{FloatTexture, Material};
@@ -48,8 +48,8 @@ pub fn absorbance(transmittance: Vec3) -> Vec3 {
     -transmittance.max(Vec3::splat(MIN_TRANSMITTANCE)).map(f32::ln)
 }
 
-/// The mip level of each of a material's textures.
-pub type MipLevels = [f32; 4];
+/// Where each of a material's textures is read.
+pub type MipLevels = [Footprint; 4];
 
 const ALPHA: usize = 0;
 const COLOR: usize = 1;
@@ -93,7 +93,7 @@ impl<'a> CasterMaterial<'a> {
 
     /// The levels for a fragment whose texture coordinates have these `derivatives` along the column and row.
     pub fn mip_levels(&self, derivatives: [[Vec2; 2]; 2], mips: MipSettings) -> MipLevels {
-        self.maps.each_ref().map(|map| map.as_ref().map_or(0.0, |map| map.level(derivatives, mips)))
+        self.maps.each_ref().map(|map| map.as_ref().map(|map| map.footprint(derivatives, mips)).unwrap_or_default())
     }
 
     /// The surface at `point`, without a solid's interior.
@@ -101,7 +101,7 @@ impl<'a> CasterMaterial<'a> {
     pub fn sample(&self, point: &Attributes, levels: &MipLevels) -> MaterialSample {
         let material = self.source;
         let texel = |factor: &FloatTexture, slot: usize| match (&self.maps[slot], &factor.map) {
-            (Some(map), Some((_, channel))) => map.sample(levels[slot], |it| it.sample_channel(point.uvs, *channel)),
+            (Some(map), Some((_, channel))) => map.sample_channel(&levels[slot], point.uvs, *channel),
             _ => 1.0,
         };
         let factor = |factor: &FloatTexture, slot: usize| factor.value * texel(factor, slot);
@@ -110,7 +110,7 @@ impl<'a> CasterMaterial<'a> {
         let alpha = (material.alpha.value * texture_alpha * vertex_alpha).clamp(0.0, 1.0);
         let mut tint = self.color * point.color.truncate();
         if let Some(map) = &self.maps[COLOR] {
-            tint *= map.sample(levels[COLOR], |texture| texture.sample(point.uvs)).truncate();
+            tint *= map.sample(levels[COLOR].level, |texture| texture.sample(point.uvs)).truncate();
         }
         MaterialSample {
             alpha,

@@ -11,6 +11,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 /// A texture's levels, finest first.
 pub struct MipChain(Vec<Texture>);
 
+/// Where a fragment reads a [`MipChain`]. The default is one bilinear tap of the finest level.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Footprint {
+    pub level: f32,
+    extra_taps: u32,
+    /// For each set of coordinates, the line along which the taps are spread.
+    major_axis: [Vec2; 2],
+}
+
 /// The channel whose alpha-test coverage is preserved, and its 8-bit cutoff.
 pub type CoverageTest = (usize, u8);
 
@@ -91,12 +100,33 @@ fn preserve_coverage(level: &mut Bitmap, (channel, cutoff): CoverageTest, covera
 }
 
 impl MipChain {
-    /// The level of detail for a fragment whose coordinates have these `derivatives` along the column and row.
-    pub fn level(&self, derivatives: [[Vec2; 2]; 2], MipSettings { bias, anisotropy, .. }: MipSettings) -> f32 {
-        let [top, _, ..] = self.0.as_slice() else { return 0.0 };
-        let [dx, dy] = derivatives.map(|step| (top.position(step) - top.position([Vec2::ZERO; 2])).length_squared());
-        let squared = (dx.max(dy) / (anisotropy * anisotropy)).max(dx.min(dy));
-        (0.5 * squared.log2() + bias).max(0.0).min((self.0.len() - 1) as f32)
+    /// The footprint of a fragment whose coordinates have these `derivatives` along the column and row. Anisotropic
+    /// filtering is as `EXT_texture_filter_anisotropic` describes it.
+    pub fn footprint(
+        &self,
+        derivatives: [[Vec2; 2]; 2],
+        MipSettings { bias, anisotropy, .. }: MipSettings,
+    ) -> Footprint {
+        let top = &self.0[0];
+        let [dx, dy] = derivatives.map(|step| top.position(step) - top.position([Vec2::ZERO; 2]));
+        let major = usize::from(dy.length_squared() > dx.length_squared());
+        let squared = [dx, dy][major].length_squared();
+        let ratio = (squared / dx.perp_dot(dy).abs()).max(1.0).min(anisotropy);
+        let level = (0.5 * (squared / (ratio * ratio)).log2() + bias).max(0.0).min((self.0.len() - 1) as f32);
+        Footprint { level, extra_taps: (ratio - 0.5) as u32, major_axis: derivatives[major] }
+    }
+
+    /// One channel over a `footprint` about `uvs`.
+    #[inline]
+    pub fn sample_channel(&self, footprint: &Footprint, uvs: [Vec2; 2], channel: usize) -> f32 {
+        let tap = |uvs| self.sample(footprint.level, |texture| texture.sample_channel(uvs, channel));
+        if footprint.extra_taps == 0 {
+            return tap(uvs);
+        }
+        let count = (footprint.extra_taps + 1) as f32;
+        let along =
+            |index: u32| [0, 1].map(|set| uvs[set] + footprint.major_axis[set] * ((index as f32 + 0.5) / count - 0.5));
+        (0..=footprint.extra_taps).map(along).map(tap).sum::<f32>() / count
     }
 
     /// Interpolates what `read` gives at the two levels around `level`.

@@ -102,6 +102,17 @@ impl EngineProfile {
         picks.into_iter().chain(self.method_options.clone()).chain(non_default(&self.settings)).collect()
     }
 
+    /// The same as a user would type them. A model has no biases in texels, and to state one would replace its own.
+    pub fn stated_defaults(&self) -> OptionValues {
+        let mut options = self.defaults();
+        if self.model(&self.settings).is_some() {
+            for key in [&DEPTH_BIAS, &NORMAL_BIAS, &SLOPE_BIAS] {
+                options.remove(key.name);
+            }
+        }
+        options
+    }
+
     /// Whether the engine can set the option `key` to `value` without custom code.
     pub fn has_setting(&self, key: &str, value: &str) -> bool {
         self.free_options.contains(&key) || self.offered_values.iter().any(|it| it.key == key && it.value == value)

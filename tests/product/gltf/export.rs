@@ -160,7 +160,7 @@ fn an_export_has_what_engines_need() {
     assert!((1.0..1.4).contains(&lights[3]["spot"]["outerConeAngle"].as_f64().unwrap()), "{lights}");
 
     let card = Model::sheet(json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}})).textured(1, &[[9; 4]]);
-    let sandbox = card.with("/samplers/0/minFilter", 9729.into()).saved();
+    let sandbox = card.with("samplers/0/minFilter", 9729.into()).saved();
     let (document, _) = exported(&sandbox, &format!("{FLOOR}{NOON}[[object]]\nmesh = \"model.glb\"\n"));
     assert_eq!(["magFilter", "minFilter"].map(|key| &document["samplers"][0][key]), [9728, 9729]);
 }

@@ -41,7 +41,7 @@ fn main() -> Result {
     app.insert_resource(PointLightShadowMap { size: number(&job["options"]["lamp_resolution"])? as usize });
     let receivers = add_scene(&mut app, &scene)?;
     for light in job["lights"].as_array().ok_or("the job has no lights")? {
-        add_light(app.world_mut(), light, &job["options"])?;
+        add_light(app.world_mut(), light, &job)?;
     }
     let mut target = Image::new_target_texture(size.x, size.y, TextureFormat::Rgba32Float, None);
     target.texture_descriptor.usage |= TextureUsages::COPY_SRC;
@@ -121,7 +121,8 @@ fn add_scene(app: &mut App, path: &Path) -> Result<Vec<Entity>> {
     Ok(receivers)
 }
 
-fn add_light(world: &mut World, source: &Value, options: &Value) -> Result {
+fn add_light(world: &mut World, source: &Value, job: &Value) -> Result {
+    let options = &job["options"];
     let kind = source["type"].as_str().ok_or("a light has no type")?;
     let direction = vector(&source["direction"])?;
     let up = if direction.y.abs() > 0.999 { Vec3::NEG_Z } else { Vec3::Y };
@@ -136,7 +137,7 @@ fn add_light(world: &mut World, source: &Value, options: &Value) -> Result {
         let mut sun = DirectionalLight { color, illuminance: intensity, shadow_maps_enabled, ..default() };
         set(&mut sun.shadow_depth_bias, &options["bias"]);
         set(&mut sun.shadow_normal_bias, &options["normal_offset"]);
-        entity.insert((sun, cascades(options)?));
+        entity.insert((sun, cascades(options, number(&job["camera"]["near"])?)?));
     } else if kind == "spot" {
         let mut spot = SpotLight { color, intensity: lumens, shadow_maps_enabled, ..default() };
         spot.inner_angle = number(&source["inner_angle"])?.to_radians();
@@ -155,7 +156,7 @@ fn add_light(world: &mut World, source: &Value, options: &Value) -> Result {
     Ok(())
 }
 
-fn cascades(options: &Value) -> Result<CascadeShadowConfig> {
+fn cascades(options: &Value, near: f32) -> Result<CascadeShadowConfig> {
     let count = number(&options["cascades"])? as usize;
     if count > bevy::pbr::MAX_CASCADES_PER_LIGHT {
         return Err("Bevy has at most 4 cascades".into());
@@ -163,7 +164,8 @@ fn cascades(options: &Value) -> Result<CascadeShadowConfig> {
     let defaults = CascadeShadowConfig::default();
     let distance = number(&options["distance"]).unwrap_or(defaults.bounds[defaults.bounds.len() - 1]);
     let splits = (1..count).map(|i| Ok(number(&options["splits"][i - 1])? * distance));
-    Ok(CascadeShadowConfig { bounds: splits.chain([Ok(distance)]).collect::<Result<_>>()?, ..defaults })
+    let bounds = splits.chain([Ok(distance)]).collect::<Result<_>>()?;
+    Ok(CascadeShadowConfig { bounds, minimum_distance: defaults.minimum_distance.min(near), ..defaults })
 }
 
 fn add_camera(world: &mut World, job: &Value, target: &Handle<Image>) -> Result<Entity> {

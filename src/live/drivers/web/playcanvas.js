@@ -9,6 +9,9 @@ export async function setUp({ scene: url, width, height, camera: view, lights, o
   const shadowType = pc[`SHADOW_PCF${options.filter === "hard" ? 1 : options.kernel}_32F`];
   Object.assign(app.scene.lighting, { shadowType, shadowAtlasResolution: options.lamp_resolution });
   app.scene.ambientLight = pc.Color.BLACK;
+  // Its lamps fall off as 16 / (distance² + 1), which would weigh them wrongly against each other.
+  const falloff = pc.ShaderChunks.get(app.graphicsDevice, pc.SHADERLANGUAGE_GLSL);
+  falloff.set("falloffInvSquaredPS", falloff.get("falloffInvSquaredPS").replace("(sqrDist + 1.0)", "(16.0 * sqrDist)"));
 
   const asset = await new Promise((resolve, reject) =>
     app.assets.loadFromUrl(url, "container", (error, loaded) => (error ? reject(error) : resolve(loaded))),
@@ -60,7 +63,7 @@ function place(app, position, forward, up) {
 }
 
 function addLight(app, source, shadowType, options) {
-  const isSun = source.type === "sun";
+  const [isSun, intensity] = [source.type === "sun", source.intensity / Math.PI];
   const up = Math.abs(source.direction[1]) < 0.9999 ? [0, 1, 0] : [0, 0, -1];
   const entity = place(app, source.position, source.direction, up);
   // A light shines along its −Y.
@@ -68,8 +71,8 @@ function addLight(app, source, shadowType, options) {
   const light = entity.addComponent("light", {
     type: { sun: "directional", spot: "spot", point: "omni" }[source.type],
     color: new pc.Color(...source.color).gamma(),
-    // A lamp falls off as 16 / (distance² + 1).
-    intensity: source.intensity / (isSun ? Math.PI : 16 * Math.PI),
+    // An intensity under 1 is taken as gamma-encoded.
+    intensity: intensity < 1 ? intensity ** (1 / 2.2) : intensity,
     falloffMode: pc.LIGHTFALLOFF_INVERSESQUARED,
     range: source.range ?? 0,
     innerConeAngle: source.inner_angle,

@@ -57,7 +57,7 @@ fn cascades(frame: &LightFrame) -> (Vec<ShadowView>, MapSelector) {
     let slices: Vec<_> =
         fit.cascade_ranges().into_iter().map(|(near, far)| [near, far].map(|it| it * distance)).collect();
     let view = |(index, &[near, far]): (usize, &[f32; 2])| {
-        let corners = frame.frustum([if index == 0 { NEAR } else { (1.0 - OVERLAP) * near }, far]);
+        let corners = frame.frustum([if index == 0 { NEAR.min(frame.near) } else { (1.0 - OVERLAP) * near }, far]);
         let (bounds, origin) = (bounds_in(axes, corners), frame.world_origin(axes));
         let width = corners[7].distance(corners[0]).max(corners[7].distance(corners[4])).ceil();
         // It rounds to the left and downward, and our y runs down.

@@ -62,13 +62,18 @@ fn cascades(frame: &LightFrame, side: usize) -> Option<(Vec<ShadowView>, MapSele
         Bounds { min: receivers.min.max(casters.min).with_z(casters.min.z), max: receivers.max.min(casters.max) };
     let distance = frame.settings.fit.distance;
     // The cascades span only the depths at which there are receivers.
-    let near = frame.near.max(seen.min.x);
-    let slices = LightFrame { near, ..*frame }.slices(distance.unwrap_or(frame.far).min(seen.max.x).max(1.001 * near));
+    let (near, far) = (frame.near.max(seen.min.x), distance.unwrap_or(frame.far).max(1.001 * frame.near));
+    let slices = LightFrame { near, ..*frame }.slices(far.min(seen.max.x).max(1.001 * near));
+    let frustum = |depths| frame.frustum(depths).map(|corner| axes * corner);
+    // Each cascade also takes in the box's corners that are anywhere in view.
+    let whole = planes(frustum([frame.near, far]));
+    let is_in_view = |corner: &Vec3| whole.iter().all(|(normal, point)| normal.dot(corner - point) >= 0.0);
     let view = |(index, &depths): (usize, &[f32; 2])| {
-        let hull = intersection(frame.frustum(depths).map(|corner| axes * corner), volume);
+        let mut hull = intersection(frustum(depths), volume);
+        hull.extend(volume.corners().into_iter().filter(is_in_view));
         // A cascade that holds nothing is a speck of the map.
         let speck = || frame.cascade(index, axes, Bounds::of([volume.min - 1.0]), (Vec2::ONE, 8));
-        focus(frame, (axes, side), (&hull, volume.min.z), depths)
+        focus(frame, (axes, side), (&hull, volume.min.z), [frame.near, far])
             .map_or_else(speck, |projection| frame.view(format!("cascade{}", index + 1), projection))
     };
     let mut ranges = unblended(&slices);
@@ -77,14 +82,19 @@ fn cascades(frame: &LightFrame, side: usize) -> Option<(Vec<ShadowView>, MapSele
     Some((slices.iter().enumerate().map(view).collect(), frame.by_depth(ranges, strength)))
 }
 
+/// The inward normal and a point of each face of a box or a frustum.
+fn planes(corners: [Vec3; 8]) -> [(Vec3, Vec3); 6] {
+    let inside = corners.iter().sum::<Vec3>() / 8.0;
+    FACES.map(|face| face.map(|corner| corners[corner])).map(|[a, b, c, d]| {
+        let normal = (c - a).cross(d - b).normalize_or_zero();
+        (normal * normal.dot(inside - a).signum(), a)
+    })
+}
+
 /// The vertices of the intersection of a frustum and a box.
 fn intersection(frustum: [Vec3; 8], volume: Bounds) -> Vec<Vec3> {
     let clipped = |corners: [Vec3; 8], by: [Vec3; 8]| {
-        let inside = by.iter().sum::<Vec3>() / 8.0;
-        let planes = FACES.map(|[a, b, c, d]| {
-            let normal = (by[c] - by[a]).cross(by[d] - by[b]).normalize_or_zero();
-            (normal * normal.dot(inside - by[a]).signum(), by[a])
-        });
+        let planes = planes(by);
         let faces = FACES.map(|face| face.map(|corner| corners[corner]).to_vec());
         faces.into_iter().flat_map(move |face| planes.iter().fold(face, clip))
     };
