@@ -5,7 +5,7 @@
 use crate::geometry::Mesh;
 use crate::images::{Bitmap, MinFilter, Texture};
 use crate::material::{FloatTexture, Material};
-use crate::raster::{CasterChange, MethodSpec, Translucency, translucencies};
+use crate::raster::{CasterChange, MethodSpec, SPHERE, Translucency, translucencies};
 use crate::scene::{Description, Object, Scene, Shape};
 use glam::Vec4;
 use std::collections::HashMap;
@@ -35,7 +35,12 @@ pub fn split(scene: &Scene, preset: Option<&MethodSpec>) -> Description {
             });
         };
         if object.cast_shadows && !change.casts_nothing {
-            let shape = if change.is_opaque { recolored(&object.shape, |_| Vec4::ONE) } else { object.shape.clone() };
+            let shape = match &object.shape {
+                // The one that our rasteriser draws.
+                Shape::Sphere => Shape::Mesh(SPHERE.clone()),
+                shape if change.is_opaque => recolored(shape, |_| Vec4::ONE),
+                shape => shape.clone(),
+            };
             add("caster", shape, &|| caster(own, class, change));
         }
         if source.can_receive(index) {

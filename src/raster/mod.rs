@@ -22,7 +22,7 @@ mod taa;
 mod technique;
 
 pub use beauty::{shade, shaded_pixels};
-pub use caster::{Translucency, translucencies};
+pub use caster::{SPHERE, Translucency, translucencies};
 pub use cost::Cost;
 pub use engine::{ENGINES, PRESET_REVISION, pick_key};
 pub use gbuffer::{FitBounds, GBuffer};

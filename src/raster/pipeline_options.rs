@@ -53,6 +53,8 @@ pub const NORMAL_BIAS: OptionKey<RealRange> =
     OptionKey::new("normal_bias", BIAS, DEFAULT.bias.normal, "caster offset against the normal, in texels");
 pub const SLOPE_BIAS: OptionKey<RealRange> =
     OptionKey::new("slope_bias", BIAS, DEFAULT.bias.slope, "slope-scaled depth bias");
+pub const SUBPIXEL_BITS: OptionKey<IntRange> =
+    OptionKey::new("subpixel_bits", IntRange(4, 8), DEFAULT.subpixel_bits, "precision of the rasteriser's vertices");
 pub const DEPTH_FORMAT: OptionKey<OneOf<DepthFormat>> = OptionKey::new(
     "depth_format",
     OneOf(&[("d16", DepthFormat::Unorm16), ("d24", DepthFormat::Unorm24), ("d32f", DepthFormat::Float32)]),
@@ -143,6 +145,7 @@ const BINDINGS: &[&dyn AnyBinding] = &[
     &Binding(&NORMAL_BIAS, |settings| &mut settings.bias.normal),
     &Binding(&SLOPE_BIAS, |settings| &mut settings.bias.slope),
     &Binding(&DEPTH_FORMAT, |settings| &mut settings.depth_format),
+    &Binding(&SUBPIXEL_BITS, |settings| &mut settings.subpixel_bits),
     &Binding(&MIPS, |settings| &mut settings.mips.mode),
     &Binding(&MIP_BIAS, |settings| &mut settings.mips.bias),
     &Binding(&CULL, |settings| &mut settings.casters.cull),

@@ -9,6 +9,7 @@ pub struct PipelineSettings {
     /// Texels along the side of each map, or of the atlas if there is one.
     pub resolution: usize,
     pub depth_format: DepthFormat,
+    pub subpixel_bits: usize,
     pub atlas: Atlas,
     pub fit: SunFit,
     pub fade: Fade,
@@ -31,6 +32,7 @@ impl PipelineSettings {
     pub const DEFAULT: Self = Self {
         resolution: 2048,
         depth_format: DepthFormat::Unorm16,
+        subpixel_bits: 8,
         atlas: Atlas::None,
         fit: SunFit { cascades: 1, splits: None, distance: None, extent: None, snap: false },
         fade: Fade { border: 0.2, fades_lamps: false },

@@ -8,6 +8,6 @@ mod volume;
 
 pub use material::{MaterialSample, MipLevels, absorbance};
 pub use mips::MipCache;
-pub use object::Caster;
+pub use object::{Caster, SPHERE};
 pub use translucency::{Translucency, translucencies};
 pub use volume::{SlicedVolume, intersect_box};

@@ -13,7 +13,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
 /// Its silhouette is within 0.06% of the radius.
-static SPHERE: LazyLock<Mesh> = LazyLock::new(|| Mesh::sphere(48));
+pub static SPHERE: LazyLock<Arc<Mesh>> = LazyLock::new(|| Mesh::sphere(48).into());
 
 pub struct Caster<'a> {
     pub object: &'a Object,

@@ -24,6 +24,8 @@ const MODELLED: PipelineSettings = PipelineSettings {
     mips: MipSettings { heeds_sampler: true, ..COMMON.mips },
     ..COMMON
 };
+/// The web engines are run on SwiftShader, which has the least precision that Vulkan allows.
+const WEB: PipelineSettings = PipelineSettings { subpixel_bits: 4, ..MODELLED };
 const COVERING: LampSettings = LampSettings { unranged: Unranged::Covering, ..COMMON.lamps };
 
 impl EngineProfile {
@@ -60,7 +62,7 @@ fn three(name: &'static str, title: &'static str, model: EngineModel) -> EngineP
         lamp_bias: EngineBias { depth: Some(-0.002), normal: None },
         filter: ShadowFilter::pcf(3),
         casters: CasterSettings { cull: CullMode::MaterialFront, reads_vertex_alpha: false, ..COMMON.casters },
-        ..MODELLED
+        ..WEB
     };
     let covers = |it: &PipelineSettings| {
         filters_by(it, &[3, 5, 7]) && it.fit.fixed_extent().is_some() && it.fit.distance.is_none() && !it.fit.snap
@@ -100,7 +102,7 @@ pub fn babylon() -> EngineProfile {
         lamp_bias: bias,
         casters: CasterSettings { reads_vertex_alpha: false, ..COMMON.casters },
         mips: MipSettings { anisotropy: 4.0, ..MODELLED.mips },
-        ..MODELLED
+        ..WEB
     };
     let covers = |it: &PipelineSettings| {
         let fits =
@@ -136,7 +138,7 @@ pub fn playcanvas() -> EngineProfile {
         lamp_bias: bias,
         lamps: COVERING,
         filter: ShadowFilter::pcf(3),
-        ..MODELLED
+        ..WEB
     };
     let covers = |it: &PipelineSettings| filters_by(it, &[3, 5]) && is_cascaded(it) && it.fit.splits.is_none();
     let engine = exact(models::playcanvas::fit, covers, [[0.1, 0.02], [0.3, 0.02], [0.4, 0.1]]);
@@ -147,13 +149,8 @@ pub fn playcanvas() -> EngineProfile {
 
 pub fn filament() -> EngineProfile {
     const SPLITS_OF_FOUR: [f32; 3] = [0.125, 0.25, 0.5];
-    let settings = PipelineSettings {
-        resolution: 1024,
-        fit: DEFAULT.fit,
-        lamps: COVERING,
-        filter: ShadowFilter::pcf(3),
-        ..MODELLED
-    };
+    let settings =
+        PipelineSettings { resolution: 1024, fit: DEFAULT.fit, lamps: COVERING, filter: ShadowFilter::pcf(3), ..WEB };
     fn is_filtered(it: &PipelineSettings) -> bool {
         it.filter.kind == FilterKind::Pcf && it.filter.kernel == 3 && it.fit.extent.is_none()
     }

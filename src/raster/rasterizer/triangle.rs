@@ -31,6 +31,8 @@ pub struct Viewport {
     pub slope_bias: f32,
     /// Subtracted from every device depth.
     pub constant_bias: f32,
+    /// The steps to a texel that vertices are snapped to, if those are coarser than our own.
+    pub coarse_steps: Option<f64>,
 }
 
 /// Negative if the triangle's counter-clockwise side faces the light, and 0 if it is edge-on.
@@ -49,6 +51,8 @@ impl Viewport {
         if beside || outside(|v, edge| v.y > edge) || outside(|v, edge| v.y < -edge) || outside(|v, _| v.z < 0.0) {
             return;
         }
+        let coarse = self.coarse_steps.map(|steps| corners.map(|corner| self.coarsened(corner, steps)));
+        let corners = coarse.as_ref().unwrap_or(corners);
         let mut fan = |polygon: &[DVec4]| {
             for next in 2..polygon.len() {
                 let snapped = [0, next - 1, next].map(|corner| self.snap(polygon[corner]));
@@ -60,6 +64,12 @@ impl Viewport {
         } else {
             fan(&self.clip(corners));
         }
+    }
+
+    /// Such snapping is enough to tilt a small triangle's depth and shift its texture, so it comes before their set-up.
+    fn coarsened(&self, corner: DVec4, steps: f64) -> DVec4 {
+        let snapped = (corner.xy() / corner.w * steps).round() / steps * corner.w;
+        if corner.w >= self.near { snapped.extend(corner.z).extend(corner.w) } else { corner }
     }
 
     /// Sutherland and Hodgman (1974), against the near plane and the guard band.
@@ -197,7 +207,8 @@ mod tests {
     use crate::math::{hash, unit_float};
 
     const SIDE: usize = 16;
-    const VIEWPORT: Viewport = Viewport { resolution: SIDE, near: 0.1, slope_bias: 0.0, constant_bias: 0.0 };
+    const VIEWPORT: Viewport =
+        Viewport { resolution: SIDE, near: 0.1, slope_bias: 0.0, constant_bias: 0.0, coarse_steps: None };
 
     fn flat(x: f64, y: f64) -> DVec4 {
         DVec4::new(x - 8.0, y - 8.0, 0.5, 1.0)

@@ -90,6 +90,7 @@ impl<'a> VertexStage<'a> {
             near: if projection.perspective { projection.near.into() } else { 1e-3 },
             slope_bias: view.state.slope_bias,
             constant_bias: DepthQuantizer::new(view.state.format).unit * view.state.constant_bias,
+            coarse_steps: (settings.subpixel_bits < 8).then(|| f64::from(1 << settings.subpixel_bits)),
         };
         Self { draws, triangle_count, view, settings, viewport }
     }

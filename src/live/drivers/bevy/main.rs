@@ -137,7 +137,7 @@ fn add_light(world: &mut World, source: &Value, job: &Value) -> Result {
         let mut sun = DirectionalLight { color, illuminance: intensity, shadow_maps_enabled, ..default() };
         set(&mut sun.shadow_depth_bias, &options["bias"]);
         set(&mut sun.shadow_normal_bias, &options["normal_offset"]);
-        entity.insert((sun, cascades(options, number(&job["camera"]["near"])?)?));
+        entity.insert((sun, cascades(options, &job["camera"])?));
     } else if kind == "spot" {
         let mut spot = SpotLight { color, intensity: lumens, shadow_maps_enabled, ..default() };
         spot.inner_angle = number(&source["inner_angle"])?.to_radians();
@@ -156,7 +156,7 @@ fn add_light(world: &mut World, source: &Value, job: &Value) -> Result {
     Ok(())
 }
 
-fn cascades(options: &Value, near: f32) -> Result<CascadeShadowConfig> {
+fn cascades(options: &Value, view: &Value) -> Result<CascadeShadowConfig> {
     let count = number(&options["cascades"])? as usize;
     if count > bevy::pbr::MAX_CASCADES_PER_LIGHT {
         return Err("Bevy has at most 4 cascades".into());
@@ -165,6 +165,8 @@ fn cascades(options: &Value, near: f32) -> Result<CascadeShadowConfig> {
     let distance = number(&options["distance"]).unwrap_or(defaults.bounds[defaults.bounds.len() - 1]);
     let splits = (1..count).map(|i| Ok(number(&options["splits"][i - 1])? * distance));
     let bounds = splits.chain([Ok(distance)]).collect::<Result<_>>()?;
+    // An orthographic camera may stand just above a floor, which the biases would then lift out of the first cascade.
+    let near = if view["fov"].is_null() { -1.0 } else { number(&view["near"])? };
     Ok(CascadeShadowConfig { bounds, minimum_distance: defaults.minimum_distance.min(near), ..defaults })
 }
 

@@ -56,8 +56,10 @@ fn cascades(frame: &LightFrame) -> (Vec<ShadowView>, MapSelector) {
     let distance = fit.distance.unwrap_or(frame.far);
     let slices: Vec<_> =
         fit.cascade_ranges().into_iter().map(|(near, far)| [near, far].map(|it| it * distance)).collect();
+    // As its driver sets `minimum_distance`.
+    let start = if frame.context.scene.sensor().perspective { NEAR.min(frame.near) } else { -1.0 };
     let view = |(index, &[near, far]): (usize, &[f32; 2])| {
-        let corners = frame.frustum([if index == 0 { NEAR.min(frame.near) } else { (1.0 - OVERLAP) * near }, far]);
+        let corners = frame.frustum([if index == 0 { start } else { (1.0 - OVERLAP) * near }, far]);
         let (bounds, origin) = (bounds_in(axes, corners), frame.world_origin(axes));
         let width = corners[7].distance(corners[0]).max(corners[7].distance(corners[4])).ceil();
         // It rounds to the left and downward, and our y runs down.

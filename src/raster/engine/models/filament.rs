@@ -24,8 +24,10 @@ pub fn fit(context: &RasterContext, light: usize) -> Option<EngineMaps> {
         EngineLightKind::Spot => (frame.spot(side, side - 2, depths), MapSelector::Single),
         EngineLightKind::Point => (frame.cube(side - 2, depths), MapSelector::Cube),
     };
+    let bias = frame.bias.unwrap_or(0.001).clamp(0.0, 2.0);
     for view in &mut views {
-        view.depth_bias += frame.bias.unwrap_or(0.001).clamp(0.0, 2.0);
+        // Casters move along the map's axis, which is the same as the map and its receivers moving back.
+        view.projection.origin -= Vec3::from(view.projection.axes.row(2)) * bias;
         (view.state.slope_bias, view.state.constant_bias) = (view.state.slope_bias + 2.0, 0.5);
     }
     let (is_sun, texels) = (frame.kind == EngineLightKind::Sun, frame.normal_offset.unwrap_or(1.0).clamp(0.0, 3.0));
@@ -34,7 +36,7 @@ pub fn fit(context: &RasterContext, light: usize) -> Option<EngineMaps> {
     };
     // For a lamp its shader takes the angle to the lamp's axis, and from behind, so most receivers get the whole offset.
     let axis = if is_sun { -frame.direction } else { frame.direction };
-    let shader = Shader { views: views.iter().map(offset).collect(), axis };
+    let shader = Shader { views: views.iter().map(offset).collect(), axis, bias };
     Some(EngineMaps { views, selector, shader: Box::new(shader), taps: filters::witness_taps(3) })
 }
 
@@ -164,11 +166,13 @@ struct Shader {
     views: Vec<(LightProjection, f32)>,
     /// A receiver that faces this way gets no offset.
     axis: Vec3,
+    bias: f32,
 }
 
 impl ShadowShader for Shader {
     fn offset(&self, view: usize, position: Vec3, normal: Vec3) -> Vec3 {
         let (projection, offset) = &self.views[view];
+        let position = position - Vec3::from(projection.axes.row(2)) * self.bias;
         let depth = match self.views.len() {
             _ if !projection.perspective => 1.0,
             1 => projection.to_view(position).z,
