@@ -55,6 +55,12 @@ impl Track {
         (0..self.width).map(blend).collect()
     }
 
+    /// A single value, without a spline's overshoot past its least and greatest keys.
+    pub fn bounded(&self, time: f64) -> f64 {
+        let keys = || (0..self.times.len()).map(|key| self.value(key)[0]);
+        self.at(time)[0].clamp(keys().fold(f64::INFINITY, f64::min), keys().fold(f64::NEG_INFINITY, f64::max))
+    }
+
     pub fn vector(&self, time: f64) -> DVec3 {
         DVec3::from_slice(&self.at(time))
     }

@@ -102,12 +102,13 @@ impl Comparison {
             let paths = || -> Result<_> {
                 Ok([FrameSequence::shimmer(evaluator, progress)?, FrameSequence::turning(evaluator, progress)?])
             };
-            let step =
-                |previous: &Scene| FrameSequence::new(evaluator, vec![previous.clone(), scene.clone()], progress);
+            // Flicker is relative to the light in view.
+            let is_all_umbra = evaluator.is_all_umbra();
+            let step = |previous: &Scene| FrameSequence::step_from(previous, evaluator, progress);
             let probes = Probes {
                 paths: self.shimmer.then(paths).transpose()?,
                 ablation: self.why.then(|| Ablation::new(evaluator, progress)).transpose()?,
-                step: view.previous.as_ref().map(step).transpose()?,
+                step: view.previous.as_ref().filter(|_| !is_all_umbra).map(step).transpose()?,
             };
             let (shadow, errors) = (&evaluator.reference.image, floor.as_ref().map(|floor| &floor.map));
             let frames = probes.paths.as_ref().map(|paths| paths[0].truth()).unwrap_or_default();
@@ -122,7 +123,6 @@ impl Comparison {
             })?;
             drop((floor, frames));
 
-            let is_all_umbra = evaluator.is_all_umbra();
             for (index, (candidate, accumulator)) in self.candidates.iter().zip(&mut accumulators).enumerate() {
                 let evaluation = candidate.evaluate(evaluator, progress)?;
                 let ArtefactMap { pixels, shares: artefacts } = evaluator.artefacts(&evaluation.image);

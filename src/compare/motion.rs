@@ -26,7 +26,8 @@ const SUN_STEP_DEGREES: f64 = 0.02;
 /// The turning path: 90° a second at 60 frames a second.
 const TURN_STEPS: usize = 4;
 const TURN_STEP_DEGREES: f64 = 1.5;
-/// Every reference frame uses the same random numbers, so that most noise cancels between frames.
+/// Every reference frame uses the same random numbers, so that most noise cancels between frames. Between a user's
+/// frames, where lights may move far, `--spp` raises this.
 const TRUTH_SPP: u32 = 16;
 /// A pop is measured over a square whose side is the image's height over this.
 const POP_PATCHES: usize = 16;
@@ -66,7 +67,7 @@ impl<'a> FrameSequence<'a> {
             let scene = evaluator.scene.with_suns(&|direction| sun_after(direction, step.saturating_sub(camera_steps)));
             scene.with_camera(camera_after(&scene, step.min(camera_steps)))
         };
-        Self::new(evaluator, (0..=STEPS).map(frame).collect(), progress)
+        Self::new(evaluator, (0..=STEPS).map(frame).collect(), TRUTH_SPP, progress)
     }
 
     /// The camera turns on the spot.
@@ -77,11 +78,17 @@ impl<'a> FrameSequence<'a> {
             scene
                 .with_camera(Camera { look_at: camera.position + turn * (camera.look_at - camera.position), ..*camera })
         };
-        Self::new(evaluator, (0..=TURN_STEPS).map(frame).collect(), progress)
+        Self::new(evaluator, (0..=TURN_STEPS).map(frame).collect(), TRUTH_SPP, progress)
+    }
+
+    /// From the frame `previous` to the evaluator's.
+    pub fn step_from(previous: &Scene, evaluator: &'a Evaluator, progress: &dyn Progress) -> Result<Self> {
+        let truth_spp = evaluator.settings.budget.spp.unwrap_or(0).max(TRUTH_SPP);
+        Self::new(evaluator, vec![previous.clone(), evaluator.scene.clone()], truth_spp, progress)
     }
 
     /// Of at least two `scenes`.
-    pub fn new(evaluator: &'a Evaluator, scenes: Vec<Scene>, progress: &dyn Progress) -> Result<Self> {
+    fn new(evaluator: &'a Evaluator, scenes: Vec<Scene>, truth_spp: u32, progress: &dyn Progress) -> Result<Self> {
         let (spp, seed, mut frames) = (GBuffer::DEFAULT_SPP, evaluator.settings.seed, Vec::<Frame>::new());
         let options = ReferenceSpec::straight(false).options(Pass::Shadow, seed);
         let is_static = scenes.iter().all(|scene| scene.shares_world_with(&scenes[0]));
@@ -91,7 +98,7 @@ impl<'a> FrameSequence<'a> {
                 Some(last) => (last.receivers.clone(), last.truth.clone()),
                 None if is_static => (GBuffer::new(&still, spp, seed).into(), evaluator.reference.image.clone()),
                 None => {
-                    let truth = render::reference(&still, options, Budget::spp(TRUTH_SPP), progress)?.image;
+                    let truth = render::reference(&still, options, Budget::spp(truth_spp), progress)?.image;
                     (GBuffer::new(&still, spp, seed).into(), truth)
                 }
             };

@@ -76,7 +76,10 @@ pub fn visibility_warning(scene: &Scene) -> Option<&'static str> {
 
 fn probe_view(scene: &Scene, is_shadowed: bool) -> Option<&'static str> {
     if scene.emitters().iter().all(|emitter| emitter.rgb.max_element() <= 0.0) {
-        return Some("the scene has no light that shines, so its shadow pass is 1 everywhere; add a `[[light]]`");
+        return Some(match scene.lights() {
+            [] => "the scene has no light that shines, so its shadow pass is 1 everywhere; add a `[[light]]`",
+            _ => "the scene has no light that shines, so its shadow pass is 1 everywhere; raise an `intensity`",
+        });
     }
     let sensor = scene.sensor();
     let cell = Vec2::new(sensor.width as f32, sensor.height as f32) / f32::from(PROBES);

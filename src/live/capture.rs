@@ -39,7 +39,9 @@ pub fn render(
         let (mut black, mut all) = (0.0, 0.0);
         for (pixel, weight) in weights.iter().enumerate().filter(|(_, weight)| **weight > 0.0) {
             let is_black = luminance(off.rgb[pixel]) <= 0.0;
-            pass.rgb[pixel] = if is_black { Vec3::ONE } else { shadow_ratio(on.rgb[pixel], off.rgb[pixel]) };
+            // At a silhouette, the engine's samples may miss the sliver of lit surface that ours find.
+            let [on, off] = [&on, &off].map(|it| if is_black { neighbourhood_sum(it, pixel) } else { it.rgb[pixel] });
+            pass.rgb[pixel] = if luminance(off) <= 0.0 { Vec3::ONE } else { shadow_ratio(on, off) };
             (black, all) = (black + f64::from(*weight) * f64::from(is_black), all + f64::from(*weight));
         }
         if black == all {
@@ -50,12 +52,21 @@ pub fn render(
             "the engine leaves {percent:.0}% of the lit receivers black even without shadows; they count as lit"
         );
         warnings.extend((black > TOLERATED_BLACK * all).then_some(unlit));
+        let identical = "its captures with shadows on and off are identical, so it casts no shadow in this view";
+        warnings.extend((on.rgb == off.rgb).then(|| identical.to_owned()));
     }
     if scene.lights().iter().any(|light| light.beam.is_some()) && scene.lights().len() > 1 {
         warnings.push("the engine is given no IES profiles or cookies, so it weighs the lights differently".to_owned());
     }
     progress.advance(1);
     Ok((pass, warnings.into_iter().map(|warning| format!("{}: {warning}", spec.text)).collect()))
+}
+
+/// Over the 3×3 pixels around `pixel`.
+fn neighbourhood_sum(image: &Image, pixel: usize) -> Vec3 {
+    let around = |at: usize, side: usize| at.saturating_sub(1)..(at + 2).min(side);
+    let row = |y: usize| around(pixel % image.width, image.width).map(move |x| image.rgb[y * image.width + x]);
+    around(pixel / image.width, image.height).flat_map(row).sum()
 }
 
 fn capture(

@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 pub struct Cost {
     /// All GPU memory: the three parts below.
     pub bytes: u64,
-    /// The opaque depth maps.
+    /// The opaque depth maps, and any moments of them.
     pub depth_bytes: u64,
     /// The method's own maps or voxels.
     pub translucent_bytes: u64,
     /// The BVH, for ray tracing.
     pub tree_bytes: u64,
-    /// Render passes that draw casters from a light, or into voxels.
+    /// Render passes that draw casters from a light, blur a map, or fill voxels.
     pub passes: u32,
     /// Fragments rasterised in those passes, before any depth test.
     pub fragments: FragmentCounts,

@@ -8,6 +8,7 @@ mod caster;
 mod cost;
 mod engine;
 mod gbuffer;
+mod hamburger;
 mod listing;
 mod methods;
 mod noise;
@@ -39,8 +40,8 @@ pub use technique::{Lookup, ShadowMethod};
 /// The options that all shadow maps share, and the types of their values.
 pub mod shared {
     pub use super::pipeline_options::{
-        CASCADES, CULL, DEPTH_BIAS, DISTANCE, EXTENT, FILTER, KERNEL, LAMP_RESOLUTION, MAX_LAMPS, MIPS, NORMAL_BIAS,
-        RESOLUTION, SNAP,
+        BLEED_REDUCTION, CASCADES, CONTACT, CULL, DEPTH_BIAS, DISTANCE, EXTENT, FILTER, KERNEL, LAMP_RESOLUTION,
+        MAX_LAMPS, MIPS, NORMAL_BIAS, RESOLUTION, SNAP,
     };
-    pub use super::settings::{CullMode, FilterKind, MipMode, SunFit};
+    pub use super::settings::{CullMode, FilterKind, MipMode, Prefilter, SunFit};
 }

@@ -4,7 +4,7 @@ use super::options::{
     AnyOption, Assignment, BOOLEAN, Domain, IntRange, OneOf, OptionKey, OptionValues, OptionalInt, OptionalReal,
     RealRange, SplitList, Splits,
 };
-use super::settings::{CullMode, DepthFormat, FilterKind, MipMode, PipelineSettings, ShadowedLights};
+use super::settings::{CullMode, DepthFormat, FilterKind, MipMode, PipelineSettings, Prefilter, ShadowedLights};
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -19,7 +19,15 @@ pub const RESOLUTION: OptionKey<IntRange> = OptionKey::new(
 );
 pub const FILTER: OptionKey<OneOf<FilterKind>> = OptionKey::new(
     "filter",
-    OneOf(&[("hard", FilterKind::Hard), ("pcf", FilterKind::Pcf), ("pcss", FilterKind::Pcss)]),
+    OneOf(&[
+        ("hard", FilterKind::Hard),
+        ("pcf", FilterKind::Pcf),
+        ("pcss", FilterKind::Pcss),
+        ("vsm", FilterKind::Prefiltered(Prefilter::Variance)),
+        ("esm", FilterKind::Prefiltered(Prefilter::Exponential)),
+        ("evsm", FilterKind::Prefiltered(Prefilter::ExponentialVariance)),
+        ("msm", FilterKind::Prefiltered(Prefilter::Moments)),
+    ]),
     DEFAULT.filter.kind,
     "shadow filter",
 );
@@ -27,8 +35,33 @@ pub const KERNEL: OptionKey<OneOf<usize>> = OptionKey::new(
     "kernel",
     OneOf(&[("3", 3), ("5", 5), ("7", 7)]),
     DEFAULT.filter.kernel,
-    "width of the PCF kernel, in texels",
+    "width of the PCF kernel or the blur, in texels",
 );
+/// Any more would overflow a 32-bit float.
+pub const EXPONENT: OptionKey<RealRange> =
+    OptionKey::new("exponent", RealRange(1.0, 84.0), DEFAULT.filter.exponent, "steepness of `esm` and `evsm`");
+pub const MIN_VARIANCE: OptionKey<RealRange> = OptionKey::new(
+    "min_variance",
+    RealRange(0.0, 1.0),
+    DEFAULT.filter.min_variance,
+    "against acne in `vsm` and `evsm`",
+);
+pub const BLEED_REDUCTION: OptionKey<RealRange> = OptionKey::new(
+    "bleed_reduction",
+    RealRange(0.0, 0.99),
+    DEFAULT.filter.bleed_reduction,
+    "a prefiltered visibility below this is black",
+);
+pub const CONTACT: OptionKey<RealRange> =
+    OptionKey::new("contact", RealRange(0.0, 100.0), DEFAULT.contact.length, "length of contact shadows, in metres");
+pub const CONTACT_THICKNESS: OptionKey<RealRange> = OptionKey::new(
+    "contact_thickness",
+    RealRange(0.0, 100.0),
+    DEFAULT.contact.thickness,
+    "how thick they take a surface to be, in metres",
+);
+pub const CONTACT_STEPS: OptionKey<IntRange> =
+    OptionKey::new("contact_steps", IntRange(1, 256), DEFAULT.contact.steps, "their reads of the camera's depth");
 pub const CASCADES: OptionKey<IntRange> =
     OptionKey::new("cascades", IntRange(1, Splits::MAX + 1), DEFAULT.fit.cascades, "cascades for each sun");
 pub const SPLITS: OptionKey<SplitList> =
@@ -136,6 +169,12 @@ const BINDINGS: &[&dyn AnyBinding] = &[
     &Binding(&RESOLUTION, |settings| &mut settings.resolution),
     &Binding(&FILTER, |settings| &mut settings.filter.kind),
     &Binding(&KERNEL, |settings| &mut settings.filter.kernel),
+    &Binding(&EXPONENT, |settings| &mut settings.filter.exponent),
+    &Binding(&MIN_VARIANCE, |settings| &mut settings.filter.min_variance),
+    &Binding(&BLEED_REDUCTION, |settings| &mut settings.filter.bleed_reduction),
+    &Binding(&CONTACT, |settings| &mut settings.contact.length),
+    &Binding(&CONTACT_THICKNESS, |settings| &mut settings.contact.thickness),
+    &Binding(&CONTACT_STEPS, |settings| &mut settings.contact.steps),
     &Binding(&CASCADES, |settings| &mut settings.fit.cascades),
     &Binding(&SPLITS, |settings| &mut settings.fit.splits),
     &Binding(&DISTANCE, |settings| &mut settings.fit.distance),
@@ -201,10 +240,20 @@ pub fn apply(mut settings: PipelineSettings, options: &OptionValues) -> Pipeline
     settings
 }
 
-/// Adds to `options` what the user's `overrides` imply: `kernel` selects PCF, and `splits` set the cascade count.
+/// Adds to `options` what the user's `overrides` imply: `kernel` selects PCF, a prefilter needs no bias, and `splits`
+/// set the cascade count.
 pub fn add_implied(options: &mut OptionValues, overrides: &OptionValues) -> Result<()> {
     if overrides.contains(KERNEL.name) && !overrides.contains(FILTER.name) {
         options.assign(FILTER.set(FilterKind::Pcf));
+    }
+    if let Some(kind) = overrides.contains(FILTER.name).then(|| options.get(&FILTER)) {
+        let biases = match kind {
+            // Four moments reconstruct one surface exactly, so a receiver at its depth would shadow itself.
+            FilterKind::Prefiltered(Prefilter::Moments) => vec![NORMAL_BIAS.set(0.0), SLOPE_BIAS.set(0.0)],
+            FilterKind::Prefiltered(_) => vec![DEPTH_BIAS.set(0.0), NORMAL_BIAS.set(0.0), SLOPE_BIAS.set(0.0)],
+            _ => Vec::new(),
+        };
+        biases.into_iter().filter(|bias| !overrides.contains(bias.key)).for_each(|bias| options.assign(bias));
     }
     let Some(splits) = options.get(&SPLITS) else { return Ok(()) };
     let (implied, cascades) = (splits.cascades(), options.get(&CASCADES));

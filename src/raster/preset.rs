@@ -113,7 +113,13 @@ impl MethodSpec {
             (dithers && !engine.drives_dither, dither::METHOD.name),
         ];
         let stray = stray.into_iter().find(|(is_stray, _)| *is_stray).map(|(_, key)| format!("`{key}`"));
-        match stray.or_else(|| (!(engine.drives)(settings)).then(|| format!("`{}`", self.overrides()))) {
+        let undriven = || {
+            let alone = |option: &String| format!("{}:{option}", profile.name).parse::<Self>();
+            let mut options = self.overrides().pairs().map(|(key, value)| format!("{key}={value}"));
+            let culprit = options.find(|option| alone(option).is_ok_and(|spec| !(engine.drives)(spec.settings())));
+            format!("`{}`", culprit.unwrap_or_else(|| self.overrides().to_string()))
+        };
+        match stray.or_else(|| (!(engine.drives)(settings)).then(undriven)) {
             Some(what) => Err(Error::new(format!("the driver of {title} has no setting for {what}")).with_fix(fix)),
             None => Ok(()),
         }

@@ -18,6 +18,7 @@ pub struct PipelineSettings {
     pub lamp_bias: EngineBias,
     pub lamps: LampSettings,
     pub filter: ShadowFilter,
+    pub contact: ContactShadows,
     pub casters: CasterSettings,
     pub mips: MipSettings,
     pub lights: ShadowedLights,
@@ -46,6 +47,7 @@ impl PipelineSettings {
             spots_sized_as_suns: false,
         },
         filter: ShadowFilter::HARD,
+        contact: ContactShadows { length: 0.0, thickness: 0.1, steps: 16 },
         casters: CasterSettings {
             cull: CullMode::None,
             fallback_cutoff: 0.5,
@@ -209,19 +211,60 @@ pub enum FilterKind {
     Pcf,
     /// Percentage-closer soft shadows (Fernando 2005).
     Pcss,
+    Prefiltered(Prefilter),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Prefilter {
+    /// VSM (Donnelly and Lauritzen 2006).
+    Variance,
+    /// ESM (Annen et al. 2008).
+    Exponential,
+    /// EVSM, with both warps (Lauritzen and McCool 2008).
+    ExponentialVariance,
+    /// MSM (Peters and Klein 2015).
+    Moments,
+}
+
+impl Prefilter {
+    /// Of a texel, in 32-bit floats.
+    pub fn bytes(self) -> usize {
+        [8, 4, 16, 16][self as usize]
+    }
+}
+
+/// Screen-space contact shadows. Lengths are in metres.
+#[derive(Debug, Clone, Copy)]
+pub struct ContactShadows {
+    /// 0 turns them off.
+    pub length: f32,
+    /// How far behind the depth buffer a surface is taken to reach.
+    pub thickness: f32,
+    pub steps: usize,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub struct ShadowFilter {
     pub kind: FilterKind,
-    /// The width of the PCF kernel in texels: 3, 5 or 7.
+    /// The width of the PCF kernel or the blur, in texels: 3, 5 or 7.
     pub kernel: usize,
     /// The widest that a lamp's may be.
     pub lamp_kernel: usize,
+    /// These three are for prefiltered maps, whose depth is linear from 0 to 1.
+    pub exponent: f32,
+    pub min_variance: f32,
+    pub bleed_reduction: f32,
 }
 
 impl ShadowFilter {
-    pub const HARD: Self = Self { kind: FilterKind::Hard, kernel: 5, lamp_kernel: 7 };
+    pub const HARD: Self = Self {
+        kind: FilterKind::Hard,
+        kernel: 5,
+        lamp_kernel: 7,
+        exponent: 80.0,
+        min_variance: 1e-7,
+        bleed_reduction: 0.0,
+    };
     pub const PCSS: Self = Self { kind: FilterKind::Pcss, ..Self::HARD };
     pub const BLOCKER_SEARCH_TAPS: usize = 16;
     pub const PENUMBRA_TAPS: usize = 32;
@@ -234,16 +277,21 @@ impl ShadowFilter {
         Self { kernel: self.kernel.min(self.lamp_kernel), ..self }
     }
 
-    /// The bilinear reads of one map that a GPU would make.
-    pub fn taps(self) -> usize {
-        match self.kind {
-            FilterKind::Hard => 1,
-            FilterKind::Pcf => self.kernel.div_ceil(2).pow(2),
-            FilterKind::Pcss => Self::BLOCKER_SEARCH_TAPS + Self::PENUMBRA_TAPS,
-        }
+    pub fn prefilter(self) -> Option<Prefilter> {
+        if let FilterKind::Prefiltered(kind) = self.kind { Some(kind) } else { None }
     }
 
-    /// In texels. PCSS has no fixed radius, and counts as a hard filter.
+    /// The bilinear reads that a GPU would make of the depth map, and of a method's own `textures`.
+    pub fn taps(self, textures: usize) -> usize {
+        let each = match self.kind {
+            FilterKind::Hard => 1,
+            FilterKind::Pcf | FilterKind::Prefiltered(_) => self.kernel.div_ceil(2).pow(2),
+            FilterKind::Pcss => Self::BLOCKER_SEARCH_TAPS + Self::PENUMBRA_TAPS,
+        };
+        each * textures + self.prefilter().map_or(each, |_| 1)
+    }
+
+    /// In texels. PCSS has no fixed radius and a prefiltered map needs no wider bias, so they count as hard filters.
     pub fn radius(self) -> f32 {
         if self.kind == FilterKind::Pcf { self.kernel as f32 / 2.0 } else { 1.0 }
     }

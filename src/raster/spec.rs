@@ -48,8 +48,11 @@ impl FromStr for MethodSpec {
         };
         let mut options = split_options(options)?;
         if let Some(value) = options.remove("live").filter(|value| value != "false") {
-            let fix = "it is true or false; `compare`, `render`, `figure` and `check` can run an engine";
-            return Err(Error::new(format!("`live` cannot be `{value}` here")).with_fix(fix));
+            return Err(match &*value {
+                "true" => Error::new("a live engine cannot be used here")
+                    .with_fix("drop `live=true`; `compare`, `render`, `figure` and `check` run engines"),
+                _ => Error::new(format!("`live` cannot be `{value}`")).with_fix("it is true or false"),
+            });
         }
         Self::new(text.to_owned(), name, origin, options)
     }

@@ -198,13 +198,14 @@ pub fn findings(record: &Record) -> String {
     aligned(&table, |index| !numbers.contains(&index))
 }
 
-/// One bar for each view, or for the worst of several where there are many.
+/// One bar for each view, or for the worst of several where there are many. A dot is a view with nothing lit.
 fn sparkline(method: &MethodResult, most: f64) -> String {
     const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
     const LONGEST: usize = 32;
     let groups = method.views.chunks(method.views.len().div_ceil(LONGEST).max(1));
-    let errors = groups.map(|views| views.iter().map(|view| view.score.error).fold(0.0, f64::max));
-    errors.map(|error| BARS[((error / most * 8.0) as usize).min(7)]).collect()
+    let errors =
+        groups.map(|views| views.iter().filter(|it| !it.is_all_umbra).map(|it| it.score.error).reduce(f64::max));
+    errors.map(|error| error.map_or('·', |error| BARS[((error / most * 8.0) as usize).min(7)])).collect()
 }
 
 fn texts(title: &str, record: &Record, text: impl Fn(&MethodResult) -> String) -> Vec<String> {

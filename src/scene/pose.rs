@@ -79,7 +79,6 @@ fn posed_camera(camera: &Camera, motion: Option<&Motion>, poser: &mut Poser) -> 
     let time = poser.time;
     let position = path.position.as_ref().map_or(camera.position, |track| track.vector(time));
     let look_at = path.look_at.as_ref().map_or(camera.look_at, |track| track.vector(time));
-    let lens =
-        path.fov.as_ref().map_or(camera.lens, |track| Lens::Perspective { fov: track.at(time)[0].clamp(0.001, 179.0) });
+    let lens = path.fov.as_ref().map_or(camera.lens, |track| Lens::Perspective { fov: track.bounded(time) });
     Camera { lens, ..camera.aimed(position, look_at, camera.up) }
 }

@@ -1,6 +1,7 @@
 //! Drives the binary and the public API as users do. One test program, so that it links once.
 
 mod artefacts;
+mod baselines;
 mod captures;
 mod casters;
 mod command_line;

@@ -37,7 +37,8 @@ fn blended_materials_and_glass_cast_as_in_each_engine() {
         ("urp:blended=colored,glass=colored", [0.75; 3], AMBER_RGB),
     ] {
         println!("{preset}");
-        assert_near(shadow(&blended, preset).middle(), under_blended, 0.02);
+        // Enough pixels to average a dither.
+        assert_near(shadow(&blended, &format!("{preset} --size 64x64")).middle(), under_blended, 0.02);
         assert_near(shadow(&glass, preset).middle(), under_glass, 0.02);
     }
     // Godot's depth pre-pass cuts at 0.1.

@@ -144,9 +144,18 @@ fn winners_have_no_acne_and_do_not_paint_glass_on_what_is_above_it() {
     let tuned = sandbox.ok(&command("tune", flags)).json();
     assert!(methods(&tuned).iter().all(|it| number(&it["artefacts"]["acne"]) <= 0.001), "{tuned}");
     let best = methods(&tuned).last().unwrap();
-    assert!(
-        number(&best["artefacts"]["tint"]) < 0.002 && best["name"].as_str().unwrap().contains("snap=true"),
-        "{best}"
-    );
+    assert!(number(&best["artefacts"]["tint"]) < 0.002, "{best}");
     assert!(sandbox.text("winners/report.html").contains(best["name"].as_str().unwrap()));
+}
+
+#[test]
+fn at_eye_height_the_winners_stay_put_as_the_camera_turns() {
+    let scene = "format = 1\ncamera = { position = [0, 1.7, 5], look_at = [0, 0.5, 0], fov = 60 }\n\
+        light = [{ type = 'sun', direction = [0.6, -1, 0.3] }]\n\
+        object = [{ shape = 'quad', scale = 200 }, { shape = 'sphere', position = [-0.6, 1, 1] },\
+        { shape = 'box', position = [1, 1, -3] }]";
+    let sandbox = Sandbox::new();
+    sandbox.write("scene.toml", scene);
+    let tuned = sandbox.ok(&command("tune", "--size 96x64 --spp 16 --max-rays 0 --max-memory 2MiB --json")).json();
+    assert!(methods(&tuned).iter().all(|it| it["name"].as_str().unwrap().contains("snap=true")), "{tuned}");
 }

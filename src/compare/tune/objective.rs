@@ -27,12 +27,18 @@ impl Objective {
     }
 
     pub fn of(&self, spec: &MethodSpec, result: &MethodResult) -> f64 {
-        let (artefacts, fit) = (result.artefacts, spec.settings().fit);
+        let artefacts = result.artefacts;
         let price = SEVERE_PRICE * (artefacts.acne + artefacts.leak)
             + MILD_PRICE * (artefacts.detached + artefacts.tint + artefacts.stepped);
+        result.error(self.ranking) * if self.refits(spec) { REFIT_FACTOR } else { 1.0 } + price
+    }
+
+    /// Whether its maps would change as the camera turns.
+    pub fn refits(&self, spec: &MethodSpec) -> bool {
+        let fit = spec.settings().fit;
         let stays_put =
             spec.option(SNAP.name).is_none() || fit.fixed_extent().is_some() || fit.snap && fit.distance.is_some();
-        result.error(self.ranking) * if self.has_turning_camera && !stays_put { REFIT_FACTOR } else { 1.0 } + price
+        self.has_turning_camera && !stays_put
     }
 }
 

@@ -4,10 +4,10 @@ use crate::compare::evaluator::Evaluator;
 use crate::compare::views::pixel_centre;
 use crate::error::Result;
 use crate::raster::shared::{
-    CASCADES, CULL, CullMode, DEPTH_BIAS, DISTANCE, EXTENT, FILTER, FilterKind, KERNEL, LAMP_RESOLUTION, MAX_LAMPS,
-    MIPS, MipMode, NORMAL_BIAS, RESOLUTION, SNAP, SunFit,
+    BLEED_REDUCTION, CASCADES, CONTACT, CULL, CullMode, DEPTH_BIAS, DISTANCE, EXTENT, FILTER, FilterKind, KERNEL,
+    LAMP_RESOLUTION, MAX_LAMPS, MIPS, MipMode, NORMAL_BIAS, Prefilter, RESOLUTION, SNAP, SunFit,
 };
-use crate::raster::{Assignment, Knob, METHODS, MethodSpec, Translucency, pick_key, stand_ins, translucencies};
+use crate::raster::{Assignment, Basis, Knob, METHODS, MethodSpec, Translucency, pick_key, stand_ins, translucencies};
 use crate::scene::Scene;
 use glam::Vec3;
 
@@ -15,11 +15,12 @@ pub const RESOLUTIONS: [usize; 8] = [64, 128, 256, 512, 1024, 2048, 4096, 8192];
 const SEED_RESOLUTION: usize = 512;
 const LAMP_COUNTS: [usize; 6] = [16, 8, 4, 2, 1, 0];
 
-/// `spec` with `assignments`; `None` if it rejects them, or already has those values.
+/// `spec` with `assignments`; `None` if it rejects them, already has those values, or would lose its engine's model.
 pub fn apply(spec: &MethodSpec, assignments: &[Assignment]) -> Option<MethodSpec> {
     let mut changes = assignments.iter().filter(|it| spec.option(it.key) != Some(&it.value)).peekable();
     changes.peek()?;
-    changes.try_fold(spec.clone(), |spec, it| spec.with(it.key, &it.value)).ok()
+    let changed = changes.try_fold(spec.clone(), |spec, it| spec.with(it.key, &it.value)).ok()?;
+    (changed.basis() == spec.basis() || changed.basis() == Some(Basis::Checked)).then_some(changed)
 }
 
 /// The knobs of `spec`, those that matter most first.
@@ -29,7 +30,11 @@ pub fn knobs(spec: &MethodSpec, evaluators: &[Evaluator]) -> Vec<Knob> {
     let pcf = |kernel| vec![FILTER.set(FilterKind::Pcf), KERNEL.set(kernel)];
     let bias = |depth, normal| vec![DEPTH_BIAS.set(depth), NORMAL_BIAS.set(normal)];
     knobs.extend(fit_knob(spec, evaluators));
-    knobs.push(Knob(vec![filter(FilterKind::Hard), pcf(3), pcf(5), pcf(7), filter(FilterKind::Pcss)]));
+    let prefilters = [Prefilter::Variance, Prefilter::Exponential, Prefilter::ExponentialVariance, Prefilter::Moments];
+    let prefiltered = prefilters.map(|kind| vec![FILTER.set(FilterKind::Prefiltered(kind)), KERNEL.set(3)]);
+    let compared = [filter(FilterKind::Hard), pcf(3), pcf(5), pcf(7), filter(FilterKind::Pcss)];
+    knobs.push(Knob(compared.into_iter().chain(prefiltered).collect()));
+    knobs.extend(spec.settings().filter.prefilter().map(|_| Knob::of(BLEED_REDUCTION.each(&[0.0, 0.2, 0.4]))));
     knobs.push(spec.engine_bias_knob().unwrap_or(Knob(vec![
         bias(0.5, 0.0),
         bias(0.5, 0.5),
@@ -38,6 +43,7 @@ pub fn knobs(spec: &MethodSpec, evaluators: &[Evaluator]) -> Vec<Knob> {
         bias(2.0, 1.0),
         bias(2.0, 2.0),
     ])));
+    knobs.push(Knob::of(CONTACT.each(&[0.0, 0.1, 0.4])));
     let counts = lamp_counts(evaluators);
     if !counts.is_empty() {
         // More lamps may fit only with smaller maps.

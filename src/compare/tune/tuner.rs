@@ -85,6 +85,15 @@ impl Tuner<'_> {
         let price = |point: &SearchPoint| objective.of(&point.spec, &point.result);
         sort::by(&mut points, |a, b| a.result.bytes().cmp(&b.result.bytes()).then(price(a).total_cmp(&price(b))));
         let selector = FrontSelector::new(&evaluators, budget, progress)?;
+        let tried = points.len();
+        let steady: Vec<_> = points.iter().filter(|it| it.feasible && !objective.refits(&it.spec)).cloned().collect();
+        let beats = |steady: &SearchPoint, point: &SearchPoint| {
+            let figures = |it: &SearchPoint| (it.result.bytes(), blemish(&it.result), !is_stock(&it.spec));
+            let (own, other) = (figures(steady), figures(point));
+            own.0 <= other.0 && own.1 <= other.1 && own.2 <= other.2 && price(steady) < price(point)
+        };
+        // The front ranks by error alone, so it would not see the price of refitting.
+        points.retain(|it| !(it.feasible && objective.refits(&it.spec) && steady.iter().any(|own| beats(own, it))));
         select_front(&mut points, &selector, &mut record)?;
         let mut winners: Vec<_> = points.iter().filter(|point| point.result.best_trade_off).cloned().collect();
         record.methods = winners.iter().map(|point| point.result.clone()).collect();
@@ -105,7 +114,7 @@ impl Tuner<'_> {
         Ok(TuneResult {
             record,
             limits: budget,
-            tried: points.len(),
+            tried,
             methods_tried,
             engine: baseline.map(|point| point.result),
             nearest_miss,

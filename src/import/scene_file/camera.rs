@@ -93,6 +93,10 @@ impl SceneReader<'_> {
             (None, Some(height)) => Lens::Orthographic { height: height.0 },
             (fov, None) => Lens::Perspective { fov: fov.map_or(40.0, f64::from) },
         };
+        if matches!(lens, Lens::Orthographic { .. }) && first(keys.path.as_ref(), |key| key.fov).is_some() {
+            let error = Error::new("this camera is orthographic, and its `path` has a `fov`");
+            return Err(self.at(keys, error.with_fix("leave out one of `ortho_height` and `fov`")));
+        }
         let mut size = DEFAULT_SIZE;
         if let Some(stated) = tables().find_map(|it| it.size.as_ref()) {
             size = stated.numbers().map(|side| side as usize);

@@ -4,12 +4,12 @@ use super::picks::{BLENDED, GLASS, PICK_KEYS, StandIn};
 use crate::error::{Error, Result};
 use crate::raster::caster::Translucency;
 use crate::raster::methods::{MethodEntry, MethodInput, alpha_test, dither};
-use crate::raster::options::{AnyOption, Assignment, OptionValues, Splits};
+use crate::raster::options::{AnyOption, Assignment, Domain, OptionValues, Splits};
 use crate::raster::pipeline_options::{
-    CASCADES, DEPTH_BIAS, ENGINE_BIAS, ENGINE_BIASES, LAMP_BIAS, LAMP_NORMAL_OFFSET, NORMAL_BIAS, NORMAL_OFFSET,
-    SLOPE_BIAS, SPLITS, apply, non_default,
+    CASCADES, DEPTH_BIAS, ENGINE_BIAS, ENGINE_BIASES, FILTER, LAMP_BIAS, LAMP_NORMAL_OFFSET, NORMAL_BIAS,
+    NORMAL_OFFSET, SLOPE_BIAS, SPLITS, apply, non_default,
 };
-use crate::raster::settings::PipelineSettings;
+use crate::raster::settings::{FilterKind, PipelineSettings};
 use crate::raster::technique::{EngineModel, MapTechnique};
 
 pub struct EngineProfile {
@@ -61,7 +61,7 @@ impl EngineProfile {
 
     /// Its model, if that covers `settings`.
     pub fn model(&self, settings: &PipelineSettings) -> Option<EngineModel> {
-        self.runnable.filter(|engine| (engine.covers)(settings))?.model
+        self.runnable.filter(|engine| (engine.covers)(settings) && settings.contact.length == 0.0)?.model
     }
 
     /// Adds to `options` what the user's `overrides` imply for this engine.
@@ -82,7 +82,7 @@ impl EngineProfile {
                 options.assign(lamp.set(options.get(sun)));
             }
         }
-        if !(engine.covers)(&apply(self.settings, options)) {
+        if self.model(&apply(self.settings, options)).is_none() {
             let unstated =
                 [&DEPTH_BIAS, &NORMAL_BIAS, &SLOPE_BIAS].into_iter().filter(|key| !overrides.contains(key.name));
             unstated.for_each(|key| options.assign(key.set(key.default)));
@@ -115,7 +115,10 @@ impl EngineProfile {
 
     /// Whether the engine can set the option `key` to `value` without custom code.
     pub fn has_setting(&self, key: &str, value: &str) -> bool {
-        self.free_options.contains(&key) || self.offered_values.iter().any(|it| it.key == key && it.value == value)
+        let is_prefiltered =
+            key == FILTER.name && matches!(FILTER.domain.parse(value), Some(FilterKind::Prefiltered(_)));
+        self.free_options.contains(&key) && !is_prefiltered
+            || self.offered_values.iter().any(|it| it.key == key && it.value == value)
     }
 
     /// The method for masked, blended and glass materials.

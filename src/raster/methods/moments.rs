@@ -4,6 +4,7 @@ use super::channels::{CHANNELS, channels_knob, per_channel};
 use super::entry::{Constructor, MethodEntry};
 use super::tune_space::TuneSpace;
 use crate::raster::caster::absorbance;
+use crate::raster::hamburger;
 use crate::raster::options::{OptionKey, OptionValues, RealRange};
 use crate::raster::rasterizer::Fragment;
 use crate::raster::technique::{Lookup, MapMethod, ShadowMethod};
@@ -32,8 +33,6 @@ struct Moments {
     overestimation: f64,
 }
 
-/// The moments are biased toward these, to keep their Hankel matrix positive definite.
-const BIAS_MOMENTS: [f64; 4] = [0.0, 0.375, 0.0, 0.375];
 /// A total absorbance below this counts as none.
 const NEGLIGIBLE: f32 = 1e-5;
 
@@ -48,30 +47,8 @@ impl Moments {
         if sums[0] < NEGLIGIBLE {
             return 1.0;
         }
-        let moment = |k: usize| f64::from(sums[k + 1] / sums[0]) * (1.0 - self.bias) + BIAS_MOMENTS[k] * self.bias;
-        let (moments, z) = ([0, 1, 2, 3].map(moment), 2.0 * f64::from(depth) - 1.0);
-        // With no bias, a single layer makes the matrix singular. That layer lies at the mean depth.
-        let fraction = Some(self.fraction_before(moments, z)).filter(|fraction| fraction.is_finite());
-        (-sums[0] * fraction.unwrap_or(f64::from(moments[0] < z)).clamp(0.0, 1.0) as f32).exp()
-    }
-
-    /// The fraction of absorbance in front of `z`, by the Hamburger reconstruction (Peters and Klein 2015): the moments
-    /// are matched by three impulses, one of them at `z`.
-    #[inline]
-    fn fraction_before(&self, [m1, m2, m3, m4]: [f64; 4], z: f64) -> f64 {
-        // Solves H·c = (1, z, z²) by eliminating the first row and column, then the second.
-        let (variance, skew, rest) = (m2 - m1 * m1, m3 - m1 * m2, m4 - m2 * m2);
-        let ratio = skew / variance;
-        let c2 = (z * z - m2 - ratio * (z - m1)) / (rest - ratio * skew);
-        let c1 = (z - m1) / variance - ratio * c2;
-        let c0 = 1.0 - c1 * m1 - c2 * m2;
-        // The roots of c₀ + c₁z + c₂z², in the form that avoids cancellation.
-        let q = -0.5 * (c1 + (c1 * c1 - 4.0 * c0 * c2).sqrt().copysign(c1));
-        let (first, second) = (c0 / q, (q / c2).clamp(-1e12, 1e12));
-        // A depth's weight is the expectation of the Lagrange polynomial that is 1 there and 0 at the other two.
-        let weight = |at: f64, a: f64, b: f64| (m2 - (a + b) * m1 + a * b) / ((at - a) * (at - b));
-        let if_before = |at: f64, other: f64| if at < z { weight(at, other, z) } else { 0.0 };
-        self.overestimation * weight(z, first, second) + if_before(first, second) + if_before(second, first)
+        let (moments, z) = ([1, 2, 3, 4].map(|k| sums[k] / sums[0]), 2.0 * f64::from(depth) - 1.0);
+        (-sums[0] * hamburger::fraction_before(moments, z, self.bias, self.overestimation)).exp()
     }
 }
 

@@ -3,7 +3,7 @@
 export const supersamples = true;
 
 export async function setUp({ scene: url, width, height, camera: view, lights, options }) {
-  if (lights.filter((light) => light.type === "sun").length > 1) throw new Error("Filament takes only one sun");
+  if (lights.filter((light) => light.type === "sun").length > 1) throw new Error("Filament takes only one sun; remove the others");
   await loadScript("gl-matrix/gl-matrix-min.js");
   Object.assign(globalThis, globalThis.glMatrix);
   await loadScript("filament/filament.js");

@@ -1,7 +1,8 @@
 //! Shadow mapping (Williams 1978). For each light, `fit` places the maps and `selection` assigns the receivers to
-//! them. `pipeline` then draws each map and filters it (`lookup`, `pcss`) through a [`ShadowMethod`].
+//! them. `pipeline` then draws each map and filters it (`lookup`, `pcss`, `prefilter`) through a [`ShadowMethod`].
 //! An engine's model (`engine_maps`, `engine_pass`) takes the place of the fit, the selection and the filter.
 
+mod contact;
 mod debug;
 mod engine_maps;
 mod engine_pass;
@@ -10,6 +11,7 @@ mod lookup;
 mod method;
 mod pcss;
 mod pipeline;
+mod prefilter;
 mod readback;
 mod renderer;
 mod selection;

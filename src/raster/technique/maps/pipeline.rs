@@ -4,6 +4,7 @@ use super::engine_pass::Transmit;
 use super::lookup::{BilinearTap, FilterFootprint, Lookup, PcfKernel};
 use super::method::ShadowMethod;
 use super::pcss::Pcss;
+use super::prefilter;
 use super::readback::read_back;
 use super::selection::CascadeSelection;
 use super::setup::ShadowSetup;
@@ -128,6 +129,13 @@ impl<M: ShadowMethod> MapSampler<'_, M> {
         match kind {
             FilterKind::Hard => hard(),
             FilterKind::Pcf => filtered(FilterFootprint::Kernel(&PcfKernel::new(position, depth, resolution, kernel))),
+            FilterKind::Prefiltered(kind) => {
+                let opaque = prefilter::visibility(kind, &self.pass.filter, &self.map.depth_map(), position, local.z);
+                let kernel = PcfKernel::new(position, depth, resolution, kernel);
+                self.method
+                    .visibility(&Lookup::filtered(self.map, FilterFootprint::Kernel(&kernel), opaque, local.z))
+                    .into()
+            }
             FilterKind::Pcss => {
                 match self.pcss.taps(self.method, self.map, (local, sample.geometric_normal()), rotation()) {
                     Some(taps) => filtered(FilterFootprint::Taps(&taps)),

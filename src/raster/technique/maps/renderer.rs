@@ -1,5 +1,6 @@
 //! Shadow mapping as a [`Technique`]: it takes each light through fitting, selection, drawing and filtering.
 
+use super::contact::DepthBuffer;
 use super::debug::{map_info, selection_view};
 use super::engine_maps::{EngineMaps, EngineModel};
 use super::engine_pass::EnginePass;
@@ -15,7 +16,7 @@ use crate::raster::cost::{Cost, FragmentCounts};
 use crate::raster::gbuffer::{GBuffer, ReceiverBounds, ShadingPoints};
 use crate::raster::pipeline_options::{DISTANCE, EXTENT};
 use crate::raster::rasterizer::{DepthShader, FragmentStage, ShadowView, TileMask};
-use crate::raster::settings::ShadowFilter;
+use crate::raster::settings::{Prefilter, ShadowFilter};
 use crate::raster::technique::context::RasterContext;
 use crate::raster::technique::interface::{ImageSink, MapInfo, ShadowRenderer, Technique};
 use glam::Vec3;
@@ -104,12 +105,21 @@ pub struct MapRenderer<'a> {
     work: Cost,
     stats: SelectionStats,
     sun_stats: SelectionStats,
+    depth_buffer: Option<DepthBuffer<'a>>,
 }
 
 impl<'a> MapRenderer<'a> {
     pub fn new(technique: &'a MapTechnique, context: &'a RasterContext<'a>) -> Self {
-        let (work, stats, sun_stats) = Default::default();
-        Self { technique, context, fitter: MapFitter::new(context, technique.model), work, stats, sun_stats }
+        let (work, stats, sun_stats, depth_buffer) = Default::default();
+        Self {
+            technique,
+            context,
+            fitter: MapFitter::new(context, technique.model),
+            work,
+            stats,
+            sun_stats,
+            depth_buffer,
+        }
     }
 
     /// [`ShadowRenderer::occlusion`], with visibility further multiplied by what `attenuate` gives for the light.
@@ -129,11 +139,12 @@ impl<'a> MapRenderer<'a> {
                 (self.draw_engine_maps(maps, points, &mut occlusion), (maps.taps + textures) as f32)
             }
             _ => {
-                let (filter, attenuation) = (self.context.settings.filter, attenuate(setup));
+                let (filter, attenuation) =
+                    (self.context.settings.filter, self.with_contact_shadows(attenuate(setup), light, points));
                 let filter = if is_sun { filter } else { filter.of_lamps() };
                 let transmittance = attenuation.as_ref().map(|attenuation| &attenuation.transmittance[..]);
                 let stats = self.draw_maps(setup, (points, filter, transmittance), &mut occlusion);
-                (stats, (filter.taps() * (1 + textures)) as f32 + attenuation.map_or(0.0, |it| it.taps))
+                (stats, filter.taps(textures) as f32 + attenuation.map_or(0.0, |it| it.taps))
             }
         };
         self.work.taps_per_pixel += taps * points.screen_share();
@@ -142,6 +153,25 @@ impl<'a> MapRenderer<'a> {
             self.sun_stats = self.sun_stats.plus(stats);
         }
         occlusion
+    }
+
+    fn with_contact_shadows(
+        &mut self,
+        other: Option<Attenuation>,
+        light: usize,
+        points: ShadingPoints,
+    ) -> Option<Attenuation> {
+        let RasterContext { scene, settings, .. } = self.context;
+        if settings.contact.length == 0.0 {
+            return other;
+        }
+        let buffer = self.depth_buffer.get_or_insert_with(|| DepthBuffer::new(scene));
+        let mut transmittance = buffer.visibility(&scene.emitters()[light], points, settings);
+        transmittance
+            .iter_mut()
+            .zip(other.iter().flat_map(|it| &it.transmittance))
+            .for_each(|(own, other)| *own *= other);
+        Some(Attenuation { transmittance, taps: settings.contact.steps as f32 + other.map_or(0.0, |it| it.taps) })
     }
 
     /// Only one map exists at a time, so that memory does not grow with cascades, faces or lights.
@@ -180,7 +210,8 @@ impl<'a> MapRenderer<'a> {
 
     fn count(&mut self, stage: &FragmentStage, fragments: FragmentCounts) {
         self.work.fragments = self.work.fragments.plus(fragments);
-        self.work.passes += stage.passes();
+        // A separable blur is two passes.
+        self.work.passes += stage.passes() + self.context.settings.filter.prefilter().map_or(0, |_| 2);
     }
 
     fn fragment_stage<'v>(&self, view: &'v ShadowView) -> FragmentStage<'v>
@@ -199,7 +230,8 @@ impl ShadowRenderer for MapRenderer<'_> {
 
     fn cost(&self) -> Cost {
         let (texels, SelectionStats { covered, texel_sum, .. }) = (self.fitter.allocated_texels(), self.stats);
-        let depth_bytes = texels * self.context.settings.depth_format.bytes() as u64;
+        let prefiltered = self.context.settings.filter.prefilter().map_or(0, Prefilter::bytes);
+        let depth_bytes = texels * (self.context.settings.depth_format.bytes() + prefiltered) as u64;
         let translucent_bytes = texels * self.technique.pipeline.texel_bytes() as u64;
         let texel_cm = (covered > 0).then(|| (100.0 * texel_sum / covered as f64) as f32);
         Cost { bytes: depth_bytes + translucent_bytes, depth_bytes, translucent_bytes, texel_cm, ..self.work }
