@@ -23,6 +23,8 @@ pub enum ErrorKind {
     NotFound,
     /// A file could not be read or written for another reason.
     Io,
+    /// A [`Progress`](crate::Progress) cancelled the job.
+    Cancelled,
 }
 
 #[derive(Debug, Clone)]
@@ -46,6 +48,10 @@ impl Error {
 
     pub(crate) fn limit(message: String) -> Self {
         Self::of_kind(ErrorKind::LimitExceeded, message)
+    }
+
+    pub(crate) fn cancelled() -> Self {
+        Self::of_kind(ErrorKind::Cancelled, "it was cancelled".to_owned())
     }
 
     pub(crate) fn of_kind(kind: ErrorKind, message: String) -> Self {
@@ -125,6 +131,17 @@ impl Error {
     pub(crate) fn within(mut self, part: impl fmt::Display) -> Self {
         self.0.message = format!("{part}: {}", self.0.message);
         self
+    }
+
+    /// For text that was generated: its line is quoted, and not numbered.
+    pub(crate) fn without_line_number(mut self) -> Self {
+        match self.0.excerpt.take_if(|_| self.0.path.is_none()) {
+            Some(excerpt) => {
+                self.0.line = None;
+                self.within(format_args!("`{excerpt}`"))
+            }
+            None => self,
+        }
     }
 
     pub(crate) fn message_and_fix(&self) -> (String, Option<String>) {

@@ -96,11 +96,17 @@ pub mod cli;
 #[doc(hidden)]
 pub mod internals;
 
-pub use api::{Method, Reference, Rendering, Settings};
+// Layer 13
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod bindings;
+
+pub use api::{Method, Reference, Rendering, Settings, build};
 pub use error::{Error, ErrorKind, Result};
 pub use images::{Image, Picture};
 pub use metrics::Score;
-pub use raster::{Casting, Fragment, Lookup, ShadowMethod, Translucency};
+pub use progress::Progress;
+pub use raster::{Casting, Cost, Fragment, FragmentCounts, Lookup, ShadowMethod, Translucency};
 pub use scene::{Pass, Scene};
 
 /// The manual's examples are doctests.

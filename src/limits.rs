@@ -62,6 +62,8 @@ pub const COORDINATE: f64 = 1e9;
 pub const MAP_SIDE: usize = 16_384;
 /// Bytes in one shadow map: a cascade, a spot's map or a cube face.
 pub const MAP_BYTES: usize = 2 << 30;
+/// Translucent fragments that are read back from one shadow map.
+pub const MAP_FRAGMENTS: usize = 1 << 26;
 /// Sine and cosine pairs in a Fourier opacity map.
 pub const HARMONICS: usize = 31;
 /// Nodes in a texel of a deep shadow map.

@@ -1,6 +1,6 @@
 //! How long jobs report to, and are stopped by, their caller.
 
-/// Watches a long job. The library never prints; the command line draws a bar from these calls.
+/// Watches a long job, and may cancel it. Every method may be called from any thread.
 pub trait Progress: Sync {
     /// A stage called `label` begins, with about `total` units of work.
     fn begin(&self, _label: &str, _total: u64) {}
@@ -8,7 +8,7 @@ pub trait Progress: Sync {
     /// The stage now seems to hold `total` units in all.
     fn expect(&self, _total: u64) {}
 
-    /// `units` more are done. Called from worker threads.
+    /// `units` more are done.
     fn advance(&self, _units: u64) {}
 
     /// Whether the job should stop as soon as it can.

@@ -23,7 +23,7 @@ const DEFAULT_METHODS: [&str; 10] = [
 
 /// What one `--method` names.
 #[derive(Clone)]
-pub struct MethodList(Vec<Method>);
+pub struct MethodList(pub Vec<Method>);
 
 impl FromStr for MethodList {
     type Err = Error;

@@ -24,10 +24,10 @@ Examples:
 )]
 pub struct CompareArgs {
     /// A scene (.toml) or a model (.obj, .gltf, .glb)
-    scene: PathBuf,
+    pub scene: PathBuf,
     /// NAME[:key=value,…], `default` or `all`; may be repeated. `shadowref methods` lists them
     #[arg(short, long, default_value = "default")]
-    method: Vec<MethodList>,
+    pub method: Vec<MethodList>,
     /// Another renderer's shadow pass, or its view with shadows on, with shadows off, and with the lights off
     #[arg(long, value_name = "NAME=FILE[,UNSHADOWED[,UNLIT]]")]
     image: Vec<ImageArg>,
@@ -50,11 +50,16 @@ pub struct CompareArgs {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    eval_flags: EvalFlags,
+    pub eval_flags: EvalFlags,
 }
 
 pub fn run(args: CompareArgs, console: &Console) -> Result<Outcome> {
-    let EvalInputs { mut views, settings, mut record } = args.eval_flags.load(&args.scene, console)?;
+    let inputs = args.eval_flags.load(&args.scene, console)?;
+    run_on(args, inputs, console)
+}
+
+pub fn run_on(args: CompareArgs, inputs: EvalInputs, console: &Console) -> Result<Outcome> {
+    let EvalInputs { mut views, settings, mut record } = inputs;
     let printed = record.warnings.len();
     let candidates = candidates(&args.method, &args.image, views[0].scene.camera().size)?;
     if views.len() > 1 && !args.image.is_empty() {

@@ -7,7 +7,7 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind, Write, stderr, stdout};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 /// The exit status that shells give a process which Ctrl-C stopped.
 pub const INTERRUPTED: u8 = 130;
@@ -15,10 +15,22 @@ pub const INTERRUPTED: u8 = 130;
 /// The terminal.
 pub struct Console {
     quiet: bool,
-    bar: ProgressBar,
+    bar: Bar,
     interrupted: Arc<AtomicBool>,
     /// The first error in writing to stdout.
     lost: OnceLock<io::Error>,
+    /// Set if another program hosts the command, and takes all that would go to the terminal.
+    host: Option<(Arc<dyn Progress + Send>, Mutex<Transcript>)>,
+}
+
+struct Bar(ProgressBar);
+
+/// What a hosted command would have printed.
+#[derive(Default)]
+pub struct Transcript {
+    pub printed: Vec<String>,
+    pub notes: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 impl Console {
@@ -28,12 +40,28 @@ impl Console {
         if let Ok(style) = ProgressStyle::with_template("{msg:24!} {wide_bar} {percent:>3}%  {eta:>4} left") {
             bar.set_style(style);
         }
-        Self { quiet, bar, interrupted: Arc::default(), lost: OnceLock::new() }
+        Self { quiet, bar: Bar(bar), interrupted: Arc::default(), lost: OnceLock::new(), host: None }
+    }
+
+    pub fn hosted(progress: Arc<dyn Progress + Send>) -> Self {
+        Self { host: Some((progress, Mutex::default())), ..Self::new(true) }
+    }
+
+    pub fn into_transcript(self) -> Transcript {
+        self.host.and_then(|host| host.1.into_inner().ok()).unwrap_or_default()
+    }
+
+    fn transcript(&self) -> Option<MutexGuard<'_, Transcript>> {
+        self.host.as_ref()?.1.lock().ok()
+    }
+
+    fn progress(&self) -> &dyn Progress {
+        self.host.as_ref().map_or(&self.bar, |host| &*host.0)
     }
 
     /// From now on Ctrl-C cancels the job, and only a second one ends the process.
     pub fn catch_interrupts(&self) {
-        let (interrupted, bar) = (self.interrupted.clone(), self.bar.clone());
+        let (interrupted, bar) = (self.interrupted.clone(), self.bar.0.clone());
         let handled = ctrlc::set_handler(move || {
             if interrupted.swap(true, Ordering::Relaxed) {
                 std::process::exit(INTERRUPTED.into());
@@ -48,8 +76,10 @@ impl Console {
 
     /// Prints a result and a newline.
     pub fn print(&self, result: impl Display) {
-        self.bar.finish_and_clear();
-        if let Err(cause) = writeln!(stdout(), "{result}") {
+        self.bar.0.finish_and_clear();
+        if let Some(mut transcript) = self.transcript() {
+            transcript.printed.push(result.to_string());
+        } else if let Err(cause) = writeln!(stdout(), "{result}") {
             self.lost.get_or_init(|| cause);
         }
     }
@@ -65,10 +95,12 @@ impl Console {
     }
 
     pub fn note(&self, note: impl Display) {
+        self.transcript().iter_mut().for_each(|transcript| transcript.notes.push(note.to_string()));
         self.remark("note", note);
     }
 
     pub fn warn(&self, warning: impl Display) {
+        self.transcript().iter_mut().for_each(|transcript| transcript.warnings.push(warning.to_string()));
         self.remark("warning", warning);
     }
 
@@ -80,33 +112,47 @@ impl Console {
     }
 
     pub fn error(&self, error: &Error) {
-        self.bar.finish_and_clear();
+        self.bar.0.finish_and_clear();
         let _ = writeln!(stderr(), "error: {error}");
     }
 
     fn remark(&self, kind: &str, text: impl Display) {
         if !self.quiet {
-            let _ = self.bar.suspend(|| writeln!(stderr(), "{kind}: {text}"));
+            let _ = self.bar.0.suspend(|| writeln!(stderr(), "{kind}: {text}"));
         }
+    }
+}
+
+impl Progress for Bar {
+    fn begin(&self, label: &str, total: u64) {
+        self.0.reset();
+        self.0.set_length(total);
+        self.0.set_message(label.to_owned());
+    }
+
+    fn expect(&self, total: u64) {
+        self.0.set_length(total);
+    }
+
+    fn advance(&self, units: u64) {
+        self.0.inc(units);
     }
 }
 
 impl Progress for Console {
     fn begin(&self, label: &str, total: u64) {
-        self.bar.reset();
-        self.bar.set_length(total);
-        self.bar.set_message(label.to_owned());
+        self.progress().begin(label, total);
     }
 
     fn expect(&self, total: u64) {
-        self.bar.set_length(total);
+        self.progress().expect(total);
     }
 
     fn advance(&self, units: u64) {
-        self.bar.inc(units);
+        self.progress().advance(units);
     }
 
     fn cancelled(&self) -> bool {
-        self.interrupted.load(Ordering::Relaxed)
+        self.interrupted.load(Ordering::Relaxed) || self.progress().cancelled()
     }
 }

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::import;
 use crate::metrics::PixelsPerDegree;
 use crate::render::{self, Budget, ReferenceRender};
-use crate::scene::{CameraPose, Scene, SunDirection, ViewOverride};
+use crate::scene::{CameraPose, Scene, Shot, SunDirection, ViewOverride};
 use std::path::Path;
 use std::time::Duration;
 
@@ -60,16 +60,25 @@ pub struct EvalInputs {
 
 impl EvalFlags {
     pub fn load(&self, path: &Path, console: &Console) -> Result<EvalInputs> {
-        let scene = self.render.load(path, self.frames, console)?;
-        let views = compare::views(&scene, &self.camera, &self.sun, &self.render.pose.times(self.frames))?;
+        self.inputs(&self.render.load(path, self.frames, console)?, path, console)
+    }
+
+    /// Of a `scene` that was loaded from `path`. Its own shot stands in for the flags that are not given.
+    pub fn inputs(&self, scene: &Scene, path: &Path, console: &Console) -> Result<EvalInputs> {
+        fn or_own<T>(given: Vec<T>, own: Option<T>) -> Vec<T> {
+            if given.is_empty() { Vec::from_iter(own) } else { given }
+        }
+        let Shot { camera, sun, time } = scene.shot();
+        let (cameras, suns) = (or_own(self.camera.clone(), camera), or_own(self.sun.clone(), sun));
+        let views = compare::views(scene, &cameras, &suns, &or_own(self.render.pose.times(self.frames), time))?;
         let receivers = self.receivers.iter().map(|name| name.trim().to_owned()).collect();
-        let (mask, budget) = (ScoreMask { region: self.region, receivers }, self.budget(&scene, views.len()));
+        let (mask, budget) = (ScoreMask { region: self.region, receivers }, self.budget(scene, views.len()));
         let settings = EvalSettings { budget, seed: self.render.seed, mask, display: self.display };
         let mut record =
             Record::new(path.display().to_string(), Ranking { aggregate: self.rank, metric: self.rank_by });
         let views = scorable(views, &settings, &mut record.notes)?;
         record.warnings =
-            if views.len() > 1 { import::scene_warnings(&scene) } else { import::warnings(&views[0].scene) };
+            if views.len() > 1 { import::scene_warnings(scene) } else { import::warnings(&views[0].scene) };
         record.warnings.iter().for_each(|warning| console.warn(warning));
         Ok(EvalInputs { views, settings, record })
     }

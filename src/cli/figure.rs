@@ -35,13 +35,13 @@ Examples:
   shadowref figure tree.glb -o sizes.png --method alpha-test --sweep resolution=128,512,2048")]
 pub struct FigureArgs {
     /// A scene (.toml) or a model (.obj, .gltf, .glb)
-    scene: PathBuf,
+    pub scene: PathBuf,
     /// The figure (.png, .svg) or its scores (.md, .csv, .tex); may be repeated
     #[arg(short, long, alias = "output", value_name = "FILE", required = true)]
     out: Vec<PathBuf>,
     /// NAME[:key=value,…]; may be repeated [default: opaque, alpha-test, transmittance and colored]
     #[arg(short, long)]
-    method: Vec<MethodList>,
+    pub method: Vec<MethodList>,
     /// Another renderer's shadow pass, or its view with shadows on, with shadows off, and with the lights off
     #[arg(long, value_name = "NAME=FILE[,UNSHADOWED[,UNLIT]]")]
     image: Vec<ImageArg>,
@@ -83,7 +83,7 @@ pub struct FigureArgs {
     #[command(flatten, next_help_heading = LAYOUT)]
     display: DisplayFlags,
     #[command(flatten)]
-    eval_flags: EvalFlags,
+    pub eval_flags: EvalFlags,
 }
 
 /// `N` points of the image, as typed.
@@ -115,8 +115,14 @@ impl<const N: usize> PointsArg<N> {
 }
 
 pub fn run(args: FigureArgs, console: &Console) -> Result<Outcome> {
+    args.out.iter().try_for_each(|path| FigureFormat::of(path).map(drop))?;
+    let inputs = args.eval_flags.load(&args.scene, console)?;
+    run_on(args, inputs, console)
+}
+
+pub fn run_on(args: FigureArgs, inputs: EvalInputs, console: &Console) -> Result<Outcome> {
     let formats = args.out.iter().map(|path| FigureFormat::of(path)).collect::<Result<Vec<_>>>()?;
-    let EvalInputs { mut views, settings, record } = args.eval_flags.load(&args.scene, console)?;
+    let EvalInputs { mut views, settings, record } = inputs;
     if views.iter().skip(1).any(|view| view.previous.is_none()) {
         return Err(Error::new("a figure shows one view").with_fix("give at most one --camera and one --sun"));
     }

@@ -11,6 +11,7 @@ mod eval_flags;
 mod export;
 mod figure;
 mod flags;
+pub(crate) mod hosted;
 mod info;
 mod maps;
 mod merge;
@@ -25,11 +26,15 @@ mod tune;
 mod variants;
 mod varyings;
 
+pub(crate) use candidates::MethodList;
+pub use console::Transcript;
+
 use crate::error::Result;
 use crate::simd::Backend;
 use clap::{CommandFactory, Parser, Subcommand};
 use console::Console;
 use outcome::Outcome;
+use std::ffi::OsString;
 use std::process::ExitCode;
 use std::sync::LazyLock;
 
@@ -100,21 +105,26 @@ fn run(command: Command, console: &Console) -> Result<Outcome> {
     }
 }
 
-/// Runs the command in the process's arguments: 0 is fine, 1 a failed check, 2 bad input.
+/// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
+    status_of(std::env::args_os().collect()).into()
+}
+
+/// Runs the command in `arguments`, which begin with the program's name: 0 is fine, 1 a failed check, 2 bad input.
+pub fn status_of(arguments: Vec<OsString>) -> u8 {
     crate::allocation::release_large_buffers();
-    let cli = Cli::parse();
+    let cli = Cli::parse_from(arguments);
     let console = Console::new(cli.quiet);
     match Backend::requested()
         .and_then(|_| run(cli.command, &console))
         .and_then(|outcome| console.check_printed().map(|()| outcome))
     {
-        Ok(Outcome::Passed) => ExitCode::SUCCESS,
-        Ok(Outcome::Failed) => ExitCode::from(1),
-        Ok(Outcome::Interrupted) => ExitCode::from(console::INTERRUPTED),
+        Ok(Outcome::Passed) => 0,
+        Ok(Outcome::Failed) => 1,
+        Ok(Outcome::Interrupted) => console::INTERRUPTED,
         Err(error) => {
             console.error(&error);
-            ExitCode::from(2)
+            2
         }
     }
 }

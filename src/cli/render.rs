@@ -5,11 +5,13 @@ use super::flags::{self, DisplayFlags, RenderFlags, parse_time};
 use super::shot_flags::{Frames, TIME, ViewFlags, numbered};
 use super::{Outcome, outputs};
 use crate::error::{Error, Result};
-use crate::images;
+use crate::images::{self, DisplayTransform};
+use crate::raster::GBufferPass;
 use crate::render::provenance::Provenance;
 use crate::render::{self, Ending, Method, ReferenceRender, ReferenceSpec, RenderJob, SavedRender, Shard, is_exr};
 use crate::scene::{Pass, Scene};
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::time::Duration;
 
 /// Render one image of a scene, by the reference or by a real-time method
@@ -28,9 +30,9 @@ pub struct RenderArgs {
     /// NAME[:key=value,…]; `shadowref methods` lists them
     #[arg(short, long, default_value = "reference")]
     method: Method,
-    /// `beauty` is all light; `shadow` is the fraction of the lights' irradiance that arrives
-    #[arg(long, default_value_t = Pass::Beauty)]
-    pass: Pass,
+    /// `beauty` is all light; `shadow` is the fraction of the lights' irradiance that arrives; `position`, `normal` and `albedo` are the G-buffer
+    #[arg(long, default_value = "beauty")]
+    pass: PassArg,
     #[command(flatten)]
     view: ViewFlags,
     #[command(flatten)]
@@ -51,12 +53,32 @@ pub struct RenderArgs {
     shard: Option<Shard>,
 }
 
+#[derive(Clone, Copy)]
+enum PassArg {
+    Lit(Pass),
+    GBuffer(GBufferPass),
+}
+
+impl FromStr for PassArg {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let plane = GBufferPass::ALL.into_iter().find(|pass| text.eq_ignore_ascii_case(pass.name()));
+        let known = ["beauty", "shadow"].into_iter().chain(GBufferPass::ALL.map(GBufferPass::name));
+        (plane.map(Self::GBuffer).or(text.parse().ok().map(Self::Lit)))
+            .ok_or_else(|| Error::unknown("pass", text, known))
+    }
+}
+
 const LONG: &str = "Long renders";
 
 pub fn run(args: RenderArgs, console: &Console) -> Result<Outcome> {
     if args.shard.is_some() && !matches!(args.method, Method::Reference(_)) {
         return Err(Error::new(format!("only the reference is rendered in shards, not `{}`", args.method))
             .with_fix("leave out --shard: a real-time method takes seconds"));
+    }
+    if matches!(args.pass, PassArg::GBuffer(_)) && (args.shard.is_some() || args.resume) {
+        return Err(Error::new("a G-buffer takes one ray a pixel").with_fix("leave out --shard and --resume"));
     }
     if args.shard.is_some() && !is_exr(&args.output) {
         return Err(Error::new("a shard must be an EXR").with_fix("end the name with .exr").in_file(&args.output));
@@ -71,9 +93,10 @@ pub fn run(args: RenderArgs, console: &Console) -> Result<Outcome> {
     for (frame, output) in outputs.iter().enumerate() {
         let shot = args.view.shot(times.get(frame).copied());
         let scene = if frame == 0 { flags::in_shot(&loaded, &shot, console)? } else { loaded.in_shot(&shot)? };
-        let outcome = match &args.method {
-            Method::Reference(spec) => reference(&args, (&scene, output), spec, console)?,
-            method => real_time(&args, (&scene, output), method, console)?,
+        let outcome = match (args.pass, &args.method) {
+            (PassArg::GBuffer(pass), _) => gbuffer((&scene, output), pass, console)?,
+            (PassArg::Lit(pass), Method::Reference(spec)) => reference(&args, (&scene, output), (spec, pass), console)?,
+            (PassArg::Lit(pass), method) => real_time(&args, (&scene, output), (method, pass), console)?,
         };
         if matches!(outcome, Outcome::Interrupted) {
             return Ok(outcome);
@@ -85,18 +108,18 @@ pub fn run(args: RenderArgs, console: &Console) -> Result<Outcome> {
 fn reference(
     args: &RenderArgs,
     (scene, output): (&Scene, &Path),
-    spec: &ReferenceSpec,
+    (spec, pass): (&ReferenceSpec, Pass),
     console: &Console,
 ) -> Result<Outcome> {
     let job = RenderJob {
         scene,
         spec,
-        pass: args.pass,
+        pass,
         seed: args.flags.seed,
         budget: args.flags.budget(),
         shard: args.shard,
         output,
-        display: args.display.resolve(args.pass, scene.camera().exposure),
+        display: args.display.resolve(pass, scene.camera().exposure),
         checkpoint_interval: args.checkpoint,
     };
     let stored = job.resume_point().filter(|_| args.resume).and_then(|path| SavedRender::read(&path).ok());
@@ -133,20 +156,37 @@ fn resumed(job: &RenderJob, console: &Console) -> Result<SavedRender> {
     Ok(saved)
 }
 
-fn real_time(args: &RenderArgs, (scene, output): (&Scene, &Path), spec: &Method, console: &Console) -> Result<Outcome> {
+fn real_time(
+    args: &RenderArgs,
+    (scene, output): (&Scene, &Path),
+    (spec, pass): (&Method, Pass),
+    console: &Console,
+) -> Result<Outcome> {
     let RenderFlags { spp, seed, .. } = args.flags;
     if args.flags.budget().is_open_ended() || args.resume {
         console.warn("--noise, --time and --resume apply only to the reference");
     }
-    let (image, warnings, spp) = render::real_time(scene, spec, args.pass, spp, seed, console)?;
+    let render::RealTimeRender { image, warnings, spp, .. } = render::real_time(scene, spec, pass, spp, seed, console)?;
     warnings.iter().for_each(|warning| console.warn(warning));
     if is_exr(output) {
-        Provenance::new(scene, spec.to_string(), args.pass, seed).stamp(&image, spp).write(output)?;
+        Provenance::new(scene, spec.to_string(), pass, seed).stamp(&image, spp).write(output)?;
     } else {
-        images::write(output, &image, &args.display.resolve(args.pass, scene.camera().exposure))?;
+        images::write(output, &image, &args.display.resolve(pass, scene.camera().exposure))?;
     }
     let path = output.display();
     console.print(format_args!("{path}: {}x{}, {spec}", image.width, image.height));
+    Ok(Outcome::Passed)
+}
+
+fn gbuffer((scene, output): (&Scene, &Path), pass: GBufferPass, console: &Console) -> Result<Outcome> {
+    let mut image = pass.render(scene);
+    if !is_exr(output)
+        && let Some(range) = pass.remap(&mut image)
+    {
+        console.note(format_args!("its codes run from {:.3} to {:.3}; an EXR holds the values", range.min, range.max));
+    }
+    images::write(output, &image, &DisplayTransform::default())?;
+    console.print(format_args!("{}: {}x{}, {}", output.display(), image.width, image.height, pass.name()));
     Ok(Outcome::Passed)
 }
 

@@ -64,19 +64,18 @@ struct Probes<'a> {
 }
 
 impl Comparison {
-    /// The methods' own notes, and one about the entries that only give an image.
+    /// The methods' own notes, and those about what cannot be measured of an entry.
     fn notes(&self) -> Vec<String> {
         let mut notes: Vec<_> = self.candidates.iter().filter_map(Candidate::method).flat_map(Method::notes).collect();
         let asked = [(self.why, "--why"), (self.shimmer, "--shimmer"), (self.views[0].is_frame, "flicker")];
-        let asked: Vec<_> = asked.into_iter().filter_map(|(is_asked, name)| is_asked.then_some(name)).collect();
-        let others: Vec<_> =
-            self.candidates.iter().filter(|it| it.real_time().is_none()).map(Candidate::name).collect();
-        if !asked.is_empty() && !others.is_empty() {
-            notes.push(format!(
-                "our rasteriser does not draw {}, so {} cannot apply",
-                listed(others),
-                asked.join(" and ")
-            ));
+        let others = self.candidates.iter().filter(|it| it.real_time().is_none());
+        let (external, images): (Vec<_>, Vec<_>) = others.partition(|it| it.method().is_some_and(FrameSequence::takes));
+        for (entries, asked) in [(images, &asked[..]), (external, &asked[..1])] {
+            let asked: Vec<_> = asked.iter().filter_map(|&(is_asked, name)| is_asked.then_some(name)).collect();
+            if !asked.is_empty() && !entries.is_empty() {
+                let names = listed(entries.into_iter().map(Candidate::name));
+                notes.push(format!("our rasteriser does not draw {names}, so {} cannot apply", asked.join(" and ")));
+            }
         }
         notes
     }
@@ -166,12 +165,14 @@ impl Accumulator {
         let mut frames = Vec::new();
         if let Some(spec) = candidate.real_time() {
             self.ablation_steps.extend(ablation.as_ref().map(|it| it.steps(spec, evaluation, progress)).transpose()?);
-            if let Some(step) = step.as_ref().map(|step| step.measure(spec, progress)).transpose()? {
+        }
+        if let Some(method) = candidate.method().filter(|method| FrameSequence::takes(method)) {
+            if let Some(step) = step.as_ref().map(|step| step.measure(method, progress)).transpose()? {
                 (result.flicker, result.pop) = (Some(step.flicker), Some(step.pop));
             }
             if let Some([shimmer, turning]) = paths {
-                let shimmer = shimmer.measure(spec, progress)?;
-                self.shimmers.push([shimmer.flicker, turning.measure(spec, progress)?.flicker]);
+                let shimmer = shimmer.measure(method, progress)?;
+                self.shimmers.push([shimmer.flicker, turning.measure(method, progress)?.flicker]);
                 frames = shimmer.frames;
             }
         }

@@ -2,7 +2,7 @@
 
 use super::artefacts::{ArtefactMap, Passes, SightlineCache, incidence};
 use super::mask::ScoreMask;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::images::Image;
 use crate::math::{hash, luminance, unit_float};
 use crate::metrics::{Difference, ErrorMap, PixelsPerDegree, Score, Scorer};
@@ -55,7 +55,10 @@ impl Evaluator {
     /// Renders the reference, once it is known that there is something to score.
     pub fn render(scene: &Scene, settings: &EvalSettings, progress: &dyn Progress) -> Result<Self> {
         let options = ReferenceSpec::default().options(Pass::Shadow, settings.seed);
-        Self::prepare(scene, settings, || render::reference(scene, options, settings.budget, progress))
+        Self::prepare(scene, settings, || {
+            let reference = render::reference(scene, options, settings.budget, progress)?;
+            if progress.cancelled() { Err(Error::cancelled()) } else { Ok(reference) }
+        })
     }
 
     /// Uses a reference of `scene` that was rendered earlier.
@@ -128,7 +131,7 @@ impl Evaluator {
     /// Renders and scores a real-time method, a live engine, or the reference with something switched off.
     pub fn evaluate_method(&self, method: &Method, progress: &dyn Progress) -> Result<Evaluation> {
         let (mut image, cost, warnings) = match method {
-            Method::RealTime(_) | Method::Live(_) => {
+            Method::RealTime(_) | Method::Live(_) | Method::External(_) => {
                 render::draw(&self.scene, method, &self.receivers, self.settings.seed, progress)?
             }
             Method::Reference(spec) if spec.refraction && spec.spectral => {

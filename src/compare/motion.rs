@@ -6,14 +6,14 @@
 
 use super::evaluator::Evaluator;
 use crate::camera::Camera;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::images::Image;
 use crate::math::mean;
 use crate::metrics::ErrorMap;
 use crate::parallel;
 use crate::progress::Progress;
-use crate::raster::{self, FitBounds, GBuffer, MethodSpec};
-use crate::render::{self, Budget, ReferenceSpec};
+use crate::raster::{self, FitBounds, GBuffer};
+use crate::render::{self, Budget, Method, ReferenceSpec};
 use crate::scene::{Pass, Scene};
 use glam::{DQuat, DVec3};
 use std::sync::Arc;
@@ -115,11 +115,22 @@ impl<'a> FrameSequence<'a> {
         self.frames.iter().map(|frame| Image::clone(&frame.truth)).collect()
     }
 
-    pub fn measure(&self, spec: &MethodSpec, progress: &dyn Progress) -> Result<Instability> {
+    /// Whether `method` can be fitted to one camera while it shades the receivers of another.
+    pub fn takes(method: &Method) -> bool {
+        matches!(method, Method::RealTime(_) | Method::External(_))
+    }
+
+    pub fn measure(&self, method: &Method, progress: &dyn Progress) -> Result<Instability> {
         let mut frames: Vec<Image> = Vec::new();
         for Frame { scene, framing, receivers, .. } in &self.frames {
             let seed = self.evaluator.settings.seed;
-            let mut image = raster::render_with_fit(scene, spec, receivers, Some(framing), seed, progress)?.image;
+            let mut image = match method {
+                Method::RealTime(spec) => {
+                    raster::render_with_fit(scene, spec, receivers, Some(framing), seed, progress)?.image
+                }
+                Method::External(method) => method.render(scene, (receivers, Some(framing)), seed, progress)?,
+                _ => return Err(Error::new(format!("`{method}` gives only an image"))),
+            };
             if let Some(first) = frames.first() {
                 let left_behind = (0..image.rgb.len()).filter(|&pixel| !self.in_view[pixel]);
                 left_behind.for_each(|pixel| image.rgb[pixel] = first.rgb[pixel]);

@@ -64,6 +64,12 @@ impl FigureData {
         let follow = |pixel| {
             light_ray::profile(evaluator, &request.candidates, request.light, pixel).map(|profile| (pixel, profile))
         };
+        if request.depth.is_some() || shows(FigurePart::Depth) {
+            let others = request.candidates.iter().filter(|candidate| candidate.real_time().is_none());
+            warnings.extend(
+                others.map(|it| format!("our rasteriser does not draw `{}`, so it has no depth plot", it.name())),
+            );
+        }
         let errors: Vec<f32> = scores().map(|score| score.error as f32).collect();
         let noise_floor = evaluator.noise_floor()?.map(|floor| floor.score.error);
         warnings.extend(crate::compare::ranking_warning(scores().map(|score| score.error), noise_floor.unwrap_or(0.0)));

@@ -2,7 +2,10 @@
 
 use super::bitmaps::BitmapCache;
 use super::budget::DecodeBudgets;
+use crate::geometry::Mesh;
 use crate::scene::Playback;
+use std::collections::HashMap;
+use std::sync::Arc;
 
 /// The choices that differ between revisions of the importers.
 ///
@@ -46,6 +49,8 @@ pub struct ImportContext {
     pub playback: Option<Playback>,
     pub bitmaps: BitmapCache,
     pub budgets: DecodeBudgets,
+    /// Meshes that were made in code, by the names that stand for their files.
+    pub meshes: HashMap<String, Arc<Mesh>>,
 }
 
 impl ImportContext {

@@ -34,6 +34,7 @@ pub use summary::Summary;
 pub use {document::schema as toml_schema, scene_file::schema};
 
 use crate::error::{Error, Result};
+use crate::geometry::Mesh;
 use crate::images::check_size;
 use crate::scene::{CompiledMaterial, Description, Object, Playback, Scene, Shot};
 use crate::{files, limits};
@@ -42,7 +43,9 @@ use defaults::DEFAULT_SIZE;
 use glam::DVec3;
 use inspect::{faces_light, mesh_warnings, sees_light, visibility_warning};
 use model::read_model;
+use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
 /// What the scene or model at `path` holds, before auto-framing.
 pub fn read(path: &Path) -> Result<Description> {
@@ -91,6 +94,13 @@ fn read_file(path: &Path, mut context: ImportContext) -> Result<Description> {
 /// The scene whose TOML is `text`, with its paths relative to `folder`.
 pub fn read_toml(text: &str, folder: &Path) -> Result<Description> {
     scene_file::read(text, folder, ImportContext::default())
+}
+
+/// The scene of a file's `tables`, in which a `mesh` may also name one of `meshes`.
+pub fn read_tables(tables: &toml::Table, meshes: HashMap<String, Arc<Mesh>>, folder: &Path) -> Result<Description> {
+    let text = format!("format = 1\n{tables}");
+    scene_file::read(&text, folder, ImportContext { meshes, ..ImportContext::default() })
+        .map_err(Error::without_line_number)
 }
 
 /// The importers' warnings, and those about the built scene and its view.
@@ -147,8 +157,7 @@ fn build_with(mut description: Description, size: Option<[usize; 2]>, options: I
     size.map(check_size).transpose()?;
     check_coordinates(&description.objects)?;
     if let Some(size) = size {
-        let cameras = description.camera.iter_mut().chain(description.views.iter_mut().map(|view| &mut view.camera));
-        cameras.for_each(|camera| camera.size = size);
+        description.resize_cameras(size);
     }
     if !(description.bare && description.camera.is_some() && options.checks_first_camera) {
         return staged(description, size);

@@ -7,6 +7,7 @@ mod beauty;
 mod caster;
 mod cost;
 mod engine;
+mod external;
 mod gbuffer;
 mod hamburger;
 mod listing;
@@ -24,9 +25,10 @@ mod technique;
 
 pub use beauty::{shade, shaded_pixels};
 pub use caster::{SPHERE, Translucency, translucencies};
-pub use cost::Cost;
+pub use cost::{Cost, FragmentCounts};
 pub use engine::{ENGINES, PRESET_REVISION, pick_key};
-pub use gbuffer::{FitBounds, GBuffer};
+pub use external::{ExternalMethod, FrameInputs, transmittances};
+pub use gbuffer::{FitBounds, GBuffer, GBufferPass, GBufferPlanes};
 pub use listing::{RegistryListing, names};
 pub use methods::{Knob, METHODS, stand_ins};
 pub use options::{Assignment, OptionValues};
@@ -35,7 +37,7 @@ pub use rasterizer::{Casting, Fragment};
 pub use render::{DebugViews, debug_views, least_cost, probe};
 pub use spec::{MethodSpec, split_options};
 pub use taa::{render, render_with_fit};
-pub use technique::{Lookup, ShadowMethod};
+pub use technique::{LightMaps, Lookup, MapArrays, ShadowMethod};
 
 /// The options that all shadow maps share, and the types of their values.
 pub mod shared {

@@ -54,12 +54,30 @@ fn shadow_pass(
     fit: Option<&FitBounds>,
     progress: &dyn Progress,
 ) -> Result<RasterOutput> {
+    let image = resolve(scene, gbuffer, casting, progress, &mut |light, points, bounds| {
+        Ok(renderer.occlusion(light, points, fit.map_or(bounds, |fit| fit.of_light(light))))
+    })?;
+    let warnings = renderer.warning().map(|warning| format!("{spec}: {warning}")).into_iter().collect();
+    Ok(RasterOutput { image, cost: renderer.cost(), warnings })
+}
+
+/// As [`ShadowRenderer::occlusion`].
+type Occlusion<'a> = &'a mut dyn FnMut(usize, ShadingPoints, &ReceiverBounds) -> Result<Vec<Vec3>>;
+
+/// Weighs the `occlusion` of each `casting` light into a shadow pass.
+pub(super) fn resolve(
+    scene: &Scene,
+    gbuffer: &GBuffer,
+    casting: &[bool],
+    progress: &dyn Progress,
+    occlusion: Occlusion,
+) -> Result<Image> {
     let sensor = scene.sensor();
     // The blocked irradiance, and in the end the pass.
     let mut rgb = vec![Vec3::ZERO; sensor.pixel_count()];
     for (light, emitter) in scene.emitters().iter().enumerate() {
         if progress.cancelled() {
-            return Err(Error::new(format!("stopped before `{spec}` was rendered")));
+            return Err(Error::cancelled());
         }
         progress.advance(1);
         if !casting[light] {
@@ -67,7 +85,7 @@ fn shadow_pass(
         }
         let direct = gbuffer.direct_light(scene, light);
         let points = gbuffer.shading_points(&direct);
-        let occlusion = renderer.occlusion(light, points, fit.map_or(&direct.bounds, |fit| fit.of_light(light)));
+        let occlusion = occlusion(light, points, &direct.bounds)?;
         let blocked = |pixel: usize| {
             let (samples, weights) = points.pixel(pixel);
             pixel_color(emitter, samples, weights) * occlusion[pixel].min(Vec3::splat(weights.iter().sum()))
@@ -80,9 +98,7 @@ fn shadow_pass(
     let unshadowed = &gbuffer.unshadowed;
     parallel::update(&mut rgb, |pixel, value| *value = shadow_ratio(unshadowed[pixel] - *value, unshadowed[pixel]));
     let alpha = gbuffer.weights().into_iter().map(|weight| f32::from(weight > 0.0)).collect();
-    let image = Image { width: sensor.width, height: sensor.height, rgb, alpha, stderr: None };
-    let warnings = renderer.warning().map(|warning| format!("{spec}: {warning}")).into_iter().collect();
-    Ok(RasterOutput { image, cost: renderer.cost(), warnings })
+    Ok(Image { width: sensor.width, height: sensor.height, rgb, alpha, stderr: None })
 }
 
 /// The visibility under `spec` of the light with index `light`, at each of the scene-space `points`.

@@ -3,10 +3,11 @@
 use crate::error::{Error, Result};
 use crate::integrator::Options;
 use crate::live::LiveSpec;
-use crate::raster::{Basis, MethodSpec};
+use crate::raster::{Basis, ExternalMethod, MethodSpec};
 use crate::scene::Pass;
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 /// A way to render a shadow. It parses from `NAME[:key=value,…]`, and prints as it was typed.
 #[derive(Debug, Clone)]
@@ -14,13 +15,14 @@ pub enum Method {
     Reference(ReferenceSpec),
     RealTime(MethodSpec),
     Live(Box<LiveSpec>),
+    External(Arc<ExternalMethod>),
 }
 
 impl Method {
     /// `None` unless it is an engine or a preset of one.
     pub fn basis(&self) -> Option<Basis> {
         match self {
-            Self::Reference(_) => None,
+            Self::Reference(_) | Self::External(_) => None,
             Self::RealTime(spec) => spec.basis(),
             Self::Live(_) => Some(Basis::Live),
         }
@@ -31,6 +33,9 @@ impl Method {
         match self {
             Self::Reference(_) => Vec::new(),
             Self::RealTime(spec) => spec.notes(),
+            Self::External(method) => {
+                Vec::from_iter(method.cost.map(|_| format!("the cost of `{self}` is stated, not counted")))
+            }
             Self::Live(spec) => spec.preset.iter().filter_map(MethodSpec::departure).collect(),
         }
     }
@@ -38,7 +43,7 @@ impl Method {
     /// Whether `key` is one of its options that can be set.
     pub fn has_option(&self, key: &str) -> bool {
         match self {
-            Self::Reference(_) => false,
+            Self::Reference(_) | Self::External(_) => false,
             Self::RealTime(spec) => spec.option(key).is_some(),
             Self::Live(spec) => spec.preset.as_ref().is_none_or(|preset| preset.option(key).is_some()),
         }
@@ -48,6 +53,7 @@ impl Method {
     pub fn with(&self, key: &str, value: &str) -> Result<Self> {
         match self {
             Self::Reference(_) => Ok(self.clone()),
+            Self::External(_) => Err(Error::new(format!("`{self}` has no options"))),
             Self::RealTime(spec) => spec.with(key, value).map(Self::RealTime),
             Self::Live(spec) => spec.with(key, value).map(|spec| Self::Live(spec.into())),
         }
@@ -130,6 +136,7 @@ impl fmt::Display for Method {
             Self::Reference(spec) => out.pad(&spec.text),
             Self::RealTime(spec) => fmt::Display::fmt(spec, out),
             Self::Live(spec) => out.pad(&spec.text),
+            Self::External(method) => out.pad(&method.name),
         }
     }
 }

@@ -57,11 +57,22 @@ pub fn draw(
         Method::Live(spec) => {
             live::render(scene, spec, gbuffer, progress).map(|(image, warnings)| (image, None, warnings))
         }
+        Method::External(method) => {
+            method.render(scene, (gbuffer, None), seed, progress).map(|image| (image, method.cost, Vec::new()))
+        }
         Method::Reference(_) => Err(Error::new("the reference is not rasterised")),
     }
 }
 
-/// Either pass by [`draw`], its warnings, and the samples a pixel that it took: `spp`, the scene's or the default.
+/// An image by [`draw`].
+pub struct RealTimeRender {
+    pub image: Image,
+    pub cost: Option<Cost>,
+    pub warnings: Vec<String>,
+    pub spp: u32,
+}
+
+/// Either pass by [`draw`], with `spp` samples a pixel, the scene's or the default.
 pub fn real_time(
     scene: &Scene,
     method: &Method,
@@ -69,11 +80,11 @@ pub fn real_time(
     spp: Option<u32>,
     seed: u64,
     progress: &dyn Progress,
-) -> Result<(Image, Vec<String>, u32)> {
+) -> Result<RealTimeRender> {
     let receivers = GBuffer::new(scene, spp.or(scene.description().spp).unwrap_or(GBuffer::DEFAULT_SPP), seed);
-    let (shadow, _, warnings) = draw(scene, method, &receivers, seed, progress)?;
+    let (shadow, cost, warnings) = draw(scene, method, &receivers, seed, progress)?;
     let image = if pass == Pass::Beauty { raster::shade(scene, &shadow, &receivers) } else { shadow };
-    Ok((image, warnings, receivers.spp()))
+    Ok(RealTimeRender { image, cost, warnings, spp: receivers.spp() })
 }
 
 /// The true shadow pass of `scene` as an EXR that [`read_reference`] takes back.

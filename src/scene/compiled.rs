@@ -51,6 +51,14 @@ impl Scene {
         Self { camera, sensor: Sensor::new(&camera, self.origin()), ..self.clone() }
     }
 
+    /// The same with every camera at this image size, in this shot and in any other.
+    pub(crate) fn resized(&self, size: [usize; 2]) -> Self {
+        let mut description = Description::clone(&self.description);
+        description.resize_cameras(size);
+        let source = self.source.as_ref().map(|source| Arc::new((source.0.resized(size), source.1.clone())));
+        Self { description: description.into(), source, ..self.with_camera(Camera { size, ..self.camera }) }
+    }
+
     /// The same geometry under other lights, cheaply.
     pub(crate) fn with_lights(&self, lights: Vec<Light>) -> Self {
         let emitters = lights.iter().map(|light| Emitter::new(light, self.origin())).collect();
@@ -71,6 +79,9 @@ impl Scene {
         let loaded = self.source.as_ref().map_or(self, |source| &source.0);
         let mut scene = Self { source: Some(Arc::new((loaded.clone(), shot.clone()))), ..loaded.clone() };
         if let Some(time) = shot.time {
+            if loaded.description.playback.is_none() && loaded.description.animations.iter().any(|it| !it.is_path) {
+                return Err(Error::new("the scene was loaded without its animations").with_fix("load it as animated"));
+            }
             scene.description = Arc::new(loaded.description.at(time)?);
             scene.camera = Camera { size: loaded.camera.size, ..scene.description.camera.unwrap_or(loaded.camera) };
             if loaded.description.objects.iter().any(|object| object.motion.is_some()) {
@@ -94,7 +105,6 @@ impl Scene {
         Arc::ptr_eq(&self.geometry, &other.geometry) && self.lights.iter().zip(&*other.lights).all(is_same)
     }
 
-    /// What it was built from, as it is now posed. Its `camera` and `lights` are the file's; the methods below give the present ones.
     /// The diffuse reflectance of `receiver`, in linear sRGB.
     pub(crate) fn albedo(&self, Receiver { object, attributes, .. }: &Receiver) -> Vec3 {
         let material = &self.description().materials[self.description().objects[*object].material];
@@ -102,6 +112,7 @@ impl Scene {
         color * (1.0 - material.diffuse_transmission.at(attributes))
     }
 
+    /// What it was built from, as it is now posed. Its `camera` and `lights` are the file's, not the shot's.
     pub(crate) fn description(&self) -> &Description {
         &self.description
     }
@@ -134,6 +145,13 @@ impl Scene {
     /// The world point at the origin of scene space.
     pub(crate) fn origin(&self) -> DVec3 {
         self.geometry.origin
+    }
+
+    /// A receiver's position in the world, in single precision but still clear of its surface.
+    pub(crate) fn world_position(&self, Receiver { position, geometric_normal, .. }: &Receiver) -> Vec3 {
+        let world = self.origin() + position.as_dvec3();
+        let rounding = 2.0 * f64::from(f32::EPSILON) * world.abs().max(position.abs().as_dvec3()).max_element();
+        (world + geometric_normal.as_dvec3() * rounding).as_vec3()
     }
 
     /// One for each of the description's objects.

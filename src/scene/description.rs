@@ -37,6 +37,13 @@ pub struct Description {
     pub importer_revision: Option<usize>,
 }
 
+impl Description {
+    pub fn resize_cameras(&mut self, size: [usize; 2]) {
+        let cameras = self.camera.iter_mut().chain(self.views.iter_mut().map(|view| &mut view.camera));
+        cameras.for_each(|camera| camera.size = size);
+    }
+}
+
 /// A `[[view]]` of a scene file, or a camera of a model.
 #[derive(Debug, Clone)]
 pub struct NamedView {

@@ -2,7 +2,9 @@
 
 use crate::render::penumbra;
 use crate::sandbox::Sandbox;
-use shadowref::{Method, Pass, Picture, Reference, Scene, Settings};
+use shadowref::build::{Camera, Light, Material, Mesh, Object, SceneBuilder};
+use shadowref::{ErrorKind, Method, Progress, Pass, Picture, Reference, Scene, Settings};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 fn scene() -> Scene {
     Scene::from_toml(&penumbra(), ".").unwrap()
@@ -69,4 +71,53 @@ fn an_error_has_a_kind() {
     let kinds =
         ["absent.obj", "folder.obj"].map(|name| shadowref::Scene::load(sandbox.path(name)).err().unwrap().kind());
     assert_eq!(kinds, [NotFound, Io]);
+}
+
+#[test]
+fn a_render_reports_its_progress_and_stops_when_it_is_cancelled() {
+    struct StopsEarly(AtomicU64);
+    impl Progress for StopsEarly {
+        fn advance(&self, units: u64) {
+            self.0.fetch_add(units, Relaxed);
+        }
+
+        fn cancelled(&self) -> bool {
+            self.0.load(Relaxed) > 0
+        }
+    }
+    let endless = Settings::default().spp(1 << 24);
+    let stopped = Reference::render_with(&scene().with_size(512, 512).unwrap(), endless, &StopsEarly(0.into()));
+    assert_eq!(stopped.unwrap_err().kind(), ErrorKind::Cancelled);
+}
+
+#[test]
+fn a_rendering_has_its_cost_and_its_pixels_in_rows() {
+    let method = "colored:resolution=64".parse().unwrap();
+    let rendering = scene().with_size(20, 10).unwrap().render(&method, Pass::Shadow, Settings::default()).unwrap();
+    assert_eq!(rendering.cost.map(|cost| cost.bytes), Some(64 * 64 * (2 + 4)));
+    assert!((0..200).all(|at| rendering.picture.pixels()[at] == rendering.picture.pixel(at % 20, at / 20)));
+}
+
+#[test]
+fn a_built_scene_is_the_scene_of_its_file() {
+    let text = "format = 1\ncamera = { position = [0, 3, 4], look_at = [0, 0, 0], size = [8, 8] }\n\
+        light = [{ type = 'spot', position = [0, 4, 0], direction = [0, -1, 0], range = 9 }]\n\
+        material.amber = { transmission = 1, color = [0.8, 0.4, 0.1] }\n\
+        object = [{ shape = 'quad', scale = 8 }, { shape = 'box', material = 'amber', position = [0, 1, 0] }]";
+    let built = SceneBuilder::new()
+        .camera(Camera::new([0.0, 3.0, 4.0], [0.0; 3]).size([8, 8]))
+        .light(Light::spot([0.0, 4.0, 0.0], [0.0, -1.0, 0.0]).range(9.0))
+        .material("amber", Material::new().transmission(1.0).color([0.8, 0.4, 0.1]))
+        .object(Object::quad().set("scale", 8))
+        .object(Object::cube().material("amber").position([0.0, 1.0, 0.0]));
+    let sandbox = Sandbox::new();
+    let truth = Reference::render(&built.clone().build().unwrap(), Settings::default().spp(2)).unwrap();
+    truth.save(sandbox.path("truth.exr")).unwrap();
+    let loaded = Reference::load(&Scene::from_toml(text, ".").unwrap(), sandbox.path("truth.exr")).unwrap();
+    assert_eq!(loaded.picture().pixels(), truth.picture().pixels());
+
+    let error = built.material("veil", Material::new().alpha(f64::NAN)).build().unwrap_err();
+    assert!(error.to_string().contains("`alpha = nan`") && error.line().is_none(), "{error}");
+    assert!(Mesh::new(&[[0.0; 3]; 3], &[[0, 1, 3]]).is_err());
+    assert!(Mesh::new(&[[0.0; 3]; 3], &[[0, 1, 2]]).unwrap().uvs(&[[0.0; 2]]).is_err());
 }

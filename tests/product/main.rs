@@ -13,6 +13,7 @@ mod figure;
 mod frames;
 mod game_lights;
 mod gate;
+mod gbuffer;
 mod gltf;
 mod import_graph;
 mod info;

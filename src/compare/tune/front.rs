@@ -8,6 +8,7 @@ use crate::compare::pareto::ParetoFront;
 use crate::error::Result;
 use crate::math::mean;
 use crate::progress::{Progress, Silent};
+use crate::render::Method;
 
 /// Once this many points with the same method and memory have failed the shimmer limit, the rest are skipped.
 const MAX_SHIMMER_FAILURES: usize = 2;
@@ -60,7 +61,10 @@ impl<'a> FrontSelector<'a> {
     pub fn measure_shimmer(&self, SearchPoint { spec, result, .. }: &mut SearchPoint) -> Result<()> {
         if result.shimmer.is_none() && !self.paths.is_empty() {
             let measure = |path: usize| {
-                let scores = self.paths.iter().map(|paths| Ok(paths[path].measure(spec, &Silent)?.flicker));
+                let scores = self
+                    .paths
+                    .iter()
+                    .map(|paths| Ok(paths[path].measure(&Method::RealTime(spec.clone()), &Silent)?.flicker));
                 scores.collect::<Result<Vec<_>>>().map(|scores| Some(mean(scores.into_iter())))
             };
             (result.shimmer, result.turn_shimmer) = (measure(0)?, measure(1)?);

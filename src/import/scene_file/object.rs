@@ -16,8 +16,11 @@ impl<'a> SceneReader<'a> {
     pub(super) fn add_object(&mut self, keys: &'a Spanned<ObjectKeys>) -> Result<()> {
         let transform = self.transform(keys)?;
         let parts = match (keys.shape, &keys.mesh) {
-            (Some(shape), None) => Arc::from([self.shape(shape, keys)?]),
-            (None, Some(mesh)) => self.place_model(mesh, keys, transform)?,
+            (Some(name), None) => Arc::from([self.shape(self.built_in(name), keys)?]),
+            (None, Some(mesh)) => match self.context.meshes.get(&**mesh) {
+                Some(mesh) => Arc::from([self.shape(("mesh", Shape::Mesh(mesh.clone())), keys)?]),
+                None => self.place_model(mesh, keys, transform)?,
+            },
             (Some(_), Some(mesh)) => return Err(self.at(mesh, either("shape", "mesh"))),
             (None, None) => {
                 let error = Error::new("this object has neither a `shape` nor a `mesh`");
@@ -52,7 +55,15 @@ impl<'a> SceneReader<'a> {
         })
     }
 
-    fn shape(&mut self, name: ShapeName, keys: &Spanned<ObjectKeys>) -> Result<Object> {
+    fn built_in(&self, name: ShapeName) -> (&'static str, Shape) {
+        match name {
+            ShapeName::Quad => ("quad", Shape::Mesh(self.shapes.quad.clone())),
+            ShapeName::Box => ("box", Shape::Mesh(self.shapes.cube.clone())),
+            ShapeName::Sphere => ("sphere", Shape::Sphere),
+        }
+    }
+
+    fn shape(&mut self, (name, shape): (&str, Shape), keys: &Spanned<ObjectKeys>) -> Result<Object> {
         if !keys.overrides.is_empty() || keys.lights.is_some() {
             return Err(self.at(keys, Error::new("`override` and `lights` are for a `mesh`, not a `shape`")));
         }
@@ -64,11 +75,6 @@ impl<'a> SceneReader<'a> {
         if keys.material.is_none() {
             self.shapes.default_material = Some(material);
         }
-        let (name, shape) = match name {
-            ShapeName::Quad => ("quad", Shape::Mesh(self.shapes.quad.clone())),
-            ShapeName::Box => ("box", Shape::Mesh(self.shapes.cube.clone())),
-            ShapeName::Sphere => ("sphere", Shape::Sphere),
-        };
         Ok(Object { name: name.into(), ..Object::new(shape, material, DAffine3::IDENTITY) })
     }
 

@@ -191,6 +191,7 @@ impl GBuffer {
 }
 
 /// What one camera's shadow maps are fitted to: the receiver bounds of each light.
+#[derive(Clone)]
 pub struct FitBounds {
     bounds: Vec<ReceiverBounds>,
     pub(in crate::raster) importance: Vec<f64>,
@@ -198,9 +199,12 @@ pub struct FitBounds {
 
 impl FitBounds {
     pub fn new(scene: &Scene, spp: u32, seed: u64) -> Self {
-        let gbuffer = GBuffer::new(scene, spp, seed);
+        Self::of(scene, &GBuffer::new(scene, spp, seed))
+    }
+
+    pub fn of(scene: &Scene, gbuffer: &GBuffer) -> Self {
         let bounds = (0..scene.emitters().len()).map(|light| gbuffer.direct_light(scene, light).bounds).collect();
-        Self { bounds, importance: gbuffer.importance }
+        Self { bounds, importance: gbuffer.importance.clone() }
     }
 
     pub(in crate::raster) fn of_light(&self, light: usize) -> &ReceiverBounds {

@@ -19,6 +19,8 @@ pub struct SamplePattern {
 }
 
 impl SamplePattern {
+    pub const CENTRE: Self = Self { count: 1, shift: None };
+
     /// The sample count is `max_count` rounded down to a power of two.
     pub fn new(max_count: usize, seed: u64) -> Self {
         Self { count: 1 << max_count.max(1).ilog2(), shift: Some(random_pair(hash([seed]))) }

@@ -1,6 +1,6 @@
 //! What a technique is given of a scene.
 
-use crate::raster::caster::Caster;
+use crate::raster::caster::{Caster, MipCache};
 use crate::raster::gbuffer::{FitBounds, GBuffer};
 use crate::raster::settings::PipelineSettings;
 use crate::scene::Scene;
@@ -25,7 +25,17 @@ impl<'a> RasterContext<'a> {
         (gbuffer, fit): (&GBuffer, Option<&FitBounds>),
         seed: u64,
     ) -> Self {
-        let (emitters, importance) = (scene.emitters(), fit.map_or(&gbuffer.importance, |fit| &fit.importance));
+        let importance = fit.map_or(&gbuffer.importance, |fit| &fit.importance);
+        Self::with_importance(scene, settings, (importance, &gbuffer.mip_cache), seed)
+    }
+
+    pub fn with_importance(
+        scene: &'a Scene,
+        settings: &'a PipelineSettings,
+        (importance, mip_cache): (&[f64], &MipCache),
+        seed: u64,
+    ) -> Self {
+        let emitters = scene.emitters();
         let mut casting: Vec<_> = emitters.iter().map(|it| it.casts_shadows && settings.lights.include(it)).collect();
         let is_lamp = |light: &usize| casting[*light] && emitters[*light].bounding_sphere().is_some();
         let mut lamps: Vec<_> = (0..emitters.len()).filter(is_lamp).collect();
@@ -33,7 +43,7 @@ impl<'a> RasterContext<'a> {
         for (rank, lamp) in lamps.into_iter().enumerate() {
             casting[lamp] = importance[lamp] > 0.0 && settings.max_lamps.is_none_or(|most| rank < most);
         }
-        Self { scene, casters: Caster::all(scene, settings, &gbuffer.mip_cache), casting, settings, seed }
+        Self { scene, casters: Caster::all(scene, settings, mip_cache), casting, settings, seed }
     }
 
     pub fn shadow_casters(&self) -> impl Iterator<Item = &Caster<'a>> {

@@ -4,7 +4,7 @@ use super::context::RasterContext;
 use crate::error::Result;
 use crate::images::Image;
 use crate::raster::cost::Cost;
-use crate::raster::gbuffer::{GBuffer, ReceiverBounds, ShadingPoints};
+use crate::raster::gbuffer::{GBuffer, GBufferSample, ReceiverBounds, ShadingPoints};
 use glam::Vec3;
 use serde::Serialize;
 
@@ -40,6 +40,35 @@ pub trait ShadowRenderer {
     fn debug_views(&self, _gbuffer: &GBuffer, _shadow: &Image, _sink: ImageSink) -> Result<Vec<MapInfo>> {
         Ok(Vec::new())
     }
+
+    /// The maps of one light, fitted to `bounds`. `None` unless they are the generic pipeline's.
+    fn light_maps(&self, _light: usize, _bounds: &ReceiverBounds, _: &[GBufferSample]) -> Option<Result<LightMaps>> {
+        None
+    }
+}
+
+/// A light's shadow maps, for a technique outside the crate to filter.
+pub struct LightMaps {
+    /// None if the light casts no shadow in view.
+    pub maps: Vec<MapArrays>,
+    /// For each of the G-buffer's samples, the map that it reads, or −1.
+    pub selection: Vec<i8>,
+    /// For each sample, the shadow's strength after any fade.
+    pub strength: Vec<f32>,
+}
+
+/// One cascade, spot map or cube face.
+pub struct MapArrays {
+    /// Its name and projection.
+    pub info: MapInfo,
+    /// Rows of the matrix from the world to the homogeneous column, row and device depth.
+    pub matrix: [[f64; 4]; 4],
+    /// The opaque casters' device depth.
+    pub depth: Vec<f32>,
+    /// Where each texel's translucent fragments begin, and then where the last one's end.
+    pub offsets: Vec<u32>,
+    /// Each one's distance from the light and RGB transmittance, nearest first within its texel.
+    pub fragments: Vec<[f32; 4]>,
 }
 
 /// Receives an image and its name.

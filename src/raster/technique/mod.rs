@@ -7,10 +7,10 @@ mod rays;
 mod voxels;
 
 pub use context::RasterContext;
-pub use interface::{ImageSink, MapInfo, ShadowRenderer, Technique};
+pub use interface::{ImageSink, LightMaps, MapArrays, MapInfo, ShadowRenderer, Technique};
 pub use maps::{
     CascadeRange, EngineMaps, EngineModel, Lookup, MapMethod, MapSelector, MapTechnique, ReceiverLookup, ShadowMethod,
     ShadowShader,
 };
-pub use rays::RayTechnique;
+pub use rays::{RayQuery, RayTechnique};
 pub use voxels::{MarchMode, VoxelTechnique};

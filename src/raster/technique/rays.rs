@@ -24,14 +24,13 @@ impl Technique for RayTechnique {
     }
 
     fn prepare<'a>(&'a self, context: &'a RasterContext<'a>) -> Box<dyn ShadowRenderer + 'a> {
-        let volumes = context.shadow_casters().filter_map(|caster| caster.volume.as_deref()).collect();
-        Box::new(RayRenderer { context, volumes, samples: self.samples, rays_per_pixel: 0.0 })
+        Box::new(RayRenderer { context, query: RayQuery::new(context), samples: self.samples, rays_per_pixel: 0.0 })
     }
 }
 
 struct RayRenderer<'a> {
     context: &'a RasterContext<'a>,
-    volumes: Vec<&'a SlicedVolume<'a>>,
+    query: RayQuery<'a>,
     samples: usize,
     rays_per_pixel: f32,
 }
@@ -52,7 +51,7 @@ impl ShadowRenderer for RayRenderer<'_> {
                     let weight = sample.weight * sample.to_light.dot(receiver.shading_normal());
                     if weight > 0.0 {
                         let ray = Ray { origin: receiver.position, direction: sample.to_light };
-                        blocked += (1.0 - self.transmittance(ray, sample.distance)) * weight;
+                        blocked += (1.0 - self.query.transmittance(ray, sample.distance)) * weight;
                         total += weight;
                     }
                 }
@@ -67,9 +66,19 @@ impl ShadowRenderer for RayRenderer<'_> {
     }
 }
 
-impl RayRenderer<'_> {
+/// Traces straight rays through the casters, as the real-time methods see them.
+pub struct RayQuery<'a> {
+    context: &'a RasterContext<'a>,
+    volumes: Vec<&'a SlicedVolume<'a>>,
+}
+
+impl<'a> RayQuery<'a> {
+    pub fn new(context: &'a RasterContext<'a>) -> Self {
+        Self { context, volumes: context.shadow_casters().filter_map(|caster| caster.volume.as_deref()).collect() }
+    }
+
     /// The transmittance along `ray` up to `t_max`, through the casters' surfaces and the slices of their media.
-    fn transmittance(&self, ray: Ray, t_max: f32) -> Vec3 {
+    pub fn transmittance(&self, ray: Ray, t_max: f32) -> Vec3 {
         let RasterContext { scene, casters, settings, .. } = self.context;
         let mut transmittance = Vec3::ONE;
         scene.for_each_hit(&ray, t_max, &mut |object, point, _| {

@@ -2,6 +2,7 @@
 //! them. `pipeline` then draws each map and filters it (`lookup`, `pcss`, `prefilter`) through a [`ShadowMethod`].
 //! An engine's model (`engine_maps`, `engine_pass`) takes the place of the fit, the selection and the filter.
 
+mod a_buffer;
 mod contact;
 mod debug;
 mod engine_maps;

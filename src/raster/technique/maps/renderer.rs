@@ -1,5 +1,6 @@
 //! Shadow mapping as a [`Technique`]: it takes each light through fitting, selection, drawing and filtering.
 
+use super::a_buffer;
 use super::contact::DepthBuffer;
 use super::debug::{map_info, selection_view};
 use super::engine_maps::{EngineMaps, EngineModel};
@@ -12,13 +13,14 @@ use super::setup::{MapKind, ShadowSetup};
 use crate::error::Result;
 use crate::images::Image;
 use crate::light::EmitterShape;
+use crate::parallel;
 use crate::raster::cost::{Cost, FragmentCounts};
-use crate::raster::gbuffer::{GBuffer, ReceiverBounds, ShadingPoints};
+use crate::raster::gbuffer::{GBuffer, GBufferSample, ReceiverBounds, ShadingPoints};
 use crate::raster::pipeline_options::{DISTANCE, EXTENT};
 use crate::raster::rasterizer::{DepthShader, FragmentStage, ShadowView, TileMask};
 use crate::raster::settings::{Prefilter, ShadowFilter};
 use crate::raster::technique::context::RasterContext;
-use crate::raster::technique::interface::{ImageSink, MapInfo, ShadowRenderer, Technique};
+use crate::raster::technique::interface::{ImageSink, LightMaps, MapInfo, ShadowRenderer, Technique};
 use glam::Vec3;
 use std::sync::Arc;
 
@@ -264,5 +266,26 @@ impl ShadowRenderer for MapRenderer<'_> {
             }
         }
         Ok(maps)
+    }
+
+    fn light_maps(
+        &self,
+        light: usize,
+        bounds: &ReceiverBounds,
+        samples: &[GBufferSample],
+    ) -> Option<Result<LightMaps>> {
+        self.technique.model.is_none().then(|| {
+            let Some(setup) = self.fitter.fit(light, bounds) else {
+                let (selection, strength) = (vec![-1; samples.len()], vec![0.0; samples.len()]);
+                return Ok(LightMaps { maps: Vec::new(), selection, strength });
+            };
+            let draw = |view| a_buffer::draw(&self.fragment_stage(view), view, self.context.scene);
+            let select = |sample: &GBufferSample| sample.object().and_then(|_| setup.select_view(sample.position));
+            Ok(LightMaps {
+                maps: setup.views.iter().map(draw).collect::<Result<_>>()?,
+                selection: parallel::tabulate(samples.len(), |at| select(&samples[at]).map_or(-1, |view| view as i8)),
+                strength: parallel::tabulate(samples.len(), |at| setup.strength(samples[at].position)),
+            })
+        })
     }
 }
