@@ -50,6 +50,18 @@ impl Error {
         Self::of_kind(ErrorKind::LimitExceeded, message)
     }
 
+    /// A binary file that cannot be decoded.
+    pub(crate) fn damaged(detail: impl fmt::Display) -> Self {
+        Self::new(format!("it is cut off or damaged: {detail}")).with_fix("copy or export it again")
+    }
+
+    /// A format that needs a Cargo `feature`, which was turned off.
+    #[cfg(not(all(feature = "fbx", feature = "usd", feature = "gpu-textures")))]
+    pub(crate) fn without_feature(feature: &str) -> Self {
+        Self::new("this build of shadowref cannot read its format")
+            .with_fix(format!("build with the feature `{feature}`"))
+    }
+
     pub(crate) fn cancelled() -> Self {
         Self::of_kind(ErrorKind::Cancelled, "it was cancelled".to_owned())
     }

@@ -20,13 +20,14 @@
 
 // That feature exposes private types to the benchmarks.
 #![cfg_attr(feature = "internals", allow(missing_docs))]
-// Shared modules hold items that only the command calls. The default build still reports those that nothing calls.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+// Shared modules hold items that only one feature calls. The default build still reports those that nothing calls.
+#![cfg_attr(not(all(feature = "cli", feature = "fbx", feature = "usd")), allow(dead_code, unused_imports))]
 
 // Layer 0
 mod allocation;
 mod error;
 mod files;
+mod guard;
 mod limits;
 mod math;
 mod parallel;

@@ -84,6 +84,16 @@ pub const MATERIAL_NAME: usize = 4096;
 pub const FACE_CORNERS: usize = 20_000;
 /// Cells in all the density grids of a scene.
 pub const DENSITY_CELLS: usize = 1 << 27;
+/// Bytes in an FBX, PLY or OpenVDB file, or in one layer or archive of USD.
+pub const MODEL_FILE: u64 = 1 << 31;
+/// What a compressed FBX or USD file may expand to: these bytes, and this many times its own.
+pub const MODEL_EXPANSION: (usize, usize) = (256 << 20, 64);
+/// The depth of an FBX or USD hierarchy.
+pub const MODEL_NESTING: usize = 256;
+/// Voxels that an OpenVDB file stores or tiles.
+pub const VDB_VOXELS: usize = 1 << 29;
+/// Voxels in the box round them, as 16384³ has.
+pub const VDB_BOX: u64 = 1 << 42;
 /// Bytes in a shader's source file.
 pub const SHADER_BYTES: u64 = 32 << 20;
 /// Tokens handled in reading a shader, with its passes, includes and macros expanded.

@@ -49,6 +49,13 @@ def pixels(values: ArrayLike, size: tuple[int, int] | None = None) -> Floats:
     return finite(floats(np.broadcast_to(array[..., :3], (*array.shape[:2], 3)), "the image"), "the image")
 
 
+def range_warnings(shadow: Floats, name: str) -> list[str]:
+    """Only a caustic is above 1, and it is never much of a picture."""
+    if shadow.size and np.count_nonzero(shadow > 16) > shadow.size / 10:
+        return [f"{name} reaches {np.nanmax(shadow):g}, and 1 is lit; if it holds 8-bit codes, divide them by 255"]
+    return []
+
+
 def whole(value: int, name: str, least: int, bits: int = 32) -> int:
     if not least <= operator.index(value) < 1 << bits:
         raise Error(f"`{name}` must be a whole number from {least} to {(1 << bits) - 1}, not {value}")

@@ -25,6 +25,8 @@ StrPath: TypeAlias = str | os.PathLike[str]
 
 # What joins the numbers of one value, where it is not a comma.
 SEPARATORS = {"frames": ":"}
+# With these flags a reference is of no use, and its scene is rendered again.
+OTHER_VIEWS = ("camera", "sun", "at", "frames", "size")
 
 
 @dataclass(frozen=True, repr=False)
@@ -83,7 +85,7 @@ def compare(
 ) -> Comparison:
     """Ranks `methods`, and any shadow passes in `images`, and writes a report to the folder `out`.
 
-    A `Reference` is used rather than rendered again. Other keywords are the flags of `shadowref compare`, such as
+    A `Reference` is not rendered again, unless for other views. Other keywords are the flags of `shadowref compare`, such as
     `spp=64`, `camera=["nave", "arcade"]`, `frames=(0, 1, 25)`, `shimmer=True` or `rank_by="visible"`.
     """
     with tempfile.TemporaryDirectory() as scratch:
@@ -122,11 +124,14 @@ def _run(
     scratch: Path,
     progress: Progress,
 ) -> tuple[str, list[str]]:
+    flags = {key: value for key, value in flags.items() if value is not None and key not in ("json", "quiet")}
     if isinstance(scene, Reference):
-        scene.save(scratch / "truth.exr")
-        scene, flags = scene.scene, {"reference": scratch / "truth.exr"} | flags
+        if not any(key in flags for key in OTHER_VIEWS):
+            scene.save(scratch / "truth.exr")
+            flags.setdefault("reference", scratch / "truth.exr")
+        scene, flags = scene.scene, {"spp": scene._spp} | flags
     if not isinstance(scene, Scene):
-        is_posed = any(flags.get(key) is not None for key in ("at", "frames"))
+        is_posed = "at" in flags or "frames" in flags
         scene = Scene(_native.Scene.load(scene, is_posed, flags.pop("clip", None)), os.fspath(scene))
     if flags.get("clip") is not None:
         raise Error("a loaded scene already has its animations\n  fix: give `clip` to Scene.load")
@@ -142,6 +147,8 @@ def _run(
 
     words = [command, *(word for key, value in flags.items() for word in _words(key, value))]
     for index, (name, image) in enumerate((images or {}).items()):
+        if "=" in name:
+            raise Error(f"the image `{name}` cannot have `=` in its name")
         np.save(scratch / f"{index}.npy", _arrays.pixels(image, scene.camera.size[::-1]))
         words.append(f"--image={name}={scratch / f'{index}.npy'}")
     with _progress.reporter(progress) as reporter:

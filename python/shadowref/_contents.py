@@ -179,7 +179,10 @@ class Contents:
                 raise Error(f"{name} has the shape {array.shape}, and must be (…, 3)")
         if not ways.any(axis=-1).all() or not (lengths >= 0).all():
             raise Error("a ray's direction must not be zero, nor its distance negative or NaN")
-        shape = np.broadcast_shapes(starts.shape[:-1], ways.shape[:-1], lengths.shape)
+        try:
+            shape = np.broadcast_shapes(starts.shape[:-1], ways.shape[:-1], lengths.shape)
+        except ValueError:
+            raise Error(f"the rays' shapes {starts.shape}, {ways.shape} and {lengths.shape} do not broadcast") from None
         rays = np.empty((*shape, 7), np.float32)
         rays[..., :3], rays[..., 3:6], rays[..., 6] = starts, ways, lengths
         batches = np.array_split(rays.reshape(-1, 7), rays.size // (7 * RAY_BATCH) + 1)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
+
+from ._errors import Error
 
 FRAGMENT_KINDS = ("depth_only", "discarding", "blended")
 
@@ -32,4 +34,17 @@ def from_json(values: dict[str, Any] | None) -> Cost | None:
 
 
 def to_json(cost: Cost | None) -> dict[str, Any] | None:
-    return None if cost is None else asdict(cost) | {"fragments": dict.fromkeys(FRAGMENT_KINDS, 0) | cost.fragments}
+    if cost is None:
+        return None
+    if unknown := set(cost.fragments) - set(FRAGMENT_KINDS):
+        raise Error(f"a cost's fragments are {', '.join(FRAGMENT_KINDS)}, not {', '.join(unknown)}")
+    counts = {key: _number(key, value) for key, value in vars(cost).items() if key != "fragments"}
+    return counts | {"fragments": {kind: _number(kind, cost.fragments.get(kind, 0)) for kind in FRAGMENT_KINDS}}
+
+
+def _number(key: str, value: float | None) -> float | None:
+    if value is None:
+        return None
+    if not 0 <= value < 2**63:
+        raise Error(f"a cost's `{key}` must be a number from 0 up, not {value}")
+    return float(value) if key.endswith(("per_pixel", "cm")) else round(float(value))

@@ -60,8 +60,11 @@ class Frame(Contents):
 
     @cached_property
     def gbuffer(self) -> GBuffer:
-        """The receiver of each sample."""
-        return gbuffer_of(self._frame.gbuffer(), self.shape)
+        """The receiver of each sample. All lights share it, so its arrays are read-only."""
+        gbuffer = gbuffer_of(self._frame.gbuffer(), self.shape)
+        for array in vars(gbuffer).values():
+            array.flags.writeable = False
+        return gbuffer
 
     def irradiance(self, light: Light | int) -> Floats:
         """(H, W, S, 3): the light's unshadowed irradiance, by which its visibility is weighted."""

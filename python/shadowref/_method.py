@@ -13,7 +13,7 @@ from . import _arrays, _cost, _native
 from ._arrays import Floats
 from ._contents import Light
 from ._cost import Cost
-from ._errors import Error
+from ._errors import Error, warn
 from ._frame import Frame
 
 Visibility: TypeAlias = Callable[[Frame, Light], ArrayLike]
@@ -55,11 +55,12 @@ def to_native(method: AnyMethod) -> str | tuple[str, str, Callable[[_native.Fram
             frame = Frame(native)
         return per_sample(own.function(frame, frame.lights[light]), frame.shape, own.name)
 
-    return own.name, json.dumps(_cost.to_json(own.cost), default=lambda number: number.item()), call
+    return own.name, json.dumps(_cost.to_json(own.cost)), call
 
 
 def per_sample(visibility: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:
     array, pixels = _arrays.floats(visibility, f"what `{name}` returned"), shape[:2]
+    warn(_arrays.range_warnings(array, f"what `{name}` returned"))
     # S is a power of two, so an axis of 3 is always RGB.
     if array.shape in (shape, (*pixels, 1)):
         array = array[..., None]

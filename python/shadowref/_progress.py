@@ -21,7 +21,7 @@ class Bar:
         self.bar: Any = None
 
     def __call__(self, stage: str, done: int, total: int) -> None:
-        if time.monotonic() - self.start < DELAY:
+        if time.monotonic() - self.start < DELAY or not stage:
             return
         if self.bar is None or stage != self.stage or done < self.bar.n:
             from tqdm import tqdm

@@ -50,6 +50,7 @@ class Reference:
 
     scene: Scene
     image: Image
+    _spp: int | None = None
 
     def __init__(self, reference: _native.Reference, scene: Scene) -> None:
         """Use `Reference.render` or `Reference.load`."""
@@ -71,7 +72,9 @@ class Reference:
         """Path-traces it, with the budget of `Scene.render`. Fails if no lit receiver is in view."""
         with _progress.reporter(progress) as reporter:
             reference = _native.Reference.render(scene._scene, _arrays.budget(spp, noise, time, seed), reporter)
-        return Reference(reference, scene)
+        truth = Reference(reference, scene)
+        truth._spp = spp
+        return truth
 
     @staticmethod
     def load(scene: Scene, path: str | os.PathLike[str]) -> Reference:
@@ -88,7 +91,10 @@ class Reference:
         return self.image.pixels
 
     def score(self, shadow: ArrayLike | AnyMethod, *, progress: Progress = None) -> Score:
-        """Scores a shadow pass of shape (H, W, 3) or (H, W), or renders and scores a method."""
+        """Scores a shadow pass of shape (H, W, 3) or (H, W), or renders and scores a method.
+
+        A method takes the `spp` that the reference was given, up to 64, or else 4, as in `compare`.
+        """
         return self._assess(shadow, math.inf, progress)[0]
 
     def assert_shadow(self, shadow: ArrayLike | AnyMethod, max_error: float) -> Score:
@@ -105,7 +111,9 @@ class Reference:
             with _progress.reporter(progress) as reporter:
                 text, errors = self._reference.assess_method(_method.to_native(shadow), max_error, reporter)
         else:
-            text, errors = self._reference.assess_pixels(_arrays.pixels(shadow, (height, width)), max_error)
+            pixels = _arrays.pixels(shadow, (height, width))
+            warn(_arrays.range_warnings(pixels, "the shadow pass"), depth=2)
+            text, errors = self._reference.assess_pixels(pixels, max_error)
         figures = json.loads(text)
         warn(figures.pop("warnings"), depth=2)
         complaint, cost = figures.pop("over_limit"), _cost.from_json(figures.pop("cost"))

@@ -23,7 +23,7 @@ def test_lights_are_weighted_by_their_irradiance(builder, shape):
 def test_a_lamp_with_a_range_reads_its_own_pixels(builder):
     builder.light("point", position=[1, 0.5, 0.5], range=0.8).light("sun", direction=[0, -1, 0], intensity=0.1)
     scene = builder.object("sphere", scale=0.2, position=[1.1, 0.3, 0.5]).build().with_size(128, 64)
-    lamp_only = scene.render(lambda frame, light: rays(frame, light), "shadow")
+    lamp_only = scene.render(rays, "shadow")
     assert lamp_only.pixels.min() < 0.2
     assert np.abs(lamp_only.pixels - scene.render("reference", "shadow", spp=64).pixels).mean() < 0.003
 
@@ -74,3 +74,22 @@ def test_its_faults_are_raised(veils):
         shadowref.compare(veils, [lambda frame, light: 0, lambda frame, light: 1])
     with pytest.raises(shadowref.Error, match="--shimmer"):
         shadowref.compare(veils, shimer=True)
+
+
+def test_a_score_and_a_ranking_agree_and_a_reference_serves_other_views(veils):
+    truth = shadowref.Reference.render(veils.with_size(15, 7), spp=16)
+    assert truth.score("colored").error == shadowref.compare(truth, "colored")["colored"]["error"]
+    assert shadowref.compare(truth, rays, size=(8, 4)).metrics["size"] == [8, 4]
+    assert "resolution=128" in shadowref.figure(truth, "colored", sweep="resolution=64,128", width=400).text
+
+
+def test_slips_that_would_change_a_score_are_caught(veils):
+    def nudge(frame, light):
+        frame.gbuffer.position[..., 1] += 0.01
+
+    with pytest.raises(ValueError, match="read-only"):
+        veils.render(nudge)
+    with pytest.warns(shadowref.RenderWarning, match="divide them by 255"):
+        veils.render(lambda frame, light: 255 * rays(frame, light))
+    with pytest.raises(shadowref.Error, match="taps_per_pixel"):
+        veils.render(shadowref.Method(rays, cost=shadowref.Cost(bytes=1e6, taps_per_pixel=-1)))

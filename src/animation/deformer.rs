@@ -1,6 +1,6 @@
 //! Deforms a mesh by its morph targets, and then by its skin.
 
-use super::rig::RigPose;
+use super::pose::RigPose;
 use super::skin::{Influences, SkinPose};
 use crate::parallel;
 use glam::{DAffine3, DMat4, Vec3};

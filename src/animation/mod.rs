@@ -2,12 +2,14 @@
 
 mod deformer;
 mod motion;
+mod pose;
 mod rig;
 mod skin;
 mod track;
 
 pub use deformer::{Deformer, Skin, VertexData};
 pub use motion::{KeyedPath, Motion, NodeMotion, Poser};
+pub use pose::{Animation, RigPose};
 pub use rig::{Channel, Property, Rig, RigNode};
 pub use skin::{Influences, SkinPose};
 pub use track::{Interpolation, Track};

@@ -1,8 +1,9 @@
 //! What ties an object, a light or a camera to time.
 
 use super::deformer::Deformer;
-use super::rig::{Rig, RigPose};
+use super::pose::{Animation, RigPose};
 use super::track::Track;
+use crate::error::Error;
 use crate::geometry::Mesh;
 use glam::DAffine3;
 use std::collections::HashMap;
@@ -11,7 +12,7 @@ use std::sync::Arc;
 /// Follows a node of a rig. Its transform is `outer` × the node's × `inner`.
 #[derive(Debug, Clone)]
 pub struct NodeMotion {
-    pub rig: Arc<Rig>,
+    pub rig: Arc<dyn Animation>,
     pub node: usize,
     pub outer: DAffine3,
     pub inner: DAffine3,
@@ -56,26 +57,42 @@ impl Motion {
 /// Evaluates motions at one time. Each rig is posed once, and each mesh deformed once.
 pub struct Poser {
     pub time: f64,
-    rigs: HashMap<*const Rig, RigPose>,
+    /// The first failure. What it would have moved is left at the origin.
+    pub error: Option<Error>,
+    rigs: HashMap<*const (), RigPose>,
     meshes: HashMap<(*const Deformer, *const Mesh), (Arc<Mesh>, DAffine3)>,
 }
 
 impl Poser {
     pub fn new(time: f64) -> Self {
-        Self { time, rigs: HashMap::new(), meshes: HashMap::new() }
+        Self { time, error: None, rigs: HashMap::new(), meshes: HashMap::new() }
     }
 
     pub fn transform(&mut self, motion: &NodeMotion) -> DAffine3 {
-        let pose = self.rigs.entry(Arc::as_ptr(&motion.rig)).or_insert_with(|| motion.rig.pose(self.time));
-        motion.outer * pose.world[motion.node] * motion.inner
+        let pose = self.rigs.entry(Arc::as_ptr(&motion.rig).cast()).or_insert_with(|| {
+            motion
+                .rig
+                .pose(self.time)
+                .inspect_err(|error| _ = self.error.get_or_insert_with(|| error.clone()))
+                .unwrap_or_default()
+        });
+        motion.outer * pose.world.get(motion.node).copied().unwrap_or_default() * motion.inner
     }
 
     /// The mesh that is `rest` at rest, and its transform.
     pub fn mesh(&mut self, motion: &NodeMotion, rest: &Arc<Mesh>) -> (Arc<Mesh>, DAffine3) {
         let rigid = self.transform(motion);
-        let Some(deformer) = &motion.deformer else { return (rest.clone(), rigid) };
+        let pose = &self.rigs[&Arc::as_ptr(&motion.rig).cast()];
+        let Some(deformer) = &motion.deformer else {
+            // A scene file's material takes the place of the vertices' colours too.
+            let like_rest = |mesh: &Arc<Mesh>| match rest.colors.is_empty() && !mesh.colors.is_empty() {
+                true => Arc::new(Mesh { colors: Vec::new(), ..Mesh::clone(mesh) }),
+                false => mesh.clone(),
+            };
+            return (pose.meshes.get(&motion.node).map_or_else(|| rest.clone(), like_rest), rigid);
+        };
         let (mesh, transform) = self.meshes.entry((Arc::as_ptr(deformer), Arc::as_ptr(rest))).or_insert_with(|| {
-            let (data, transform) = deformer.apply(&self.rigs[&Arc::as_ptr(&motion.rig)], motion.node);
+            let (data, transform) = deformer.apply(pose, motion.node);
             (Arc::new(Mesh { positions: data.positions, normals: data.normals, ..Mesh::clone(rest) }), transform)
         });
         (mesh.clone(), motion.outer * *transform * motion.inner)

@@ -1,8 +1,9 @@
 //! A model's node hierarchy, and the channels that animate it.
 
+use super::pose::{Animation, RigPose};
 use super::track::Track;
+use crate::error::Result;
 use glam::DAffine3;
-use std::collections::HashMap;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Property {
@@ -37,12 +38,6 @@ pub struct Rig {
     pub count: usize,
 }
 
-/// A rig at one time, by the nodes' indices.
-pub struct RigPose {
-    pub world: Vec<DAffine3>,
-    pub morph_weights: HashMap<usize, Vec<f64>>,
-}
-
 impl Rig {
     /// For each node, whether it or an ancestor has an animated transform.
     pub fn moving_nodes(&self) -> Vec<bool> {
@@ -52,9 +47,11 @@ impl Rig {
         }
         moves
     }
+}
 
-    pub(super) fn pose(&self, time: f64) -> RigPose {
-        let mut pose = RigPose { world: vec![DAffine3::IDENTITY; self.count], morph_weights: HashMap::new() };
+impl Animation for Rig {
+    fn pose(&self, time: f64) -> Result<RigPose> {
+        let mut pose = RigPose { world: vec![DAffine3::IDENTITY; self.count], ..RigPose::default() };
         for node in &self.nodes {
             let (mut scale, mut rotation, mut translation) = node.parts;
             for Channel { property, track } in &node.channels {
@@ -69,7 +66,7 @@ impl Rig {
             let local = if node.is_moved() { moved } else { node.local };
             pose.world[node.index] = node.parent.map_or(local, |parent| pose.world[parent] * local);
         }
-        pose
+        Ok(pose)
     }
 }
 

@@ -23,7 +23,10 @@ pub fn run(
     methods: Vec<MethodList>,
     progress: Arc<dyn Progress + Send>,
 ) -> Result<Transcript> {
-    let command = HostedCommand::try_parse_from(words).map_err(|cause| {
+    // Some flags require a `--method`.
+    let placeholder = (!methods.is_empty()).then_some("--method=none");
+    let (name, flags) = (words.iter().take(1).map(String::as_str), words.iter().skip(1).map(String::as_str));
+    let command = HostedCommand::try_parse_from(name.chain(placeholder).chain(flags)).map_err(|cause| {
         let text = cause.to_string();
         let lines = text.lines().take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
         let lines = lines.map(|line| line.trim_start_matches("error: ")).filter(|line| !line.trim().is_empty());

@@ -102,6 +102,9 @@ impl<'a> FrameSequence<'a> {
                     (GBuffer::new(&still, spp, seed).into(), truth)
                 }
             };
+            if progress.cancelled() {
+                return Err(Error::cancelled());
+            }
             frames.push(Frame { framing: FitBounds::new(&scene, spp, seed), scene, receivers, truth });
         }
         let stays = |pixel: usize, Frame { scene, receivers, .. }: &Frame| {

@@ -132,8 +132,7 @@ impl MaterialWriter<'_> {
         }
         if let Some(grid) = density {
             self.glb.unsupported("a heterogeneous medium: it has its mean density throughout", name);
-            transmittance = transmittance
-                .powf((grid.values.iter().copied().map(f64::from).sum::<f64>() / grid.values.len() as f64) as f32);
+            transmittance = transmittance.powf(grid.mean());
         }
         let mut volume = json!({"thicknessFactor": thickness});
         if transmittance != Vec3::ONE {

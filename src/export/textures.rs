@@ -121,5 +121,5 @@ fn pack(sources: &[Option<ChannelSource>; 4], srgb: bool) -> Bitmap {
         sources[channel].as_ref().map_or(u8::MAX, |source| source.code(index, size, srgb && channel < 3))
     };
     let texels = parallel::tabulate(size[0] * size[1], |index| [0, 1, 2, 3].map(|channel| code(index, channel)));
-    Bitmap { width: size[0], height: size[1], texels }
+    Bitmap::new(size[0], size[1], texels)
 }

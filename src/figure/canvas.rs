@@ -130,7 +130,7 @@ impl<'a> Canvas<'a> {
     /// The bytes of a PNG file. The images are laid on whole pixels, so that nothing blurs them.
     pub fn png(&self) -> Result<Vec<u8>> {
         let [width, height] = self.pixel_size()?;
-        let mut page = Bitmap { width, height, texels: vec![[u8::MAX; 4]; width * height] };
+        let mut page = Bitmap::new(width, height, vec![[u8::MAX; 4]; width * height]);
         for placed in &self.images {
             let ([left, top], size) = self.pixels_of(placed.rect);
             let bitmap = placed.bitmap(size);

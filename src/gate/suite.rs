@@ -178,6 +178,7 @@ impl Suite {
 }
 
 fn parse(text: &str, folder: &Path) -> Result<Vec<Case>> {
+    let text = &import::normalized_toml(text);
     let file: SuiteFile = import::parse_toml(text)?;
     // Names become file names, and many file systems ignore letter case.
     let mut names = HashSet::new();

@@ -2,9 +2,9 @@
 
 use super::png_encoding::Encoding;
 use super::stream::{Stream, stream};
-use super::{Bitmap, Image, check_size};
+use super::{Image, check_size};
 use crate::error::{Error, Result};
-use crate::{files, limits, parallel};
+use crate::{guard, parallel};
 use glam::Vec3;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use std::fs::File;
@@ -18,46 +18,6 @@ pub enum DynamicRange {
     Low,
     /// Linear light: EXR, Radiance HDR.
     High,
-}
-
-impl Bitmap {
-    /// Decodes a texture, whose format is told by its first bytes.
-    pub fn decode(bytes: &[u8]) -> Result<Self> {
-        decode(bytes, None, check_texture_size).map(Self::from_image)
-    }
-
-    /// The width and height that [`Self::decode`] would give, from the header alone.
-    pub fn measure(bytes: &[u8]) -> Result<[usize; 2]> {
-        let (_, size) = read_header(stream(Cursor::new(bytes)), image::guess_format(bytes).ok())?;
-        check_texture_size(size).map(|()| size)
-    }
-
-    /// As [`Self::measure`], of a regular file.
-    pub fn measure_file(path: &Path) -> Result<[usize; 2]> {
-        let (stream, format) = open(path)?;
-        let (_, size) = read_header(stream, format)?;
-        check_texture_size(size).map(|()| size)
-    }
-
-    /// Reads a texture file.
-    pub fn read(path: &Path) -> Result<Self> {
-        let bytes = files::read(path, limits::IMAGE_BYTES)?;
-        let image = decode(&bytes, ImageFormat::from_path(path).ok(), check_texture_size);
-        image.map(Self::from_image).map_err(|error| error.in_file(path))
-    }
-
-    fn from_image(image: DynamicImage) -> Self {
-        let (width, height) = (image.width() as usize, image.height() as usize);
-        Self { width, height, texels: image.into_rgba8().as_chunks().0.to_vec() }
-    }
-}
-
-fn check_texture_size([width, height]: [usize; 2]) -> Result<()> {
-    if width.min(height) == 0 || width.max(height) > limits::TEXTURE_SIDE {
-        let message = format!("the texture is {width}x{height}, and the limit is 1 to {} a side", limits::TEXTURE_SIDE);
-        return Err(Error::limit(message).with_fix("scale it down"));
-    }
-    Ok(())
 }
 
 /// Floats are linear. Integer samples are sRGB, unless a PNG says otherwise, which is added to `notes`.
@@ -97,7 +57,11 @@ fn split<T: Copy + Sync>(
     (parallel::tabulate(pixels.len(), |pixel| rgb(pixels[pixel])), alpha)
 }
 
-fn decode(bytes: &[u8], named: Option<ImageFormat>, check: fn([usize; 2]) -> Result<()>) -> Result<DynamicImage> {
+pub(super) fn decode(
+    bytes: &[u8],
+    named: Option<ImageFormat>,
+    check: fn([usize; 2]) -> Result<()>,
+) -> Result<DynamicImage> {
     // The content outranks the name, which only TGA needs: it has no signature.
     let format = image::guess_format(bytes).ok().or(named);
     let (decoder, size) = read_header(stream(Cursor::new(bytes)), format)?;
@@ -105,7 +69,7 @@ fn decode(bytes: &[u8], named: Option<ImageFormat>, check: fn([usize; 2]) -> Res
     if format == Some(ImageFormat::Jpeg) && !jpeg_is_whole(bytes) {
         return Err(Error::new("the JPEG is cut off").with_fix("copy or save it again"));
     }
-    DynamicImage::from_decoder(decoder).map_err(decode_error)
+    guard::catch(|| DynamicImage::from_decoder(decoder).map_err(decode_error))
 }
 
 /// Whether the end marker follows the first scan. The decoder would silently fill the missing part with grey.

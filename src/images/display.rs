@@ -105,7 +105,7 @@ impl Bitmap {
             let shown = display.tone_map.apply(rgb(pixel) * gain);
             [srgb_code(shown.x), srgb_code(shown.y), srgb_code(shown.z), u8::MAX]
         };
-        Self { width, height, texels: parallel::tabulate(width * height, texel) }
+        Self::new(width, height, parallel::tabulate(width * height, texel))
     }
 
     /// The bytes of a PNG file, with an alpha channel only if it needs one.
@@ -130,7 +130,7 @@ impl Bitmap {
             }
             sums.map(|sum| (sum / (factor * factor)) as u8)
         };
-        let small = Self { width, height, texels: parallel::tabulate(width * height, mean) };
+        let small = Self::new(width, height, parallel::tabulate(width * height, mean));
         small.to_jpeg(QUALITY)
     }
 

@@ -29,6 +29,11 @@ pub struct ImageFile {
 impl ImageFile {
     /// Reads the file at `path`. An EXR gives its data window, and `FILE#LAYER` names one of its layers or parts.
     pub fn read(path: &Path) -> Result<Self> {
+        let stored = Self::read_unchecked(path)?;
+        stored.image.check_finite().map_err(|error| error.in_file(Self::file_and_layer(path).0)).map(|()| stored)
+    }
+
+    fn read_unchecked(path: &Path) -> Result<Self> {
         let (path, layer) = Self::file_and_layer(path);
         if path.is_file() && !is_npy(path) {
             check_header(path).map_err(|error| error.in_file(path))?;
@@ -52,7 +57,7 @@ impl ImageFile {
 
     fn decode(bytes: &[u8], named: Option<ImageFormat>, layer: Option<&str>) -> Result<Self> {
         let mut notes = Vec::new();
-        let stored = if bytes.starts_with(npy::MAGIC) {
+        Ok(if bytes.starts_with(npy::MAGIC) {
             Self { image: NpyArray::new(bytes)?.image()?, range: DynamicRange::High, notes, windows: None }
         } else if image::guess_format(bytes).ok().or(named) == Some(ImageFormat::OpenExr) {
             let (image, windows) = exr::image(bytes, layer, &mut notes)?;
@@ -60,9 +65,7 @@ impl ImageFile {
         } else {
             let (image, range) = decode::image(bytes, named, &mut notes)?;
             Self { image, range, notes, windows: None }
-        };
-        stored.image.check_finite()?;
-        Ok(stored)
+        })
     }
 
     /// Whether both have the same data window.
@@ -115,6 +118,14 @@ fn check_header(path: &Path) -> Result<()> {
         (stream, Some(ImageFormat::OpenExr)) => exr::headers(stream).map(drop),
         (stream, format) => check_size(decode::read_header(stream, format)?.1),
     }
+}
+
+/// As [`read`], but an infinite value is taken as the largest half float. Returns how many pixels had one.
+pub fn read_sky(path: &Path) -> Result<(Image, usize)> {
+    let mut image = ImageFile::read_unchecked(path)?.framed().map_err(|error| error.in_file(path))?.image;
+    let bounded = |value: f32| if value.is_infinite() { half::f16::MAX.to_f32().copysign(value) } else { value };
+    let overflowed = image.rgb.iter_mut().filter(|rgb| !rgb.is_finite()).map(|rgb| *rgb = rgb.map(bounded)).count();
+    image.check_finite().map_err(|error| error.in_file(path)).map(|()| (image, overflowed))
 }
 
 /// The image in the file at `path`, in linear sRGB. NaN and infinity are refused.

@@ -5,20 +5,22 @@ mod display;
 mod exr;
 mod exr_layers;
 mod file;
+mod gpu_formats;
 mod npy;
 mod png_encoding;
 mod primaries;
 mod resample;
 mod stream;
 mod texture;
+mod texture_file;
 
 pub use self::exr::Exr;
 pub use decode::DynamicRange;
 pub use display::{DisplayTransform, ToneMap};
-pub use file::{ImageFile, check_writable, read, write};
+pub use file::{ImageFile, check_writable, read, read_sky, write};
 pub use npy::NpyArray;
 pub use resample::Crop;
-pub use texture::{Bitmap, MinFilter, Texture, Wrap};
+pub use texture::{Bitmap, MinFilter, PreciseTexels, Texture, Wrap};
 
 use crate::error::{Error, Result};
 use crate::{limits, parallel};

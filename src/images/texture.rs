@@ -1,4 +1,4 @@
-//! Textures: 8-bit bitmaps, wrap modes and filtering.
+//! Textures: bitmaps, wrap modes and filtering.
 
 use crate::math::srgb_decode;
 use glam::{Affine2, Vec2, Vec4};
@@ -10,6 +10,50 @@ pub struct Bitmap {
     pub width: usize,
     pub height: usize,
     pub texels: Vec<[u8; 4]>,
+    /// If its file has more than 8 bits. `texels` are then these, rounded, for mips and export.
+    pub precise: Option<PreciseTexels>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum PreciseTexels {
+    Unorm16(Vec<[u16; 4]>),
+    /// Linear, from 0 to 1.
+    Float(Vec<[f32; 4]>),
+}
+
+impl Bitmap {
+    pub fn new(width: usize, height: usize, texels: Vec<[u8; 4]>) -> Self {
+        Self { width, height, texels, precise: None }
+    }
+
+    /// Of linear `values`, which are clamped to the range 0 to 1.
+    pub fn of_floats(width: usize, height: usize, mut values: Vec<[f32; 4]>) -> Self {
+        values.as_flattened_mut().iter_mut().for_each(|value| *value = if *value > 0.0 { value.min(1.0) } else { 0.0 });
+        let texels = values.iter().map(|texel| texel.map(|value| (255.0 * value).round() as u8)).collect();
+        Self { width, height, texels, precise: Some(PreciseTexels::Float(values)) }
+    }
+
+    pub fn is_linear(&self) -> bool {
+        matches!(self.precise, Some(PreciseTexels::Float(_)))
+    }
+
+    /// A texel as it is stored, from 0 to 1.
+    pub fn stored(&self, index: usize) -> Vec4 {
+        match &self.precise {
+            None => Vec4::from_array(self.texels[index].map(f32::from)) / 255.0,
+            Some(PreciseTexels::Unorm16(texels)) => Vec4::from_array(texels[index].map(f32::from)) / 65535.0,
+            Some(PreciseTexels::Float(texels)) => texels[index].into(),
+        }
+    }
+}
+
+impl PreciseTexels {
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Unorm16(texels) => bytemuck::cast_slice(texels),
+            Self::Float(texels) => bytemuck::cast_slice(texels),
+        }
+    }
 }
 
 /// The wrap mode.
@@ -84,11 +128,11 @@ static SRGB_TO_LINEAR: LazyLock<[f32; 256]> =
     LazyLock::new(|| std::array::from_fn(|code| srgb_decode(code as f32 / 255.0)));
 
 impl Texture {
-    /// A repeating, bilinear texture on the first set of coordinates.
+    /// A repeating, bilinear texture on the first set of coordinates. Floats are never `srgb`.
     pub fn new(bitmap: Arc<Bitmap>, srgb: bool) -> Self {
         Self {
+            srgb: srgb && !bitmap.is_linear(),
             bitmap,
-            srgb,
             uv_set: 0,
             transform: Affine2::IDENTITY,
             wrap: [Wrap::Repeat; 2],
@@ -100,16 +144,25 @@ impl Texture {
     /// Linear RGBA at a surface point with the coordinates `uvs`.
     #[inline]
     pub fn sample(&self, uvs: [Vec2; 2]) -> Vec4 {
-        self.filter(uvs, |texel| self.decode(texel))
+        if self.bitmap.precise.is_some() {
+            return self.sample_precisely(uvs);
+        }
+        self.filter(uvs, |index| self.bitmap.texels[index], |texel| self.decode(texel))
+    }
+
+    #[inline(never)]
+    fn sample_precisely(&self, uvs: [Vec2; 2]) -> Vec4 {
+        let decode = |texel: Vec4| if self.srgb { texel.truncate().map(srgb_decode).extend(texel.w) } else { texel };
+        self.filter(uvs, |index| self.bitmap.stored(index), decode)
     }
 
     /// One linear channel of [`Self::sample`], for less work.
     #[inline]
     pub fn sample_channel(&self, uvs: [Vec2; 2], channel: usize) -> f32 {
-        if self.srgb && channel < 3 {
+        if self.srgb && channel < 3 || self.bitmap.precise.is_some() {
             self.sample(uvs)[channel]
         } else {
-            self.filter(uvs, |texel| f32::from(texel[channel & 3])) / 255.0
+            self.filter(uvs, |index| self.bitmap.texels[index], |texel| f32::from(texel[channel & 3])) / 255.0
         }
     }
 
@@ -132,21 +185,22 @@ impl Texture {
     }
 
     #[inline(always)]
-    fn filter<T>(&self, uvs: [Vec2; 2], read: impl Fn([u8; 4]) -> T) -> T
+    fn filter<S, T>(&self, uvs: [Vec2; 2], fetch: impl Fn(usize) -> S, read: impl Fn(S) -> T) -> T
     where
+        S: Copy + PartialEq,
         T: Copy + std::ops::Add<Output = T> + std::ops::Sub<Output = T> + std::ops::Mul<f32, Output = T>,
     {
-        let Bitmap { width, height, texels } = &*self.bitmap;
+        let Bitmap { width, height, .. } = &*self.bitmap;
         let position = self.position(uvs) - if self.nearest { 0.0 } else { 0.5 };
         let ((x, across), (y, down)) = (split(position.x), split(position.y));
         let ([left, right], [top, bottom]) = (self.wrap[0].pair(x, *width), self.wrap[1].pair(y, *height));
         let (upper, lower) = (top * width, bottom * width);
         if self.nearest {
-            return read(texels[upper + left]);
+            return read(fetch(upper + left));
         }
         // This form of the blend keeps a flat region exactly flat.
         let blend = |a: T, b: T, weight: f32| a + (b - a) * weight;
-        let corners = [texels[upper + left], texels[upper + right], texels[lower + left], texels[lower + right]];
+        let corners = [fetch(upper + left), fetch(upper + right), fetch(lower + left), fetch(lower + right)];
         if corners[1..].iter().all(|&texel| texel == corners[0]) {
             return read(corners[0]);
         }

@@ -10,9 +10,13 @@ use toml::de::DeTable;
 /// The version of the scene and suite formats.
 const FORMAT: &str = "1";
 
-/// Reads a document that states `format = 1`. The version is checked first, since a later format has other keys.
+/// Without a byte order mark, and with every line ending as TOML's do.
+pub fn normalized(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// Reads a [`normalized`] document that states `format = 1`. The version is checked first, since a later format has other keys.
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
-    let text = text.trim_start_matches('\u{feff}');
     from_table(parse_table(text)?, text)
 }
 

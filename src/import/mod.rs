@@ -1,34 +1,49 @@
-//! Importers for scenes and models: TOML, OBJ and glTF.
+//! Importers for scenes and models.
 
+mod alpha;
+mod assembly;
 mod auto_frame;
 mod bitmaps;
 mod bounds;
 mod budget;
+mod bump;
 mod context;
 mod defaults;
 mod density;
 mod deserializer;
 mod document;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod gltf;
 mod ies;
 mod inspect;
 mod locate;
 mod material_sampling;
 mod model;
+mod numbers;
 mod obj;
+mod options;
 mod parts;
+mod ply;
+mod polygons;
 mod scene_file;
+mod sky_map;
 mod sky_sun;
 mod spectrum;
 mod stained_glass;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod triangulate;
+mod udim;
+#[cfg(feature = "usd")]
+mod usd;
+mod vdb;
 
-pub use context::{ImportOptions, REVISION};
 pub use deserializer::Spanned;
 #[cfg(feature = "cli")]
-pub use document::parse as parse_toml;
+pub use document::{normalized as normalized_toml, parse as parse_toml};
+pub use options::{ImportOptions, REVISION};
 pub use summary::Summary;
 #[cfg(test)]
 pub use {document::schema as toml_schema, scene_file::schema};
@@ -88,6 +103,7 @@ fn read_file(path: &Path, mut context: ImportContext) -> Result<Description> {
     let mut model = read_model(path, &mut context)?;
     model.objects = parts::MeshMerger::default().join_solids(std::mem::take(&mut model.objects), &model.materials);
     model.warnings.extend(stained_glass::model_warning(&model, path));
+    model.warnings.extend(model.materials.iter().filter_map(model::blending_warning));
     Ok(model)
 }
 

@@ -134,14 +134,13 @@ pub fn make_glass(material: &mut Material, bitmaps: &mut BitmapCache) -> Result<
     material.transmission = FloatTexture::constant(1.0);
     (material.metallic, material.roughness) = (FloatTexture::constant(0.0), FloatTexture::constant(0.0));
     let Some((texture, channel)) = alpha.map else { return Ok(()) };
-    let Bitmap { width, height, texels } = &*texture.bitmap;
+    let Bitmap { width, height, texels, .. } = &*texture.bitmap;
     bitmaps.count(texels.len())?;
     let full = |holds: bool| if holds { u8::MAX } else { 0 };
     let sort = |code: u8| [full(f32::from(code) * alpha.value < 254.5), 0, 0, full(code > 0)];
     let texels: Vec<[u8; 4]> = texels.iter().map(|texel| sort(texel[channel])).collect();
     let has_holes = texels.iter().any(|texel| texel[ALPHA] == 0);
-    let sorted =
-        Texture { bitmap: Arc::new(Bitmap { width: *width, height: *height, texels }), srgb: false, ..texture };
+    let sorted = Texture { bitmap: Arc::new(Bitmap::new(*width, *height, texels)), srgb: false, ..texture };
     material.alpha.map = has_holes.then(|| (sorted.clone(), ALPHA));
     material.transmission.map = Some((sorted, 0));
     Ok(())

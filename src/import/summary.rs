@@ -186,8 +186,7 @@ fn glass_color(compiled: &CompiledMaterial, roughness: f32, depth: Option<f32>) 
     let Some(depth) = depth else {
         return material.color.color.rgb() * slab::pane_transmittance(roughness, material.ior);
     };
-    let mean_density = |grid: &[f32]| grid.iter().copied().map(f64::from).sum::<f64>() / grid.len() as f64;
-    let depth = depth * material.density.as_ref().map_or(1.0, |grid| mean_density(&grid.values) as f32);
+    let depth = depth * material.density.as_ref().map_or(1.0, |grid| grid.mean());
     let paths = slab::slab_paths(roughness, material.ior);
     SampledWavelengths::integrate(&|at| {
         let extinction =

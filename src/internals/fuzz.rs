@@ -75,6 +75,16 @@ pub fn gltf(bytes: &[u8]) {
     inspect(if bytes.starts_with(b"glTF") { "input.glb" } else { "input.gltf" }, bytes);
 }
 
+/// A PLY model.
+pub fn ply(bytes: &[u8]) {
+    inspect("input.ply", bytes);
+}
+
+/// An OpenVDB volume.
+pub fn vdb(bytes: &[u8]) {
+    inspect("input.vdb", bytes);
+}
+
 /// The value of `--method`.
 pub fn method(bytes: &[u8]) {
     let _ = String::from_utf8_lossy(bytes).parse::<Method>();

@@ -72,7 +72,7 @@ fn receiver(own: &Material, class: Option<Translucency>) -> Material {
     let mask = opaque_codes.into_iter().find_map(|(factor, code)| Some((factor.map.as_ref()?, code)));
     if let (None, Some(((texture, channel), code))) = (&alpha.map, mask.filter(|_| own.has_glass())) {
         let texels = texture.bitmap.texels.iter().map(|texel| [if texel[*channel] == code { u8::MAX } else { 0 }; 4]);
-        let bitmap = Arc::new(Bitmap { texels: texels.collect(), ..*texture.bitmap });
+        let bitmap = Arc::new(Bitmap { texels: texels.collect(), precise: None, ..*texture.bitmap });
         alpha.map = Some((Texture { bitmap, ..texture.clone() }, 3));
     }
     alpha.map.iter_mut().for_each(|(texture, _)| texture.min_filter = Some(MinFilter::LINEAR));

@@ -27,7 +27,9 @@ impl FloatTexture {
     pub fn least(&self) -> f32 {
         let Some((texture, channel)) = &self.map else { return self.value };
         let least = texture.bitmap.texels.iter().min_by_key(|texel| texel[*channel]);
-        0.999 * self.value * least.map_or(0.0, |texel| texture.decode(*texel)[*channel])
+        let rounding = u8::from(texture.bitmap.precise.is_some());
+        let least = least.map(|texel| texture.decode(texel.map(|code| code.saturating_sub(rounding)))[*channel]);
+        0.999 * self.value * least.unwrap_or(0.0)
     }
 
     #[inline(always)]

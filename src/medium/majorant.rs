@@ -1,8 +1,9 @@
 //! Local majorants of a density grid, so that one dense voxel does not slow tracking everywhere.
 
+use super::bricks::{BRICK, BrickIndex};
 use super::density::Density;
 use crate::parallel;
-use glam::{DVec3, UVec3};
+use glam::{DVec3, IVec3, UVec3, Vec3Swizzles};
 use std::sync::Arc;
 
 /// Each level's cells are this many times as wide as those of the level below.
@@ -30,7 +31,9 @@ struct Level {
 impl MajorantGrid {
     pub fn new(density: Arc<Density>) -> Self {
         let size = UVec3::from_array(density.size.map(|cells| cells as u32));
-        let mut levels = vec![Level::reduce(size, &density.values, 1, 1)];
+        let dense = || Level::reduce(size, &density.values, 1, 1);
+        let mut levels =
+            vec![density.index.as_ref().map_or_else(dense, |it| Level::of_bricks(size, it, &density.values))];
         while let Some(last) = levels.last().filter(|level| level.maxima.len() > 1) {
             levels.push(Level::reduce(last.size, &last.maxima, last.side, 0));
         }
@@ -67,7 +70,9 @@ impl MajorantGrid {
 
     fn voxel_max(&self, voxel: UVec3) -> f32 {
         let size = UVec3::from_array(self.density.size.map(|cells| cells as u32));
-        max_within(size, &self.density.values, voxel, voxel + 2)
+        let Some(index) = &self.density.index else { return max_within(size, &self.density.values, voxel, voxel + 2) };
+        let corner = |bits: u32| (voxel + (UVec3::new(bits, bits >> 1, bits >> 2) & 1)).min(size - 1);
+        (0..8).map(|bits| self.density.values[index.position(corner(bits))]).fold(0.0, f32::max)
     }
 }
 
@@ -81,6 +86,28 @@ impl Level {
             max_within(below, values, first, first + BRANCHING + overlap)
         });
         Self { size, side: side * BRANCHING, maxima }
+    }
+
+    /// The finest level of a sparse grid that has no more cells than the grid stores, or than a small grid has.
+    fn of_bricks(voxels: UVec3, index: &BrickIndex, values: &[f32]) -> Self {
+        let cells = |side: u32| (voxels + side - 1) / side;
+        let fits = |side: &u32| cells(*side).as_u64vec3().element_product() <= values.len().max(1 << 21) as u64;
+        let side = (1..).map(|level| BRANCHING.pow(level)).find(fits).unwrap_or(BRANCHING);
+        let (size, mut maxima) = (cells(side), vec![0.0f32; cells(side).element_product() as usize]);
+        for (first, brick) in index.bricks() {
+            for octant in (0..8).map(|bits| (UVec3::new(bits, bits >> 1, bits >> 2) & 1) * (BRICK / 2)) {
+                let (corner, half) = (octant.zyx(), BRICK / 2);
+                let max = max_within(UVec3::splat(BRICK), &values[brick.clone()], corner, corner + half);
+                // A value also reaches the interpolation cell before its own.
+                let reach = [-1, half as i32 - 1].map(|step| (first + octant.as_ivec3() + step).max(IVec3::ZERO));
+                let [low, high] = reach.map(|voxel| (voxel.as_uvec3() / side).min(size - 1));
+                for (y, z) in (low.z..=high.z).flat_map(|z| (low.y..=high.y).map(move |y| (y, z))) {
+                    let row = ((z * size.y + y) * size.x) as usize;
+                    maxima[row + low.x as usize..=row + high.x as usize].iter_mut().for_each(|it| *it = it.max(max));
+                }
+            }
+        }
+        Self { size, side, maxima }
     }
 
     #[inline]
@@ -109,7 +136,22 @@ mod tests {
     fn a_majorant_bounds_the_density_for_as_far_as_it_says() {
         let mut rng = Rng::new(1);
         let values = (0..19 * 7 * 33).map(|_| if rng.one() < 0.01 { 3000.0 } else { 0.3 * rng.one() }).collect();
-        let grid = MajorantGrid::new(Arc::new(Density { size: [19, 7, 33], values }));
+        check_bounds(Density::dense([19, 7, 33], values), &mut rng);
+    }
+
+    #[test]
+    fn so_does_that_of_a_sparse_grid() {
+        let (mut rng, first, size) = (Rng::new(2), IVec3::new(-141, 5, 119), UVec3::new(19, 7, 33));
+        let (mut index, mut values) = (BrickIndex::new(first, first + size.as_ivec3() - 1), vec![0.0; 512]);
+        for cell in Vec::from_iter((0..60).map(|_| (rng.four().truncate() * size.as_vec3()).as_uvec3())) {
+            index.insert(cell, &mut values);
+            values[index.position(cell)] = 3000.0 * rng.one();
+        }
+        check_bounds(Density { size: [19, 7, 33], values, index: Some(index) }, &mut rng);
+    }
+
+    fn check_bounds(density: Density, rng: &mut Rng) {
+        let grid = MajorantGrid::new(Arc::new(density));
         for extinction in [0.0001, 0.01, 1.0, 100.0].repeat(500) {
             let (point, direction) = (rng.four().truncate(), warp::sphere(rng.two()));
             let (max, length) = grid.ahead(point.as_dvec3(), direction.as_dvec3(), extinction);

@@ -249,7 +249,7 @@ pub fn add_implied(options: &mut OptionValues, overrides: &OptionValues) -> Resu
     if let Some(kind) = overrides.contains(FILTER.name).then(|| options.get(&FILTER)) {
         let biases = match kind {
             // Four moments reconstruct one surface exactly, so a receiver at its depth would shadow itself.
-            FilterKind::Prefiltered(Prefilter::Moments) => vec![NORMAL_BIAS.set(0.0), SLOPE_BIAS.set(0.0)],
+            FilterKind::Prefiltered(Prefilter::Moments) => vec![NORMAL_BIAS.set(0.0)],
             FilterKind::Prefiltered(_) => vec![DEPTH_BIAS.set(0.0), NORMAL_BIAS.set(0.0), SLOPE_BIAS.set(0.0)],
             _ => Vec::new(),
         };

@@ -90,9 +90,8 @@ fn medium(material: &Material) -> Option<Medium> {
     let per_metre = |left: f32| (-left.clamp(darkest, 1.0).ln() / material.attenuation_distance).min(BLACK);
     let absorption = Spectrum::reflectance(&material.attenuation_color).map(per_metre);
     let scattering = Spectrum::coefficient(&material.scattering);
-    let mean = |values: &[f32]| (values.iter().copied().map(f64::from).sum::<f64>() / values.len() as f64) as f32;
     (!(absorption.is_zero() && scattering.is_zero())).then(|| Medium {
-        mean_scattering: scattering.mean() * material.density.as_ref().map_or(1.0, |grid| mean(&grid.values)),
+        mean_scattering: scattering.mean() * material.density.as_ref().map_or(1.0, |grid| grid.mean()),
         absorption,
         scattering,
         anisotropy: material.anisotropy.clamp(-0.9999, 0.9999),

@@ -39,7 +39,7 @@ impl Description {
                 return Err(error.with_fix("give its `path` a `look_at` that keeps ahead of it"));
             }
         }
-        Ok(posed)
+        poser.error.take().map_or(Ok(posed), |error| Err(error.within(format_args!("at {time} s"))))
     }
 }
 

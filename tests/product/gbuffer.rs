@@ -16,7 +16,9 @@ object = [
 #[test]
 fn each_pass_holds_the_receiver_at_the_pixel_s_centre() {
     let (sandbox, slope) = (Sandbox::new(), std::f32::consts::FRAC_1_SQRT_2);
-    for (pass, expected) in [("position", [99.75, 0.75, -0.75]), ("NORMAL", [0.0, slope, slope]), ("albedo", [0.2, 0.4, 0.6])] {
+    for (pass, expected) in
+        [("position", [99.75, 0.75, -0.75]), ("NORMAL", [0.0, slope, slope]), ("albedo", [0.2, 0.4, 0.6])]
+    {
         let image = sandbox.render(RAMP, &format!("--pass {pass}"));
         assert_near(image.pixel(1, 0), expected, 1e-3);
         assert_eq!((image.pixel(2, 0), &image.channels["A"][..4]), ([0.0; 3], &[1.0, 1.0, 0.0, 0.0][..]));

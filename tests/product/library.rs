@@ -3,7 +3,7 @@
 use crate::render::penumbra;
 use crate::sandbox::Sandbox;
 use shadowref::build::{Camera, Light, Material, Mesh, Object, SceneBuilder};
-use shadowref::{ErrorKind, Method, Progress, Pass, Picture, Reference, Scene, Settings};
+use shadowref::{ErrorKind, Method, Pass, Picture, Progress, Reference, Scene, Settings};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 fn scene() -> Scene {

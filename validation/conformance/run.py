@@ -189,7 +189,8 @@ class Checks:
             return
         for name, expected in json.loads((files / "expected.json").read_text()).items():
             yield "files", name, partial(self.model, files / name, expected)
-        for name, expected in json.loads((files / "spectra/expected.json").read_text()).items():
+        spectra = files / "spectra/expected.json"
+        for name, expected in json.loads(spectra.read_text() if spectra.exists() else "{}").items():
             yield "spectra", name, partial(self.spectrum, files / "spectra" / name, expected)
 
 

@@ -9,5 +9,5 @@ use crate::parallel;
 fn grid_from_fn(size: [usize; 3], value: impl Fn([usize; 3]) -> f32 + Sync) -> Density {
     let [across, up, deep] = size;
     let cell = |index: usize| value([index % across, index / across % up, index / across / up]);
-    Density { size, values: parallel::tabulate(across * up * deep, cell) }
+    Density::dense(size, parallel::tabulate(across * up * deep, cell))
 }

@@ -35,7 +35,7 @@ fn parse(bytes: &[u8]) -> Result<Density> {
         return Err(Error::new(format!("it holds {value}, but a density is finite and not negative")));
     }
     if array.is_fortran_order() {
-        return Ok(Density { size, values: stored });
+        return Ok(Density::dense(size, stored));
     }
     Ok(grid_from_fn(size, |[x, y, z]| stored[(x * size[1] + y) * size[2] + z]))
 }

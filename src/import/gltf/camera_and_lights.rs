@@ -139,8 +139,8 @@ fn beam(source: &schema::Light, context: &ImportContext) -> Result<Option<Beam>>
     let ies = extras.ies.as_ref().map(|text| ies::parse(text, &mut Vec::new()).map(Arc::new)).transpose()?;
     let decode = |text: &String| {
         let png = BASE64_STANDARD.decode(text).map_err(|_| Error::new("the cookie in its extras is not Base64"))?;
-        context.budgets.textures.spend(4 * Bitmap::measure(&png)?.iter().product::<usize>() as u64)?;
-        Bitmap::decode(&png).map(Arc::new)
+        context.budgets.textures.spend(4 * Bitmap::measure(&png, "".as_ref())?.iter().product::<usize>() as u64)?;
+        Bitmap::decode(&png, "".as_ref()).map(Arc::new)
     };
     let cookie = extras.cookie.as_ref().map(decode).transpose()?;
     Ok(Some(Beam { direction: DVec3::ZERO, up: DVec3::ZERO, ies, cookie }))

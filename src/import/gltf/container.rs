@@ -25,7 +25,20 @@ const SUPPORTED: &[&str] = &[
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "KHR_node_visibility",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
+    "MSFT_texture_dds",
+];
+
+/// These change neither a shape nor the light that passes it, so a file that requires them can do without.
+const COSMETIC: &[&str] = &[
+    "KHR_materials_anisotropy",
+    "KHR_materials_clearcoat",
+    "KHR_materials_iridescence",
+    "KHR_materials_sheen",
+    "KHR_materials_variants",
+    "KHR_xmp",
+    "KHR_xmp_json_ld",
 ];
 
 const GLB_HEADER_BYTES: usize = 12;
@@ -104,18 +117,20 @@ fn check_header(header: &GltfHeader, diagnostics: &mut Diagnostics) -> Result<()
     if let Some(needed) = min_version.as_deref().filter(|&needed| needed != "2.0") {
         return Err(wrong_version(needed));
     }
-    if let Some(names) = unsupported(&header.extensions_required) {
+    if let Some(names) = unsupported(&header.extensions_required, COSMETIC) {
         return Err(Error::new(format!("it requires extensions that are not supported: {names}"))
-            .with_fix("export it without them; textures must be PNG, JPEG or WebP"));
+            .with_fix("export it without them"));
     }
-    if let Some(names) = unsupported(&header.extensions_used) {
+    if let Some(names) = unsupported(&[&header.extensions_used[..], &header.extensions_required].concat(), &[]) {
         diagnostics.warn(format!("these glTF extensions are ignored: {names}"));
     }
     Ok(())
 }
 
-fn unsupported(extensions: &[String]) -> Option<String> {
-    let names: Vec<_> = extensions.iter().map(String::as_str).filter(|name| !SUPPORTED.contains(name)).collect();
+fn unsupported(extensions: &[String], tolerated: &[&str]) -> Option<String> {
+    let names =
+        extensions.iter().map(String::as_str).filter(|name| !SUPPORTED.contains(name) && !tolerated.contains(name));
+    let names = Vec::from_iter(indexmap::IndexSet::<_>::from_iter(names));
     (!names.is_empty()).then(|| names.join(", "))
 }
 

@@ -10,6 +10,8 @@ use crate::import::bitmaps::ALPHA;
 use crate::material::{ColorTexture, FloatTexture, Material};
 use crate::spectrum::Color;
 use glam::Vec3;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 const RED: usize = 0;
 const GREEN: usize = 1;
@@ -27,11 +29,14 @@ pub fn convert(
     diagnostics: &mut Diagnostics,
 ) -> Result<Material> {
     let name = source.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("material_{number}"));
-    let converter = MaterialConverter { source, textures, uv_sets: source.uv_sets() };
+    let converter = MaterialConverter { source, textures, uv_sets: source.uv_sets(), clamped: RefCell::default() };
     let material = Material { name: name.clone(), double_sided: source.double_sided, ..Material::default() };
     let material =
         converter.fill(material, vertex_alpha).map_err(|error| error.within(format!("material `{name}`")))?;
     converter.diagnose(&material, diagnostics);
+    for key in converter.clamped.take() {
+        diagnostics.warn(format!("material `{name}`: {key} is outside 0 to 1, and is clamped"));
+    }
     Ok(material)
 }
 
@@ -39,9 +44,15 @@ struct MaterialConverter<'a> {
     source: &'a schema::Material,
     textures: &'a TextureCache<'a>,
     uv_sets: Vec<usize>,
+    /// The factors that were out of range.
+    clamped: RefCell<BTreeSet<String>>,
 }
 
 impl MaterialConverter<'_> {
+    fn fraction(&self, key: &str, value: f32) -> Result<f32> {
+        fraction(key, value, &mut self.clamped.borrow_mut())
+    }
+
     fn fill(&self, mut material: Material, vertex_alpha: f32) -> Result<Material> {
         let core = &self.source.pbr_metallic_roughness;
         let (factor, map) = match &self.source.extensions.specular_glossiness {
@@ -50,7 +61,7 @@ impl MaterialConverter<'_> {
         };
         let [red, green, blue, alpha] = factor.unwrap_or([1.0; 4]);
         material.color = self.tint("baseColorFactor", Some([red, green, blue]), map)?;
-        self.coverage(&mut material, fraction("the alpha of baseColorFactor", alpha)?, map, vertex_alpha)?;
+        self.coverage(&mut material, self.fraction("the alpha of baseColorFactor", alpha)?, map, vertex_alpha)?;
         if self.source.extensions.unlit.is_some() {
             return Ok(material);
         }
@@ -107,9 +118,9 @@ impl MaterialConverter<'_> {
     fn specular_glossiness(&self, material: &mut Material, legacy: &SpecularGlossiness) -> Result<()> {
         let packed = &legacy.specular_glossiness_texture;
         material.specular = FloatTexture::constant(1.0);
-        let reflectance = color("specularFactor", legacy.specular_factor, fraction)?;
+        let reflectance = color("specularFactor", legacy.specular_factor, |key, value| self.fraction(key, value))?;
         material.specular_color = self.color_texture(reflectance / DEFAULT_F0, packed)?;
-        let glossiness = fraction("glossinessFactor", legacy.glossiness_factor.unwrap_or(1.0))?;
+        let glossiness = self.fraction("glossinessFactor", legacy.glossiness_factor.unwrap_or(1.0))?;
         material.roughness = match self.texture_and_alpha(packed, false)?.filter(|&(_, least)| least < u8::MAX) {
             None => FloatTexture::constant(1.0 - glossiness),
             Some((texture, _)) => {
@@ -140,7 +151,7 @@ impl MaterialConverter<'_> {
         material.thickness = Some(not_negative("thicknessFactor", volume.thickness_factor)?).filter(|&it| it > 0.0);
         material.thin = material.thickness.is_none();
         material.abbe = Some(20.0 / not_negative("dispersion", dispersion.dispersion)?).filter(|abbe| abbe.is_normal());
-        let tint = color("attenuationColor", volume.attenuation_color, fraction)?;
+        let tint = color("attenuationColor", volume.attenuation_color, |key, value| self.fraction(key, value))?;
         // Exporters write the default, infinity, as 0 or as a huge number.
         if let Some(distance) = volume.attenuation_distance.filter(|&distance| distance != 0.0 && distance < 1e12) {
             material.attenuation_distance = not_negative("attenuationDistance", distance)?;
@@ -195,7 +206,7 @@ impl MaterialConverter<'_> {
     }
 
     fn factor(&self, key: &str, value: f32, map: &OptionalTexture, channel: usize) -> Result<FloatTexture> {
-        let value = fraction(key, value)?;
+        let value = self.fraction(key, value)?;
         Ok(FloatTexture {
             value,
             map: self.texture(map, false)?.filter(|_| value > 0.0).map(|texture| (texture, channel)),
@@ -203,7 +214,7 @@ impl MaterialConverter<'_> {
     }
 
     fn tint(&self, key: &str, factor: Option<[f32; 3]>, map: &OptionalTexture) -> Result<ColorTexture> {
-        self.color_texture(color(key, factor, fraction)?, map)
+        self.color_texture(color(key, factor, |key, value| self.fraction(key, value))?, map)
     }
 
     fn color_texture(&self, rgb: Vec3, map: &OptionalTexture) -> Result<ColorTexture> {

@@ -50,7 +50,7 @@ fn parse(bytes: &[u8], folder: &Path, context: &ImportContext) -> Result<Descrip
     let stored = buffers.stored_bytes().max(bytes.len() as u64);
     budgets.geometry.credit(stored);
     budgets.textures.credit(stored);
-    let file = GltfFile { root: &root, folder, buffers };
+    let file = GltfFile { root: &root, folder, buffers, options: context.options };
     let animator = match &context.playback {
         Some(playback) => Animator::new(&file, &graph, (playback, &budgets.geometry), &mut diagnostics)?,
         None => None,

@@ -8,6 +8,7 @@ use super::uri::{self, Resource};
 use crate::error::{Error, Result};
 use crate::images::{Bitmap, MinFilter, Texture, Wrap};
 use crate::import::budget::DecodeBudget;
+use crate::import::options::ImportOptions;
 use crate::{files, limits, parallel};
 use glam::{Affine2, Vec2};
 use std::borrow::Cow;
@@ -20,6 +21,7 @@ const NEAREST: Index = Index(9728);
 
 pub struct TextureCache<'a> {
     root: &'a Root,
+    options: ImportOptions,
     /// Each with the least alpha of its texels.
     bitmaps: HashMap<&'a ImageDef, (Arc<Bitmap>, u8)>,
     /// By the address of a bitmap and the bits of a glossiness factor.
@@ -44,10 +46,13 @@ impl<'a> TextureCache<'a> {
         diagnostics: &mut Diagnostics,
     ) -> Result<Self> {
         let (mut encoded, mut seen) = (Vec::new(), HashSet::new());
-        let mut by_file = HashSet::new();
+        let (mut by_file, options) = (HashSet::new(), file.options);
         for used in materials.iter().flat_map(|material| material.textures()) {
-            let Some(number) = used.index.of(&file.root.textures, "texture")?.image() else {
-                diagnostics.warn(format!("texture {} has no PNG, JPEG or WebP image, and is left out", used.index.0));
+            let Some(number) = used.index.of(&file.root.textures, "texture")?.image(options) else {
+                diagnostics.warn(format!(
+                    "texture {} has no PNG, JPEG, WebP, KTX2 or DDS image, and is left out",
+                    used.index.0
+                ));
                 continue;
             };
             let image = number.of(&file.root.images, "image")?;
@@ -62,11 +67,11 @@ impl<'a> TextureCache<'a> {
             budget.spend(found.bytes.len() as u64 + 4 * found.texels()?)?;
             encoded.push(found);
         }
-        let decoded = parallel::map(&encoded, EncodedImage::decode);
+        let decoded = parallel::map(&encoded, |image| image.decode(options));
         let bitmaps = encoded.iter().zip(decoded).map(|(source, bitmap)| Ok((source.image, bitmap?)));
         let bitmaps = bitmaps.collect::<Result<_>>()?;
         let files = encoded.into_iter().filter_map(|source| source.path).collect();
-        Ok(Self { root: file.root, bitmaps, roughness_maps: RefCell::default(), budget, files })
+        Ok(Self { root: file.root, options, bitmaps, roughness_maps: RefCell::default(), budget, files })
     }
 
     /// A grey bitmap of 1 − `factor` × the alpha of `glossiness`.
@@ -77,7 +82,11 @@ impl<'a> TextureCache<'a> {
         }
         self.budget.spend(4 * glossiness.texels.len() as u64)?;
         let rough = |index: usize| [(255.5 - factor * f32::from(glossiness.texels[index][3])) as u8; 4];
-        let made = Arc::new(Bitmap { texels: parallel::tabulate(glossiness.texels.len(), rough), ..**glossiness });
+        let made = Arc::new(Bitmap {
+            texels: parallel::tabulate(glossiness.texels.len(), rough),
+            precise: None,
+            ..**glossiness
+        });
         self.roughness_maps.borrow_mut().insert(key, made.clone());
         Ok(made)
     }
@@ -85,7 +94,7 @@ impl<'a> TextureCache<'a> {
     /// The texture of `used` on the mesh's set `uv_set`, and its least alpha. `None` if its image is absent.
     pub fn get(&self, used: &TextureUse, uv_set: usize, srgb: bool) -> Result<Option<(Texture, u8)>> {
         let texture = used.index.of(&self.root.textures, "texture")?;
-        let image = texture.image().map(|image| image.of(&self.root.images, "image")).transpose()?;
+        let image = texture.image(self.options).map(|image| image.of(&self.root.images, "image")).transpose()?;
         let Some((bitmap, least_alpha)) = image.and_then(|image| self.bitmaps.get(image)) else { return Ok(None) };
         let sampler = texture.sampler.map(|sampler| sampler.of(&self.root.samplers, "sampler")).transpose()?;
         let Sampler { mag_filter, min_filter, wrap_s, wrap_t } = sampler.copied().unwrap_or_default();
@@ -98,7 +107,10 @@ impl<'a> TextureCache<'a> {
         }
         let (wrap, nearest) = ([wrap(wrap_s)?, wrap(wrap_t)?], mag_filter == Some(NEAREST));
         let min_filter = min_filter.and_then(|code| MinFilter::new(code.0));
-        Ok(Some((Texture { bitmap: bitmap.clone(), srgb, uv_set, transform, wrap, nearest, min_filter }, *least_alpha)))
+        Ok(Some((
+            Texture { uv_set, transform, wrap, nearest, min_filter, ..Texture::new(bitmap.clone(), srgb) },
+            *least_alpha,
+        )))
     }
 }
 
@@ -136,12 +148,12 @@ impl<'a> EncodedImage<'a> {
 
     /// The texel count, from the header.
     fn texels(&self) -> Result<u64> {
-        let [width, height] = Bitmap::measure(&self.bytes).map_err(|error| self.locate_error(error))?;
+        let [width, height] = Bitmap::measure(&self.bytes, "".as_ref()).map_err(|error| self.locate_error(error))?;
         Ok(width as u64 * height as u64)
     }
 
-    fn decode(&self) -> Result<(Arc<Bitmap>, u8)> {
-        let bitmap = Bitmap::decode(&self.bytes).map_err(|error| self.locate_error(error))?;
+    fn decode(&self, options: ImportOptions) -> Result<(Arc<Bitmap>, u8)> {
+        let bitmap = options.kept(Bitmap::decode(&self.bytes, "".as_ref()).map_err(|error| self.locate_error(error))?);
         let least_alpha = bitmap.texels.iter().fold(u8::MAX, |least, texel| least.min(texel[3]));
         Ok((Arc::new(bitmap), least_alpha))
     }

@@ -6,6 +6,7 @@
 
 use super::statement::{Statement, ends_in, statements};
 use crate::error::{Error, Result};
+use crate::import::numbers::is_windows_nan;
 use crate::limits;
 use indexmap::{IndexMap, IndexSet};
 use std::collections::BTreeSet;
@@ -106,6 +107,7 @@ impl LineCleaner {
         self.colors |= has_color;
         block.push_str(VERTEX_KEYWORDS[kind]);
         for (index, word) in words[..if has_color { 6 } else { usual }].iter().enumerate() {
+            let word = if index < 3 && is_windows_nan(word) { "nan" } else { word };
             // tobj skips a bad colour in silence. NaN is allowed elsewhere: scanners write it for unused points.
             if index >= 3 || (self.strict && word.parse::<f64>().is_err()) {
                 statement.number(word, limits::COORDINATE)?;

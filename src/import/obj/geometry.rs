@@ -2,10 +2,10 @@
 
 use super::clean::{FaceGroup, ObjLayout};
 use super::parse::in_range;
-use super::triangulate::Triangulator;
 use crate::geometry::Mesh;
 use crate::import::bounds::WorldBounds;
 use crate::import::parts;
+use crate::import::triangulate::Triangulator;
 use crate::math::srgb_decode;
 use crate::parallel;
 use crate::sort;

@@ -5,16 +5,19 @@ use crate::error::Result;
 use crate::files;
 use crate::geometry::{Closure, Mesh};
 use crate::images::{Texture, Wrap};
-use crate::import::bitmaps::{ALPHA, BitmapCache};
+use crate::import::bitmaps::{ALPHA, BitmapCache, TextureFiles};
+use crate::import::bump;
 use crate::import::defaults::DEFAULT_ALBEDO;
-use crate::import::locate::locate;
+use crate::import::options::ImportOptions;
 use crate::material::{ColorTexture, FloatTexture, Material};
 use crate::scene::Description;
 use crate::spectrum::Color;
 use glam::{Affine2, Vec2, Vec3};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 const READABLE: [&str; 7] = ["png", "jpg", "jpeg", "tga", "bmp", "gif", "webp"];
+/// Those that the first revision of the importers left out.
+const ALSO_READABLE: [&str; 6] = ["tif", "tiff", "dds", "ktx2", "hdr", "exr"];
 /// Statements that let light through, in forms that are not read.
 const UNREAD_TRANSPARENCY: [&str; 7] = ["Tf spectral", "Tf xyz", "Kt spectral", "Kt xyz", "map_Tf", "map_Kt", "map_Tr"];
 /// A diffuse colour below this counts as black, which marks a mirror or glass.
@@ -51,6 +54,13 @@ impl MtlConverter<'_> {
         material.emission = ColorTexture { color: Color::Rgb(emission.max(Vec3::ZERO)), map: emission_map };
         let normal_map = self.entry.normal_map.as_ref();
         material.normal_map = self.texture(normal_map, false)?.zip(normal_map.map(|map| map.strength));
+        let bump = self.entry.bump_map.as_ref();
+        let bump = bump.filter(|_| material.normal_map.is_none() && self.bitmaps.options.reads_all_textures);
+        if let Some((texture, map)) = self.texture(bump, false)?.zip(bump) {
+            let (texture, is_height) = bump::normal_map(texture, self.bitmaps)?;
+            material.normal_map = Some((texture, map.strength));
+            is_height.then(|| self.note(bump::HEIGHT_NOTE));
+        }
         Ok(material)
     }
 
@@ -96,8 +106,14 @@ impl MtlConverter<'_> {
             let is_color = stated.map(|map| &map.file) == self.entry.diffuse_map.as_ref().map(|map| &map.file);
             let usual = if is_color || self.bitmaps.has_alpha(&texture.bitmap) { ALPHA } else { GREY };
             let channel = stated.and_then(|map| map.channel).unwrap_or(usual);
-            let has_holes = texture.bitmap.texels.iter().any(|texel| texel[channel] < u8::MAX);
+            let has_holes = match channel {
+                ALPHA => self.bitmaps.has_alpha(&texture.bitmap),
+                _ => texture.bitmap.texels.iter().any(|texel| texel[channel] < u8::MAX),
+            };
             return Ok(has_holes.then_some((texture, channel)));
+        }
+        if color.is_some_and(|texture| self.bitmaps.is_blank(&texture.bitmap)) {
+            self.note("has a `map_Kd` whose alpha is 0 everywhere, which is not taken as opacity");
         }
         let texture = color.filter(|texture| self.bitmaps.has_alpha(&texture.bitmap));
         if texture.is_some() {
@@ -190,8 +206,8 @@ impl MtlConverter<'_> {
 
     fn texture(&mut self, map: Option<&MtlTexture>, srgb: bool) -> Result<Option<Texture>> {
         let Some(map) = map else { return Ok(None) };
-        let path = match find(map, self.mesh, self.folders) {
-            Ok(path) => path,
+        let files = match find(map, self.mesh, self.folders, self.bitmaps.options) {
+            Ok(files) => files,
             Err(reason) => {
                 self.warn(&format!("goes without its texture `{}`, which {reason}", map.file));
                 return Ok(None);
@@ -199,10 +215,11 @@ impl MtlConverter<'_> {
         };
         // An OBJ's v runs up the image, and ours runs down.
         let shift = Vec2::new(map.offset.x, 1.0 - map.scale.y - map.offset.y);
+        let texture = self.bitmaps.texture(&files, srgb, self.scene)?;
         Ok(Some(Texture {
-            transform: Affine2::from_scale_angle_translation(map.scale, 0.0, shift),
+            transform: texture.transform * Affine2::from_scale_angle_translation(map.scale, 0.0, shift),
             wrap: [if map.clamp { Wrap::Clamp } else { Wrap::Repeat }; 2],
-            ..Texture::new(self.bitmaps.read(&path, self.scene)?, srgb)
+            ..texture
         }))
     }
 
@@ -226,19 +243,30 @@ impl MtlConverter<'_> {
 /// Counts the textures of `entry` towards the scene's limit, without decoding them.
 pub fn reserve_textures(entry: &MtlEntry, mesh: &Mesh, folders: [&Path; 2], bitmaps: &mut BitmapCache) -> Result<()> {
     let maps = [&entry.diffuse_map, &entry.dissolve_map, &entry.emission_map, &entry.normal_map];
-    let mut paths = maps.into_iter().flatten().filter_map(|map| find(map, mesh, folders).ok());
-    paths.try_for_each(|path| bitmaps.reserve(&path).map(drop))
+    let found: Vec<_> =
+        maps.into_iter().flatten().filter_map(|map| find(map, mesh, folders, bitmaps.options).ok()).collect();
+    found.iter().flat_map(TextureFiles::paths).try_for_each(|path| bitmaps.reserve(path).map(drop))
 }
 
-/// The file of `map`, or why `mesh` cannot have it.
-fn find(map: &MtlTexture, mesh: &Mesh, folders: [&Path; 2]) -> Result<PathBuf, &'static str> {
-    match folders.iter().find_map(|folder| locate(folder, &map.file)) {
-        None => Err("was not found"),
-        Some(path) if !READABLE.contains(&&*files::extension(&path)) => {
-            Err("is not a PNG, JPEG, TGA, BMP, GIF or WebP")
+/// The files of `map`, or why `mesh` cannot have it.
+fn find(
+    map: &MtlTexture,
+    mesh: &Mesh,
+    folders: [&Path; 2],
+    options: ImportOptions,
+) -> Result<TextureFiles, &'static str> {
+    let is_readable = |files: &TextureFiles| {
+        let extension = &*files::extension(files.paths()[0]);
+        match options.reads_all_textures {
+            true => READABLE.contains(&extension) || ALSO_READABLE.contains(&extension),
+            false => READABLE.contains(&extension) && matches!(files, TextureFiles::Single(_)),
         }
+    };
+    match folders.iter().find_map(|folder| TextureFiles::find(folder, &map.file)) {
+        None => Err("was not found"),
+        Some(files) if !is_readable(&files) => Err("is in a format that cannot be read; save it as PNG"),
         Some(_) if mesh.uvs[0].is_empty() => Err("needs texture coordinates, and its faces have none"),
-        Some(path) => Ok(path),
+        Some(files) => Ok(files),
     }
 }
 

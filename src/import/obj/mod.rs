@@ -8,7 +8,6 @@ mod parse;
 mod statement;
 #[cfg(test)]
 mod tests;
-mod triangulate;
 
 use super::context::ImportContext;
 use super::defaults::default_material;

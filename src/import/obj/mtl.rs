@@ -36,6 +36,7 @@ pub struct MtlEntry {
     pub dissolve_map: Option<MtlTexture>,
     pub emission_map: Option<MtlTexture>,
     pub normal_map: Option<MtlTexture>,
+    pub bump_map: Option<MtlTexture>,
     /// The keywords that were skipped.
     pub ignored: BTreeSet<String>,
 }
@@ -94,6 +95,7 @@ impl MtlEntry {
             "map_d" | "map_opacity" => self.dissolve_map = self.map(statement),
             "map_ke" => self.emission_map = self.map(statement),
             "norm" => self.normal_map = self.map(statement),
+            "map_bump" | "bump" | "map_kn" | "map_normal" => self.bump_map = self.map(statement),
             _ => self.ignore(statement.keyword()),
         }
         Ok(())

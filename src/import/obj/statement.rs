@@ -1,7 +1,7 @@
 //! The line syntax that OBJ and MTL share.
 
 use crate::error::{Error, Result};
-use memchr::{memchr, memchr_iter};
+use memchr::memchr_iter;
 use std::borrow::Cow;
 use std::str::SplitAsciiWhitespace;
 
@@ -41,10 +41,13 @@ impl Statement<'_> {
         &self.text[..self.keyword_length]
     }
 
-    /// What follows the keyword, up to any comment.
+    /// What follows the keyword, up to any comment. The `#` of Windows's `1.#IND` begins none.
     pub fn values(&self) -> &str {
         let rest = &self.text[self.keyword_length..];
-        &rest[..memchr(b'#', rest.as_bytes()).unwrap_or(rest.len())]
+        let is_in_number = |at: usize| {
+            rest[..at].ends_with("1.") && ["IN", "QNAN", "SNAN"].iter().any(|it| rest[at + 1..].starts_with(it))
+        };
+        &rest[..memchr_iter(b'#', rest.as_bytes()).find(|&at| !is_in_number(at)).unwrap_or(rest.len())]
     }
 
     pub fn words(&self) -> SplitAsciiWhitespace<'_> {

@@ -4,11 +4,12 @@ use super::keys::{DensityKeys, MaterialKeys, WrapName};
 use super::reader::{SceneReader, either};
 use super::value::{ColorValue, SpectrumValue};
 use crate::error::{Error, Result};
-use crate::images::{Texture, Wrap};
+use crate::files;
+use crate::images::Wrap;
 use crate::import::density::{cloud, npy};
 use crate::import::deserializer::Spanned;
 use crate::import::spectrum::ColorRole;
-use crate::import::{bitmaps, stained_glass};
+use crate::import::{bitmaps, stained_glass, vdb};
 use crate::material::{ColorTexture, Density, FloatTexture, Material};
 use std::sync::Arc;
 
@@ -37,8 +38,12 @@ impl<'a> SceneReader<'a> {
             material.color.color = self.color(color, ColorRole::Fraction)?;
         }
         if let Some(name) = &keys.texture {
-            let bitmap = self.context.bitmaps.read(&self.file(name, name)?, &mut self.scene)?;
-            let texture = Texture::new(bitmap, true);
+            let texture = self.context.bitmaps.texture(&self.texture_files(name)?, true, &mut self.scene)?;
+            if self.context.bitmaps.is_blank(&texture.bitmap) {
+                self.scene
+                    .notes
+                    .push(format!("the alpha of {} is 0 everywhere, so it is not taken as opacity", **name));
+            }
             material.alpha.map =
                 self.context.bitmaps.has_alpha(&texture.bitmap).then(|| (texture.clone(), bitmaps::ALPHA));
             material.color.map = Some(texture);
@@ -109,7 +114,10 @@ impl<'a> SceneReader<'a> {
             DensityKeys { file: Some(ref name), noise: None, seed: None, resolution: None } => {
                 let path = self.file(name, keys)?;
                 self.scene.sources.push(path.clone());
-                npy::read(&path)?
+                match &*files::extension(&path) {
+                    "vdb" => vdb::read_density(&path, &mut self.scene)?,
+                    _ => npy::read(&path)?,
+                }
             }
             DensityKeys { file: None, noise: Some(billows), seed, .. } => {
                 cloud::grid(billows.0 as f32, seed.unwrap_or(0), keys.cloud_side())

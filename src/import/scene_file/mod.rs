@@ -27,7 +27,7 @@ use std::path::Path;
 
 /// The scene whose TOML is `text`, with its paths relative to `folder`.
 pub fn read(text: &str, folder: &Path, context: ImportContext) -> Result<Description> {
-    let text = text.trim_start_matches('\u{feff}');
+    let text = &document::normalized(text);
     SceneReader::new(text, folder, context).read(&document::parse(text)?)
 }
 

@@ -5,10 +5,11 @@ use super::reader::{ModelVariant, SceneReader};
 use crate::camera::Camera;
 use crate::error::{Error, Result};
 use crate::import::deserializer::Spanned;
-use crate::import::model::read_model;
+use crate::import::model::{blending_warning, read_model};
 use crate::import::{material_sampling, parts, stained_glass};
 use crate::light::Light;
 use crate::limits;
+use crate::material::Material;
 use crate::scene::{Description, NamedView, Object};
 use glam::DAffine3;
 use std::collections::HashSet;
@@ -101,7 +102,12 @@ impl<'a> SceneReader<'a> {
         for part in &model.objects {
             let mut part = part.clone();
             match self.replacement(&model.materials[part.material].name, variant)? {
-                Some(material) => {
+                Some(mut material) => {
+                    // A volume's grid is its shape, so it stays whatever the material.
+                    let (grid, other) = (&model.materials[part.material].density, &self.scene.materials[material]);
+                    if grid.is_some() && other.density.is_none() {
+                        material = self.add_material(Material { density: grid.clone(), ..other.clone() });
+                    }
                     (part.material, part.shape) = (material, self.models.merger.without_colors(&part.shape));
                 }
                 None => part.material = self.own_material(model, part.material, variant)?,
@@ -111,7 +117,7 @@ impl<'a> SceneReader<'a> {
         Ok(self.models.merger.join_solids(objects, &self.scene.materials))
     }
 
-    /// Warns once of each material that looks like stained glass and is used as it is.
+    /// Warns once of each material that looks like stained glass or a solid, is blended, and is used as it is.
     fn warn_of_blending(&mut self, model: &Description, variant: ModelVariant<'a>, mesh: &str) {
         for (index, (own, meshes)) in
             model.materials.iter().zip(material_sampling::meshes_by_material(model)).enumerate()
@@ -119,6 +125,7 @@ impl<'a> SceneReader<'a> {
             let is_new = !self.models.materials.contains_key(&(variant.0, index, None));
             if is_new && override_of(&own.name, variant).is_none() {
                 self.scene.warnings.extend(stained_glass::mesh_warning(own, &meshes, mesh));
+                self.scene.warnings.extend(blending_warning(own).map(|warning| format!("{mesh}: {warning}")));
             }
         }
     }

@@ -4,7 +4,7 @@ use super::keys::{LightType, Override, SceneKeys};
 use super::reader::SceneReader;
 use crate::error::Result;
 use crate::import::density::npy;
-use crate::limits;
+use crate::{files, limits};
 use std::collections::HashSet;
 
 impl SceneReader<'_> {
@@ -21,10 +21,15 @@ impl SceneReader<'_> {
         let (mut grids, mut cells) = (HashSet::new(), 0);
         for material in keys.material.values().chain(changes) {
             if let Some(name) = &material.texture {
-                self.context.bitmaps.reserve(&self.file(name, name)?)?;
+                self.texture_files(name)?
+                    .paths()
+                    .into_iter()
+                    .try_for_each(|it| self.context.bitmaps.reserve(it).map(drop))?;
             }
             if let Some(grid) = material.density.as_ref().filter(|&grid| grids.insert(grid)) {
                 cells += match &grid.file {
+                    // It is sparse, and has limits of its own.
+                    Some(name) if files::extension(name.as_ref()) == "vdb" => 0,
                     Some(name) => npy::cells(&self.file(name, grid)?)?,
                     None => grid.cloud_side().pow(3),
                 };

@@ -4,10 +4,11 @@ use super::keys::{DensityKeys, Override};
 use super::value::Vector;
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Mesh;
+use crate::import::bitmaps::TextureFiles;
 use crate::import::context::ImportContext;
 use crate::import::deserializer::Spanned;
-use crate::import::parts;
 use crate::import::spectrum::ColorRole;
+use crate::import::{parts, udim};
 use crate::light::IesProfile;
 use crate::material::{Density, Material};
 use crate::scene::{Description, Object};
@@ -75,6 +76,12 @@ impl<'a> SceneReader<'a> {
         }
         let error = Error::of_kind(ErrorKind::NotFound, format!("there is no file `{}`", path.display()));
         Err(self.at(place, error.with_fix("give its path relative to the scene file")))
+    }
+
+    /// As [`Self::file`], or the UDIM tiles that `name` stands for.
+    pub fn texture_files(&self, name: &Spanned<String>) -> Result<TextureFiles> {
+        let tiles = udim::find(self.folder, name);
+        if tiles.is_empty() { self.file(name, name).map(TextureFiles::Single) } else { Ok(TextureFiles::Tiles(tiles)) }
     }
 
     pub fn at<T>(&self, place: &Spanned<T>, error: Error) -> Error {

@@ -3,8 +3,9 @@
 use super::keys::SkyKeys;
 use super::reader::SceneReader;
 use crate::error::{Error, Result};
-use crate::images::{self, Image};
+use crate::images::Image;
 use crate::import::deserializer::Spanned;
+use crate::import::sky_map;
 use crate::import::sky_sun::MapSun;
 use crate::light::{Light, LightKind, Sky};
 use crate::math::luminance;
@@ -55,15 +56,6 @@ impl SceneReader<'_> {
     }
 
     fn sky_map(&mut self, name: &Spanned<String>) -> Result<Image> {
-        let path = self.file(name, name)?;
-        let mut map = images::read(&path)?;
-        if map.width.abs_diff(2 * map.height) > 1 {
-            let (width, height) = (map.width, map.height);
-            let warning = format!("{} is {width}×{height}, but a whole sky is twice as wide as high", **name);
-            self.scene.warnings.push(warning);
-        }
-        map.rgb.iter_mut().for_each(|rgb| *rgb = rgb.max(Vec3::ZERO));
-        self.scene.sources.push(path);
-        Ok(map)
+        sky_map::read(self.file(name, name)?, name, &mut self.scene)
     }
 }

@@ -68,12 +68,12 @@ fn downsample(above: &Bitmap, texture: &Texture) -> Bitmap {
         let encoded = if texture.srgb { mean.truncate().map(srgb_encode).extend(mean.w) } else { mean };
         encoded.to_array().map(|value| (value * 255.0 + 0.5) as u8)
     };
-    Bitmap { width, height, texels: parallel::tabulate(width * height, texel) }
+    Bitmap::new(width, height, parallel::tabulate(width * height, texel))
 }
 
 /// For each 8-bit cutoff, the fraction of the texture where `channel` passes it. It takes four bilinear samples
 /// per texel, because filtering pulls isolated texels below the cutoff.
-fn coverage_by_cutoff(Bitmap { width, height, texels }: &Bitmap, channel: usize) -> [f32; 256] {
+fn coverage_by_cutoff(Bitmap { width, height, texels, .. }: &Bitmap, channel: usize) -> [f32; 256] {
     let mut counts = [0_usize; 257];
     let at = |x: usize, y: usize| usize::from(texels[y * width + x][channel]);
     for (y, below) in (0..*height).zip((1..*height).chain([0])) {

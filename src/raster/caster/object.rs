@@ -31,7 +31,8 @@ impl<'a> Caster<'a> {
     /// One for each of the scene's objects.
     pub fn all(scene: &'a Scene, settings: &PipelineSettings, mip_cache: &MipCache) -> Vec<Self> {
         let mut materials = HashMap::new();
-        let caster = |((object, translucency), placement): ((&'a Object, _), &'a Placement)| {
+        let caster = |(index, (object, translucency)): (usize, (&'a Object, _))| {
+            let placement = &scene.placements()[index];
             let source = &scene.description().materials[object.material];
             let material = materials
                 .entry(object.material)
@@ -41,12 +42,12 @@ impl<'a> Caster<'a> {
                 Shape::Mesh(mesh) => &**mesh,
                 Shape::Sphere => &*SPHERE,
             };
-            let volume = SlicedVolume::of(object, placement, &material).map(Box::new);
+            let volume = SlicedVolume::of(scene, index, &material).map(Box::new);
             let half_thickness = if volume.is_some() { 0.0 } else { thickness(source, placement) / 2.0 };
             let half_transmittance = (-material.extinction * half_thickness).exp();
             Self { object, mesh, placement, material, translucency, half_transmittance, volume }
         };
-        translucencies(scene).zip(scene.placements()).map(caster).collect()
+        translucencies(scene).enumerate().map(caster).collect()
     }
 
     /// Whether it casts shadows and is not opaque.

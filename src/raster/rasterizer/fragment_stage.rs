@@ -214,7 +214,7 @@ impl FragmentSpan<'_> {
         let (direction, t_max) = view.projection.to_light(origin);
         let back = view.projection.to_view(origin).z + view.depth_bias;
         let dz_dt = (view.projection.axes * direction).z;
-        let slices = volume.slices(Ray { origin, direction }, t_max, settings.casters.slices);
+        let slices = volume.slices_from_face(Ray { origin, direction }, t_max, settings.casters.slices);
         for (layer, (t, transmittance)) in (1..).zip(slices.rev()) {
             let depth = view.projection.device_depth(back + dz_dt * t);
             self.shade_fragment::<EARLY_Z>(column, depth, layer, || MaterialSample::filter(transmittance), shader);

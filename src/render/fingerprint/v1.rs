@@ -194,7 +194,7 @@ impl V1Hasher {
     }
 
     fn density(&mut self, density: &Arc<Density>) {
-        self.once(&**density, |hasher, Density { size, values }| {
+        self.once(&**density, |hasher, Density { size, values, index: _ }| {
             size.iter().for_each(|&cells| hasher.count(cells));
             hasher.list(values, |hasher, part| hasher.singles(part.iter().copied()));
         });
@@ -223,7 +223,8 @@ impl V1Hasher {
     }
 
     fn texture(&mut self, Texture { bitmap, srgb, uv_set, transform, wrap, nearest, min_filter: _ }: &Texture) {
-        self.once(&**bitmap, |hasher, Bitmap { width, height: _, texels }| {
+        self.once(&**bitmap, |hasher, Bitmap { width, height: _, texels, precise }| {
+            precise.iter().for_each(|precise| hasher.state.update(precise.bytes()));
             hasher.count(*width);
             hasher.list(texels, |hasher, part| hasher.state.update(part.as_flattened()));
         });

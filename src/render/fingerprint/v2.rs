@@ -20,6 +20,7 @@ use crate::spectrum::Color;
 use glam::{Vec2, Vec3, Vec4};
 use indexmap::IndexMap;
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128, xxh3_128_with_seed};
 
@@ -173,7 +174,7 @@ impl Digestible for Beam {
         let ies = ies.as_deref().map(|IesProfile { source: _, photometry, vertical, horizontal, candela }| {
             ordered([(*photometry as usize).digest(), vertical.digest(), horizontal.digest(), candela.digest()])
         });
-        let cookie = cookie.as_ref().map(|it| xxh3_128_with_seed(it.texels.as_flattened(), it.width as u64));
+        let cookie = cookie.as_ref().map(|bitmap| texels_digest(bitmap));
         let fields = FieldHasher::default().field("direction", Direction(*direction)).field("up", Direction(*up));
         fields.optional("ies", ies).optional("cookie", cookie).finish()
     }
@@ -191,6 +192,10 @@ impl Digestible for Color {
         }
         .finish()
     }
+}
+
+fn texels_digest(Bitmap { width, height: _, texels, precise }: &Bitmap) -> Digest {
+    xxh3_128_with_seed(precise.as_ref().map_or(texels.as_flattened(), |precise| precise.bytes()), *width as u64)
 }
 
 /// Hashes each bitmap and density grid once, however many materials share it.
@@ -256,15 +261,13 @@ impl MaterialHasher {
         &mut self,
         Texture { bitmap, srgb, uv_set, transform, wrap, nearest, min_filter: _ }: &Texture,
     ) -> Digest {
-        let Bitmap { width, height: _, texels } = &**bitmap;
-        let hash_texels = || xxh3_128_with_seed(texels.as_flattened(), *width as u64);
         let [wrap_u, wrap_v] = wrap.map(|wrap| match wrap {
             Wrap::Repeat => "repeat",
             Wrap::Clamp => "clamp",
             Wrap::Mirror => "mirror",
         });
         FieldHasher::default()
-            .field("texels", *self.bitmaps.entry(Arc::as_ptr(bitmap)).or_insert_with(hash_texels))
+            .field("texels", *self.bitmaps.entry(Arc::as_ptr(bitmap)).or_insert_with(|| texels_digest(bitmap)))
             .field("srgb", srgb)
             .field("uv_set", uv_set)
             .field("transform", &transform.to_cols_array()[..])
@@ -275,8 +278,18 @@ impl MaterialHasher {
     }
 
     fn density(&mut self, grid: &Arc<Density>) -> Digest {
-        let Density { size: [width, height, _], values } = &**grid;
+        let Density { size: [width, height, depth], values, index } = &**grid;
         *self.grids.entry(Arc::as_ptr(grid)).or_insert_with(|| {
+            if let Some(index) = index {
+                let brick = |(first, brick): (glam::IVec3, Range<usize>)| {
+                    FieldHasher::default()
+                        .field("first", &first.as_vec3().to_array()[..])
+                        .field("values", &values[brick])
+                        .finish()
+                };
+                let size = FieldHasher::default().field("width", width).field("height", height).field("depth", depth);
+                return size.field("bricks", ordered(parallel::map(index.bricks(), brick))).finish();
+            }
             let area = width * height;
             let slices = parallel::tabulate(values.len() / area, |z| values[z * area..][..area].digest());
             FieldHasher::default().field("width", width).field("slices", ordered(slices)).finish()

@@ -1,6 +1,7 @@
 //! Materials, their extensions, and textures.
 
 use super::Index;
+use crate::import::options::ImportOptions;
 use serde::Deserialize;
 
 /// A material's use of a texture, if it has one.
@@ -200,19 +201,26 @@ pub struct Texture {
 }
 
 impl Texture {
-    pub fn image(&self) -> Option<Index> {
-        self.extensions.webp.as_ref().and_then(|webp| webp.source).or(self.source)
+    /// A plain image goes before a block-compressed one, which has lost more.
+    pub fn image(&self, options: ImportOptions) -> Option<Index> {
+        let TextureExtensions { webp, ktx2, dds } = &self.extensions;
+        let [webp, ktx2, dds] = [webp, ktx2, dds].map(|extension| extension.as_ref()?.source);
+        webp.or(self.source).or(ktx2.or(dds).filter(|_| options.reads_all_textures))
     }
 }
 
 #[derive(Default, Deserialize)]
 struct TextureExtensions {
     #[serde(rename = "EXT_texture_webp")]
-    webp: Option<Webp>,
+    webp: Option<OtherSource>,
+    #[serde(rename = "KHR_texture_basisu")]
+    ktx2: Option<OtherSource>,
+    #[serde(rename = "MSFT_texture_dds")]
+    dds: Option<OtherSource>,
 }
 
 #[derive(Deserialize)]
-struct Webp {
+struct OtherSource {
     source: Option<Index>,
 }
 

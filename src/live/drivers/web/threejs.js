@@ -19,6 +19,7 @@ export async function setUp({ scene: url, width, height, camera: view, lights, o
     const { material } = mesh;
     const method = material.transmission > 0 ? options.glass : material.transparent && options.blended;
     if (method === "colored" && !material.alphaTest) tintShadow(THREE.TSL, material);
+    if (isWebGpu && material.alphaTest && material.map) maskShadow(THREE.TSL, material);
     // The shadow pass has its own material, so this hides the caster only from the camera.
     Object.assign(material, { colorWrite: false, depthWrite: false, transmission: 0 });
   });
@@ -77,6 +78,12 @@ function makeLight(THREE, source, options) {
     light.penumbra = 1 - source.inner_angle / source.outer_angle;
   }
   return light;
+}
+
+/** A coloured shadow is only as strong as its caster's alpha, so the alpha test becomes a mask. */
+function maskShadow({ texture }, material) {
+  material.maskShadowNode = texture(material.map).a.mul(material.opacity).greaterThanEqual(material.alphaTest);
+  material.alphaTest = 0;
 }
 
 /** The shadow takes the colour (1 − alpha) + alpha × transmission × tint. */

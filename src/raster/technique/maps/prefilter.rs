@@ -10,7 +10,7 @@ use glam::{DVec4, IVec2, Vec2};
 /// EVSM's exponent for its negative warp, over depths from −1 to 1.
 const NEGATIVE_EXPONENT: f64 = 5.0;
 /// The moment bias that 32-bit floats need.
-const MOMENT_BIAS: f64 = 5e-7;
+const MOMENT_BIAS: f64 = 3e-7;
 
 /// The visibility of a receiver at the texel coordinates `position`, and the distance `z` from the light.
 pub fn visibility(kind: Prefilter, filter: &ShadowFilter, map: &DepthMap, position: Vec2, z: f32) -> f32 {

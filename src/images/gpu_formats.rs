@@ -1,0 +1,70 @@
+//! DDS, and KTX2 with Basis Universal. Only the first image's largest mip is decoded.
+
+use super::texture::Bitmap;
+use crate::error::{Error, Result};
+
+const DDS: &[u8] = b"DDS ";
+const KTX2: &[u8] = b"\xabKTX 20\xbb\r\n\x1a\n";
+/// As many as [`measure`] reads.
+pub const HEADER_BYTES: u64 = 28;
+
+/// The width and height that the header states. `None` if it is neither format's.
+pub fn measure(header: &[u8]) -> Option<[usize; 2]> {
+    let words = [(DDS, [4, 3]), (KTX2, [5, 6])].into_iter().find(|(magic, _)| header.starts_with(magic))?.1;
+    Some(words.map(|word| header.as_chunks().0.get(word).map_or(0, |bytes| u32::from_le_bytes(*bytes) as usize)))
+}
+
+#[cfg(not(feature = "gpu-textures"))]
+pub fn decode(_: &[u8]) -> Result<Bitmap> {
+    Err(Error::without_feature("gpu-textures"))
+}
+
+#[cfg(feature = "gpu-textures")]
+pub fn decode(bytes: &[u8]) -> Result<Bitmap> {
+    crate::guard::catch(|| if bytes.starts_with(DDS) { dds(bytes) } else { ktx2(bytes) })
+}
+
+#[cfg(feature = "gpu-textures")]
+fn dds(bytes: &[u8]) -> Result<Bitmap> {
+    use image_dds::{ImageFormat::*, Surface, ddsfile::Dds};
+    let file = Dds::read(bytes).map_err(Error::damaged)?;
+    let unknown =
+        |cause| Error::new(format!("its DDS format is not supported: {cause}")).with_fix("save it as BC1 to BC7");
+    let surface = Surface { depth: 1, layers: 1, mipmaps: 1, ..Surface::from_dds(&file).map_err(unknown)? };
+    let (width, height, format) = (surface.width as usize, surface.height as usize, surface.image_format);
+    // No format has fewer than 4 bits a texel.
+    if 2 * surface.data.len() < width * height {
+        return Err(Error::damaged(format_args!("it is too short for {width}x{height} texels")));
+    }
+    if matches!(format, BC6hRgbUfloat | BC6hRgbSfloat | R16Float | Rgba16Float | R32Float | Rgb32Float | Rgba32Float) {
+        let values = surface.decode_rgbaf32().map_err(Error::damaged)?.data;
+        return Ok(Bitmap::of_floats(width, height, values.as_chunks().0.to_vec()));
+    }
+    let mut texels = surface.decode_rgba8().map_err(Error::damaged)?.data.as_chunks().0.to_vec();
+    // Two channels hold a normal's x and y.
+    for texel in texels.iter_mut().filter(|_| matches!(format, BC5RgUnorm | BC5RgSnorm)) {
+        let [x, y] = [texel[0], texel[1]].map(|code| f32::from(code) / 127.5 - 1.0);
+        texel[2] = (128.0 + 127.5 * (1.0 - x * x - y * y).max(0.0).sqrt()) as u8;
+    }
+    Ok(Bitmap::new(width, height, texels))
+}
+
+#[cfg(feature = "gpu-textures")]
+fn ktx2(bytes: &[u8]) -> Result<Bitmap> {
+    use basisu::{DecodeFlags, TargetFormat, Transcoder};
+    let word = |index: usize| bytes.as_chunks().0.get(index).map_or(0, |word| u32::from_le_bytes(*word) as usize);
+    let (format, width, height) = (word(3), word(5), word(6));
+    if format != 0 {
+        return Err(Error::new(format!("it is a KTX2 in the Vulkan format {format}, and not Basis Universal"))
+            .with_fix("encode it as ETC1S or UASTC, or save it as PNG or DDS"));
+    }
+    // The first level's length once it is decompressed, in two words. UASTC has one byte a texel.
+    if word(25) != 0 || word(24) > 6 * word(8).max(1) * (width + 3) * (height + 3) {
+        return Err(Error::damaged("its first level is larger than its size allows"));
+    }
+    let texels = Transcoder::new(bytes).and_then(|file| file.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE));
+    let texels = texels.map_err(|cause| Error::damaged(format_args!("{cause:?}")))?.as_chunks().0.to_vec();
+    (texels.len() == width * height)
+        .then(|| Bitmap::new(width, height, texels))
+        .ok_or_else(|| Error::damaged("its size"))
+}

@@ -1,0 +1,142 @@
+//! Opens a stage, and checks each of its files against the limits before the crate parses it.
+
+use super::values::failure;
+use crate::error::{Error, Result};
+use crate::{files, limits};
+use openusd::ar::{self, Asset, DefaultResolver, ResolvedPath, Resolver};
+use openusd::usd::Stage;
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+
+const CRATE: &[u8] = b"PXR-USDC";
+const ARCHIVE: &[u8] = b"PK";
+
+pub fn open(path: &Path) -> Result<Stage> {
+    // The root's faults keep their kind and their fix.
+    checked(files::read(path, limits::MODEL_FILE)?)?;
+    let path = path.to_str().ok_or_else(|| Error::new("its path is not Unicode").with_fix("rename it"))?;
+    Stage::builder()
+        .resolver(Checking(DefaultResolver::new()))
+        .open(path)
+        .map_err(|cause| failure(cause).with_fix("copy or export it again"))
+}
+
+/// The bytes of a file, which may be `archive.usdz[inner]`.
+pub fn asset(resolved: &str) -> Result<Vec<u8>> {
+    if !ar::is_package_relative_path(resolved) {
+        return files::read(resolved.as_ref(), limits::MODEL_FILE);
+    }
+    let bytes = DefaultResolver::new().open_asset(&ResolvedPath::new(resolved)).and_then(|mut asset| asset.read_all());
+    bytes.map_err(|cause| Error::read(resolved.as_ref(), cause))
+}
+
+struct Checking(DefaultResolver);
+
+impl Resolver for Checking {
+    fn create_identifier(&self, path: &str, anchor: Option<&ResolvedPath>) -> String {
+        self.0.create_identifier(path, anchor)
+    }
+
+    fn resolve(&self, path: &str) -> Option<ResolvedPath> {
+        self.0.resolve(path)
+    }
+
+    fn resolve_for_new_asset(&self, _: &str) -> Option<ResolvedPath> {
+        None
+    }
+
+    fn open_asset(&self, path: &ResolvedPath) -> io::Result<Box<dyn Asset>> {
+        let check = |path: &str| asset(path).and_then(checked).map_err(io::Error::other);
+        Ok(Box::new(Cursor::new(check(&path.to_string_lossy())?)))
+    }
+}
+
+fn checked(mut bytes: Vec<u8>) -> Result<Vec<u8>> {
+    if bytes.starts_with(ARCHIVE) {
+        check_archive(&bytes)?;
+    } else {
+        bytes.drain(..if bytes.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 });
+        check_layer(&bytes)?;
+    }
+    Ok(bytes)
+}
+
+fn most_expanded(bytes: &[u8]) -> u64 {
+    (limits::MODEL_EXPANSION.0 + limits::MODEL_EXPANSION.1 * bytes.len()) as u64
+}
+
+fn check_archive(bytes: &[u8]) -> Result<()> {
+    let (mut archive, mut total) = (zip::ZipArchive::new(Cursor::new(bytes)).map_err(Error::damaged)?, 0u64);
+    for index in 0..archive.len() {
+        let entry = archive.by_index(index).map_err(Error::damaged)?;
+        let (size, is_layer) = (entry.size(), files::extension(entry.name().as_ref()).starts_with("usd"));
+        total = total.saturating_add(size);
+        limits::check(total, most_expanded(bytes).min(limits::MODEL_FILE), "bytes once it is unpacked")?;
+        let mut content = Vec::new();
+        if entry.take(size + 1).read_to_end(&mut content).map_err(Error::damaged)? as u64 != size {
+            return Err(Error::damaged("a file in it is not of its stated size"));
+        }
+        is_layer.then(|| check_layer(&content)).transpose()?;
+    }
+    Ok(())
+}
+
+fn check_layer(bytes: &[u8]) -> Result<()> {
+    if !bytes.starts_with(CRATE) {
+        return limits::check(nesting(bytes), limits::MODEL_NESTING, "levels of brackets");
+    }
+    let largest = largest_count(bytes).ok_or_else(|| Error::damaged("its table of contents does not fit it"))?;
+    // No value is smaller than four bytes.
+    limits::check(largest, most_expanded(bytes) / 4, "values in one table or array")
+}
+
+/// The deepest nesting of brackets, outside strings, paths and comments. The crate's parser recurses on them.
+fn nesting(text: &[u8]) -> usize {
+    let (mut depth, mut deepest, mut rest) = (0usize, 0, text);
+    while let Some((&byte, after)) = rest.split_first() {
+        let closer: &[u8] = match byte {
+            b'"' | b'\'' | b'@' if rest.starts_with(&[byte; 3]) => &rest[..3],
+            b'"' | b'\'' | b'@' => &rest[..1],
+            b'#' => b"\n",
+            _ => &[],
+        };
+        rest = if closer.len() == 3 { &rest[3..] } else { after };
+        while !closer.is_empty() && !rest.is_empty() && !rest.starts_with(closer) {
+            rest = rest.get(if rest[0] == b'\\' && byte != b'#' { 2 } else { 1 }..).unwrap_or_default();
+        }
+        rest = rest.get(closer.len()..).unwrap_or_default();
+        depth = (depth + usize::from(b"([{".contains(&byte))).saturating_sub(b")]}".contains(&byte).into());
+        deepest = deepest.max(depth);
+    }
+    deepest
+}
+
+/// The largest count that a crate file states for a section, or for an array that a field holds. The crate allocates for
+/// each count as it reads it, and a failure to allocate cannot be caught.
+fn largest_count(bytes: &[u8]) -> Option<u64> {
+    const IS_ARRAY: u64 = 1 << 63;
+    let word = |at: u64| Some(u64::from_le_bytes(*bytes.get(usize::try_from(at).ok()?..)?.first_chunk()?));
+    let (minor_version, table, mut largest) = (*bytes.get(9)?, word(16)?, 0);
+    for section in (0..word(table)?).map(|index| table + 8 + 32 * index) {
+        let (name, start) = (word(section)?.to_le_bytes(), word(section + 16)?);
+        bytes.get(..usize::try_from(start.checked_add(word(section + 24)?)?).ok()?)?;
+        let counts = match &name {
+            _ if minor_version < 4 => 1,
+            b"TOKENS\0\0" | b"PATHS\0\0\0" => 3,
+            b"STRINGS\0" => 1,
+            _ => 2,
+        };
+        largest = (0..counts).try_fold(largest, |largest, index| Some(word(start + 8 * index)?.max(largest)))?;
+        if &name == b"FIELDS\0\0" && minor_version >= 7 && largest <= most_expanded(bytes) / 4 {
+            // The fields' names are skipped. Their values are one LZ4 block, after a byte that counts further blocks.
+            let packed = start + 16 + word(start + 8)?;
+            let block = bytes.get(packed as usize + 9..)?.get(..word(packed)?.checked_sub(1)? as usize)?;
+            let values = lz4_flex::block::decompress(block, 8 * word(start)? as usize).ok()?;
+            let arrays =
+                values.as_chunks().0.iter().map(|value| u64::from_le_bytes(*value)).filter(|it| it & IS_ARRAY != 0);
+            let mut offsets = arrays.map(|value| value & ((1 << 48) - 1)).filter(|&offset| offset != 0);
+            largest = offsets.try_fold(largest, |largest, offset| Some(word(offset)?.max(largest)))?;
+        }
+    }
+    Some(largest)
+}

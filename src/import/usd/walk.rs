@@ -1,0 +1,278 @@
+//! Walks a composed stage, and lists what it shows.
+
+use super::binding::{Binding, BindingKey};
+use super::lights::{self, LightReader};
+use super::mesh::{Polygons, Wanted};
+use super::network::Surface;
+use super::values::{Reader, failure, targets, type_name};
+use super::{shapes, skeleton};
+use crate::error::{Error, Result};
+use crate::geometry::Mesh;
+use crate::import::assembly::{Content, Item};
+use crate::limits;
+use crate::scene::Shape;
+use glam::{DAffine3, DVec3};
+use indexmap::IndexMap;
+use openusd::sdf::Path;
+use openusd::usd::Prim;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+/// Types that would cast a shadow, and are not read.
+const UNREAD: [&str; 8] = [
+    "BasisCurves",
+    "NurbsCurves",
+    "HermiteCurves",
+    "NurbsPatch",
+    "Points",
+    "TetMesh",
+    "Volume",
+    "GenerativeProcedural",
+];
+
+/// What a material index stands for.
+#[derive(PartialEq, Eq, Hash)]
+pub enum Look {
+    Bound(Path),
+    /// `displayColor` and `displayOpacity`, in the vertices.
+    Vertices,
+    /// The bits of the same, for a shape that has no vertices.
+    Flat([u32; 4]),
+}
+
+pub struct Walker<'a> {
+    reader: &'a Reader<'a>,
+    metres: f64,
+    /// Whether only the meshes that deform are built.
+    only_deformed: bool,
+    pub looks: IndexMap<Look, Option<Rc<Surface>>>,
+    /// Each dome light's prim.
+    pub domes: Vec<Prim>,
+    /// The prims that each remark is about.
+    pub notes: IndexMap<&'static str, Vec<Path>>,
+    pub warnings: IndexMap<&'static str, Vec<Path>>,
+    prototypes: HashMap<(Path, BindingKey), Rc<[Item]>>,
+    triangles: usize,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(reader: &'a Reader<'a>, metres: f64, only_deformed: bool) -> Self {
+        let (looks, domes, notes, warnings, prototypes) = Default::default();
+        Self { reader, metres, only_deformed, looks, domes, notes, warnings, prototypes, triangles: 0 }
+    }
+
+    /// In the stage's space.
+    pub fn stage(&mut self) -> Result<Vec<Item>> {
+        self.children(&self.reader.stage.prim(Path::abs_root()), &Binding::default(), 0)
+    }
+
+    fn children(&mut self, prim: &Prim, binding: &Binding, depth: usize) -> Result<Vec<Item>> {
+        let mut items = Vec::new();
+        for child in prim.children().map_err(failure)? {
+            if child.is_defined().map_err(failure)? && !child.is_abstract().map_err(failure)? {
+                items.append(&mut self.prim(&child, binding, depth + 1)?);
+                limits::check(items.len(), limits::OBJECTS, "objects and instances")?;
+            }
+        }
+        Ok(items)
+    }
+
+    /// What `prim` and its descendants show, in its parent's space.
+    fn prim(&mut self, prim: &Prim, inherited: &Binding, depth: usize) -> Result<Vec<Item>> {
+        limits::check(depth, limits::MODEL_NESTING, "levels of prims")?;
+        let (kind, located) = (type_name(prim)?, |error: Error| error.within(prim.path()));
+        if ["Material", "Shader", "GeomSubset"].contains(&&*kind) || !self.is_shown(prim).map_err(located)? {
+            return Ok(Vec::new());
+        }
+        let (local, moves) = self.reader.watching(|| self.reader.local(prim)).map_err(located)?;
+        let binding = &inherited.of_child(self.reader, prim).map_err(located)?;
+        let mut items = self.own(prim, &kind, binding).map_err(located)?;
+        if kind == "PointInstancer" {
+            items = self.point_instances(prim, binding, depth)?;
+        } else if let Some(prototype) = prim.prototype().map_err(failure)? {
+            let key = (prototype, binding.key());
+            if !self.prototypes.contains_key(&key) {
+                let shared = self.children(prim, binding, depth)?;
+                self.prototypes.insert(key.clone(), shared.into());
+            }
+            items.extend_from_slice(&self.prototypes[&key]);
+        } else {
+            items.append(&mut self.children(prim, binding, depth)?);
+        }
+        items.iter_mut().for_each(|item| (item.transform, item.moves) = (local * item.transform, item.moves || moves));
+        Ok(items)
+    }
+
+    /// Visibility is that at the start, so that every time has the same items.
+    fn is_shown(&mut self, prim: &Prim) -> Result<bool> {
+        let start = Reader::new(self.reader.stage, self.reader.stage.start_time_code());
+        let (visibility, varies) = start.watching(|| start.text(prim, "visibility"))?;
+        varies.then(|| remark(&mut self.warnings, "animated visibility is held as it is at the start", prim));
+        let is_shown = visibility != "invisible" && !["guide", "proxy"].contains(&&*start.text(prim, "purpose")?);
+        (!is_shown).then(|| remark(&mut self.notes, "invisible, guide and proxy prims are left out", prim));
+        Ok(is_shown && prim.is_active().map_err(failure)?)
+    }
+
+    /// What `prim` itself shows, in its own space.
+    fn own(&mut self, prim: &Prim, kind: &str, binding: &Binding) -> Result<Vec<Item>> {
+        let reader = self.reader;
+        let item = |transform, content| Item {
+            name: prim.path().name().unwrap_or_default().into(),
+            transform,
+            moves: false,
+            content,
+        };
+        let surface = |shape, material, deforms| Content::Surface {
+            shape,
+            material,
+            deforms,
+            cast_shadows: true,
+            camera_visible: true,
+        };
+        if kind == "Mesh" {
+            let (parts, deforms) = self.mesh(prim, binding)?;
+            let part = |(mesh, material): (Mesh, usize)| {
+                item(DAffine3::IDENTITY, surface(Shape::Mesh(mesh.into()), material, deforms))
+            };
+            return Ok(parts.into_iter().map(part).collect());
+        }
+        if let Some((shape, transform)) = shapes::read(reader, prim, kind)? {
+            let rgb = reader.vectors(prim, "primvars:displayColor")?.pop().unwrap_or(DVec3::splat(0.8));
+            let rgba = rgb.extend(reader.number(prim, "primvars:displayOpacity", 1.0)?).as_vec4();
+            let (material, _) = self.look(binding, Look::Flat(rgba.to_array().map(f32::to_bits)))?;
+            return Ok(vec![item(transform, surface(shape, material, false))]);
+        }
+        let content = match kind {
+            "Camera" => Some(lights::camera(reader, prim)?),
+            _ => LightReader { reader, prim }.light(kind, self.metres)?.map(|light| Content::Light(light.into())),
+        };
+        self.domes.extend(kind.starts_with("DomeLight").then(|| prim.clone()));
+        UNREAD
+            .contains(&kind)
+            .then(|| remark(&mut self.warnings, "curves, points, patches and volumes are left out", prim));
+        Ok(Vec::from_iter(content.map(|content| item(DAffine3::IDENTITY, content))))
+    }
+
+    /// The index and surface of the bound material, or else of `unbound`.
+    fn look(&mut self, binding: &Binding, unbound: Look) -> Result<(usize, Option<Rc<Surface>>)> {
+        let path = binding.material.as_ref();
+        let is_material = path
+            .map(|path| type_name(&self.reader.stage.prim(path.clone())))
+            .transpose()?
+            .is_some_and(|it| it == "Material");
+        if let Some(path) = path.filter(|_| !is_material) {
+            self.warnings.entry("these materials are bound but do not exist").or_default().push(path.clone());
+        }
+        let path = path.filter(|_| is_material);
+        let look = path.cloned().map_or(unbound, Look::Bound);
+        if let Some((index, _, surface)) = self.looks.get_full(&look) {
+            return Ok((index, surface.clone()));
+        }
+        let surface = path
+            .map(|path| self.reader.watching(|| Surface::read(self.reader, path)))
+            .transpose()?
+            .map(|it| Rc::new(it.0));
+        Ok((self.looks.insert_full(look, surface.clone()).0, surface))
+    }
+
+    /// A mesh for each material, and whether they change with time.
+    fn mesh(&mut self, prim: &Prim, binding: &Binding) -> Result<(Vec<(Mesh, usize)>, bool)> {
+        let reader = self.reader;
+        let ((polygons, bends), deforms) = reader.watching(|| {
+            let mut polygons = Polygons::read(reader, prim)?;
+            skeleton::deform(reader, prim, &mut polygons.points).map(|bends| (polygons, bends))
+        })?;
+        let (mut bindings, mut owners) = (vec![binding.clone()], vec![0; polygons.face_count()]);
+        for subset in prim.children().map_err(failure)? {
+            let own = binding.of_child(reader, &subset)?;
+            let is_faces =
+                type_name(&subset)? == "GeomSubset" && ["", "face"].contains(&&*reader.text(&subset, "elementType")?);
+            if is_faces && own.material != binding.material {
+                let faces = reader.numbers(&subset, "indices")?.into_iter();
+                faces.for_each(|face| {
+                    owners.get_mut(face as usize).into_iter().for_each(|owner| *owner = bindings.len())
+                });
+                bindings.push(own);
+            }
+        }
+        let mut faces = vec![Vec::new(); bindings.len()];
+        owners.iter().enumerate().for_each(|(face, &owner)| faces[owner].push(face));
+        if !["", "none"].contains(&&*reader.text(prim, "subdivisionScheme")?) {
+            remark(&mut self.notes, "subdivision surfaces are taken as their cages", prim);
+        }
+        let mut parts = Vec::new();
+        for (binding, faces) in bindings.iter().zip(faces).filter(|(_, faces)| deforms || !faces.is_empty()) {
+            let (material, surface) = self.look(binding, Look::Vertices)?;
+            let wanted = match &surface {
+                Some(it) => Wanted { uv_sets: it.uv_sets(), color: it.color.primvar(), opacity: it.opacity.primvar() },
+                None => Wanted { uv_sets: Vec::new(), color: Some("displayColor"), opacity: Some("displayOpacity") },
+            };
+            let bend = |vertex: usize, normal: glam::Vec3| {
+                bends.get(vertex).map_or(normal, |it| (*it * normal.as_dvec3()).as_vec3())
+            };
+            let mesh = polygons.build(
+                (reader, prim),
+                if self.only_deformed && !deforms { &[] } else { &faces },
+                &wanted,
+                &bend,
+            )?;
+            self.triangles += mesh.triangles.len();
+            limits::check(self.triangles, limits::TRIANGLES, "triangles")?;
+            parts.push((mesh, material));
+        }
+        Ok((parts, deforms))
+    }
+
+    fn point_instances(&mut self, prim: &Prim, binding: &Binding, depth: usize) -> Result<Vec<Item>> {
+        let (reader, located) = (self.reader, |error: Error| error.within(prim.path()));
+        let read = |path: Path| self.prim(&reader.stage.prim(path), binding, depth + 1);
+        let prototypes = targets(prim, "prototypes")?.into_iter().map(read).collect::<Result<Vec<_>>>()?;
+        let (indices, varies) = reader.watching(|| reader.numbers(prim, "protoIndices"))?;
+        // Instances that come and go are held as they are at the start, like visibility.
+        let start = Reader::new(reader.stage, reader.stage.start_time_code());
+        let first = start.numbers(prim, "protoIndices")?;
+        let is_held = first != indices;
+        varies.then(|| {
+            remark(&mut self.warnings, "instancers are held as they start whenever their instances differ", prim)
+        });
+        let (placements, moves) = reader.watching(|| placements(if is_held { &start } else { reader }, prim))?;
+        if placements.len() != first.len() {
+            return Err(located(Error::new(format!(
+                "it has {} `positions` and {} `protoIndices`",
+                placements.len(),
+                first.len()
+            ))));
+        }
+        let (ids, hidden) = (start.numbers(prim, "ids")?, start.numbers(prim, "invisibleIds")?);
+        let hidden: HashSet<i64> = hidden.into_iter().map(|id| id as i64).collect();
+        let mut items = Vec::new();
+        for (instance, (index, placement)) in first.into_iter().zip(placements).enumerate() {
+            let absent = || located(Error::new(format!("it has no prototype of the index {index}")));
+            let prototype = prototypes.get(index as usize).filter(|_| index >= 0.0).ok_or_else(absent)?;
+            if !hidden.contains(&ids.get(instance).map_or(instance as i64, |&id| id as i64)) {
+                limits::check(items.len() + prototype.len(), limits::OBJECTS, "objects and instances")?;
+                items.extend(prototype.iter().map(|it| Item {
+                    transform: placement * it.transform,
+                    moves: it.moves || moves,
+                    ..it.clone()
+                }));
+            }
+        }
+        Ok(items)
+    }
+}
+
+fn placements(reader: &Reader, prim: &Prim) -> Result<Vec<DAffine3>> {
+    let (scales, mut rotations) = (reader.vectors(prim, "scales")?, reader.rotations(prim, "orientationsf")?);
+    rotations.extend(reader.rotations(prim, "orientations")?);
+    let place = |(index, position): (usize, DVec3)| {
+        let (scale, rotation) =
+            (scales.get(index).copied().unwrap_or(DVec3::ONE), rotations.get(index).copied().unwrap_or_default());
+        DAffine3::from_scale_rotation_translation(scale, rotation, position)
+    };
+    Ok(reader.vectors(prim, "positions")?.into_iter().enumerate().map(place).collect())
+}
+
+fn remark(remarks: &mut IndexMap<&'static str, Vec<Path>>, text: &'static str, prim: &Prim) {
+    remarks.entry(text).or_default().push(prim.path().clone());
+}
