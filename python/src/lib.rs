@@ -14,6 +14,9 @@ use shadowref::bindings;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+#[global_allocator]
+static ALLOCATOR: shadowref::cli::Allocator = shadowref::cli::Allocator;
+
 /// The `shadowref` command.
 #[pyfunction]
 fn main(py: Python, arguments: Vec<OsString>) -> u8 {

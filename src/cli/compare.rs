@@ -23,7 +23,7 @@ Examples:
   shadowref compare scene.toml --image game=on.png,off.png,unlit.png"
 )]
 pub struct CompareArgs {
-    /// A scene (.toml) or a model (.obj, .gltf, .glb)
+    /// A scene (.toml) or a model (glTF, FBX, USD, OBJ, PLY, OpenVDB)
     pub scene: PathBuf,
     /// NAME[:key=value,…], `default` or `all`; may be repeated. `shadowref methods` lists them
     #[arg(short, long, default_value = "default")]

@@ -34,7 +34,7 @@ Examples:
   shadowref figure smoke.toml -o depth.svg --method fourier --method deep --show shadow,depth
   shadowref figure tree.glb -o sizes.png --method alpha-test --sweep resolution=128,512,2048")]
 pub struct FigureArgs {
-    /// A scene (.toml) or a model (.obj, .gltf, .glb)
+    /// A scene (.toml) or a model (glTF, FBX, USD, OBJ, PLY, OpenVDB)
     pub scene: PathBuf,
     /// The figure (.png, .svg) or its scores (.md, .csv, .tex); may be repeated
     #[arg(short, long, alias = "output", value_name = "FILE", required = true)]

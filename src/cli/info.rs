@@ -16,7 +16,7 @@ const MAX_ROWS: usize = 60;
   shadowref info window.toml
   shadowref info lamp.glb --json")]
 pub struct InfoArgs {
-    /// A scene (.toml) or a model (.obj, .gltf, .glb)
+    /// A scene (.toml) or a model (glTF, FBX, USD, OBJ, PLY, OpenVDB)
     scene: PathBuf,
     /// Print JSON
     #[arg(long)]

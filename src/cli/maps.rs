@@ -15,7 +15,7 @@ use std::path::PathBuf;
 #[command(mut_arg("spp", |spp| spp.help("Sub-pixel samples of the view that the maps are fitted to")))]
 #[command(after_help = "Example:\n  shadowref maps window.toml --method colored:cascades=4 --out maps")]
 pub struct MapsArgs {
-    /// A scene (.toml) or a model (.obj, .gltf, .glb)
+    /// A scene (.toml) or a model (glTF, FBX, USD, OBJ, PLY, OpenVDB)
     scene: PathBuf,
     /// The method or preset whose maps are drawn; see `shadowref methods`
     #[arg(short, long, value_name = "METHOD", default_value = "colored")]

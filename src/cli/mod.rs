@@ -26,6 +26,7 @@ mod tune;
 mod variants;
 mod varyings;
 
+pub use crate::allocation::Allocator;
 pub(crate) use candidates::MethodList;
 pub use console::Transcript;
 
@@ -113,6 +114,7 @@ pub fn main() -> ExitCode {
 /// Runs the command in `arguments`, which begin with the program's name: 0 is fine, 1 a failed check, 2 bad input.
 pub fn status_of(arguments: Vec<OsString>) -> u8 {
     crate::allocation::release_large_buffers();
+    Allocator::exit_when_exhausted();
     let cli = Cli::parse_from(arguments);
     let console = Console::new(cli.quiet);
     match Backend::requested()

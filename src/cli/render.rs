@@ -22,7 +22,7 @@ use std::time::Duration;
   shadowref render level.toml -o walk-###.png --camera arcade --frames 0:2:49
   shadowref render tree.glb -o fake.png --method alpha-test:cutoff=0.3")]
 pub struct RenderArgs {
-    /// A scene (.toml) or a model (.obj, .gltf, .glb)
+    /// A scene (.toml) or a model (glTF, FBX, USD, OBJ, PLY, OpenVDB)
     scene: PathBuf,
     /// The image to write: .exr, .png, .jpg or .hdr
     #[arg(short, long, alias = "out", value_name = "FILE")]

@@ -17,7 +17,7 @@ use std::path::PathBuf;
   shadowref tune tree.toml --max-memory 8MiB
   shadowref tune tree.glb --target mobile --engine urp --sun scene --sun turn:90")]
 pub struct TuneArgs {
-    /// A scene (.toml) or a model (.obj, .gltf, .glb)
+    /// A scene (.toml) or a model (glTF, FBX, USD, OBJ, PLY, OpenVDB)
     scene: PathBuf,
     /// Search only this engine's pipeline, and say which results are stock settings: a preset, such as `urp`
     #[arg(long, value_name = "PRESET", value_parser = parse_engine)]

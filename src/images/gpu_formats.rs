@@ -30,12 +30,15 @@ fn dds(bytes: &[u8]) -> Result<Bitmap> {
     let file = Dds::read(bytes).map_err(Error::damaged)?;
     let unknown =
         |cause| Error::new(format!("its DDS format is not supported: {cause}")).with_fix("save it as BC1 to BC7");
-    let surface = Surface { depth: 1, layers: 1, mipmaps: 1, ..Surface::from_dds(&file).map_err(unknown)? };
-    let (width, height, format) = (surface.width as usize, surface.height as usize, surface.image_format);
-    // No format has fewer than 4 bits a texel.
-    if 2 * surface.data.len() < width * height {
+    let whole = Surface::from_dds(&file).map_err(unknown)?;
+    let (width, height, format) = (whole.width as usize, whole.height as usize, whole.image_format);
+    // Writers round the smallest mips differently, so only their texels are counted, and not their padding.
+    let texels: usize = (0..whole.mipmaps.min(15)).map(|level| (width >> level) * (height >> level)).sum();
+    let padded = width.next_multiple_of(4) * height.next_multiple_of(4);
+    if whole.get(0, 0, 0).is_none_or(|largest| whole.data.len() < largest.len() * texels / padded) {
         return Err(Error::damaged(format_args!("it is too short for {width}x{height} texels")));
     }
+    let surface = Surface { depth: 1, layers: 1, mipmaps: 1, ..whole };
     if matches!(format, BC6hRgbUfloat | BC6hRgbSfloat | R16Float | Rgba16Float | R32Float | Rgb32Float | Rgba32Float) {
         let values = surface.decode_rgbaf32().map_err(Error::damaged)?.data;
         return Ok(Bitmap::of_floats(width, height, values.as_chunks().0.to_vec()));

@@ -25,6 +25,7 @@ mod limits;
 mod live;
 mod long_renders;
 mod methods;
+mod models;
 mod noticeable;
 mod pipeline;
 mod presets;

@@ -86,6 +86,9 @@ pub fn auto_frame(scene: &mut Description, size: [usize; 2]) -> Result<()> {
         scene.camera = Some(camera);
         added.push("a camera");
     } else {
+        let cameras = scene.camera.iter_mut().chain(scene.views.iter_mut().map(|view| &mut view.camera));
+        let stops = exposure(&scene.lights, &casters, floor_level);
+        cameras.filter(|camera| has_own_light && camera.exposure == 0.0).for_each(|camera| camera.exposure = stops);
         // The file's own camera may look at the horizon.
         floor = WorldBounds { min: floor.min - 2.0 * floor.size(), max: floor.max + 2.0 * floor.size() };
     }

@@ -228,7 +228,7 @@ pub struct MaterialKeys {
 #[cfg_attr(test, derive(JsonSchema), schemars(rename = "Density"))]
 #[serde(deny_unknown_fields, expecting = "{ file = … } or { noise = … }")]
 pub struct DensityKeys {
-    /// A NumPy .npy array, indexed [x, y, z], that fills the shape's bounds.
+    /// An OpenVDB file, or a NumPy .npy array indexed [x, y, z], that fills the shape's bounds.
     pub file: Option<String>,
     /// A cloud with about this many billows across it.
     pub noise: Option<NoiseFrequency>,
@@ -273,7 +273,7 @@ pub struct ObjectKeys {
     pub name: Option<String>,
     /// The unit square in the XZ plane, the unit cube, or the sphere of diameter 1; each is centred.
     pub shape: Option<ShapeName>,
-    /// An .obj, .gltf or .glb file, instead of `shape`.
+    /// A glTF, FBX, USD, OBJ, PLY or OpenVDB file, instead of `shape`.
     pub mesh: Option<Spanned<String>>,
     /// On a mesh it replaces the file's own materials. A shape without one is 0.8 grey.
     pub material: Option<Spanned<String>>,

@@ -51,14 +51,12 @@ impl Resolver for Checking {
     }
 }
 
-fn checked(mut bytes: Vec<u8>) -> Result<Vec<u8>> {
+fn checked(bytes: Vec<u8>) -> Result<Vec<u8>> {
     if bytes.starts_with(ARCHIVE) {
-        check_archive(&bytes)?;
-    } else {
-        bytes.drain(..if bytes.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 });
-        check_layer(&bytes)?;
+        return check_archive(&bytes).map(|()| bytes);
     }
-    Ok(bytes)
+    let bytes = if bytes.starts_with(CRATE) { bytes } else { files::text_of(&bytes).into_owned().into_bytes() };
+    check_layer(&bytes).map(|()| bytes)
 }
 
 fn most_expanded(bytes: &[u8]) -> u64 {

@@ -5,21 +5,23 @@ mod blosc;
 mod cursor;
 mod tree;
 
+use super::bounds::WorldBounds;
 use crate::error::{Error, Result, listed};
-use crate::geometry::Mesh;
+use crate::geometry::{Bounds, Mesh};
 use crate::material::{Density, FloatTexture, Material};
 use crate::medium::{BRICK_VOXELS, BrickIndex};
 use crate::scene::{Description, Object, Shape};
 use crate::spectrum::Color;
 use crate::{files, limits};
 use archive::Grid;
-use glam::{DAffine3, IVec3};
+use glam::{DAffine3, IVec3, Vec3};
 use std::path::Path;
 use std::sync::Arc;
 use tree::{Topology, place};
 
 /// The share of a bare volume's extinction that scatters.
 const ALBEDO: f32 = 0.8;
+const CUBE: Bounds = Bounds { min: Vec3::splat(-0.5), max: Vec3::splat(0.5) };
 
 /// The file's density grids as boxes of smoke, each where its own transform puts it.
 pub fn read(path: &Path) -> Result<Description> {
@@ -28,7 +30,10 @@ pub fn read(path: &Path) -> Result<Description> {
         .notes
         .push(format!("a density of 1 is taken as one collision a metre, with an albedo of {ALBEDO}, and Y as up"));
     let volumes = volumes(path, &mut model)?;
-    if volumes.len() > 1 {
+    let corners = |transform: DAffine3| CUBE.corners().map(|corner| transform.transform_point3(corner.into()));
+    let boxes: Vec<_> = volumes.iter().map(|volume| WorldBounds::of(corners(volume.2))).collect();
+    let overlap = |a: &WorldBounds, b: &WorldBounds| a.min.max(b.min).cmplt(a.max.min(b.max)).all();
+    if boxes.iter().enumerate().any(|(index, own)| boxes[..index].iter().any(|other| overlap(own, other))) {
         model
             .warnings
             .push("its grids have different transforms, so where their boxes overlap only the last is seen".into());

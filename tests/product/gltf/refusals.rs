@@ -18,7 +18,7 @@ fn card() -> Model {
 fn each_fault_is_named_with_its_place() {
     let faults: [(&str, Value, &[&str]); 20] = [
         ("asset/version", json!("1.0"), &["version 1.0"]),
-        ("extensionsRequired", json!(["KHR_texture_basisu"]), &["requires", "KHR_texture_basisu"]),
+        ("extensionsRequired", json!(["EXT_mesh_manifold"]), &["requires", "EXT_mesh_manifold"]),
         ("scene", json!(4), &["no scene 4"]),
         ("nodes/0/children", json!([0]), &["node 0", "cycle"]),
         ("nodes/0/children", json!([7]), &["no node 7"]),
@@ -41,6 +41,20 @@ fn each_fault_is_named_with_its_place() {
     for (path, value, words) in faults {
         card().with(path, value).assert_refused(words);
     }
+}
+
+#[test]
+fn a_required_extension_that_cannot_change_a_shadow_is_a_warning() {
+    for name in ["KHR_materials_iridescence", "KHR_materials_sheen", "KHR_materials_clearcoat"] {
+        let said = card().with("extensionsRequired", json!([name])).said();
+        assert!(said.contains("ignored") && said.contains(name), "{said}");
+    }
+}
+
+#[test]
+fn a_factor_just_out_of_range_is_clamped_with_a_warning() {
+    let said = card().with("materials/0/pbrMetallicRoughness/metallicFactor", json!(1.1)).said();
+    assert!(said.contains("metallicFactor is outside 0 to 1, and is clamped"), "{said}");
 }
 
 #[test]

@@ -1,0 +1,102 @@
+use super::{info, png, shadow};
+use crate::sandbox::{Exr, FLOOR, NOON, Sandbox, assert_near};
+use image::{Rgb32FImage, RgbaImage};
+
+/// A square 2 m wide, over the columns and rows 4 to 11, whose coordinates run to `(u, v)`.
+fn sheet(sandbox: &Sandbox, statements: &str, [u, v]: [u8; 2]) -> Exr {
+    let corners = format!("v -1 1 1\nv 1 1 1\nv 1 1 -1\nv -1 1 -1\nvt 0 0\nvt {u} 0\nvt {u} {v}\nvt 0 {v}\n");
+    sandbox.write("a.obj", format!("mtllib a.mtl\n{corners}usemtl a\nf 1/1 2/2 3/3 4/4\n"));
+    sandbox.write("a.mtl", format!("newmtl a\n{statements}\n"));
+    shadow(sandbox, "a.obj", "", "--spp 64")
+}
+
+fn pane(sandbox: &Sandbox, texture: &str) -> [f32; 3] {
+    let pane = format!("[material.a]\ntransmission = 1\nior = 1\ntexture = '{texture}'\n");
+    let object = "[[object]]\nshape = 'quad'\nmaterial = 'a'\nscale = 2\nposition = [0, 1, 0]";
+    sandbox.render(&format!("{FLOOR}{NOON}{pane}{object}"), "--pass shadow").middle()
+}
+
+#[test]
+fn floats_are_linear_and_sixteen_bits_are_kept() {
+    let sandbox = Sandbox::new();
+    for name in ["a.hdr", "a.exr", "a.tiff"] {
+        Rgb32FImage::from_pixel(1, 1, [1.0 / 1024.0; 3].into()).save(sandbox.path(name)).unwrap();
+        assert_near(pane(&sandbox, name), [1.0 / 1024.0; 3], 2e-6);
+    }
+    for name in ["b.png", "b.tif"] {
+        image::ImageBuffer::from_pixel(1, 1, image::Rgb([100u16; 3])).save(sandbox.path(name)).unwrap();
+        assert_near(pane(&sandbox, name), [100.0 / 65535.0 / 12.92; 3], 2e-6);
+    }
+}
+
+#[test]
+fn a_dds_keeps_its_one_bit_of_alpha() {
+    // One BC1 block. With its first colour not above its second, the index 3 is transparent: the left half.
+    let mut words = [0u32; 34];
+    words[..8].copy_from_slice(&[u32::from_le_bytes(*b"DDS "), 124, 0x8_1007, 4, 4, 8, 0, 0]);
+    words[19..22].copy_from_slice(&[32, 4, u32::from_le_bytes(*b"DXT1")]);
+    (words[27], words[33]) = (0x1000, 0x0f0f_0f0f);
+    let (sandbox, bytes) = (Sandbox::new(), words.map(u32::to_le_bytes).concat());
+    sandbox.write("a.dds", &bytes);
+    let image = sheet(&sandbox, "map_Kd -clamp on a.dds", [1, 1]);
+    assert_eq!([image.pixel(5, 8), image.pixel(10, 8)], [[1.0; 3], [0.0; 3]]);
+    sandbox.write("a.dds", &bytes[..bytes.len() - 1]);
+    sandbox.refuses(&["info", "a.obj"], &["a.dds", "cut off"]);
+}
+
+#[test]
+fn udim_tiles_cover_their_own_squares() {
+    let sandbox = Sandbox::new();
+    for (tile, side, alpha) in [(1001, 8, 51), (1002, 16, 102), (1011, 16, 204)] {
+        RgbaImage::from_pixel(side, side, [0, 0, 0, alpha].into())
+            .save(sandbox.path(&format!("a.{tile}.png")))
+            .unwrap();
+    }
+    let image = sheet(&sandbox, "map_Kd a.<UDIM>.png", [2, 2]);
+    for ([x, y], passed) in [([5, 10], 0.8), ([10, 10], 0.6), ([5, 5], 0.2), ([10, 5], 0.0)] {
+        assert_near(image.pixel(x, y), [passed; 3], 1e-3);
+    }
+}
+
+#[test]
+fn an_alpha_of_zero_everywhere_is_not_opacity() {
+    let sandbox = Sandbox::new();
+    png(&sandbox, "a.png", &[[200, 200, 200, 0]]);
+    assert_eq!(sheet(&sandbox, "map_Kd a.png", [1, 1]).middle(), [0.0; 3]);
+}
+
+#[test]
+fn a_bump_slot_holds_normals_or_heights() {
+    let sandbox = Sandbox::new();
+    png(&sandbox, "normal.png", &[[204, 128, 230, 255]]);
+    // From black to white across the texture: a slope of 0.005, times 150.
+    png(&sandbox, "height.png", &Vec::from_iter((0..=255).map(|code| [code, code, code, 255])));
+    for (map, expected) in [("map_Bump normal.png", [0.6, 0.8, 0.0]), ("bump -bm 150 height.png", [-0.6, 0.8, 0.0])] {
+        sheet(&sandbox, map, [1, 1]);
+        let scene = sandbox.text("scene.toml").replacen("0.01", "5", 1);
+        assert_near(sandbox.render(&scene, "--pass normal").pixel(8, 8), expected, 0.01);
+    }
+}
+
+#[test]
+fn bark_that_came_in_blended_is_warned_of() {
+    let sandbox = Sandbox::new();
+    for (name, is_warned) in [("Oak_Bark.001", true), ("veil", false)] {
+        sandbox.write("a.mtl", format!("newmtl {name}\nd 0.6"));
+        sandbox.write("a.obj", format!("mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl {name}\nf 1 2 3"));
+        assert_eq!(info(&sandbox, "a.obj", &[])["warnings"].to_string().contains("looks solid"), is_warned);
+    }
+}
+
+#[test]
+fn ordinary_faults_are_read_through() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.obj",
+        "v 0 0 0\nv 1 0 0\nv 0 1 0\nv -1.#IND00 1.#QNAN 1.#INF\nvn -nan(ind) nan(ind) 0\nf 1//1 2//1 3//1",
+    );
+    assert_eq!(info(&sandbox, "a.obj", &[])["triangles"], 1);
+    Rgb32FImage::from_pixel(2, 1, [f32::INFINITY; 3].into()).save(sandbox.path("sky.exr")).unwrap();
+    let scene = format!("{FLOOR}[sky]\nmap = 'sky.exr'\nintensity = {}", 1.0 / 65504.0).replace('\n', "\r");
+    assert_near(sandbox.render(&scene, "--spp 256").middle(), [1.0; 3], 0.02);
+}

@@ -1,0 +1,171 @@
+use super::{assert_bounds, info, png, shadow};
+use crate::sandbox::{FLOOR, Sandbox, assert_near};
+
+/// A square 2 units wide, in XZ.
+const SQUARE: &str = r#"point3f[] points = [(-1, 0, 1), (1, 0, 1), (1, 0, -1), (-1, 0, -1)]
+    int[] faceVertexCounts = [3, 3]
+    int[] faceVertexIndices = [0, 1, 2, 0, 2, 3]
+    texCoord2f[] primvars:st = [(0, 0), (1, 0), (1, 1), (0, 1)] (interpolation = "vertex")"#;
+const RAISED: &str = "double3 xformOp:translate = (0, 1, 0)\nuniform token[] xformOpOrder = [\"xformOp:translate\"]";
+
+fn stage(prims: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.usda", format!("#usda 1.0\n(\nmetersPerUnit = 1\ntimeCodesPerSecond = 10\n)\n{prims}\n"));
+    sandbox
+}
+
+fn material(name: &str, inputs: &str, nodes: &str) -> String {
+    format!(
+        "def Material \"{name}\" {{\ntoken outputs:surface.connect = </{name}/s.outputs:surface>\n\
+        def Shader \"s\" {{\nuniform token info:id = \"UsdPreviewSurface\"\n{inputs}\ntoken outputs:surface\n}}\n{nodes}\n}}\n"
+    )
+}
+
+#[test]
+fn references_variants_instances_units_and_axes_compose() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "part.usda",
+        "\u{feff}#usda 1.0\r\n(defaultPrim = \"part\")\r\ndef Xform \"part\" (variants = {string size = \"small\"}\nprepend variantSets = \"size\") {\n\
+        variantSet \"size\" = {\n\"small\" {\ndef Cube \"c\" {\ndouble size = 1\n}\n}\n\"large\" {\ndef Cube \"c\" {\ndouble size = 100\n}\n}\n}\n}\n",
+    );
+    let text = r#"#usda 1.0
+    (upAxis = "Z")
+    def PointInstancer "many" {
+        rel prototypes = [</many/one>]
+        int[] protoIndices = [0, 0, 0]
+        point3f[] positions = [(0, 0, 50), (0, 300, 50), (900, 0, 0)]
+        float3[] scales = [(1, 1, 1), (2, 1, 1), (1, 1, 1)]
+        int64[] invisibleIds = [2]
+        def "one" (instanceable = true
+            references = @part.usda@
+            variants = {string size = "large"}) {}
+    }
+    def Sphere "proxy" {
+        uniform token purpose = "proxy"
+        double radius = 1000
+    }
+    def Xform "hidden" {
+        token visibility = "invisible"
+        def Sphere "child" {
+            double radius = 1000
+        }
+    }"#;
+    sandbox.write("a.usd", text);
+    let found = info(&sandbox, "a.usd", &[]);
+    assert_bounds(&found, [[-1.0, 0.0, -3.5], [1.0, 1.0, 0.5]]);
+    assert_eq!(found["triangles"], 24);
+    sandbox.write("a.usd", text.replace("@part", "@lost"));
+    sandbox.refuses(&["info", "a.usd"], &["cannot be composed", "lost.usda"]);
+}
+
+#[test]
+fn a_subset_s_binding_goes_before_an_inherited_one_unless_that_is_stronger() {
+    for (strength, expected) in [("", 0.25), (" (bindMaterialAs = \"strongerThanDescendants\")", 0.5)] {
+        let sandbox = stage(&format!(
+            "{}{}def Xform \"x\" {{\n{RAISED}\nrel material:binding = </half>{strength}\ndef Mesh \"m\" {{\n{SQUARE}\n\
+            def GeomSubset \"g\" {{\nint[] indices = [0]\nrel material:binding = </most>\n}}\n}}\n}}",
+            material("half", "float inputs:opacity = 0.5", ""),
+            material("most", "float inputs:opacity = 0.75", "")
+        ));
+        let image = shadow(&sandbox, "a.usda", "", "");
+        assert_near(image.pixel(5, 5), [0.5; 3], 1e-3);
+        assert_near(image.pixel(10, 10), [expected; 3], 1e-3);
+    }
+}
+
+#[test]
+fn a_texture_is_moved_remapped_and_cut_at_its_threshold() {
+    let nodes = |texture: &str| {
+        format!(
+            "def Shader \"t\" {{\nuniform token info:id = \"UsdUVTexture\"\nasset inputs:file = @mask.png@\n{texture}\n}}\n\
+            def Shader \"move\" {{\nuniform token info:id = \"UsdTransform2d\"\nfloat2 inputs:translation = (0.5, 0)\n}}"
+        )
+    };
+    let inverted = "float4 inputs:scale = (1, 1, 1, -1)\nfloat4 inputs:bias = (0, 0, 0, 1)";
+    for (threshold, texture, [left, right]) in [
+        (0.0, "", [0.8, 0.4]),
+        (0.3, "", [1.0, 0.0]),
+        (0.0, inverted, [0.2, 0.6]),
+        (0.0, "float2 inputs:st.connect = </leaf/move.outputs:result>", [0.4, 0.8]),
+    ] {
+        let inputs =
+            format!("float inputs:opacity.connect = </leaf/t.outputs:a>\nfloat inputs:opacityThreshold = {threshold}");
+        let leaf = material("leaf", &inputs, &nodes(texture));
+        let sandbox =
+            stage(&format!("{leaf}def Mesh \"m\" {{\n{SQUARE}\n{RAISED}\nrel material:binding = </leaf>\n}}"));
+        png(&sandbox, "mask.png", &[[[0, 0, 0, 51]; 8], [[0, 0, 0, 153]; 8]].concat());
+        let image = shadow(&sandbox, "a.usda", "", "");
+        assert_near(image.pixel(5, 8), [left; 3], 0.005);
+        assert_near(image.pixel(10, 8), [right; 3], 0.005);
+    }
+}
+
+#[test]
+fn implicit_shapes_are_closed_and_lie_along_their_axis() {
+    for (kind, reach) in [("Cylinder", 2.0), ("Cone", 2.0), ("Capsule", 2.5)] {
+        let sandbox = stage(&format!(
+            "def {kind} \"s\" {{\nuniform token axis = \"X\"\ndouble radius = 0.5\ndouble height = 4\n}}"
+        ));
+        assert_bounds(&info(&sandbox, "a.usda", &[]), [[-reach, -0.5, -0.5], [reach, 0.5, 0.5]]);
+        sandbox.write(
+            "solid.toml",
+            "format = 1\n[[object]]\nmesh = 'a.usda'\noverride.default = { transmission = 1, thin = false }",
+        );
+        assert_eq!(info(&sandbox, "solid.toml", &[])["warnings"], serde_json::json!([]), "{kind}");
+    }
+}
+
+#[test]
+fn a_sphere_light_s_luminance_and_size_give_its_irradiance() {
+    // π r² L candela from 1 m, on a white floor: a radiance of r² L.
+    let sandbox = stage(&format!(
+        "def SphereLight \"l\" {{\nfloat inputs:radius = 0.1\nfloat inputs:intensity = 25\nfloat inputs:exposure = 1\n{RAISED}\n}}"
+    ));
+    let scene = FLOOR.replace("ortho_height = 4", "ortho_height = 0.01") + "[[object]]\nmesh = 'a.usda'\nlights = true";
+    assert_near(sandbox.render(&scene, "--spp 64").middle(), [0.5; 3], 0.005);
+}
+
+#[test]
+fn time_samples_move_prims_and_a_skeleton_bends_its_mesh() {
+    let identity = "((1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1))";
+    let sandbox = stage(&format!(
+        r#"def SkelRoot "r" {{
+            double3 xformOp:translate.timeSamples = {{ 0: (0, 0, 0), 20: (8, 0, 0) }}
+            uniform token[] xformOpOrder = ["xformOp:translate"]
+            def Skeleton "s" {{
+                uniform token[] joints = ["hip", "hip/arm"]
+                uniform matrix4d[] bindTransforms = [{identity}, {identity}]
+                uniform matrix4d[] restTransforms = [{identity}, {identity}]
+                rel skel:animationSource = </r/a>
+            }}
+            def SkelAnimation "a" {{
+                uniform token[] joints = ["hip/arm"]
+                quatf[] rotations = [(1, 0, 0, 0)]
+                float3[] translations.timeSamples = {{ 0: [(0, 0, 0)], 10: [(0, 6, 0)] }}
+            }}
+            def Mesh "m" {{
+                {SQUARE}
+                rel skel:skeleton = </r/s>
+                int[] primvars:skel:jointIndices = [0, 0, 1, 1] (interpolation = "vertex")
+                float[] primvars:skel:jointWeights = [1, 1, 1, 1] (interpolation = "vertex")
+            }}
+        }}"#
+    ));
+    assert_bounds(&info(&sandbox, "a.usda", &[]), [[-1.0, 0.0, -1.0], [1.0, 0.0, 1.0]]);
+    assert_bounds(&info(&sandbox, "a.usda", &["--at=0.5"]), [[1.0, 0.0, -1.0], [3.0, 3.0, 1.0]]);
+}
+
+#[test]
+fn bad_stages_are_refused() {
+    let mesh = format!("def Mesh \"m\" {{\n{SQUARE}\n}}");
+    for (prims, words) in [
+        (mesh.replace("2, 3]", "2, 4]"), &["/m", "index 4"][..]),
+        (mesh.replace("[3, 3]", "[3, 4]"), &["7 corners"]),
+        (mesh[..mesh.len() / 2].to_owned(), &["a.usda"]),
+        ("def \"a\" {\n".repeat(100_000), &["limit"]),
+        ("def \"a\" (references = </b>) {}\ndef \"b\" (references = </a>) {}".to_owned(), &["cannot be composed"]),
+    ] {
+        stage(&prims).refuses(&["info", "a.usda"], words);
+    }
+}
