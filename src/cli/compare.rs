@@ -7,6 +7,7 @@ use super::eval_flags::{self, EvalFlags, EvalInputs};
 use crate::compare::{Candidate, Comparison, Record, ResultImages};
 use crate::error::{Error, Result};
 use crate::images::Exr;
+use crate::progress::Progress;
 use crate::report::{self, ReportWriter};
 use std::path::PathBuf;
 
@@ -55,10 +56,16 @@ pub struct CompareArgs {
 
 pub fn run(args: CompareArgs, console: &Console) -> Result<Outcome> {
     let inputs = args.eval_flags.load(&args.scene, console)?;
-    run_on(args, inputs, console)
+    // Ctrl-C while the files are written must not leave some behind.
+    compare(args, inputs, console, &|| console.catch_interrupts())
 }
 
+/// For a host, which handles Ctrl-C itself.
 pub fn run_on(args: CompareArgs, inputs: EvalInputs, console: &Console) -> Result<Outcome> {
+    compare(args, inputs, console, &|| ())
+}
+
+fn compare(args: CompareArgs, inputs: EvalInputs, console: &Console, before_writing: &dyn Fn()) -> Result<Outcome> {
     let EvalInputs { mut views, settings, mut record } = inputs;
     let printed = record.warnings.len();
     let candidates = candidates(&args.method, &args.image, views[0].scene.camera().size)?;
@@ -70,10 +77,15 @@ pub fn run_on(args: CompareArgs, inputs: EvalInputs, console: &Console) -> Resul
     let mut writer = ReportWriter::new(&args.out, views.len(), candidates.iter().map(Candidate::name))?;
     if let Some(path) = &args.reference {
         writer.add_exr(Exr::read(path)?);
+        writer.spare(path);
+    }
+    for ImageArg { capture, .. } in &args.image {
+        [&capture.image].into_iter().chain(&capture.unshadowed).chain(&capture.unlit).for_each(|it| writer.spare(it));
     }
 
     let comparison = Comparison { views, candidates, settings, references, why: args.why, shimmer: args.shimmer };
     comparison.run(&mut record, &mut |images: ResultImages| writer.add(&images), console)?;
+    before_writing();
     writer.write(&mut record)?;
 
     eval_flags::warn(&record, printed, console);
@@ -85,7 +97,7 @@ pub fn run_on(args: CompareArgs, inputs: EvalInputs, console: &Console) -> Resul
     if args.open {
         console.open(&writer.page_path());
     }
-    Ok(Outcome::Passed)
+    Ok(if console.cancelled() { Outcome::Interrupted } else { Outcome::Passed })
 }
 
 fn summary(record: &Record) -> String {

@@ -118,22 +118,6 @@ impl Bitmap {
         self.png(CompressionType::Default)
     }
 
-    /// A small JPEG, of at most this `width`.
-    pub fn to_preview(&self, width: usize) -> Result<Vec<u8>> {
-        const QUALITY: u8 = 80;
-        let factor = self.width.div_ceil(width).min(self.height);
-        let (width, height) = (self.width / factor, self.height / factor);
-        let mean = |texel: usize| {
-            let (corner, mut sums) = (factor * (texel / width * self.width + texel % width), [0; 4]);
-            for row in self.texels[corner..].chunks(self.width).take(factor) {
-                row[..factor].iter().for_each(|texel| (0..4).for_each(|at| sums[at] += usize::from(texel[at])));
-            }
-            sums.map(|sum| (sum / (factor * factor)) as u8)
-        };
-        let small = Self::new(width, height, parallel::tabulate(width * height, mean));
-        small.to_jpeg(QUALITY)
-    }
-
     pub(super) fn to_jpeg(&self, quality: u8) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.encode(JpegEncoder::new_with_quality(&mut bytes, quality))?;

@@ -1,8 +1,11 @@
 //! The outputs of a comparison: a table, `metrics.json`, images and `report.html`.
 
 mod encoded;
+mod names;
 mod page;
+mod planes;
 mod spool;
+mod staging;
 mod table;
 mod writer;
 

@@ -1,20 +1,19 @@
 //! The output folder. Nothing in it changes until the whole comparison has succeeded.
 
-use super::encoded::{EncodedImages, KINDS};
-use super::page::page;
+use super::encoded;
+use super::names::{self, METRICS, PAGE, REFERENCE};
+use super::page::{Block, page};
 use super::spool::{Spool, Spooled};
+use super::staging::Staging;
 use crate::compare::{Evaluator, Record, ResultImages};
 use crate::error::{Error, Result};
 use crate::files;
-use crate::images::Exr;
+use crate::images::{Exr, Image};
+use crate::parallel;
 use crate::render::{self, ReferenceRender};
 use crate::scene::Scene;
 use std::path::{Path, PathBuf};
-
-const PAGE: &str = "report.html";
-const METRICS: &str = "metrics.json";
-const REFERENCE: &str = "reference";
-const MAX_STEM: usize = 60;
+use std::sync::Arc;
 
 /// Collects a comparison's images, and writes the output folder.
 pub struct ReportWriter {
@@ -24,6 +23,10 @@ pub struct ReportWriter {
     candidates: Vec<ImageSeries>,
     exrs: Vec<ReferenceFile>,
     spool: Spool,
+    /// The reference's frames of the shimmer path, in the view that is being added.
+    truths: Vec<Arc<Image>>,
+    /// Canonical paths of files that this run reads.
+    inputs: Vec<PathBuf>,
 }
 
 /// A view's reference: as it was read, or as it was rendered from a scene and a seed.
@@ -37,7 +40,12 @@ struct ImageSeries {
     name: String,
     /// What its files' names begin with.
     stem: String,
-    spooled_views: Vec<EncodedImages<Spooled>>,
+    spooled_views: Vec<SpooledView>,
+}
+
+struct SpooledView {
+    stills: Vec<Spooled>,
+    blocks: Vec<(String, Spooled)>,
 }
 
 impl ReportWriter {
@@ -45,18 +53,27 @@ impl ReportWriter {
     pub fn new(path: &Path, views: usize, candidates: impl Iterator<Item = String>) -> Result<Self> {
         let series = |name: String, stem| ImageSeries { name, stem, spooled_views: Vec::new() };
         files::check_writable(&path.join(PAGE))?;
+        files::check_writable(&path.join(METRICS))?;
         let writer = Self {
             path: path.to_owned(),
             views,
             references: series(REFERENCE.to_owned(), REFERENCE.to_owned()),
-            candidates: candidates.enumerate().map(|(index, name)| series(name.clone(), stem(index, &name))).collect(),
+            candidates: candidates
+                .enumerate()
+                .map(|(index, name)| series(name.clone(), names::stem(index, &name)))
+                .collect(),
             exrs: Vec::new(),
             spool: Spool::new_in(path)?,
+            truths: Vec::new(),
+            inputs: Vec::new(),
         };
-        let all_series = || writer.all_series().flat_map(|series| (0..views).map(move |view| (series, view)));
-        let images = all_series().flat_map(|(series, view)| writer.image_paths(series, view));
-        let others = [path.join(METRICS)].into_iter().chain((0..views).map(|it| writer.exr_path(it)));
-        others.chain(images).try_for_each(|path| files::check_writable(&path))?;
+        let stems: Vec<_> = writer.candidates.iter().map(|series| series.stem.as_str()).collect();
+        // A view's folder is not made yet, so that a run that fails leaves none.
+        let mut images = names::images(&stems, views).into_iter().map(|name| path.join(name));
+        images.try_for_each(|path| match path.parent() {
+            Some(folder) if folder.exists() => files::check_writable(&path),
+            _ => Ok(()),
+        })?;
         Ok(writer)
     }
 
@@ -64,9 +81,22 @@ impl ReportWriter {
         self.path.join(PAGE)
     }
 
+    /// Never removes `input`, even if an earlier run wrote it.
+    pub fn spare(&mut self, input: &Path) {
+        self.inputs.extend(input.canonicalize());
+    }
+
     pub fn add(&mut self, images: &ResultImages) -> Result<()> {
+        if images.candidate.is_none() {
+            self.truths = images.frames.iter().cloned().map(Arc::new).collect();
+        }
+        let truths = &self.truths;
+        let (stills, blocks) = parallel::join(|| encoded::stills(images), || encoded::blocks(images, truths));
+        let stills = stills?.iter().map(|png| self.spool.store(png)).collect::<Result<_>>()?;
+        let store = |(name, bytes): (String, Vec<u8>)| Ok((name, self.spool.store(&bytes)?));
+        let blocks = blocks?.into_iter().map(store).collect::<Result<_>>()?;
         let series = images.candidate.map_or(&mut self.references, |index| &mut self.candidates[index]);
-        series.spooled_views.push(EncodedImages::new(images)?.try_map(&mut |bytes| self.spool.store(bytes))?);
+        series.spooled_views.push(SpooledView { stills, blocks });
         if self.exrs.len() < self.references.spooled_views.len() {
             let Evaluator { scene, settings, reference, .. } = images.evaluator;
             self.exrs.push(ReferenceFile::Rendered(scene.clone().into(), settings.seed, reference.clone()));
@@ -79,68 +109,53 @@ impl ReportWriter {
         self.exrs.push(ReferenceFile::Read(exr));
     }
 
-    /// Writes every file, and notes in `record` what each method's images are called.
+    /// Replaces the earlier run's files with this one's, and notes in `record` what each method's images are called.
     pub fn write(&self, record: &mut Record) -> Result<()> {
-        let load = |series: &ImageSeries| {
-            let load =
-                |view: &EncodedImages<Spooled>| view.clone().for_page().try_map(&mut |place| self.spool.load(place));
-            series.spooled_views.iter().map(load).collect::<Result<Vec<_>>>()
-        };
-        let mut encoded_views = Vec::new();
-        for method in &mut record.methods {
-            let series = self.candidates.iter().find(|series| series.name == method.name);
-            method.pictures = series.map(|series| series.stem.clone());
-            encoded_views.push(series.map_or(Ok(Vec::new()), load)?);
+        let mut blocks = self.blocks(REFERENCE, &self.references)?;
+        for (index, method) in record.methods.iter_mut().enumerate() {
+            if let Some(series) = self.candidates.iter().find(|series| series.name == method.name) {
+                method.pictures = Some(series.stem.clone());
+                blocks.extend(self.blocks(&index.to_string(), series)?);
+            }
         }
-        let page = page(record, &load(&self.references)?, &encoded_views)?;
-        drop(encoded_views);
+        let page = page(record, blocks)?;
         let metrics = serde_json::to_string_pretty(record).map_err(|cause| Error::io("write", &self.path, cause))?;
 
-        (0..self.exrs.len()).try_for_each(|view| self.write_exr(view))?;
-        self.all_series().try_for_each(|series| self.write_images(series))?;
-        files::write(&self.path.join(METRICS), metrics + "\n")?;
-        files::write(&self.page_path(), page)
-    }
-
-    fn write_exr(&self, view: usize) -> Result<()> {
-        match &self.exrs[view] {
-            ReferenceFile::Read(exr) => exr.write(&self.exr_path(view)),
-            ReferenceFile::Rendered(scene, seed, reference) => {
-                render::reference_exr(scene, *seed, reference).write(&self.exr_path(view))
+        let mut staging = Staging::new(&self.path)?;
+        for (view, exr) in self.exrs.iter().enumerate() {
+            exr.write(&staging.add(names::exr(view, self.views)))?;
+        }
+        for series in [&self.references].into_iter().chain(&self.candidates) {
+            for (view, spooled) in series.spooled_views.iter().enumerate() {
+                for (name, png) in names::pictures(&series.stem, view, self.views).into_iter().zip(&spooled.stills) {
+                    files::write(&staging.add(name), self.spool.load(png)?)?;
+                }
             }
         }
+        files::write(&staging.add(METRICS.into()), metrics + "\n")?;
+        files::write(&staging.add(PAGE.into()), page)?;
+        let mut obsolete = names::earlier_images(&self.path);
+        obsolete.retain(|name| self.path.join(name).canonicalize().is_ok_and(|path| !self.inputs.contains(&path)));
+        staging.commit(&obsolete)
     }
 
-    fn write_images(&self, series: &ImageSeries) -> Result<()> {
+    /// The blocks of `series`, which the page knows as `source`.
+    fn blocks(&self, source: &str, series: &ImageSeries) -> Result<Vec<Block>> {
+        let mut blocks = Vec::new();
         for (view, spooled) in series.spooled_views.iter().enumerate() {
-            for (path, png) in self.image_paths(series, view).iter().zip(&spooled.stills) {
-                files::write(path, self.spool.load(png)?)?;
+            for (name, place) in &spooled.blocks {
+                blocks.push(Block { view, name: format!("{source}-{name}"), bytes: self.spool.load(place)? });
             }
         }
-        Ok(())
-    }
-
-    fn all_series(&self) -> impl Iterator<Item = &ImageSeries> {
-        [&self.references].into_iter().chain(&self.candidates)
-    }
-
-    fn view_path(&self, view: usize) -> PathBuf {
-        if self.views > 1 { self.path.join(format!("view-{}", view + 1)) } else { self.path.clone() }
-    }
-
-    fn exr_path(&self, view: usize) -> PathBuf {
-        self.view_path(view).join(format!("{REFERENCE}.exr"))
-    }
-
-    fn image_paths(&self, series: &ImageSeries, view: usize) -> [PathBuf; KINDS.len()] {
-        KINDS.map(|kind| self.view_path(view).join(format!("{}.{kind}.png", series.stem)))
+        Ok(blocks)
     }
 }
 
-/// A file name that is safe on any system. The leading number makes it unique, and never a Windows device name.
-fn stem(index: usize, name: &str) -> String {
-    let words = name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let mut stem = words.fold(format!("{:02}", index + 1), |stem, word| stem + "-" + word);
-    stem.truncate(MAX_STEM);
-    stem
+impl ReferenceFile {
+    fn write(&self, path: &Path) -> Result<()> {
+        match self {
+            Self::Read(exr) => exr.write(path),
+            Self::Rendered(scene, seed, reference) => render::reference_exr(scene, *seed, reference).write(path),
+        }
+    }
 }

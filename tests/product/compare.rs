@@ -1,6 +1,6 @@
 //! `compare`: scores, ranks, costs and files.
 
-use crate::sandbox::{Exr, FLOOR, NOON, Sandbox, assert_near, files_under};
+use crate::sandbox::{Exr, FLOOR, NOON, Run, Sandbox, assert_near, files_under, shipped};
 use serde_json::Value;
 
 /// The floor under a hard noon sun and a 2 m sheet, 1 m up, whose material has `keys`.
@@ -161,6 +161,90 @@ fn bad_input_is_refused_before_rendering_and_leaves_earlier_output_alone() {
     }
     sandbox.refuses(&command("compare", "--method colored --method fourier:resolution=16384 --spp 2"), &["fourier"]);
     assert!(contents().eq(before));
+}
+
+/// The names in the output folder, hidden ones too.
+fn listing(sandbox: &Sandbox) -> Vec<String> {
+    let entries = std::fs::read_dir(sandbox.path("shadowref-out")).unwrap();
+    let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_leaves_the_earlier_run_whole() {
+    let sandbox = Sandbox::new();
+    compare(&sandbox, &sheet(AMBER), "--method none --spp 2");
+    let contents = || files_under(&sandbox.path("shadowref-out")).into_iter().map(|it| std::fs::read(it).unwrap());
+    let before = (listing(&sandbox), contents().collect::<Vec<_>>());
+    sandbox.write("scene.toml", sheet(HALF));
+    for views in ["", "--sun scene --sun 1,-2,0"] {
+        // Every file fits in this limit but the page, which is written last.
+        let script = format!("trap '' XFSZ; ulimit -f 40; exec \"$0\" compare scene.toml -m opaque --spp 2 {views}");
+        let mut limited = std::process::Command::new("sh");
+        limited.args(["-c", &script, env!("CARGO_BIN_EXE_shadowref")]).current_dir(sandbox.path(""));
+        let run = Run::of(limited);
+        assert!(run.status == 2 && run.stderr.contains("report.html"), "{run:?}");
+        assert!((listing(&sandbox), contents().collect()) == before, "{:?}", listing(&sandbox));
+    }
+}
+
+#[test]
+fn the_earlier_runs_images_are_removed_and_nothing_else() {
+    let sandbox = Sandbox::new();
+    compare(&sandbox, &sheet(AMBER), "--method none --spp 2 --sun scene --sun 1,-2,0 --sun 2,-2,0");
+    for name in ["view-2/notes.txt", "07-mine.shadow.png", ".shadowref-staging/left-by-a-killed-run"] {
+        sandbox.write(&format!("shadowref-out/{name}"), "");
+    }
+    compare(&sandbox, &sheet(AMBER), "--method colored --method none --spp 2");
+    // This run reads a picture of the one before.
+    compare(&sandbox, &sheet(AMBER), "--method opaque --spp 2 --image old=shadowref-out/02-none.shadow.png");
+    let mut others = listing(&sandbox);
+    others.retain(|name| !["01-opaque.", "02-old.", "reference."].iter().any(|stem| name.starts_with(stem)));
+    assert_eq!(others, ["02-none.shadow.png", "07-mine.shadow.png", "metrics.json", "report.html", "view-2"]);
+    assert_eq!(files_under(&sandbox.path("shadowref-out/view-2")), [sandbox.path("shadowref-out/view-2/notes.txt")]);
+
+    sandbox.write("mine.shadow.png", "");
+    sandbox.write("shadowref-out/metrics.json", r#"{"views": [{}], "methods": [{"pictures": "../mine"}]}"#);
+    compare(&sandbox, &sheet(AMBER), "--method none --spp 2");
+    assert!(sandbox.path("mine.shadow.png").exists());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn ctrl_c_while_the_files_are_written_leaves_one_whole_run() {
+    let sandbox = Sandbox::new();
+    compare(&sandbox, &sheet(AMBER), "--method none --spp 2");
+    // While the test holds the folder's lock, the run waits at the start of its writing.
+    let folder = std::fs::File::open(sandbox.path("shadowref-out")).unwrap();
+    folder.lock().unwrap();
+    let mut run = sandbox.command(&command("compare", "--method opaque --spp 2"));
+    let mut child = run.stdout(std::process::Stdio::null()).spawn().unwrap();
+    let id = child.id().to_string();
+    let waits = || std::fs::read_to_string("/proc/locks").unwrap().split_whitespace().any(|word| word == id);
+    while !waits() {
+        assert!(child.try_wait().unwrap().is_none());
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    assert!(std::process::Command::new("sh").args(["-c", "kill -INT $0", &id]).status().unwrap().success());
+    std::thread::sleep(std::time::Duration::from_millis(200));
+    folder.unlock().unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    let mut others = listing(&sandbox);
+    others.retain(|name| !name.starts_with("01-opaque.") && !name.starts_with("reference."));
+    assert_eq!(others, ["metrics.json", "report.html"]);
+    assert!(sandbox.text("shadowref-out/metrics.json").contains("01-opaque"));
+}
+
+#[test]
+fn the_default_report_is_under_5_mb_and_names_no_folder() {
+    let (sandbox, scene) = (Sandbox::new(), shipped("scenes/window.toml"));
+    // The default noise target, without the limit on time that would depend on the machine.
+    sandbox.ok(&["compare", scene.to_str().unwrap(), "--noise", "0.01"]);
+    let page = sandbox.text("shadowref-out/report.html");
+    assert!(page.len() < 5_000_000, "{}", page.len());
+    assert!(page.contains("window.toml") && !page.contains("scenes/window.toml") && !page.contains("scenes&#x2f;"));
 }
 
 #[test]

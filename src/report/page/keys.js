@@ -1,7 +1,6 @@
 // The keyboard.
 
-const cycle = (index, by, count) => (index + by + count) % count;
-const togglePass = (pass) => update({ pass: state.pass === pass ? "shadow" : pass });
+const togglePass = (pass) => choosePass(state.pass === pass ? "shadow" : pass);
 
 const SHORTCUTS = {
   j: () => update({ method: cycle(state.method, 1, record.methods.length) }),
@@ -13,18 +12,24 @@ const SHORTCUTS = {
   b: () => togglePass("beauty"),
   a: () => togglePass("artefacts"),
   p: togglePlaying,
+  ",": () => stepBy(-1),
+  ".": () => stepBy(1),
   m: () => frameCount && togglePass("motion"),
   t: toggleTheme,
-  "+": () => zoomBy(2),
-  "=": () => zoomBy(2),
-  "-": () => zoomBy(0.5),
+  escape: () => update({ pinned: false }),
+  "+": () => zoomOnProbe(2),
+  "=": () => zoomOnProbe(2),
+  "-": () => zoomOnProbe(0.5),
   0: () => zoomBy(0),
 };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 document.onkeydown = (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("select")) return;
-  SHORTCUTS[event.key.toLowerCase()]?.();
+  const shortcut = SHORTCUTS[event.key.toLowerCase()];
+  if (!shortcut || event.ctrlKey || event.metaKey || event.altKey) return;
+  // The view menu keeps the focus once used, and would take a letter as the start of a view's name.
+  if (event.target.matches("select") && event.key.length === 1) event.preventDefault();
+  shortcut();
 };
 
 find("#main").onkeydown = (event) => {

@@ -1,51 +1,46 @@
-// The values under the cursor. They come from the passes themselves, not from the 8-bit images.
-
-const inflated = new Map();
-
-/** An image set's R, G, B and FLIP per pixel, as little-endian 16-bit thousandths. FLIP is negative where unscored. */
-function valuesOf(imageSet) {
-  if (!inflated.has(imageSet)) {
-    const packed = Uint8Array.from(atob(imageSet.dataset.values), (letter) => letter.charCodeAt(0));
-    const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
-    inflated.set(imageSet, new Response(stream).arrayBuffer().then((buffer) => new DataView(buffer)));
-  }
-  return inflated.get(imageSet);
-}
+// The values at the probe. They come from the passes themselves, not from the 8-bit pictures.
 
 let latestReading = 0;
 
 async function showValues() {
-  if (!state.probe || !referenceImageSet().dataset.values) return;
-  const reading = ++latestReading;
-  const imageSets = await Promise.all([referenceImageSet(), methodImageSet()].map(valuesOf));
+  if (!state.probe) return;
+  const [reading, { x, y }, cards] = [++latestReading, state.probe, state.cardsInSight];
+  const passes = await Promise.all(["reference", state.method, ...cards.map(sourceOf)].map(passOf));
   if (reading !== latestReading) return;
-  const { x, y } = state.probe;
-  const pixelIn = (values) => [0, 1, 2, 3].map((at) => values.getInt16(((y * width + x) * 4 + at) * 2, true) / 1000);
-  const [reference, method] = imageSets.map(pixelIn);
-  const colour = (pixel) => pixel.slice(0, 3).map((value) => value.toFixed(3)).join(" ");
+  const pixel = (y / stride) * columns + x / stride;
+  const [reference, method, ...ofCards] = passes.map(({ rgb, flip }) => ({
+    colour: rgb.map((plane) => (plane[pixel] / 1000).toFixed(3)).join(" "),
+    flip: flip[pixel] < 0 ? "not scored" : (flip[pixel] / 100).toFixed(2),
+  }));
   find("#at").value = `${x}, ${y}`;
-  find("#reference-value").value = colour(reference);
-  find("#method-value").value = colour(method);
-  find("#flip-value").value = method[3] < 0 ? "not scored" : method[3].toFixed(2);
+  find("#reference-value").value = reference.colour;
+  find("#method-value").value = method.colour;
+  find("#flip-value").value = method.flip;
+  ofCards.forEach(({ colour, flip }, index) => {
+    find(".values", cards[index]).value = `${x}, ${y} · ${colour} · FLIP ${flip}`;
+  });
 }
 
 function showProbe() {
+  const { classList } = document.body;
+  classList.toggle("probing", state.probe !== null);
+  classList.toggle("pinned", state.pinned);
+  find("#unpin").hidden = !state.pinned;
   if (!state.probe) return;
-  const share = (pixel, size, start) => `${((pixel + 0.5) / size - start) * state.zoom * 100}%`;
-  const stage = find(".stage");
-  stage.classList.add("probing");
-  stage.style.setProperty("--probe-x", share(state.probe.x, width, state.left));
-  stage.style.setProperty("--probe-y", share(state.probe.y, height, state.top));
+  const { x, y } = probePlace();
+  for (const { style } of [find(".stage"), ...state.cardsInSight]) {
+    style.setProperty("--probe-x", `${x * 100}%`);
+    style.setProperty("--probe-y", `${y * 100}%`);
+  }
 }
 
-/** Moves the probe by whole pixels, and pans to keep it in sight. */
+/** Moves the probe by whole pixels, pins it, and pans to keep it in sight. */
 function moveProbe(right, down) {
   if (!state.probe) probeAt(MIDDLE);
-  const probe = { x: clamp(state.probe.x + right, 0, width - 1), y: clamp(state.probe.y + down, 0, height - 1) };
-  const holding = (start, pixel, size) => clamp(start, (pixel + 1) / size - 1 / state.zoom, pixel / size);
-  panTo(holding(state.left, probe.x, width), holding(state.top, probe.y, height));
-  update({ probe });
+  update({ probe: keptPixel(state.probe.x + right * stride, state.probe.y + down * stride), pinned: true });
+  panToProbe();
 }
 
-watch(["probe", "method", "view"], showValues);
-watch(["probe", "zoom", "left", "top"], showProbe);
+watchPictures(["probe"], showValues);
+watch(["probe", "pinned", "zoom", "left", "top", "cardsInSight"], showProbe);
+find("#unpin").onclick = () => update({ pinned: false });

@@ -3,14 +3,29 @@
 const find = (selector, within = document) => within.querySelector(selector);
 const findAll = (selector, within = document) => [...within.querySelectorAll(selector)];
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+const cycle = (index, by, count) => (index + by + count) % count;
 
 const record = JSON.parse(find("#record").textContent);
+const display = JSON.parse(find("#display").textContent);
 const [width, height] = record.size;
+const hasFrames = record.views[0].is_frame;
+/** The length of the shimmer path. */
+const frameCount = findAll('[id^="view-0-reference-frame-"]').length;
+const LARGEST_ZOOM = 64;
 
-// `left`, `top` and `wipe` are shares of the image; `probe` is a pixel.
+/** The page keeps every `stride`th pixel of each row and column. */
+const { stride } = display;
+const [columns, rows] = record.size.map((side) => Math.ceil(side / stride));
+
+function keptPixel(x, y) {
+  const kept = (place, count) => clamp(Math.floor(place / stride), 0, count - 1) * stride;
+  return { x: kept(x, columns), y: kept(y, rows) };
+}
+
+// `left`, `top` and `wipe` are shares of the image; `probe` is a pixel, which follows the pointer unless `pinned`.
 const state = {
   method: 0, view: 0, mode: "wipe", swapped: false, pass: "shadow", frame: 0, playing: false,
-  wipe: 0.5, zoom: 1, left: 0, top: 0, probe: null,
+  wipe: 0.5, zoom: 1, left: 0, top: 0, probe: null, pinned: false, cardsInSight: [],
 };
 const watchers = [];
 
@@ -27,11 +42,6 @@ function update(changes) {
     if (keys.some((key) => changed.includes(key))) draw();
   }
 }
-
-/** The images and values of a gallery card in the chosen view. */
-const imageSetOf = (card) => findAll(".image-set", card)[state.view];
-const referenceImageSet = () => imageSetOf(find("#reference"));
-const methodImageSet = () => imageSetOf(find(`article[data-method="${state.method}"]`));
 
 function showInViewer(method) {
   update({ method });

@@ -1,12 +1,6 @@
-// The frames of --frames: playing them, and each method's error over them.
+// Each method's error over the frames of --frames.
 
-const hasFrames = record.views[0].is_frame;
-const PLAY_MILLISECONDS = 150;
 const TIMELINE = { height: 220, left: 48, right: 16, top: 12, bottom: 28 };
-
-function togglePlaying() {
-  update({ playing: hasFrames && !state.playing });
-}
 
 function drawTimeline() {
   const svg = find("#timeline");
@@ -47,8 +41,5 @@ function drawTimeline() {
 
 if (hasFrames) {
   watch(["method", "view"], drawTimeline);
-  watch(["playing"], () => find("#play").setAttribute("aria-pressed", state.playing));
   addEventListener("resize", drawTimeline);
-  find("#play").onclick = togglePlaying;
-  setInterval(() => state.playing && update({ view: (state.view + 1) % record.views.length }), PLAY_MILLISECONDS);
 }

@@ -1,34 +1,22 @@
 // Which images are shown: the method, the view, the pass, and wipe, flip or side by side.
 
-const FRAME_MILLISECONDS = 125;
-const frameCount = findAll('[data-layer^="frame"]', referenceImageSet()).length;
+const scoreInView = (method) => method.views[state.view][record.metric].toFixed(3);
 
-// Frames play there and back, so that the loop has no jump.
-const frameAt = (tick) => Math.min(tick, 2 * frameCount - 2 - tick);
-const layerName = () => (state.pass === "motion" ? `frame-${frameAt(state.frame)}` : state.pass);
-
-function showImages() {
-  const layer = layerName();
-  for (const card of findAll("article")) {
-    findAll(".image-set", card).forEach((imageSet, view) => (imageSet.hidden = view !== state.view));
-    // A capture has no frames, and stays still.
-    const shown = find(`[data-layer="${layer}"]`, imageSetOf(card)) ?? find("[data-layer]", imageSetOf(card));
-    for (const image of findAll("[data-layer]", imageSetOf(card))) image.hidden = image !== shown;
-  }
-  const shownIn = (imageSet) => find("[data-layer]:not([hidden])", imageSet).src;
-  find("#twin img").src = find("#cover img").src = shownIn(referenceImageSet());
-  find("#method-image").src = shownIn(methodImageSet());
+function showScores() {
+  const view = record.views[state.view];
+  for (const score of findAll("[data-score]")) score.textContent = scoreInView(record.methods[score.dataset.score]);
+  for (const name of findAll(".view-name")) name.textContent = view.name;
+  find("#view-floor").textContent = `noise floor ${view.noise_floor?.toFixed(3) ?? "unknown"}`;
+  find("#view").selectedIndex = state.view;
 }
 
 function showMethod() {
   const method = record.methods[state.method];
-  find("#heat img").src = find(".heat", methodImageSet()).src;
   find("#method-tag").textContent = method.name;
   find("#verdict").textContent = verdict(method);
   for (const output of findAll("[data-artefact]")) {
     output.value = `${(100 * method.views[state.view].artefacts[output.dataset.artefact]).toFixed(2)}%`;
   }
-  find("#view").selectedIndex = state.view;
   for (const element of findAll("[data-method]")) {
     element.classList.toggle("chosen", Number(element.dataset.method) === state.method);
   }
@@ -40,10 +28,13 @@ function showMethod() {
 function verdict(method) {
   const peers = record.methods.filter((other) => other !== method && other.rank === method.rank);
   const tie = peers.length ? `, tied with ${peers.map((peer) => peer.name).join(", ")}` : "";
-  const where = record.views.length > 1 ? " in this view" : "";
-  const error = method.views[state.view].error.toFixed(3);
-  const rank = `Rank ${method.rank} of ${record.methods.length}${tie}. Error ${error}${where}.`;
-  return [rank, method.why?.sentence, ...method.warnings.map((warning) => `⚠ ${warning}.`)].join(" ");
+  const several = record.views.length > 1;
+  const basis = several ? ` by ${display.ranked_name}` : "";
+  const rank = `Rank ${method.rank} of ${record.methods.length}${basis}${tie}.`;
+  const metric = display.metric[0].toUpperCase() + display.metric.slice(1);
+  const score = `${metric} ${scoreInView(method)}${several ? " in this view" : ""}.`;
+  const why = method.why && `${several ? "Over all views: " : ""}${method.why.sentence}`;
+  return [rank, score, why, ...method.warnings.map((warning) => `⚠ ${warning}.`)].join(" ");
 }
 
 function showControls() {
@@ -60,6 +51,11 @@ function showWipe() {
   find("#handle").setAttribute("aria-valuenow", Math.round(state.wipe * 100));
 }
 
+function choosePass(pass) {
+  if (pass === state.pass) return;
+  update({ pass, playing: pass === "motion" || (state.playing && state.pass !== "motion") });
+}
+
 function flip() {
   update({ mode: "flip", swapped: state.mode === "flip" && !state.swapped });
 }
@@ -70,19 +66,18 @@ function toggleTheme() {
   root.dataset.theme = (root.dataset.theme ?? preferred) === "dark" ? "light" : "dark";
 }
 
-watch(["method", "view", "pass", "frame"], showImages);
+watch(["view"], showScores);
 watch(["method", "view"], showMethod);
 watch(["mode", "swapped", "pass"], showControls);
 watch(["wipe"], showWipe);
 
 for (const button of findAll("[data-set]")) {
-  button.onclick = button.value === "flip" ? flip : () => update({ [button.dataset.set]: button.value });
+  const choose = button.dataset.set === "pass" ? choosePass : (mode) => update({ mode });
+  button.onclick = button.value === "flip" ? flip : () => choose(button.value);
 }
 for (const button of findAll("[data-select]")) {
   button.onclick = () => showInViewer(Number(button.dataset.select));
 }
+find('[value="motion"]').hidden = !frameCount;
 find("#view").onchange = (event) => update({ view: event.target.selectedIndex });
 find("#theme").onclick = toggleTheme;
-setInterval(() => {
-  if (state.pass === "motion") update({ frame: (state.frame + 1) % (2 * frameCount - 2) });
-}, FRAME_MILLISECONDS);

@@ -1,6 +1,5 @@
 // Zoom and pan, which every panel shares, and what pointers do on a panel.
 
-const LARGEST_ZOOM = 64;
 const CLICK_SLACK = 4;
 const MIDDLE = { x: 0.5, y: 0.5 };
 
@@ -16,20 +15,46 @@ function zoomBy(factor, about = MIDDLE) {
   panTo(state.left + about.x * shrink, state.top + about.y * shrink, zoom);
 }
 
+/** Where the probe is, as shares of a panel. */
+function probePlace() {
+  const share = (pixel, size, start) => ((pixel + 0.5) / size - start) * state.zoom;
+  return { x: share(state.probe.x, width, state.left), y: share(state.probe.y, height, state.top) };
+}
+
+function panToProbe() {
+  const holding = (start, pixel, size) => clamp(start, (pixel + 1) / size - 1 / state.zoom, pixel / size);
+  panTo(holding(state.left, state.probe.x, width), holding(state.top, state.probe.y, height));
+}
+
+/** Keeps the pixel that is being read in sight. */
+function zoomOnProbe(factor) {
+  if (!state.probe) return zoomBy(factor);
+  zoomBy(factor, probePlace());
+  panToProbe();
+}
+
 function placeIn(panel, event) {
   const box = panel.getBoundingClientRect();
   return { x: (event.clientX - box.left) / box.width, y: (event.clientY - box.top) / box.height };
 }
 
 function probeAt({ x, y }) {
-  const pixel = (start, share, size) => clamp(Math.floor((start + share / state.zoom) * size), 0, size - 1);
-  update({ probe: { x: pixel(state.left, x, width), y: pixel(state.top, y, height) } });
+  update({ probe: keptPixel((state.left + x / state.zoom) * width, (state.top + y / state.zoom) * height) });
+}
+
+/** A click pins the pixel under it, or unpins the one that it falls on. */
+function pinAt(place, panel) {
+  const [before, marker] = [state.probe, state.pinned && probePlace()];
+  probeAt(place);
+  const distance = Math.hypot((marker.x - place.x) * panel.clientWidth, (marker.y - place.y) * panel.clientHeight);
+  const onPin = state.pinned && (distance < CLICK_SLACK || (before.x === state.probe.x && before.y === state.probe.y));
+  update({ pinned: !onPin });
 }
 
 function followPointers(panel) {
   const pressed = new Map();
   const gap = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
-  let start;
+  let start, pinched;
 
   function drag(before, now) {
     const [from, to] = [placeIn(panel, before), placeIn(panel, now)];
@@ -43,21 +68,24 @@ function followPointers(panel) {
   panel.onpointerdown = (event) => {
     if (event.button !== 0) return;
     start = event;
+    pinched = pressed.size > 0;
     pressed.set(event.pointerId, event);
     panel.setPointerCapture(event.pointerId);
-    probeAt(placeIn(panel, event));
+    if (!state.pinned) probeAt(placeIn(panel, event));
   };
   panel.onpointermove = (event) => {
     if (pressed.has(event.pointerId)) {
       drag(pressed.get(event.pointerId), event);
       pressed.set(event.pointerId, event);
     }
-    probeAt(placeIn(panel, event));
+    if (!state.pinned) probeAt(placeIn(panel, event));
   };
   panel.onpointercancel = (event) => pressed.delete(event.pointerId);
   const flips = () => panel.id === "main" && state.mode === "flip";
   panel.onpointerup = (event) => {
-    if (pressed.delete(event.pointerId) && flips() && gap(start, event) < CLICK_SLACK) flip();
+    const isClick = pressed.delete(event.pointerId) && !pinched && gap(start, event) < CLICK_SLACK;
+    if (isClick && flips()) flip();
+    else if (isClick) pinAt(placeIn(panel, event), panel);
   };
   panel.ondblclick = (event) => {
     if (!flips()) zoomBy(event.shiftKey ? 0.5 : 2, placeIn(panel, event));
@@ -77,6 +105,8 @@ watch(["zoom", "left", "top"], () => {
 });
 
 findAll(".panel").forEach(followPointers);
-find("#zoom-in").onclick = () => zoomBy(2);
-find("#zoom-out").onclick = () => zoomBy(0.5);
+// On its way to a button the pointer leaves the probe at an edge, so only a pinned one is followed.
+for (const [button, factor] of [["#zoom-in", 2], ["#zoom-out", 0.5]]) {
+  find(button).onclick = () => (state.pinned ? zoomOnProbe : zoomBy)(factor);
+}
 find("#zoom-reset").onclick = () => zoomBy(0);
