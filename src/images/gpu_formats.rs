@@ -27,9 +27,14 @@ pub fn decode(bytes: &[u8]) -> Result<Bitmap> {
 #[cfg(feature = "gpu-textures")]
 fn dds(bytes: &[u8]) -> Result<Bitmap> {
     use image_dds::{ImageFormat::*, Surface, ddsfile::Dds};
-    let file = Dds::read(bytes).map_err(Error::damaged)?;
-    let unknown =
-        |cause| Error::new(format!("its DDS format is not supported: {cause}")).with_fix("save it as BC1 to BC7");
+    let mut file = Dds::read(bytes).map_err(Error::damaged)?;
+    file.header10.iter_mut().for_each(|header| header.dxgi_format = typed(header.dxgi_format));
+    let unknown = |_| {
+        let name =
+            file.get_dxgi_format().map(|it| format!(" {it:?}")).or(file.get_d3d_format().map(|it| format!(" {it:?}")));
+        Error::new(format!("its DDS format{} is not supported", name.unwrap_or_default()))
+            .with_fix("save it as BC1 to BC7")
+    };
     let whole = Surface::from_dds(&file).map_err(unknown)?;
     let (width, height, format) = (whole.width as usize, whole.height as usize, whole.image_format);
     // Writers round the smallest mips differently, so only their texels are counted, and not their padding.
@@ -52,6 +57,26 @@ fn dds(bytes: &[u8]) -> Result<Bitmap> {
     Ok(Bitmap::new(width, height, texels))
 }
 
+/// A typeless format leaves the type to the engine's view of it, which for a texture is unsigned.
+#[cfg(feature = "gpu-textures")]
+fn typed(format: image_dds::ddsfile::DxgiFormat) -> image_dds::ddsfile::DxgiFormat {
+    use image_dds::ddsfile::DxgiFormat::*;
+    match format {
+        BC1_Typeless => BC1_UNorm,
+        BC2_Typeless => BC2_UNorm,
+        BC3_Typeless => BC3_UNorm,
+        BC4_Typeless => BC4_UNorm,
+        BC5_Typeless => BC5_UNorm,
+        BC7_Typeless => BC7_UNorm,
+        R8_Typeless => R8_UNorm,
+        R8G8_Typeless => R8G8_UNorm,
+        R8G8B8A8_Typeless => R8G8B8A8_UNorm,
+        B8G8R8A8_Typeless => B8G8R8A8_UNorm,
+        BC6H_Typeless => BC6H_UF16,
+        typed => typed,
+    }
+}
+
 #[cfg(feature = "gpu-textures")]
 fn ktx2(bytes: &[u8]) -> Result<Bitmap> {
     use basisu::{DecodeFlags, TargetFormat, Transcoder};
@@ -66,7 +91,8 @@ fn ktx2(bytes: &[u8]) -> Result<Bitmap> {
         return Err(Error::damaged("its first level is larger than its size allows"));
     }
     let texels = Transcoder::new(bytes).and_then(|file| file.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE));
-    let texels = texels.map_err(|cause| Error::damaged(format_args!("{cause:?}")))?.as_chunks().0.to_vec();
+    let texels =
+        texels.map_err(|_| Error::damaged("its Basis Universal data cannot be transcoded"))?.as_chunks().0.to_vec();
     (texels.len() == width * height)
         .then(|| Bitmap::new(width, height, texels))
         .ok_or_else(|| Error::damaged("its size"))

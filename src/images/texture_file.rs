@@ -1,5 +1,7 @@
 //! Reads a texture's file, at its own precision.
 
+mod tiff;
+
 use super::decode::{decode, open, read_header};
 use super::gpu_formats::{self, HEADER_BYTES};
 use super::stream::stream;
@@ -9,6 +11,7 @@ use crate::{files, limits};
 use image::{DynamicImage, ImageFormat};
 use std::io::{Cursor, Read};
 use std::path::Path;
+use tiff::Tiff;
 
 impl Bitmap {
     /// Decodes a texture. Its first bytes tell its format, or else its `name` does.
@@ -18,14 +21,16 @@ impl Bitmap {
         }
         let named = ImageFormat::from_path(name).ok();
         let is_premultiplied = image::guess_format(bytes).ok() == Some(ImageFormat::OpenExr);
-        decode(bytes, named, check_size).map(|image| Self::from_image(image, is_premultiplied))
+        let rarer = |error| Tiff::new(bytes).and_then(|tiff| tiff.decode(check_size)).unwrap_or(Err(error));
+        decode(bytes, named, check_size).or_else(rarer).map(|image| Self::from_image(image, is_premultiplied))
     }
 
     /// The width and height that [`Self::decode`] would give, from the header alone.
     pub fn measure(bytes: &[u8], name: &Path) -> Result<[usize; 2]> {
         let format = || image::guess_format(bytes).or_else(|_| ImageFormat::from_path(name)).ok();
         let plain = || read_header(stream(Cursor::new(bytes)), format()).map(|(_, size)| size);
-        let size = gpu_formats::measure(bytes).map_or_else(plain, Ok)?;
+        let size = gpu_formats::measure(bytes).map_or_else(plain, Ok);
+        let size = size.or_else(|error| Tiff::new(bytes).and_then(|tiff| tiff.size()).ok_or(error))?;
         check_size(size).map(|()| size)
     }
 
@@ -34,8 +39,11 @@ impl Bitmap {
         let mut header = Vec::new();
         open(path)?.0.take(HEADER_BYTES).read_to_end(&mut header).map_err(|cause| Error::read(path, cause))?;
         let plain = || open(path).and_then(|(stream, format)| read_header(stream, format)).map(|(_, size)| size);
-        let size = gpu_formats::measure(&header).map_or_else(plain, Ok)?;
-        check_size(size).map(|()| size)
+        match gpu_formats::measure(&header).map_or_else(plain, Ok) {
+            // Its directory may be anywhere in it.
+            Err(_) if Tiff::new(&header).is_some() => Self::measure(&files::read(path, limits::IMAGE_BYTES)?, path),
+            size => size.and_then(|size| check_size(size).map(|()| size)),
+        }
     }
 
     /// Reads a texture file.

@@ -29,6 +29,15 @@ impl TextureFiles {
         locate(folder, name).map(Self::Single).or_else(|| tiles().map(Self::Tiles))
     }
 
+    /// As [`Self::find`], of the first of `names` that the file `model` has, and then in the folders that asset packs use.
+    /// OBJ and glTF do not search so far, since a texture that was newly found would change a scene's hash.
+    #[cfg(any(feature = "fbx", feature = "usd"))]
+    pub fn search(model: &Path, names: &[&str]) -> Option<Self> {
+        let (folder, written) = (model.parent()?, names.iter().map(|name| name.to_string()));
+        let elsewhere = names.iter().flat_map(|name| super::locate::pack_layouts(model, name));
+        written.chain(elsewhere).find_map(|name| Self::find(folder, &name))
+    }
+
     pub fn paths(&self) -> Vec<&Path> {
         match self {
             Self::Single(path) => vec![path],

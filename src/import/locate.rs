@@ -16,6 +16,17 @@ pub fn locate(folder: &Path, name: &str) -> Option<PathBuf> {
     })
 }
 
+/// Where else the texture `name` may be, seen from the folder of the file `model`.
+#[cfg(any(feature = "fbx", feature = "usd"))]
+pub fn pack_layouts(model: &Path, name: &str) -> Vec<String> {
+    const FOLDERS: [&str; 5] = ["textures", "texture", "tex", "maps", "images"];
+    let last = name.rsplit(['/', '\\']).next().unwrap_or_default();
+    // The FBX SDK unpacks embedded media there.
+    let media = format!("{}.fbm/{last}", model.file_stem().unwrap_or_default().to_string_lossy());
+    let near = ["", "../"].into_iter().flat_map(|up| FOLDERS.map(|folder| format!("{up}{folder}/{last}")));
+    [media].into_iter().chain(near).collect()
+}
+
 /// The entry of `folder` that is called `name`, in any letter case.
 fn entry(folder: &Path, name: &str) -> Option<PathBuf> {
     if folder.join(name).exists() {

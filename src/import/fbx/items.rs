@@ -120,7 +120,7 @@ impl Plan {
             if let Some(own) = node.light.as_ref().filter(|light| light.cast_light) {
                 let light = Light {
                     cast_shadows: own.cast_shadows || self.lights_all_cast,
-                    ..light(own, scene.metadata.exporter)
+                    ..light(own, is_from_blender(scene))
                 };
                 add(affine(&node.node_to_world), Content::Light(light.into()));
             }
@@ -135,6 +135,10 @@ impl Plan {
         }
         Ok(items)
     }
+}
+
+pub fn is_from_blender(scene: &Scene) -> bool {
+    matches!(scene.metadata.exporter, Exporter::BlenderBinary | Exporter::BlenderAscii)
 }
 
 fn name(node: &Node) -> Arc<str> {
@@ -191,7 +195,7 @@ fn build(mesh: &ufbx::Mesh, part: &ufbx::MeshPart) -> Result<Mesh> {
 }
 
 /// FBX has no unit of light. Blender writes watts; elsewhere 1 makes a white surface white.
-fn light(source: &ufbx::Light, exporter: Exporter) -> Light {
+fn light(source: &ufbx::Light, is_from_blender: bool) -> Light {
     let (position, direction) = (DVec3::ZERO, vector(source.local_direction).normalize_or(DVec3::NEG_Y));
     let half = |angle: f64, most: f64| if angle > 0.0 { (angle / 2.0).min(most) } else { 0.0 };
     let outer_angle = half(source.outer_angle.max(source.inner_angle), 90.0).max(0.1);
@@ -206,9 +210,9 @@ fn light(source: &ufbx::Light, exporter: Exporter) -> Light {
         },
         _ => LightKind::Point { position, radius: 0.0 },
     };
-    let unit = match (exporter, source.type_) {
-        (Exporter::BlenderBinary | Exporter::BlenderAscii, LightType::Directional) => 1.0,
-        (Exporter::BlenderBinary | Exporter::BlenderAscii, _) => 1.0 / (4.0 * PI * PI),
+    let unit = match (is_from_blender, source.type_) {
+        (true, LightType::Directional) => 1.0,
+        (true, _) => 1.0 / (4.0 * PI),
         _ => PI,
     };
     Light::new(

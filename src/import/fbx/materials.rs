@@ -1,7 +1,7 @@
 //! What each exporter means by an FBX material.
 
-use super::items::Plan;
-use super::math::affine;
+use super::items::{Plan, is_from_blender};
+use super::math::{affine, vector};
 use crate::error::Result;
 use crate::geometry::Closure;
 use crate::images::{Texture, Wrap};
@@ -14,7 +14,7 @@ use crate::material::{ColorTexture, FloatTexture, Material};
 use crate::math::luminance;
 use crate::scene::{Description, Shape};
 use crate::spectrum::Color;
-use glam::{Affine2, Vec3};
+use glam::{Affine2, DVec3, Vec3};
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
@@ -38,8 +38,8 @@ pub fn convert(
             materials.push(default_material("default"));
             continue;
         };
-        let (mesh, folder) = (&scene.meshes[mesh as usize], path.parent().unwrap_or(path));
-        materials.push(Converter { source, mesh, is_maya, folder, bitmaps, model }.material()?);
+        let (mesh, is_blender) = (&scene.meshes[mesh as usize], is_from_blender(scene));
+        materials.push(Converter { source, mesh, is_maya, is_blender, path, bitmaps, model }.material()?);
     }
     // Glass is solid unless it says otherwise, but only what is closed can be.
     let mut seen = HashSet::new();
@@ -59,7 +59,8 @@ struct Converter<'a> {
     /// One that uses it, for the names of its sets of coordinates.
     mesh: &'a ufbx::Mesh,
     is_maya: bool,
-    folder: &'a Path,
+    is_blender: bool,
+    path: &'a Path,
     bitmaps: &'a mut BitmapCache,
     model: &'a mut Description,
 }
@@ -196,7 +197,7 @@ impl Converter<'_> {
             return Ok(None);
         };
         let names = [&*file.relative_filename, &*file.absolute_filename, &*file.filename];
-        let texture = match names.iter().find_map(|name| TextureFiles::find(self.folder, name)) {
+        let texture = match TextureFiles::search(self.path, &names) {
             _ if !file.content.is_empty() => Texture::new(self.bitmaps.embedded(&file.content, names[2])?, srgb),
             Some(files) => self.bitmaps.texture(&files, srgb, self.model)?,
             None => {
@@ -204,12 +205,10 @@ impl Converter<'_> {
                 return Ok(None);
             }
         };
-        let placed = affine(&file.uv_to_texture).as_affine3a();
-        let [u, v, shift] = [placed.x_axis, placed.y_axis, placed.translation].map(|column| column.truncate());
-        let placed = Some(Affine2::from_cols(u, v, shift)).filter(|placed| file.has_uv_transform && placed.is_finite());
+        let placed = if self.is_blender { blender_mapping(file) } else { placement(file) };
         Ok(Some(Texture {
             uv_set: self.mesh.uv_sets.get(1).is_some_and(|set| *set.name == *file.uv_set).into(),
-            transform: texture.transform * with_v_down(placed.unwrap_or_default()),
+            transform: texture.transform * with_v_down(Some(placed).filter(Affine2::is_finite).unwrap_or_default()),
             wrap: [file.wrap_u, file.wrap_v]
                 .map(|wrap| if wrap == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat }),
             ..texture
@@ -224,6 +223,26 @@ impl Converter<'_> {
         let warning = format!("material `{}` {message}", self.source.element.name);
         self.model.warnings.extend(Some(warning).filter(|it| self.model.warnings.last() != Some(it)));
     }
+}
+
+/// From the mesh's coordinates to the texture's.
+fn placement(texture: &ufbx::Texture) -> Affine2 {
+    let placed = affine(&texture.uv_to_texture).as_affine3a();
+    let [u, v, shift] = [placed.x_axis, placed.y_axis, placed.translation].map(|column| column.truncate());
+    if texture.has_uv_transform { Affine2::from_cols(u, v, shift) } else { Affine2::IDENTITY }
+}
+
+/// Blender inverts each part of its Mapping node but the location, and leaves the angle in radians.
+fn blender_mapping(texture: &ufbx::Texture) -> Affine2 {
+    let part = |name: &str, default: DVec3| {
+        let stated = texture.element.props.find_prop(name).map(|it| it.value_vec4);
+        stated.map_or(default, |ufbx::Vec4 { x, y, z, .. }| vector(ufbx::Vec3 { x, y, z })).as_vec3()
+    };
+    Affine2::from_scale_angle_translation(
+        part("Scaling", DVec3::ONE).truncate().recip(),
+        -part("Rotation", DVec3::ZERO).z,
+        part("Translation", DVec3::ZERO).truncate(),
+    )
 }
 
 fn fraction(value: f32) -> f32 {

@@ -26,8 +26,10 @@ pub fn read(path: &Path, context: &mut ImportContext) -> Result<Description> {
     let take = wanted.or(model.animations.first().map(|clip| &clip.name)).filter(|_| context.playback.is_some());
     let take = take.and_then(|name| scene.anim_stacks.iter().position(|take| *take.element.name == **name));
     if wanted.is_none() && take.is_some() && model.animations.len() > 1 {
+        let advice = "; to move all objects together, export it with \"All Actions\" and \"NLA Strips\" unticked";
+        let advice = if items::is_from_blender(&scene) { advice } else { "" };
         model.notes.push(format!(
-            "its takes are alternatives, so only `{}` plays unless --clip names another",
+            "its takes are alternatives, so only `{}` plays unless --clip names another{advice}",
             model.animations[0].name
         ));
     }
@@ -44,7 +46,8 @@ pub fn read(path: &Path, context: &mut ImportContext) -> Result<Description> {
     let animation = take.map(|take| {
         Arc::new(Sampled(move |seconds| {
             let options = EvaluateOpts { evaluate_skinning: true, ..EvaluateOpts::default() };
-            let posed = ufbx::evaluate_scene(&scene, &scene.anim_stacks[take].anim, seconds, options);
+            let take = &scene.anim_stacks[take];
+            let posed = ufbx::evaluate_scene(&scene, &take.anim, take.time_begin + seconds, options);
             plan.items(&*posed.map_err(|cause| failure(&cause, memory_limit))?, true)
         })) as Arc<dyn Animation>
     });
@@ -87,6 +90,10 @@ fn failure(cause: &ufbx::Error, memory_limit: usize) -> Error {
 fn clips(scene: &ufbx::Scene) -> Vec<Clip> {
     let takes = (&scene.anim_stacks).into_iter().filter(|take| !items::animated_elements(take).is_empty());
     takes
-        .map(|take| Clip { name: take.element.name.to_string(), seconds: take.time_end.max(0.0), is_path: false })
+        .map(|take| Clip {
+            name: take.element.name.to_string(),
+            seconds: (take.time_end - take.time_begin).max(0.0),
+            is_path: false,
+        })
         .collect()
 }

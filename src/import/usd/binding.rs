@@ -1,62 +1,73 @@
-//! Which material a prim is bound to.
+//! Which material a prim is bound to, by the rules of `UsdShadeMaterialBindingAPI::ComputeBoundMaterial`.
 
-use super::values::{Reader, failure, targets, texts};
+use super::values::{Reader, failure, targets, token};
 use crate::error::Result;
 use openusd::sdf::Path;
+use openusd::tf::Token;
 use openusd::usd::{Collection, MembershipQuery, Prim, is_collection_api_path};
 use std::rc::Rc;
 
 /// In falling order of preference.
-const DIRECT: [&str; 3] = ["material:binding:preview", "material:binding", "material:binding:full"];
+const PURPOSES: [&str; 3] = ["preview", "", "full"];
 
-/// Instances of one prototype with the same key look the same.
-pub type BindingKey = (Option<Path>, bool);
+/// For each purpose, a material and whether it is stronger than descendants'. Instances of one prototype with the same
+/// key look the same.
+pub type BindingKey = [Option<(Path, bool)>; 3];
+
+struct Rule {
+    purpose: String,
+    /// `None` for a direct binding.
+    members: Option<MembershipQuery>,
+    material: Path,
+    is_stronger_than_descendants: bool,
+}
 
 /// What a prim passes on to its children.
 #[derive(Clone, Default)]
 pub struct Binding {
-    pub material: Option<Path>,
-    is_stronger_than_descendants: bool,
-    /// Those of its ancestors, the nearest first.
-    collections: Vec<Rc<(MembershipQuery, Path)>>,
+    pub key: BindingKey,
+    /// The rules of each prim from the root down that has any, with its collections' first.
+    levels: Vec<Rc<[Rule]>>,
 }
 
 impl Binding {
-    /// That of `prim`, which is a child of the prim that has this one.
-    pub fn of_child(&self, reader: &Reader, prim: &Prim) -> Result<Self> {
-        let mut own = self.clone();
-        if self.is_stronger_than_descendants {
-            return Ok(own);
-        }
-        let names = prim.property_names().map_err(failure)?;
-        for name in names.iter().rev().filter(|name| name.as_str().starts_with("material:binding:collection:")) {
-            if let [collection, material] = &targets(prim, name.as_str())?[..]
-                && let Some((owner, collection)) = is_collection_api_path(collection)
-            {
-                let members =
-                    Collection::new(owner, collection).compute_membership_query(reader.stage).map_err(failure)?;
-                own.collections.insert(0, Rc::new((members, material.clone())));
-            }
-        }
-        let is_new =
-            |members: &MembershipQuery| !prim.path().parent().is_some_and(|parent| members.is_path_included(&parent));
-        let added = own.collections.len() - self.collections.len();
-        let joined = own
-            .collections
-            .iter()
-            .enumerate()
-            .find(|(index, it)| it.0.is_path_included(prim.path()) && (*index < added || is_new(&it.0)));
-        own.material = joined.map(|(_, it)| it.1.clone()).or(own.material);
-        if let Some(name) = DIRECT.into_iter().find(|name| names.iter().any(|own| own.as_str() == *name)) {
-            own.material = targets(prim, name)?.pop().or(own.material);
-            let strength =
-                prim.attribute(name).get_metadata("bindMaterialAs").map_err(failure)?.and_then(|it| texts(it).pop());
-            own.is_stronger_than_descendants = strength.as_deref() == Some("strongerThanDescendants");
-        }
-        Ok(own)
+    /// That of `prim`, which has the properties `names`, and is a child of the prim that has this one.
+    pub fn of_child(&self, reader: &Reader, prim: &Prim, names: &[Token]) -> Result<Self> {
+        let rules = names.iter().filter_map(|name| rule(reader, prim, name.as_str()).transpose());
+        let (mut rules, mut levels) = (rules.collect::<Result<Vec<_>>>()?, self.levels.clone());
+        rules.sort_by_key(|rule| rule.members.is_none());
+        levels.extend((!rules.is_empty()).then(|| rules.into()));
+        let key = PURPOSES.map(|purpose| {
+            let applies = |rule: &&Rule| {
+                rule.purpose == purpose && rule.members.as_ref().is_none_or(|it| it.is_path_included(prim.path()))
+            };
+            let candidates = levels.iter().filter_map(|rules| rules.iter().find(applies));
+            let winner =
+                candidates.reduce(|outer, inner| if outer.is_stronger_than_descendants { outer } else { inner });
+            winner.map(|rule| (rule.material.clone(), rule.is_stronger_than_descendants))
+        });
+        Ok(Self { key, levels })
     }
 
-    pub fn key(&self) -> BindingKey {
-        (self.material.clone(), self.is_stronger_than_descendants)
+    pub fn material(&self) -> Option<&Path> {
+        self.key.iter().flatten().next().map(|(material, _)| material)
     }
+}
+
+/// `None` unless the property `name` binds a material.
+fn rule(reader: &Reader, prim: &Prim, name: &str) -> Result<Option<Rule>> {
+    let Some(suffix) = name.strip_prefix("material:binding") else { return Ok(None) };
+    let (parts, mut targets) = (Vec::from_iter(suffix.split(':')), targets(prim, name)?);
+    let (purpose, members) = match (&parts[..], &targets[..]) {
+        (["", "collection", purpose @ .., _], [collection, _]) => {
+            let Some((owner, collection)) = is_collection_api_path(collection) else { return Ok(None) };
+            let members = Collection::new(owner, collection).compute_membership_query(reader.stage).map_err(failure)?;
+            (purpose.concat(), Some(members))
+        }
+        (["", purpose @ ..], _) => (purpose.concat(), None),
+        _ => return Ok(None),
+    };
+    let is_stronger_than_descendants =
+        token(prim, name, "bindMaterialAs")?.is_some_and(|it| it == "strongerThanDescendants");
+    Ok(targets.pop().map(|material| Rule { purpose, members, material, is_stronger_than_descendants }))
 }

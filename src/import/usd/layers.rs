@@ -1,44 +1,75 @@
 //! Opens a stage, and checks each of its files against the limits before the crate parses it.
 
+use super::assets::Location;
+use super::text;
 use super::values::failure;
 use crate::error::{Error, Result};
 use crate::{files, limits};
-use openusd::ar::{self, Asset, DefaultResolver, ResolvedPath, Resolver};
+use indexmap::IndexSet;
+use openusd::ar::{Asset, ResolvedPath, Resolver};
 use openusd::usd::Stage;
+use std::cell::RefCell;
 use std::io::{self, Cursor, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 const CRATE: &[u8] = b"PXR-USDC";
 const ARCHIVE: &[u8] = b"PK";
 
-pub fn open(path: &Path) -> Result<Stage> {
+/// The layers that a stage has asked for so far.
+#[derive(Default)]
+pub struct Requests {
+    opened: RefCell<IndexSet<Location>>,
+    pub missing: RefCell<IndexSet<Location>>,
+}
+
+impl Requests {
+    /// The error of the text layer that the crate's `message` is about, with its line.
+    pub fn syntax_error(&self, message: &str) -> Option<Error> {
+        let of_layer = |layer: &Location| {
+            let bytes = layer.read().and_then(checked).ok()?;
+            let is_text = !bytes.starts_with(CRATE) && !bytes.starts_with(ARCHIVE);
+            let error = text::syntax_error(str::from_utf8(&bytes).ok().filter(|_| is_text)?)?;
+            Some(error.in_file(layer.to_string().as_ref()))
+        };
+        message.contains("parse USDA").then(|| self.opened.borrow().iter().find_map(of_layer))?
+    }
+
+    /// The files of the layers and value clips, the root's first.
+    pub fn files(&self) -> IndexSet<PathBuf> {
+        self.opened.borrow().iter().map(|layer| layer.file.clone()).collect()
+    }
+}
+
+pub fn open(path: &Path) -> Result<(Stage, Rc<Requests>)> {
     // The root's faults keep their kind and their fix.
     checked(files::read(path, limits::MODEL_FILE)?)?;
     let path = path.to_str().ok_or_else(|| Error::new("its path is not Unicode").with_fix("rename it"))?;
-    Stage::builder()
-        .resolver(Checking(DefaultResolver::new()))
-        .open(path)
-        .map_err(|cause| failure(cause).with_fix("copy or export it again"))
-}
-
-/// The bytes of a file, which may be `archive.usdz[inner]`.
-pub fn asset(resolved: &str) -> Result<Vec<u8>> {
-    if !ar::is_package_relative_path(resolved) {
-        return files::read(resolved.as_ref(), limits::MODEL_FILE);
+    let requests = Rc::<Requests>::default();
+    match Stage::builder().resolver(Checking(requests.clone())).open(&Location::anchored(path, None).identifier()) {
+        Ok(stage) => Ok((stage, requests)),
+        Err(cause) => Err(requests
+            .syntax_error(&format!("{cause:#}"))
+            .unwrap_or_else(|| failure(cause).with_fix("copy or export it again"))),
     }
-    let bytes = DefaultResolver::new().open_asset(&ResolvedPath::new(resolved)).and_then(|mut asset| asset.read_all());
-    bytes.map_err(|cause| Error::read(resolved.as_ref(), cause))
 }
 
-struct Checking(DefaultResolver);
+struct Checking(Rc<Requests>);
 
 impl Resolver for Checking {
     fn create_identifier(&self, path: &str, anchor: Option<&ResolvedPath>) -> String {
-        self.0.create_identifier(path, anchor)
+        Location::anchored(path, anchor).identifier()
     }
 
     fn resolve(&self, path: &str) -> Option<ResolvedPath> {
-        self.0.resolve(path)
+        let location = Location::anchored(path, None);
+        if location.exists() {
+            return Some(ResolvedPath::new(location.identifier()));
+        }
+        if files::extension(path.trim_end_matches(']').as_ref()).starts_with("usd") {
+            self.0.missing.borrow_mut().insert(location);
+        }
+        None
     }
 
     fn resolve_for_new_asset(&self, _: &str) -> Option<ResolvedPath> {
@@ -46,8 +77,10 @@ impl Resolver for Checking {
     }
 
     fn open_asset(&self, path: &ResolvedPath) -> io::Result<Box<dyn Asset>> {
-        let check = |path: &str| asset(path).and_then(checked).map_err(io::Error::other);
-        Ok(Box::new(Cursor::new(check(&path.to_string_lossy())?)))
+        let location = Location::new(&path.to_string_lossy());
+        let bytes = location.read().and_then(checked).map_err(io::Error::other)?;
+        self.0.opened.borrow_mut().insert(location);
+        Ok(Box::new(Cursor::new(bytes)))
     }
 }
 
@@ -55,7 +88,7 @@ fn checked(bytes: Vec<u8>) -> Result<Vec<u8>> {
     if bytes.starts_with(ARCHIVE) {
         return check_archive(&bytes).map(|()| bytes);
     }
-    let bytes = if bytes.starts_with(CRATE) { bytes } else { files::text_of(&bytes).into_owned().into_bytes() };
+    let bytes = if bytes.starts_with(CRATE) { bytes } else { text::respelled(files::text_of(&bytes).as_bytes()) };
     check_layer(&bytes).map(|()| bytes)
 }
 
@@ -81,32 +114,11 @@ fn check_archive(bytes: &[u8]) -> Result<()> {
 
 fn check_layer(bytes: &[u8]) -> Result<()> {
     if !bytes.starts_with(CRATE) {
-        return limits::check(nesting(bytes), limits::MODEL_NESTING, "levels of brackets");
+        return limits::check(text::nesting(bytes), limits::MODEL_NESTING, "levels of brackets");
     }
     let largest = largest_count(bytes).ok_or_else(|| Error::damaged("its table of contents does not fit it"))?;
     // No value is smaller than four bytes.
     limits::check(largest, most_expanded(bytes) / 4, "values in one table or array")
-}
-
-/// The deepest nesting of brackets, outside strings, paths and comments. The crate's parser recurses on them.
-fn nesting(text: &[u8]) -> usize {
-    let (mut depth, mut deepest, mut rest) = (0usize, 0, text);
-    while let Some((&byte, after)) = rest.split_first() {
-        let closer: &[u8] = match byte {
-            b'"' | b'\'' | b'@' if rest.starts_with(&[byte; 3]) => &rest[..3],
-            b'"' | b'\'' | b'@' => &rest[..1],
-            b'#' => b"\n",
-            _ => &[],
-        };
-        rest = if closer.len() == 3 { &rest[3..] } else { after };
-        while !closer.is_empty() && !rest.is_empty() && !rest.starts_with(closer) {
-            rest = rest.get(if rest[0] == b'\\' && byte != b'#' { 2 } else { 1 }..).unwrap_or_default();
-        }
-        rest = rest.get(closer.len()..).unwrap_or_default();
-        depth = (depth + usize::from(b"([{".contains(&byte))).saturating_sub(b")]}".contains(&byte).into());
-        deepest = deepest.max(depth);
-    }
-    deepest
 }
 
 /// The largest count that a crate file states for a section, or for an array that a field holds. The crate allocates for

@@ -77,7 +77,6 @@ impl LightReader<'_> {
                     * metres
                     * metres
                     * if is_normalized || area == 0.0 { 1.0 } else { area * scale * scale };
-                let candela = if self.is_from_blender()? { candela / PI } else { candela };
                 let radius = if self.number("treatAsPoint", 0.0)? == 0.0 { radius } else { 0.0 };
                 let outer_angle = self.number("shaping:cone:angle", 180.0)?.max(0.1);
                 let inner_angle = outer_angle * (1.0 - self.number("shaping:cone:softness", 0.0)?.clamp(0.0, 1.0));

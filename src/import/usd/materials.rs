@@ -1,6 +1,6 @@
 //! Turns a surface shader's inputs into a material.
 
-use super::layers;
+use super::assets::Location;
 use super::network::{Input, Surface, TextureNode};
 use crate::error::Result;
 use crate::images::Texture;
@@ -12,13 +12,12 @@ use crate::material::{ColorTexture, FloatTexture, Material};
 use crate::scene::Description;
 use crate::spectrum::Color;
 use glam::Vec3;
-use openusd::ar;
-use std::path::Path;
+use openusd::ar::ResolvedPath;
 
 pub struct Converter<'a> {
     pub surface: &'a Surface,
-    /// The stage's layers, whose folders a texture that did not resolve is looked for in.
-    pub layers: &'a [String],
+    /// The identifier of the stage's root layer.
+    pub root: &'a str,
     pub bitmaps: &'a mut BitmapCache,
     pub model: &'a mut Description,
 }
@@ -28,8 +27,9 @@ impl Converter<'_> {
         let surface = self.surface;
         let mut material = Material { name: surface.name.clone(), ..Material::default() };
         if let Some(id) = &surface.unknown {
+            let shader = if id.is_empty() { String::new() } else { format!(" (its shader is `{id}`)") };
             self.warn(&format!(
-                "has no UsdPreviewSurface (its shader is `{id}`), so it is opaque grey; override it if light passes it"
+                "has no UsdPreviewSurface{shader}, so it is opaque grey; override it if light passes it"
             ));
         }
         material.color =
@@ -115,27 +115,33 @@ impl Converter<'_> {
     }
 
     fn image(&mut self, node: &TextureNode, srgb: bool) -> Result<Option<Texture>> {
-        let name = node.file.as_str();
-        let files = match node.file.resolved_path().filter(|path| !path.is_empty()) {
-            Some(path) if ar::is_package_relative_path(path) => {
-                return Ok(Some(Texture::new(self.bitmaps.embedded(&layers::asset(path)?, name)?, srgb)));
+        let name = node.file.asset_path();
+        match node.file.resolved_path().filter(|path| !path.is_empty()).map(Location::new) {
+            Some(Location { file, inner: None }) => {
+                self.bitmaps.texture(&TextureFiles::Single(file), srgb, self.model).map(Some)
             }
-            Some(path) => Some(TextureFiles::Single(path.into())),
-            None => self.layers.iter().find_map(|layer| TextureFiles::find(Path::new(layer).parent()?, name)),
-        };
-        if let Some(files) = files {
-            return self.bitmaps.texture(&files, srgb, self.model).map(Some);
-        }
-        let archive = self.layers.first().map(|root| root.split('[').next().unwrap_or_default()).unwrap_or_default();
-        let mut tiles = Vec::new();
-        for (number, name) in
-            udim::TILES.filter_map(|number| Some((number, udim::tile_name(name.trim_start_matches("./"), number)?)))
-        {
-            if let Ok(bytes) = layers::asset(&ar::join_package_relative_path(archive, &name)) {
-                tiles.push((number, self.bitmaps.embedded(&bytes, &name)?));
+            Some(packed) => Ok(Some(Texture::new(self.bitmaps.embedded(&packed.read()?, name)?, srgb))),
+            None => {
+                let mut layers = node.layer.as_deref().into_iter().chain([self.root]);
+                layers.find_map(|layer| self.unresolved(name, layer, srgb).transpose()).transpose()
             }
         }
-        (!tiles.is_empty()).then(|| self.bitmaps.tiled(&tiles, srgb)).transpose()
+    }
+
+    /// UDIM tiles, or a file that has moved, as seen from `layer`.
+    fn unresolved(&mut self, name: &str, layer: &str, srgb: bool) -> Result<Option<Texture>> {
+        let (mut tiles, anchor) = (Vec::new(), ResolvedPath::new(layer));
+        for (number, name) in udim::TILES.filter_map(|number| Some((number, udim::tile_name(name, number)?))) {
+            let tile = Location::anchored(&name, Some(&anchor));
+            if tile.inner.is_some() && tile.exists() {
+                tiles.push((number, self.bitmaps.embedded(&tile.read()?, &name)?));
+            }
+        }
+        if !tiles.is_empty() {
+            return self.bitmaps.tiled(&tiles, srgb).map(Some);
+        }
+        let files = TextureFiles::search(&Location::new(layer).file, &[name]);
+        files.map(|files| self.bitmaps.texture(&files, srgb, self.model)).transpose()
     }
 
     fn warn(&mut self, message: &str) {

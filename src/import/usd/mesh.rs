@@ -1,6 +1,7 @@
 //! A `Mesh` prim's faces and primvars.
 
-use super::values::{Reader, failure, texts};
+use super::primvars::Primvars;
+use super::values::{Reader, token};
 use crate::error::{Error, Result};
 use crate::geometry::Mesh;
 use crate::import::polygons::{Corner, MeshBuilder};
@@ -44,9 +45,7 @@ impl<const N: usize> Primvar<N> {
         if values.is_empty() {
             return Ok(None);
         }
-        let stated =
-            prim.attribute(name).get_metadata("interpolation").map_err(failure)?.and_then(|it| texts(it).pop());
-        let interpolation = match stated.as_deref() {
+        let interpolation = match token(prim, name, "interpolation")?.as_deref() {
             Some("constant") => Interpolation::Constant,
             Some("uniform") => Interpolation::Face,
             Some("vertex" | "varying") => Interpolation::Vertex,
@@ -120,7 +119,7 @@ impl Polygons {
     /// The mesh of some of its `faces`. `bend` takes a vertex's normal at rest to its present one.
     pub fn build(
         &self,
-        (reader, prim): (&Reader, &Prim),
+        (reader, prim, primvars): (&Reader, &Prim, &Primvars),
         faces: &[usize],
         wanted: &Wanted,
         bend: &dyn Fn(usize, Vec3) -> Vec3,
@@ -137,7 +136,9 @@ impl Polygons {
             let mut found = own.into_iter().chain(MAIN_UVS).map(|name| named(reader, prim, Some(name)));
             *set = found.find_map(Result::transpose).transpose()?;
         }
-        let (color, opacity) = (named::<3>(reader, prim, wanted.color)?, named::<1>(reader, prim, wanted.opacity)?);
+        let owner = |name: Option<&str>| name.map_or(prim, |name| primvars.owner(prim, &format!("primvars:{name}")));
+        let color = named::<3>(reader, owner(wanted.color), wanted.color)?;
+        let opacity = named::<1>(reader, owner(wanted.opacity), wanted.opacity)?;
         let is_colored = wanted.color.is_some() || opacity.is_some();
         let fallback = [if wanted.color.is_some() { crate::import::defaults::DEFAULT_ALBEDO } else { 1.0 }; 3];
         let corner = |place: Place| Corner {

@@ -1,13 +1,17 @@
 //! USD, composed by the `openusd` crate. `docs/models.md` says what is read and assumed.
 
+mod assets;
 mod binding;
+mod instancing;
 mod layers;
 mod lights;
 mod materials;
 mod mesh;
 mod network;
+mod primvars;
 mod shapes;
 mod skeleton;
+mod text;
 mod values;
 mod walk;
 
@@ -21,11 +25,13 @@ use crate::light::Sky;
 use crate::material::{ColorTexture, FloatTexture, Material};
 use crate::scene::{Clip, Description};
 use crate::spectrum::Color;
+use assets::Location;
 use glam::{DAffine3, DVec3, Vec4};
+use layers::Requests;
 use lights::LightReader;
 use openusd::sdf::Value;
 use openusd::usd::Stage;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use values::{Reader, failure, numbers, texts};
 use walk::{Look, Walker};
@@ -42,9 +48,9 @@ pub fn read(path: &Path, context: &mut ImportContext) -> Result<Description> {
     // A stage cannot be shared between threads, so each pose opens it again.
     let sample = move |seconds: f64| {
         guard::catch_with_stack(STACK_BYTES, || {
-            let stage = layers::open(&path)?;
+            let (stage, _) = layers::open(&path)?;
             let (metres, to_world) = conventions(&stage, &mut Vec::new())?;
-            let reader = Reader::new(&stage, seconds * stage.time_codes_per_second());
+            let reader = Reader::new(&stage, stage.start_time_code() + seconds * stage.time_codes_per_second());
             Ok(placed(Walker::new(&reader, metres, true).stage()?, to_world))
         })
         .map_err(|error| error.in_file(&path))
@@ -54,21 +60,19 @@ pub fn read(path: &Path, context: &mut ImportContext) -> Result<Description> {
 
 /// The stage at its first time code.
 fn at_rest(path: &Path, bitmaps: &mut super::bitmaps::BitmapCache) -> Result<(Description, Vec<Item>)> {
-    let (stage, mut model) = (layers::open(path)?, Description::default());
+    let ((stage, requests), mut model) = (layers::open(path)?, Description::default());
     let (metres, to_world) = conventions(&stage, &mut model.notes)?;
-    let reader = Reader::new(&stage, stage.start_time_code());
+    let reader = Reader::at_start(&stage);
     let mut walker = Walker::new(&reader, metres, false);
     let items = walker.stage();
-    check_composition(&stage, &mut model)?;
+    check_composition(&stage, &requests, &mut model)?;
     let items = placed(items?, to_world);
 
-    let layers = stage.layer_identifiers();
-    model.sources.extend(layers.iter().skip(1).map(PathBuf::from).filter(|layer| layer.is_file()));
+    let root = &stage.root_layer().identifier().to_owned();
+    model.sources.extend(requests.files().into_iter().skip(1));
     for (look, surface) in &walker.looks {
         let material = match (look, surface) {
-            (_, Some(surface)) => {
-                materials::Converter { surface, layers: &layers, bitmaps, model: &mut model }.material()?
-            }
+            (_, Some(surface)) => materials::Converter { surface, root, bitmaps, model: &mut model }.material()?,
             (Look::Flat(bits), _) => {
                 let rgba = Vec4::from_array(bits.map(f32::from_bits)).max(Vec4::ZERO).min(Vec4::ONE);
                 let (color, alpha) =
@@ -84,8 +88,12 @@ fn at_rest(path: &Path, bitmaps: &mut super::bitmaps::BitmapCache) -> Result<(De
     }
     model.notes.extend(walker.notes.iter().map(|(note, prims)| format!("{note}: {}", listed(prims))));
     model.warnings.extend(walker.warnings.iter().map(|(warning, prims)| format!("{warning}: {}", listed(prims))));
+    let splines = reader.splines.take();
+    if !splines.is_empty() {
+        model.warnings.push(format!("splines are ignored; bake them to time samples: {}", listed(splines)));
+    }
     if items.iter().any(Item::is_animated) {
-        let seconds = Some(stage.end_time_code() / stage.time_codes_per_second()).filter(|it| it.is_finite());
+        let seconds = Some((reader.end() - reader.time) / stage.time_codes_per_second()).filter(|it| it.is_finite());
         model.animations.push(Clip {
             name: CLIP.into(),
             seconds: seconds.unwrap_or_default().max(0.0),
@@ -116,17 +124,30 @@ fn placed(mut items: Vec<Item>, to_world: DAffine3) -> Vec<Item> {
     items
 }
 
-/// Fails if anything could not be composed. A MaterialX document holds no geometry, so that only gets a warning.
-fn check_composition(stage: &Stage, model: &mut Description) -> Result<()> {
-    let faults: indexmap::IndexSet<_> =
-        stage.composition_errors().iter().map(|fault| format!("{:.400}", fault.to_string())).collect();
+/// Fails if anything could not be composed. A MaterialX document holds no geometry, so that only gets a warning,
+/// as does a value clip, since a sequence may have gaps.
+fn check_composition(stage: &Stage, requests: &Requests, model: &mut Description) -> Result<()> {
+    let faults: indexmap::IndexSet<_> = stage
+        .composition_errors()
+        .iter()
+        .map(|fault| format!("{:.400}", assets::unescaped(fault.to_string())))
+        .collect();
     let (looks, others): (Vec<_>, Vec<_>) = faults.into_iter().partition(|fault| fault.contains(".mtlx"));
     model.warnings.extend(
         looks.first().map(|fault| format!("MaterialX files are not read, so some materials are missing: {fault}")),
     );
     match &others[..] {
-        [] => Ok(()),
+        [] => {
+            // Any other layer that is missing is a fault of composition.
+            let missing = requests.missing.take();
+            let warning = || format!("value clips were not found, so what they hold is left out: {}", listed(&missing));
+            model.warnings.extend((!missing.is_empty()).then(warning));
+            Ok(())
+        }
         [first, more @ ..] => {
+            if let Some(error) = requests.syntax_error(first) {
+                return Err(error);
+            }
             let more = if more.is_empty() { String::new() } else { format!(" (and {} more)", more.len()) };
             Err(Error::new(format!("it cannot be composed: {first}{more}"))
                 .with_fix("bring the files that it refers to, or flatten it"))
@@ -139,8 +160,11 @@ fn sky(dome: &LightReader, to_world: DAffine3, model: &mut Description) -> Resul
     if let Some(Value::AssetPath(file)) =
         dome.value("texture:file")?.filter(|it| !matches!(it, Value::AssetPath(file) if file.is_empty()))
     {
-        match file.resolved_path().map(PathBuf::from).filter(|path| path.is_file()) {
-            Some(path) => map = Some(Arc::new(sky_map::read(path, file.as_str(), model)?)),
+        match file.resolved_path().map(Location::new).filter(Location::exists) {
+            Some(Location { file: path, inner: None }) => {
+                map = Some(Arc::new(sky_map::read(path, file.as_str(), model)?))
+            }
+            Some(packed) => map = Some(Arc::new(sky_map::embedded(&packed.read()?, file.as_str(), model)?)),
             None => model.warnings.push(format!(
                 "its dome light's map `{}` is not a file that was found, so the sky is plain",
                 file.as_str()

@@ -1,11 +1,11 @@
 //! A material's shader network, followed from its surface to values, textures and primvars.
 
-use super::values::{Reader, failure, numbers, texts, type_name};
+use super::values::{Reader, authoring_layer, failure, numbers, texts, type_name};
 use crate::error::{Error, Result};
 use crate::images::Wrap;
 use glam::{Affine2, Vec2, Vec4};
 use openusd::sdf::{AssetPath, Path, Value};
-use openusd::usd::Prim;
+use openusd::usd::{Attribute, Prim};
 
 const MOST_CONNECTIONS: usize = 64;
 
@@ -21,6 +21,8 @@ pub enum Input {
 /// A `UsdUVTexture`.
 pub struct TextureNode {
     pub file: AssetPath,
+    /// The identifier of the layer that names it.
+    pub layer: Option<String>,
     /// `None` for all of RGB.
     pub channel: Option<usize>,
     pub primvar: Option<String>,
@@ -76,7 +78,7 @@ impl Surface {
         for output in ["outputs:surface", "outputs:mtlx:surface", "outputs:mdl:surface"] {
             shader = shader.or(follow(reader, &material, output)?.shader());
         }
-        let id = shader.as_ref().map(|shader| reader.text(shader, "info:id")).transpose()?.unwrap_or_default();
+        let id = shader.as_ref().map(|shader| shader_id(reader, shader)).transpose()?.unwrap_or_default();
         let dialect =
             ["UsdPreviewSurface", "standard_surface", "open_pbr_surface"].iter().position(|it| id.contains(it));
         let input =
@@ -120,8 +122,24 @@ impl Surface {
     }
 }
 
+/// Its id, or else the file that implements it, as an MDL shader has.
+fn shader_id(reader: &Reader, shader: &Prim) -> Result<String> {
+    let id = reader.text(shader, "info:id")?;
+    if id.is_empty() {
+        for name in
+            shader.property_names().map_err(failure)?.into_iter().filter(|it| it.as_str().ends_with(":sourceAsset"))
+        {
+            if let Some(Value::AssetPath(file)) = reader.value(&shader.attribute(name))? {
+                return Ok(file.into_string());
+            }
+        }
+    }
+    Ok(id)
+}
+
 enum Source {
-    Value(Option<Value>),
+    /// With the attribute that has it.
+    Value(Option<(Value, Attribute)>),
     /// A shader, and the name of its output.
     Output(Prim, String),
 }
@@ -136,7 +154,7 @@ impl Source {
 fn follow(reader: &Reader, prim: &Prim, name: &str) -> Result<Source> {
     let (mut attribute, mut value) = (prim.attribute(name), None);
     for _ in 0..MOST_CONNECTIONS {
-        value = reader.value(&attribute)?.or(value);
+        value = reader.value(&attribute)?.map(|own| (own, attribute.clone())).or(value);
         let connections = attribute.connections().map_err(failure)?;
         let Some((owner, name)) = connections.first().and_then(Path::split_property) else {
             return Ok(Source::Value(value));
@@ -154,16 +172,18 @@ fn follow(reader: &Reader, prim: &Prim, name: &str) -> Result<Source> {
 /// `depth` counts the textures that it feeds.
 fn input(reader: &Reader, shader: &Prim, name: &str, depth: usize) -> Result<Input> {
     let (node, output) = match follow(reader, shader, &format!("inputs:{name}"))? {
-        Source::Value(value) => return Ok(value.map_or(Input::Absent, Input::Value)),
+        Source::Value(value) => return Ok(value.map_or(Input::Absent, |(value, _)| Input::Value(value))),
         Source::Output(node, output) => (node, output),
     };
-    let id = reader.text(&node, "info:id")?;
+    let id = shader_id(reader, &node)?;
     let own = |name: &str| input(reader, &node, name, depth + 1);
     Ok(match &id {
         _ if depth > 1 => Input::Unknown(id),
         id if id.contains("UsdPrimvarReader") => own("varname")?.text().map_or(Input::Absent, Input::Primvar),
         id if depth == 0 && (id.contains("UsdUVTexture") || id.starts_with("ND_image_")) => {
-            let Input::Value(Value::AssetPath(file)) = own("file")? else { return own("fallback") };
+            let Source::Value(Some((Value::AssetPath(file), attribute))) = follow(reader, &node, "inputs:file")? else {
+                return own("fallback");
+            };
             let wrap = |name: &str| {
                 own(name).map(|mode| match mode.text().as_deref() {
                     Some("clamp" | "black") => Wrap::Clamp,
@@ -174,6 +194,7 @@ fn input(reader: &Reader, shader: &Prim, name: &str, depth: usize) -> Result<Inp
             let (primvar, transform) = coordinates(reader, &node)?;
             Input::Texture(Box::new(TextureNode {
                 file,
+                layer: authoring_layer(&attribute)?,
                 channel: ["r", "g", "b", "a"].iter().position(|channel| *channel == output),
                 primvar,
                 transform,

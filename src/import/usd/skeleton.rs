@@ -1,5 +1,6 @@
 //! UsdSkel: blend shapes, and linear blend skinning.
 
+use super::primvars::Primvars;
 use super::values::{Reader, failure, numbers, targets};
 use crate::error::{Error, Result};
 use glam::{DMat3, DMat4, DVec3, Vec3};
@@ -7,10 +8,15 @@ use openusd::sdf::Path;
 use openusd::usd::Prim;
 use std::collections::HashMap;
 
+const INDICES: &str = "primvars:skel:jointIndices";
+const WEIGHTS: &str = "primvars:skel:jointWeights";
+const BIND: &str = "primvars:skel:geomBindTransform";
+const JOINTS: &str = "skel:joints";
+
 /// Moves the `points` of `mesh`, within its own space. Returns the matrix for each one's normal; none without a skin.
-pub fn deform(reader: &Reader, mesh: &Prim, points: &mut [Vec3]) -> Result<Vec<DMat3>> {
-    let (indices, shapes) =
-        (reader.numbers(mesh, "primvars:skel:jointIndices")?, reader.texts(mesh, "skel:blendShapes")?);
+pub fn deform(reader: &Reader, mesh: &Prim, primvars: &Primvars, points: &mut [Vec3]) -> Result<Vec<DMat3>> {
+    let owner = |name: &str| primvars.owner(mesh, name);
+    let (indices, shapes) = (reader.numbers(owner(INDICES), INDICES)?, reader.texts(mesh, "skel:blendShapes")?);
     if indices.is_empty() && shapes.is_empty() {
         return Ok(Vec::new());
     }
@@ -25,14 +31,14 @@ pub fn deform(reader: &Reader, mesh: &Prim, points: &mut [Vec3]) -> Result<Vec<D
         return Ok(Vec::new());
     }
     let to_mesh = DMat4::from(reader.world(mesh.path())?.inverse() * reader.world(skeleton.path())?);
-    let bind = reader.matrices(mesh, "primvars:skel:geomBindTransform")?.pop().unwrap_or_default();
+    let bind = reader.matrices(owner(BIND), BIND)?.pop().unwrap_or_default();
     let (names, all) = (reader.texts(&skeleton, "joints")?, skinning_matrices(reader, &skeleton, animation.as_ref())?);
-    let own = Some(reader.texts(mesh, "skel:joints")?).filter(|own| !own.is_empty()).unwrap_or(names);
+    let own = Some(reader.texts(owner(JOINTS), JOINTS)?).filter(|own| !own.is_empty()).unwrap_or(names);
     let joints: Vec<_> = own.iter().map(|name| to_mesh * all.get(name).copied().unwrap_or_default() * bind).collect();
 
-    let size = mesh.attribute("primvars:skel:jointIndices").get_metadata("elementSize").map_err(failure)?;
+    let size = owner(INDICES).attribute(INDICES).get_metadata("elementSize").map_err(failure)?;
     let size = size.and_then(|size| numbers(size).pop()).map_or(1, |size| (size as usize).max(1));
-    let weights = reader.numbers(mesh, "primvars:skel:jointWeights")?;
+    let weights = reader.numbers(owner(WEIGHTS), WEIGHTS)?;
     if weights.len() != indices.len() || ![size, size.saturating_mul(points.len())].contains(&indices.len()) {
         return Err(Error::new("its joint indices and weights do not match its points"));
     }
@@ -91,11 +97,30 @@ fn add_blend_shapes(
         let Some(&weight) = weights.get(name).filter(|weight| **weight != 0.0) else { continue };
         let shape = reader.stage.prim(shape);
         let indices = reader.numbers(&shape, "pointIndices")?;
-        for (index, offset) in reader.vectors(&shape, "offsets")?.into_iter().enumerate() {
-            if let Some(point) = points.get_mut(indices.get(index).map_or(index, |&vertex| vertex as usize)) {
-                *point += (offset * weight).as_vec3();
+        for (name, share) in shares(&shape, weight)? {
+            for (index, offset) in reader.vectors(&shape, &name)?.into_iter().enumerate() {
+                if let Some(point) = points.get_mut(indices.get(index).map_or(index, |&vertex| vertex as usize)) {
+                    *point += (offset * share).as_vec3();
+                }
             }
         }
     }
     Ok(())
+}
+
+/// The attributes that hold the offsets on either side of `weight`, with their shares. In-betweens make it piecewise linear.
+fn shares(shape: &Prim, weight: f64) -> Result<Vec<(String, f64)>> {
+    let mut knots = vec![(0.0, None), (1.0, Some("offsets".to_owned()))];
+    for name in shape.property_names().map_err(failure)?.into_iter().map(String::from) {
+        if name.strip_prefix("inbetweens:").is_some_and(|own| !own.contains(':')) {
+            let stated = shape.attribute(&*name).get_metadata("weight").map_err(failure)?;
+            knots.extend(stated.and_then(|it| numbers(it).pop()).map(|at| (at, Some(name))));
+        }
+    }
+    knots.sort_by(|a, b| a.0.total_cmp(&b.0));
+    knots.dedup_by_key(|knot| knot.0);
+    let above = knots.partition_point(|knot| knot.0 <= weight).clamp(1, knots.len() - 1);
+    let share = (weight - knots[above - 1].0) / (knots[above].0 - knots[above - 1].0);
+    let sides = knots.drain(above - 1..=above).zip([1.0 - share, share]);
+    Ok(sides.filter_map(|((_, name), share)| Some((name?, share))).collect())
 }

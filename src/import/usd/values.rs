@@ -1,15 +1,20 @@
 //! Reads attributes at one time, whatever their precision, and notes whether any of them varies.
 
+use super::assets::unescaped;
 use crate::error::{Error, Result};
 use glam::{DAffine3, DMat4, DQuat, DVec3};
+use indexmap::IndexSet;
 use openusd::schemas::geom::{Imageable, Xformable};
 use openusd::sdf::{Path, Value};
 use openusd::usd::{Attribute, Prim, SchemaBase, SchemaKind, Stage, TimeCode};
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+
+/// Types that have no transform, whatever is authored on them.
+const NOT_XFORMABLE: [&str; 3] = ["", "Scope", "Material"];
 
 /// What the crate reports, with its causes.
 pub fn failure(cause: impl std::fmt::Display) -> Error {
-    Error::new(format!("{:.600}", format!("{cause:#}")))
+    Error::new(format!("{:.600}", unescaped(format!("{cause:#}"))))
 }
 
 pub struct Reader<'a> {
@@ -17,11 +22,25 @@ pub struct Reader<'a> {
     /// A time code.
     pub time: f64,
     varies: Cell<bool>,
+    /// The last time sample of what was read, kept only if the stage states no end.
+    last_sample: Option<Cell<f64>>,
+    /// The attributes that were read without their splines.
+    pub splines: RefCell<IndexSet<Path>>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(stage: &'a Stage, time: f64) -> Self {
-        Self { stage, time, varies: false.into() }
+        Self { stage, time, varies: false.into(), last_sample: None, splines: RefCell::default() }
+    }
+
+    pub fn at_start(stage: &'a Stage) -> Self {
+        let start = stage.start_time_code();
+        Self { last_sample: (stage.end_time_code() <= start).then(|| start.into()), ..Self::new(stage, start) }
+    }
+
+    /// The stage's last time code, or else the last sample so far of a reader [at its start](Self::at_start).
+    pub fn end(&self) -> f64 {
+        self.last_sample.as_ref().map_or(self.stage.end_time_code(), Cell::get)
     }
 
     /// What `read` gives, and whether anything that it read has several time samples.
@@ -35,6 +54,15 @@ impl<'a> Reader<'a> {
         let value = attribute.get_at::<Value>(TimeCode::new(self.time)).map_err(failure)?;
         if value.is_some() && attribute.value_might_be_time_varying().map_err(failure)? {
             self.varies.set(true);
+            if let Some(last) = &self.last_sample {
+                last.set(attribute.time_sample_times().map_err(failure)?.into_iter().fold(last.get(), f64::max));
+            }
+        }
+        // Only a scalar may have one. The crate cannot even decode a binary layer's.
+        if matches!(value, None | Some(Value::Half(_) | Value::Float(_) | Value::Double(_)))
+            && !matches!(attribute.get_metadata::<Value>("spline"), Ok(None))
+        {
+            self.splines.borrow_mut().insert(attribute.path().clone());
         }
         Ok(value)
     }
@@ -72,7 +100,10 @@ impl<'a> Reader<'a> {
 
     /// From the prim's space to its parent's.
     pub fn local(&self, prim: &Prim) -> Result<DAffine3> {
-        let order = self.texts(prim, "xformOpOrder")?;
+        let order = self.operations(prim)?;
+        if order.is_empty() {
+            return Ok(DAffine3::IDENTITY);
+        }
         for operation in order.iter().filter(|operation| !operation.starts_with("!reset")) {
             self.value(&prim.attribute(operation.trim_start_matches("!invert!")))?;
         }
@@ -81,6 +112,10 @@ impl<'a> Reader<'a> {
             Some(parent) => Ok(self.world(&parent)?.inverse() * own),
             None => Ok(own),
         }
+    }
+
+    fn operations(&self, prim: &Prim) -> Result<Vec<String>> {
+        if NOT_XFORMABLE.contains(&&*type_name(prim)?) { Ok(Vec::new()) } else { self.texts(prim, "xformOpOrder") }
     }
 
     fn own_transform(&self, prim: &Prim) -> Result<DAffine3> {
@@ -92,7 +127,7 @@ impl<'a> Reader<'a> {
     pub fn world(&self, path: &Path) -> Result<DAffine3> {
         let mut world = DAffine3::IDENTITY;
         for prim in path.ancestors_below_root().map(|path| self.stage.prim(path)) {
-            if self.texts(&prim, "xformOpOrder")?.first().is_some_and(|it| it.starts_with("!reset")) {
+            if self.operations(&prim)?.first().is_some_and(|it| it.starts_with("!reset")) {
                 return Ok(self.own_transform(&prim)? * world);
             }
             world = self.local(&prim)? * world;
@@ -119,6 +154,20 @@ pub fn type_name(prim: &Prim) -> Result<String> {
     Ok(prim.type_name().map_err(failure)?.map(String::from).unwrap_or_default())
 }
 
+/// A field of a property that holds a token.
+pub fn token(prim: &Prim, property: &str, field: &str) -> Result<Option<String>> {
+    Ok(prim.attribute(property).get_metadata(field).map_err(failure)?.and_then(|it| texts(it).pop()))
+}
+
+/// The identifier of the layer that gives `attribute` its value, which anchors an asset path.
+pub fn authoring_layer(attribute: &Attribute) -> Result<Option<String>> {
+    let has_value = |(layer, path): &(String, Path)| {
+        let layer = attribute.stage().layer(layer);
+        layer.is_some_and(|layer| ["default", "timeSamples"].iter().any(|field| layer.data().has_field(path, field)))
+    };
+    Ok(attribute.property_stack().map_err(failure)?.into_iter().find(has_value).map(|(layer, _)| layer))
+}
+
 pub fn targets(prim: &Prim, name: &str) -> Result<Vec<Path>> {
     prim.relationship(name).targets().map_err(failure)
 }
@@ -143,6 +192,7 @@ pub fn numbers(value: Value) -> Vec<f64> {
             match value {
                 $($(Value::$one(one) => flat::<_, $part>(&[one]), Value::$many(many) => flat::<_, $part>(&many),)*)*
                 Value::Bool(flag) => vec![u8::from(flag).into()],
+                Value::Int64(one) => vec![one as f64],
                 Value::Int64Vec(many) => many.into_iter().map(|one| one as f64).collect(),
                 _ => Vec::new(),
             }

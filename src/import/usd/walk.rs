@@ -1,9 +1,11 @@
 //! Walks a composed stage, and lists what it shows.
 
 use super::binding::{Binding, BindingKey};
+use super::instancing::{Prototypes, inactive_ids};
 use super::lights::{self, LightReader};
 use super::mesh::{Polygons, Wanted};
 use super::network::Surface;
+use super::primvars::Primvars;
 use super::values::{Reader, failure, targets, type_name};
 use super::{shapes, skeleton};
 use crate::error::{Error, Result};
@@ -13,9 +15,9 @@ use crate::limits;
 use crate::scene::Shape;
 use glam::{DAffine3, DVec3};
 use indexmap::IndexMap;
-use openusd::sdf::Path;
-use openusd::usd::Prim;
-use std::collections::{HashMap, HashSet};
+use openusd::sdf::{Path, Specifier};
+use openusd::usd::{ClipsAPI, Prim};
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 /// Types that would cast a shadow, and are not read.
@@ -40,6 +42,32 @@ pub enum Look {
     Flat([u32; 4]),
 }
 
+/// What a prim passes on to its children.
+#[derive(Clone, Default)]
+struct Inherited {
+    binding: Binding,
+    primvars: Primvars,
+}
+
+impl Inherited {
+    fn of_child(&self, reader: &Reader, prim: &Prim) -> Result<Self> {
+        let names = &prim.property_names().map_err(failure)?;
+        Ok(Self {
+            binding: self.binding.of_child(reader, prim, names)?,
+            primvars: self.primvars.of_child(reader, prim, names)?,
+        })
+    }
+}
+
+/// What a prototype shows under one binding.
+#[derive(Default)]
+struct Shared {
+    /// Those that colour it, which an instance may pass on to it.
+    primvars: BTreeSet<String>,
+    /// By the values of those.
+    items: HashMap<Vec<Vec<u64>>, Rc<[Item]>>,
+}
+
 pub struct Walker<'a> {
     reader: &'a Reader<'a>,
     metres: f64,
@@ -51,26 +79,42 @@ pub struct Walker<'a> {
     /// The prims that each remark is about.
     pub notes: IndexMap<&'static str, Vec<Path>>,
     pub warnings: IndexMap<&'static str, Vec<Path>>,
-    prototypes: HashMap<(Path, BindingKey), Rc<[Item]>>,
+    prototypes: Prototypes,
+    shared: HashMap<(Path, BindingKey), Shared>,
+    /// The primvars that colour what has been read of the present prototype.
+    primvars: BTreeSet<String>,
     triangles: usize,
 }
 
 impl<'a> Walker<'a> {
     pub fn new(reader: &'a Reader<'a>, metres: f64, only_deformed: bool) -> Self {
-        let (looks, domes, notes, warnings, prototypes) = Default::default();
-        Self { reader, metres, only_deformed, looks, domes, notes, warnings, prototypes, triangles: 0 }
+        let (looks, domes, notes, warnings, prototypes, shared, primvars) = Default::default();
+        Self {
+            reader,
+            metres,
+            only_deformed,
+            looks,
+            domes,
+            notes,
+            warnings,
+            prototypes,
+            shared,
+            primvars,
+            triangles: 0,
+        }
     }
 
     /// In the stage's space.
     pub fn stage(&mut self) -> Result<Vec<Item>> {
-        self.children(&self.reader.stage.prim(Path::abs_root()), &Binding::default(), 0)
+        self.children(&self.reader.stage.prim(Path::abs_root()), &Inherited::default(), 0)
     }
 
-    fn children(&mut self, prim: &Prim, binding: &Binding, depth: usize) -> Result<Vec<Item>> {
+    fn children(&mut self, prim: &Prim, inherited: &Inherited, depth: usize) -> Result<Vec<Item>> {
         let mut items = Vec::new();
         for child in prim.children().map_err(failure)? {
-            if child.is_defined().map_err(failure)? && !child.is_abstract().map_err(failure)? {
-                items.append(&mut self.prim(&child, binding, depth + 1)?);
+            // Its ancestors' do not count, since a point instancer's prototypes are often kept under an `over` or a `class`.
+            if child.specifier().map_err(failure)? == Some(Specifier::Def) {
+                items.append(&mut self.prim(&child, inherited, depth + 1)?);
                 limits::check(items.len(), limits::OBJECTS, "objects and instances")?;
             }
         }
@@ -78,28 +122,47 @@ impl<'a> Walker<'a> {
     }
 
     /// What `prim` and its descendants show, in its parent's space.
-    fn prim(&mut self, prim: &Prim, inherited: &Binding, depth: usize) -> Result<Vec<Item>> {
+    fn prim(&mut self, prim: &Prim, inherited: &Inherited, depth: usize) -> Result<Vec<Item>> {
         limits::check(depth, limits::MODEL_NESTING, "levels of prims")?;
         let (kind, located) = (type_name(prim)?, |error: Error| error.within(prim.path()));
         if ["Material", "Shader", "GeomSubset"].contains(&&*kind) || !self.is_shown(prim).map_err(located)? {
             return Ok(Vec::new());
         }
         let (local, moves) = self.reader.watching(|| self.reader.local(prim)).map_err(located)?;
-        let binding = &inherited.of_child(self.reader, prim).map_err(located)?;
-        let mut items = self.own(prim, &kind, binding).map_err(located)?;
+        let inherited = &inherited.of_child(self.reader, prim).map_err(located)?;
+        if has_clip_sequence(prim).map_err(located)? {
+            remark(&mut self.warnings, "values are held, and not interpolated, from one value clip to the next", prim);
+        }
+        let mut items = self.own(prim, &kind, inherited).map_err(located)?;
         if kind == "PointInstancer" {
-            items = self.point_instances(prim, binding, depth)?;
-        } else if let Some(prototype) = prim.prototype().map_err(failure)? {
-            let key = (prototype, binding.key());
-            if !self.prototypes.contains_key(&key) {
-                let shared = self.children(prim, binding, depth)?;
-                self.prototypes.insert(key.clone(), shared.into());
-            }
-            items.extend_from_slice(&self.prototypes[&key]);
+            items = self.point_instances(prim, inherited, depth)?;
+        } else if let Some(prototype) = self.prototypes.of(prim)? {
+            items.extend_from_slice(&self.instance(prim, prototype, inherited, depth)?);
         } else {
-            items.append(&mut self.children(prim, binding, depth)?);
+            items.append(&mut self.children(prim, inherited, depth)?);
         }
         items.iter_mut().for_each(|item| (item.transform, item.moves) = (local * item.transform, item.moves || moves));
+        Ok(items)
+    }
+
+    /// What the descendants of an instance show.
+    fn instance(&mut self, prim: &Prim, prototype: Path, inherited: &Inherited, depth: usize) -> Result<Rc<[Item]>> {
+        let (reader, key) = (self.reader, (prototype, inherited.binding.key.clone()));
+        let values = |shared: &Shared| -> Result<Vec<_>> {
+            shared.primvars.iter().map(|name| inherited.primvars.bits(reader, name)).collect()
+        };
+        if let Some(shared) = self.shared.get(&key)
+            && let Some(items) = shared.items.get(&values(shared)?)
+        {
+            self.primvars.extend(shared.primvars.iter().cloned());
+            return Ok(items.clone());
+        }
+        let outer = std::mem::take(&mut self.primvars);
+        let items: Rc<[Item]> = self.children(prim, inherited, depth)?.into();
+        let shared = self.shared.entry(key).or_default();
+        shared.primvars.clone_from(&self.primvars);
+        shared.items.insert(values(shared)?, items.clone());
+        self.primvars.extend(outer);
         Ok(items)
     }
 
@@ -114,7 +177,7 @@ impl<'a> Walker<'a> {
     }
 
     /// What `prim` itself shows, in its own space.
-    fn own(&mut self, prim: &Prim, kind: &str, binding: &Binding) -> Result<Vec<Item>> {
+    fn own(&mut self, prim: &Prim, kind: &str, inherited: &Inherited) -> Result<Vec<Item>> {
         let reader = self.reader;
         let item = |transform, content| Item {
             name: prim.path().name().unwrap_or_default().into(),
@@ -130,16 +193,20 @@ impl<'a> Walker<'a> {
             camera_visible: true,
         };
         if kind == "Mesh" {
-            let (parts, deforms) = self.mesh(prim, binding)?;
+            let (parts, deforms) = self.mesh(prim, inherited)?;
             let part = |(mesh, material): (Mesh, usize)| {
                 item(DAffine3::IDENTITY, surface(Shape::Mesh(mesh.into()), material, deforms))
             };
             return Ok(parts.into_iter().map(part).collect());
         }
         if let Some((shape, transform)) = shapes::read(reader, prim, kind)? {
-            let rgb = reader.vectors(prim, "primvars:displayColor")?.pop().unwrap_or(DVec3::splat(0.8));
-            let rgba = rgb.extend(reader.number(prim, "primvars:displayOpacity", 1.0)?).as_vec4();
-            let (material, _) = self.look(binding, Look::Flat(rgba.to_array().map(f32::to_bits)))?;
+            let [color, opacity] = ["primvars:displayColor", "primvars:displayOpacity"];
+            self.primvars.extend(
+                [color, opacity].map(String::from).into_iter().filter(|_| inherited.binding.material().is_none()),
+            );
+            let rgb = reader.vectors(inherited.primvars.owner(prim, color), color)?.pop().unwrap_or(DVec3::splat(0.8));
+            let rgba = rgb.extend(reader.number(inherited.primvars.owner(prim, opacity), opacity, 1.0)?).as_vec4();
+            let (material, _) = self.look(&inherited.binding, Look::Flat(rgba.to_array().map(f32::to_bits)))?;
             return Ok(vec![item(transform, surface(shape, material, false))]);
         }
         let content = match kind {
@@ -155,7 +222,7 @@ impl<'a> Walker<'a> {
 
     /// The index and surface of the bound material, or else of `unbound`.
     fn look(&mut self, binding: &Binding, unbound: Look) -> Result<(usize, Option<Rc<Surface>>)> {
-        let path = binding.material.as_ref();
+        let path = binding.material();
         let is_material = path
             .map(|path| type_name(&self.reader.stage.prim(path.clone())))
             .transpose()?
@@ -176,18 +243,18 @@ impl<'a> Walker<'a> {
     }
 
     /// A mesh for each material, and whether they change with time.
-    fn mesh(&mut self, prim: &Prim, binding: &Binding) -> Result<(Vec<(Mesh, usize)>, bool)> {
-        let reader = self.reader;
+    fn mesh(&mut self, prim: &Prim, inherited: &Inherited) -> Result<(Vec<(Mesh, usize)>, bool)> {
+        let (reader, Inherited { binding, primvars }) = (self.reader, inherited);
         let ((polygons, bends), deforms) = reader.watching(|| {
             let mut polygons = Polygons::read(reader, prim)?;
-            skeleton::deform(reader, prim, &mut polygons.points).map(|bends| (polygons, bends))
+            skeleton::deform(reader, prim, primvars, &mut polygons.points).map(|bends| (polygons, bends))
         })?;
         let (mut bindings, mut owners) = (vec![binding.clone()], vec![0; polygons.face_count()]);
         for subset in prim.children().map_err(failure)? {
-            let own = binding.of_child(reader, &subset)?;
+            let own = binding.of_child(reader, &subset, &subset.property_names().map_err(failure)?)?;
             let is_faces =
                 type_name(&subset)? == "GeomSubset" && ["", "face"].contains(&&*reader.text(&subset, "elementType")?);
-            if is_faces && own.material != binding.material {
+            if is_faces && own.material() != binding.material() {
                 let faces = reader.numbers(&subset, "indices")?.into_iter();
                 faces.for_each(|face| {
                     owners.get_mut(face as usize).into_iter().for_each(|owner| *owner = bindings.len())
@@ -207,11 +274,13 @@ impl<'a> Walker<'a> {
                 Some(it) => Wanted { uv_sets: it.uv_sets(), color: it.color.primvar(), opacity: it.opacity.primvar() },
                 None => Wanted { uv_sets: Vec::new(), color: Some("displayColor"), opacity: Some("displayOpacity") },
             };
+            self.primvars
+                .extend([wanted.color, wanted.opacity].into_iter().flatten().map(|name| format!("primvars:{name}")));
             let bend = |vertex: usize, normal: glam::Vec3| {
                 bends.get(vertex).map_or(normal, |it| (*it * normal.as_dvec3()).as_vec3())
             };
             let mesh = polygons.build(
-                (reader, prim),
+                (reader, prim, primvars),
                 if self.only_deformed && !deforms { &[] } else { &faces },
                 &wanted,
                 &bend,
@@ -223,9 +292,17 @@ impl<'a> Walker<'a> {
         Ok((parts, deforms))
     }
 
-    fn point_instances(&mut self, prim: &Prim, binding: &Binding, depth: usize) -> Result<Vec<Item>> {
+    fn point_instances(&mut self, prim: &Prim, inherited: &Inherited, depth: usize) -> Result<Vec<Item>> {
         let (reader, located) = (self.reader, |error: Error| error.within(prim.path()));
-        let read = |path: Path| self.prim(&reader.stage.prim(path), binding, depth + 1);
+        let read = |path: Path| {
+            // A prototype is bound where it lies, which may be outside the instancer.
+            let between: Vec<_> = path.ancestors_below_root().skip(1).take_while(|it| it != prim.path()).collect();
+            let binding = if path.has_prefix(prim.path()) { inherited.binding.clone() } else { Binding::default() };
+            let outer = Inherited { binding, primvars: inherited.primvars.clone() };
+            let outer =
+                between.into_iter().rev().try_fold(outer, |it, path| it.of_child(reader, &reader.stage.prim(path)))?;
+            self.prim(&reader.stage.prim(path), &outer, depth + 1)
+        };
         let prototypes = targets(prim, "prototypes")?.into_iter().map(read).collect::<Result<Vec<_>>>()?;
         let (indices, varies) = reader.watching(|| reader.numbers(prim, "protoIndices"))?;
         // Instances that come and go are held as they are at the start, like visibility.
@@ -243,8 +320,8 @@ impl<'a> Walker<'a> {
                 first.len()
             ))));
         }
-        let (ids, hidden) = (start.numbers(prim, "ids")?, start.numbers(prim, "invisibleIds")?);
-        let hidden: HashSet<i64> = hidden.into_iter().map(|id| id as i64).collect();
+        let (ids, mut hidden) = (start.numbers(prim, "ids")?, inactive_ids(prim)?);
+        hidden.extend(start.numbers(prim, "invisibleIds")?.into_iter().map(|id| id as i64));
         let mut items = Vec::new();
         for (instance, (index, placement)) in first.into_iter().zip(placements).enumerate() {
             let absent = || located(Error::new(format!("it has no prototype of the index {index}")));
@@ -271,6 +348,18 @@ fn placements(reader: &Reader, prim: &Prim) -> Result<Vec<DAffine3>> {
         DAffine3::from_scale_rotation_translation(scale, rotation, position)
     };
     Ok(reader.vectors(prim, "positions")?.into_iter().enumerate().map(place).collect())
+}
+
+fn has_clip_sequence(prim: &Prim) -> Result<bool> {
+    let clips = ClipsAPI::new(prim);
+    for set in clips.clip_set_names().map_err(failure)? {
+        if clips.clip_active(&set).map_err(failure)?.len() > 1
+            || clips.clip_template_asset_path(&set).map_err(failure)?.is_some()
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn remark(remarks: &mut IndexMap<&'static str, Vec<Path>>, text: &'static str, prim: &Prim) {

@@ -72,14 +72,13 @@ fn volumes(path: &Path, scene: &mut Description) -> Result<Vec<(String, Density,
     let bytes = files::read(path, limits::MODEL_FILE)?;
     let grids = archive::grids(&bytes)?;
     let is_fog = |grid: &&Grid| tree::value_bytes(&grid.kind).is_some() && !grid.is_level_set;
-    let named = grids.iter().filter(is_fog).find(|grid| grid.name.eq_ignore_ascii_case("density"));
-    let Some(name) = named.or(grids.iter().find(is_fog)).map(|grid| &grid.name) else {
+    let Some(name) = grids.iter().filter(is_fog).min_by_key(|grid| rank(&grid.name)).map(|grid| &grid.name) else {
         let error =
             Error::new(format!("it has no fog volume of floats, only [{}]", listed(grids.iter().map(|it| &it.name))));
         return Err(error.with_fix("save a `density` grid; convert a level set to a fog volume or a mesh"));
     };
     let (used, others): (Vec<_>, Vec<_>) = grids.iter().partition(|grid| is_fog(grid) && grid.name == *name);
-    if !others.is_empty() || named.is_none() {
+    if !others.is_empty() || rank(name) > 0 {
         scene
             .notes
             .push(format!("of the grids {}, `{name}` is the density", listed(grids.iter().map(|grid| &grid.name))));
@@ -114,12 +113,28 @@ fn volumes(path: &Path, scene: &mut Description) -> Result<Vec<(String, Density,
     Ok(volumes)
 }
 
+/// The lower, the likelier that a grid of this name is a density.
+fn rank(name: &str) -> usize {
+    let name = name.to_lowercase();
+    let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    let is_other = has(&["flame", "fire", "temp", "heat", "fuel", "burn", "vel", "pressure", "emiss"]);
+    let signs =
+        [name == "density", has(&["dens"]), has(&["smoke", "fog", "cloud", "dust", "steam", "soot"]), !is_other];
+    signs.iter().take_while(|sign| !**sign).count()
+}
+
 /// The first and the last active voxel.
 fn active_bounds(trees: &[Topology]) -> Option<[IVec3; 2]> {
     let tiles = trees.iter().flat_map(|tree| &tree.tiles).map(|&(first, side, _)| [first, first + side - 1]);
     let leaves = trees.iter().flat_map(|tree| &tree.leaves);
     let voxels = leaves.flat_map(|&(first, mask)| mask.bits().map(move |voxel| [first + place(voxel, 8); 2]));
     tiles.chain(voxels).reduce(|[low, high], [first, last]| [low.min(first), high.max(last)])
+}
+
+/// The first voxel of each brick in a tile.
+fn bricks(corner: IVec3, side: i32) -> impl Iterator<Item = IVec3> {
+    let count = side as usize / 8;
+    (0..count.pow(3)).map(move |brick| corner + 8 * place(brick, count))
 }
 
 fn sum(trees: &[Topology], [first, last]: [IVec3; 2], warnings: &mut Vec<String>) -> Result<Density> {
@@ -133,11 +148,24 @@ fn sum(trees: &[Topology], [first, last]: [IVec3; 2], warnings: &mut Vec<String>
         let brick = index.insert((brick.max(first) - first).as_uvec3(), &mut values);
         [one].into_iter().chain(voxels).for_each(|(voxel, value)| brick[voxel] = (brick[voxel] + value).min(f32::MAX));
     };
+    // Bricks that another grid may add to cannot be shared.
+    let is_shared = |value: f32| trees.len() == 1 && value.is_finite() && value > 0.0;
     for tree in trees {
         tree.read_leaves(&mut |brick, mask, active| add(brick, &mut mask.bits().zip(active)))?;
-        for &(corner, side, value) in &tree.tiles {
-            let bricks = (0..(side as usize / 8).pow(3)).map(|brick| corner + 8 * place(brick, side as usize / 8));
-            bricks.for_each(|brick| add(brick, &mut (0..BRICK_VOXELS).map(|voxel| (voxel, value))));
+        for &(corner, side, value) in tree.tiles.iter().filter(|tile| !is_shared(tile.2)) {
+            bricks(corner, side).for_each(|brick| add(brick, &mut (0..BRICK_VOXELS).map(|voxel| (voxel, value))));
+        }
+    }
+    let mut tiles: Vec<_> = trees.iter().flat_map(|tree| &tree.tiles).filter(|tile| is_shared(tile.2)).collect();
+    tiles.sort_by(|a, b| a.2.total_cmp(&b.2));
+    for equal in tiles.chunk_by(|a, b| a.2 == b.2) {
+        let end = values.len();
+        for cell in equal.iter().flat_map(|tile| bricks(tile.0, tile.1)).map(|brick| (brick - first).as_uvec3()) {
+            // A new brick goes at the end, so all of one value get the same place.
+            if index.position(cell) < BRICK_VOXELS {
+                values.truncate(end);
+                index.insert(cell, &mut values).fill(equal[0].2);
+            }
         }
     }
     warnings.extend((broken > 0).then(|| format!("{broken} voxels are NaN or infinite, and are taken as empty")));

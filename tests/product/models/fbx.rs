@@ -109,3 +109,48 @@ fn a_take_moves_a_node_and_collision_hulls_are_left_out() {
     sandbox.write("a.fbx", &text[..text.len() / 2]);
     sandbox.refuses(&["info", "a.fbx"], &["a.fbx", "cut off"]);
 }
+
+fn from_blender(objects: &str, connections: &str) -> String {
+    let creator = "FBXVersion: 7500\nCreator: \"Blender (stable FBX IO) - 4.2.0 - 5.12.3\"";
+    sheet("Blender", "", objects, connections).replace("FBXVersion: 7500", creator)
+}
+
+#[test]
+fn blender_s_lamp_spreads_its_watts_over_the_sphere() {
+    // Blender writes 100 W as 10000. Its own glTF has 100/4π candela.
+    let lamp = "Model: 5, \"Model::lamp\", \"Light\" { }\nNodeAttribute: 6, \"NodeAttribute::lamp\", \"Light\" { Properties70: {\n\
+        P: \"Intensity\", \"Number\", \"\", \"A\",10000\nP: \"CastLight\", \"bool\", \"\", \"\",1\n} }";
+    let sandbox = Sandbox::new();
+    sandbox.write("a.fbx", from_blender(lamp, "C: \"OO\",5,0\nC: \"OO\",6,5"));
+    let candela = info(&sandbox, "a.fbx", &[])["light_details"][0]["intensity"].as_f64().unwrap();
+    assert!((candela - 7.9577).abs() < 1e-3, "{candela}");
+}
+
+#[test]
+fn blender_s_mapping_scales_then_turns_then_moves() {
+    // The lookup is at 0.5 + 0.5 u, or at 0.5 − 0.5 v after a quarter turn. The pixel has u = 3/16 and v = 13/16.
+    for (turn, passed) in [("0", 0.4), ("-1.5707963", 0.8)] {
+        let vector = |name: &str, value: &str| format!("P: \"{name}\", \"Vector\", \"\", \"A\",{value}\n");
+        let mapping = vector("Translation", "0.5,0,0")
+            + &vector("Scaling", "2,2,1")
+            + &vector("Rotation", &format!("0,0,{turn}"));
+        let texture = format!(
+            "Texture: 4, \"Texture::mask\", \"\" {{\nRelativeFilename: \"mask.png\"\nProperties70: {{\n{mapping}}}\n}}"
+        );
+        let sandbox = Sandbox::new();
+        png(&sandbox, "mask.png", &[51, 102, 153, 204].map(|alpha| [[0, 0, 0, alpha]; 8]).concat());
+        sandbox.write("a.fbx", from_blender(&texture, "C: \"OP\",4,3, \"TransparencyFactor\""));
+        assert_near(shadow(&sandbox, "a.fbx", "", "").pixel(5, 5), [passed; 3], 0.01);
+    }
+}
+
+#[test]
+fn textures_are_found_in_the_layouts_of_asset_packs() {
+    let texture = "Texture: 4, \"Texture::mask\", \"\" {\nRelativeFilename: \"D:\\art\\mask.png\"\n}";
+    for folder in ["Models/a.fbm", "Models/tex", "Textures"] {
+        let sandbox = Sandbox::new();
+        png(&sandbox, &format!("{folder}/mask.png"), &[[0, 0, 0, 102]]);
+        sandbox.write("Models/a.fbx", sheet("3ds Max", "", texture, "C: \"OP\",4,3, \"TransparentColor\""));
+        assert_near(shadow(&sandbox, "Models/a.fbx", "", "").middle(), [0.6; 3], 0.01);
+    }
+}

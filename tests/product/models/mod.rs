@@ -4,6 +4,9 @@ mod fbx;
 mod ply;
 mod textures;
 mod usd;
+#[cfg(feature = "usd")]
+mod usd_assets;
+mod usd_inheritance;
 mod vdb;
 
 use crate::sandbox::{Exr, FLOOR, NOON, Sandbox};
@@ -28,6 +31,7 @@ fn assert_bounds(info: &Value, expected: [[f64; 3]; 2]) {
 
 /// A PNG of one row.
 fn png(sandbox: &Sandbox, name: &str, texels: &[[u8; 4]]) {
+    sandbox.write(name, "");
     image::save_buffer(sandbox.path(name), texels.as_flattened(), texels.len() as u32, 1, image::ColorType::Rgba8)
         .unwrap();
 }

@@ -100,3 +100,47 @@ fn ordinary_faults_are_read_through() {
     let scene = format!("{FLOOR}[sky]\nmap = 'sky.exr'\nintensity = {}", 1.0 / 65504.0).replace('\n', "\r");
     assert_near(sandbox.render(&scene, "--spp 256").middle(), [1.0; 3], 0.02);
 }
+
+/// A TIFF of one row of two pixels, with more `tags`.
+fn tiff(tags: &[(u16, u32)], data: &[u8]) -> Vec<u8> {
+    let mut tags = [tags, &[(256, 2), (257, 1), (273, 8), (278, 1), (279, data.len() as u32)]].concat();
+    tags.sort();
+    let entry = |&(tag, value): &(u16, u32)| [u32::from(tag) | 4 << 16, 1, value].map(u32::to_le_bytes).concat();
+    let (directory, entries) = ((8 + data.len() as u32).to_le_bytes(), Vec::from_iter(tags.iter().flat_map(entry)));
+    [b"II*\0", &directory[..], data, &[tags.len() as u8, 0], &entries, &[0; 4]].concat()
+}
+
+#[test]
+fn a_grey_tiff_may_hold_floats_or_alpha_and_other_kinds_are_named() {
+    let (sandbox, floats, alpha) =
+        (Sandbox::new(), [(258, 32), (262, 1), (339, 3)], [(258, 8), (262, 1), (277, 2), (338, 2)]);
+    // 0.25 is 0x3e800000. The predictor takes differences of its bytes, in planes.
+    for (predictor, data) in [(1, [0, 0, 0x80, 0x3e, 0, 0, 0x80, 0x3e]), (3, [0x3e, 0, 0x42, 0, 0x80, 0, 0, 0])] {
+        sandbox.write("a.tif", tiff(&[&floats[..], &[(317, predictor)]].concat(), &data));
+        assert_near(pane(&sandbox, "a.tif"), [0.25; 3], 1e-4);
+    }
+    for (predictor, data) in [(1, [9, 102, 9, 102]), (2, [9, 102, 0, 0])] {
+        sandbox.write("a.tif", tiff(&[&alpha[..], &[(317, predictor)]].concat(), &data));
+        assert_near(sheet(&sandbox, "map_Kd a.tif", [1, 1]).middle(), [0.6; 3], 1e-3);
+    }
+    for (tags, word) in [([(258, 8), (262, 6), (277, 3)], "YCbCr"), ([(258, 8), (262, 1), (259, 50000)], "Zstandard")] {
+        sandbox.write("a.tif", tiff(&tags, &[0; 6]));
+        sandbox.refuses(&["info", "a.obj"], &["a.tif", word, "not supported"]);
+    }
+}
+
+#[test]
+fn a_typeless_dds_is_read() {
+    // One block of `DXGI_FORMAT_BC3_TYPELESS`, all at its first alpha.
+    let mut words = [0u32; 41];
+    words[..8].copy_from_slice(&[u32::from_le_bytes(*b"DDS "), 124, 0x8_1007, 4, 4, 16, 0, 0]);
+    words[19..22].copy_from_slice(&[32, 4, u32::from_le_bytes(*b"DX10")]);
+    words[27] = 0x1000;
+    words[32..38].copy_from_slice(&[76, 3, 0, 1, 0, 102]);
+    let sandbox = Sandbox::new();
+    sandbox.write("a.dds", words.map(u32::to_le_bytes).concat());
+    assert_near(sheet(&sandbox, "map_Kd a.dds", [1, 1]).middle(), [0.6; 3], 1e-3);
+    words[32] = 24;
+    sandbox.write("a.dds", words.map(u32::to_le_bytes).concat());
+    sandbox.refuses(&["info", "a.obj"], &["format R10G10B10A2_UNorm is not supported"]);
+}

@@ -2,19 +2,20 @@ use super::{assert_bounds, info, png, shadow};
 use crate::sandbox::{FLOOR, Sandbox, assert_near};
 
 /// A square 2 units wide, in XZ.
-const SQUARE: &str = r#"point3f[] points = [(-1, 0, 1), (1, 0, 1), (1, 0, -1), (-1, 0, -1)]
+pub const SQUARE: &str = r#"point3f[] points = [(-1, 0, 1), (1, 0, 1), (1, 0, -1), (-1, 0, -1)]
     int[] faceVertexCounts = [3, 3]
     int[] faceVertexIndices = [0, 1, 2, 0, 2, 3]
     texCoord2f[] primvars:st = [(0, 0), (1, 0), (1, 1), (0, 1)] (interpolation = "vertex")"#;
-const RAISED: &str = "double3 xformOp:translate = (0, 1, 0)\nuniform token[] xformOpOrder = [\"xformOp:translate\"]";
+pub const RAISED: &str =
+    "double3 xformOp:translate = (0, 1, 0)\nuniform token[] xformOpOrder = [\"xformOp:translate\"]";
 
-fn stage(prims: &str) -> Sandbox {
+pub fn stage(prims: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("a.usda", format!("#usda 1.0\n(\nmetersPerUnit = 1\ntimeCodesPerSecond = 10\n)\n{prims}\n"));
     sandbox
 }
 
-fn material(name: &str, inputs: &str, nodes: &str) -> String {
+pub fn material(name: &str, inputs: &str, nodes: &str) -> String {
     format!(
         "def Material \"{name}\" {{\ntoken outputs:surface.connect = </{name}/s.outputs:surface>\n\
         def Shader \"s\" {{\nuniform token info:id = \"UsdPreviewSurface\"\n{inputs}\ntoken outputs:surface\n}}\n{nodes}\n}}\n"
@@ -167,5 +168,84 @@ fn bad_stages_are_refused() {
         ("def \"a\" (references = </b>) {}\ndef \"b\" (references = </a>) {}".to_owned(), &["cannot be composed"]),
     ] {
         stage(&prims).refuses(&["info", "a.usda"], words);
+    }
+}
+
+#[test]
+fn blender_s_lamp_spreads_its_watts_over_the_sphere() {
+    // Blender writes 100 W as 100/π. Its own glTF has 100/4π candela.
+    let sandbox = Sandbox::new();
+    let lamp =
+        "def SphereLight \"l\" {\nfloat inputs:intensity = 31.830988\nbool inputs:normalize = 1\n}\ndef Cube \"c\" {}";
+    sandbox.write("a.usda", format!("#usda 1.0\n(\ndoc = \"Blender v4.2.0\"\nmetersPerUnit = 1\n)\n{lamp}"));
+    let candela = info(&sandbox, "a.usda", &[])["light_details"][0]["intensity"].as_f64().unwrap();
+    assert!((candela - 7.9577).abs() < 1e-3, "{candela}");
+}
+
+#[test]
+fn the_timeline_runs_from_the_first_time_code_to_the_last() {
+    for (range, first) in [("startTimeCode = 1001\nendTimeCode = 1025", 1001), ("startTimeCode = 7", 7), ("", 0)] {
+        let (sandbox, last) = (Sandbox::new(), first + 24);
+        let moving =
+            RAISED.replace(" = (0, 1, 0)", &format!(".timeSamples = {{ {first}: (0, 0, 0), {last}: (10, 0, 0) }}"));
+        sandbox
+            .write("a.usda", format!("#usda 1.0\n(\nmetersPerUnit = 1\n{range}\n)\ndef Cube \"c\" {{\n{moving}\n}}"));
+        assert_eq!(info(&sandbox, "a.usda", &[])["animations"][0]["seconds"], 1.0);
+        assert_bounds(&info(&sandbox, "a.usda", &["--at=0.5"]), [[4.0, -1.0, -1.0], [6.0, 1.0, 1.0]]);
+    }
+}
+
+#[test]
+fn a_blend_shape_passes_through_its_inbetween() {
+    let sandbox = stage(&format!(
+        r#"def SkelRoot "r" {{
+            rel skel:skeleton = </r/s>
+            rel skel:animationSource = </r/a>
+            def Skeleton "s" {{}}
+            def SkelAnimation "a" {{
+                uniform token[] blendShapes = ["k"]
+                float[] blendShapeWeights.timeSamples = {{ 0: [0], 10: [1] }}
+            }}
+            def Mesh "m" {{
+                {SQUARE}
+                uniform token[] skel:blendShapes = ["k"]
+                rel skel:blendShapeTargets = </r/m/k>
+                def BlendShape "k" {{
+                    uniform int[] pointIndices = [2]
+                    uniform vector3f[] offsets = [(0, 2, 0)]
+                    uniform vector3f[] inbetweens:half = [(0, 5, 0)] (weight = 0.5)
+                }}
+            }}
+        }}"#
+    ));
+    for (at, height) in [("--at=0.25", 2.5), ("--at=0.75", 3.5), ("--at=1", 2.0)] {
+        assert_bounds(&info(&sandbox, "a.usda", &[at]), [[-1.0, 0.0, -1.0], [1.0, height, 1.0]]);
+    }
+}
+
+#[test]
+fn numbers_may_lack_a_zero_and_a_syntax_error_has_its_line() {
+    let sandbox = stage(
+        "def Cube \"c\" {\ndouble size = .5\ndouble3 xformOp:scale = (2., 4, .4e1)\nuniform token[] xformOpOrder = [\"xformOp:scale\"]\n}",
+    );
+    assert_bounds(&info(&sandbox, "a.usda", &[]), [[-0.5, -1.0, -1.0], [0.5, 1.0, 1.0]]);
+    let sandbox = stage("def \"a\" (references = @b.usda@</c>) {}");
+    sandbox.write("b.usda", "#usda 1.0\ndef Cube \"c\" {\ndouble size = ;\n}");
+    for root in ["a.usda", "b.usda"] {
+        sandbox.refuses(&["info", root], &["b.usda:3", "size = ;"]);
+    }
+}
+
+#[test]
+fn what_is_not_read_is_warned_of() {
+    let clips = "def Xform \"x\" (clips = { dictionary default = {\nasset[] assetPaths = [@gone.usda@, @gone.usda@]\n\
+        double2[] active = [(0, 0), (1, 1)]\nstring primPath = \"/x\"\n} }) {\ndef Cube \"c\" {\ndouble size\n}\n}";
+    let spline = "def Cube \"c\" {\ndouble size.spline = { 0: 1; post linear, 24: 2; post held, }\n}";
+    let mdl = "def Cube \"c\" {\nrel material:binding = </m>\n}\ndef Material \"m\" {\n\
+        token outputs:mdl:surface.connect = </m/s.outputs:out>\ndef Shader \"s\" {\nasset info:mdl:sourceAsset = @Glass.mdl@\n}\n}";
+    for (prims, word) in [(clips, "gone.usda"), (clips, "not interpolated"), (spline, "/c.size"), (mdl, "`Glass.mdl`")]
+    {
+        let warnings = info(&stage(prims), "a.usda", &[])["warnings"].to_string();
+        assert!(warnings.contains(word), "{word} in {warnings}");
     }
 }

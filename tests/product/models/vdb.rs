@@ -68,3 +68,13 @@ fn a_file_that_is_cut_off_anywhere_is_refused() {
         sandbox.refuses(&["info", "cut.vdb"], &["cut.vdb"]);
     }
 }
+
+#[test]
+fn smoke_is_preferred_to_a_grid_of_heat() {
+    let (sandbox, mut bytes) = (Sandbox::new(), std::fs::read(shipped(SLAB)).unwrap());
+    while let Some(at) = bytes.windows(7).position(|word| word == b"density") {
+        bytes[at..at + 7].copy_from_slice(b"smoke_1");
+    }
+    sandbox.write("a.vdb", bytes);
+    assert_eq!(info(&sandbox, "a.vdb", &[])["material_details"][0]["name"], "smoke_1");
+}
