@@ -40,11 +40,15 @@ impl Prototypes {
 
 /// Whether `node` is the instance itself, in its own layers or in those that an ancestor refers to.
 fn is_local(index: &PrimIndex, node: &Node) -> bool {
-    let Some(parent) = node.parent().map(|parent| index.node(parent)) else { return true };
-    let depth = parent.path().strip_all_variant_selections().ancestors_below_root().count();
-    matches!(node.arc(), ArcType::Reference | ArcType::Payload)
-        && depth > usize::from(node.namespace_depth())
-        && is_local(index, parent)
+    let is_ancestral = |parent: &Node| {
+        let depth = parent.path().strip_all_variant_selections().ancestors_below_root().count();
+        depth > usize::from(node.namespace_depth()) && is_local(index, parent)
+    };
+    match node.arc() {
+        ArcType::Root => true,
+        ArcType::Reference | ArcType::Payload => node.parent().is_some_and(|parent| is_ancestral(index.node(parent))),
+        _ => false,
+    }
 }
 
 /// A point instancer's `inactiveIds`, which each layer may edit.

@@ -90,3 +90,22 @@ fn a_rigid_skin_is_inherited() {
     ));
     assert_bounds(&info(&sandbox, "a.usda", &[]), [[-1.0, 3.0, -1.0], [1.0, 3.0, 1.0]]);
 }
+
+#[test]
+fn instances_within_a_referenced_layer_keep_their_prototypes_and_variants() {
+    let instance = |name: &str, metadata: &str| format!("def \"{name}\" (instanceable = true\n{metadata}) {{}}\n");
+    let variant = |name: &str| format!("references = </either>\nvariants = {{string v = \"{name}\"}}");
+    let instances = [
+        instance("a", "references = </sheet>"),
+        instance("b", "references = </none>"),
+        instance("c", &variant("flat")),
+        instance("d", &variant("solid")),
+        instance("e", &variant("solid")),
+    ];
+    let (sheet, instances) = (mesh(""), instances.concat());
+    let either = format!("variantSet \"v\" = {{\n\"flat\" {{\n{sheet}\n}}\n\"solid\" {{\ndef Cube \"c\" {{}}\n}}\n}}");
+    let classes = format!("def \"sheet\" {{\n{sheet}\n}}\ndef \"either\" (variantSets = \"v\") {{\n{either}\n}}");
+    let sandbox = stage("def \"x\" (references = @b.usda@</all>) {}\ndef \"y\" (references = @b.usda@</all>) {}");
+    sandbox.write("b.usda", format!("#usda 1.0\n{classes}\ndef \"none\" {{}}\ndef \"all\" {{\n{instances}}}"));
+    assert_eq!(info(&sandbox, "a.usda", &[])["triangles"], 2 * (2 + 2 + 12 + 12));
+}
