@@ -4,7 +4,8 @@ use crate::error::{Error, Result};
 use std::borrow::Cow;
 use std::fs;
 use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use tempfile::NamedTempFile;
 
 /// The bytes of a regular file of at most `limit` bytes.
@@ -44,7 +45,7 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
 /// Replaces the file at `path` with what `fill` writes, or leaves it as it was.
 pub fn write_with(path: &Path, fill: impl FnOnce(&mut BufWriter<&fs::File>) -> Result<()>) -> Result<()> {
     let failed = |cause| Error::io("write", path, cause);
-    let draft = draft_of(path)?;
+    let (draft, _temporary) = Temporary::of(|| draft_of(path))?;
     let mut writer = BufWriter::new(draft.as_file());
     fill(&mut writer)?;
     writer.flush().map_err(failed)?;
@@ -54,7 +55,42 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut BufWriter<&fs::File>) -> R
 
 /// Fails now if `path` could not be written later, so that no render is wasted.
 pub fn check_writable(path: &Path) -> Result<()> {
-    draft_of(path).map(drop)
+    Temporary::of(|| draft_of(path)).map(drop)
+}
+
+/// While this lives, its file or folder goes with [`remove_temporaries`], since no destructor runs after Ctrl-C.
+pub struct Temporary(PathBuf);
+
+fn temporaries() -> MutexGuard<'static, Vec<PathBuf>> {
+    static PATHS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    PATHS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Temporary {
+    /// What `create` makes, and its guard. Ctrl-C cannot fall between the two.
+    pub fn of<T: AsRef<Path>>(create: impl FnOnce() -> Result<T>) -> Result<(T, Self)> {
+        let mut paths = temporaries();
+        let made = create()?;
+        let guard = Self(made.as_ref().to_owned());
+        paths.push(guard.0.clone());
+        Ok((made, guard))
+    }
+}
+
+impl Drop for Temporary {
+    fn drop(&mut self) {
+        temporaries().retain(|path| *path != self.0);
+    }
+}
+
+/// Removes every [`Temporary`], and ends the process before another thread can start one.
+#[cfg(feature = "cli")]
+pub fn remove_temporaries(exit: impl FnOnce()) {
+    let paths = temporaries();
+    for path in paths.iter() {
+        let _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
+    }
+    exit();
 }
 
 /// A temporary file beside `path`, since a rename is atomic only within one file system.

@@ -20,6 +20,8 @@ pub const SPP: u32 = 1 << 24;
 pub const SHARDS: u32 = 1 << 16;
 /// Bytes in a suite file.
 pub const SUITE_BYTES: u64 = 1 << 24;
+/// Cases in a suite, once its lists are expanded.
+pub const SUITE_CASES: usize = 1 << 19;
 /// Methods and images in one comparison.
 pub const METHODS: usize = 256;
 /// Methods and images in one figure, each value of a sweep counted.

@@ -1,6 +1,7 @@
 //! Results to stdout; progress, warnings and errors to stderr.
 
 use crate::error::{Error, Result};
+use crate::files;
 use crate::progress::Progress;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::fmt::Display;
@@ -17,6 +18,8 @@ pub struct Console {
     quiet: bool,
     bar: Bar,
     interrupted: Arc<AtomicBool>,
+    /// Whether the first Ctrl-C only cancels the job.
+    catches: Arc<AtomicBool>,
     /// The first error in writing to stdout.
     lost: OnceLock<io::Error>,
     /// Set if another program hosts the command, and takes all that would go to the terminal.
@@ -24,6 +27,18 @@ pub struct Console {
 }
 
 struct Bar(ProgressBar);
+
+/// A shell leaves its loop only if the signal itself ends the process.
+#[cfg_attr(target_os = "linux", expect(unsafe_code))]
+fn exit_interrupted() {
+    #[cfg(target_os = "linux")]
+    // SAFETY: both calls take plain integers, and the default action ends the process.
+    unsafe {
+        libc::signal(libc::SIGINT, libc::SIG_DFL);
+        libc::raise(libc::SIGINT);
+    }
+    std::process::exit(INTERRUPTED.into());
+}
 
 /// What a hosted command would have printed.
 #[derive(Default)]
@@ -40,7 +55,14 @@ impl Console {
         if let Ok(style) = ProgressStyle::with_template("{msg:24!} {wide_bar} {percent:>3}%  {eta:>4} left") {
             bar.set_style(style);
         }
-        Self { quiet, bar: Bar(bar), interrupted: Arc::default(), lost: OnceLock::new(), host: None }
+        Self {
+            quiet,
+            bar: Bar(bar),
+            interrupted: Arc::default(),
+            catches: Arc::default(),
+            lost: OnceLock::new(),
+            host: None,
+        }
     }
 
     pub fn hosted(progress: Arc<dyn Progress + Send>) -> Self {
@@ -59,19 +81,24 @@ impl Console {
         self.host.as_ref().map_or(&self.bar, |host| &*host.0)
     }
 
-    /// From now on Ctrl-C cancels the job, and only a second one ends the process.
-    pub fn catch_interrupts(&self) {
-        let (interrupted, bar) = (self.interrupted.clone(), self.bar.0.clone());
+    /// From now on Ctrl-C removes the temporary files as it ends the process.
+    pub fn handle_interrupts(&self) {
+        let (interrupted, catches, bar) = (self.interrupted.clone(), self.catches.clone(), self.bar.0.clone());
         let handled = ctrlc::set_handler(move || {
-            if interrupted.swap(true, Ordering::Relaxed) {
-                std::process::exit(INTERRUPTED.into());
+            if interrupted.swap(true, Ordering::Relaxed) || !catches.load(Ordering::Relaxed) {
+                bar.finish_and_clear();
+                files::remove_temporaries(exit_interrupted);
             }
             bar.set_message("stopping (again to quit)");
         });
-        // Each frame of a sequence asks again.
         if let Err(cause @ (ctrlc::Error::NoSuchSignal(_) | ctrlc::Error::System(_))) = handled {
             self.warn(format_args!("Ctrl-C will stop it without saving: {cause}"));
         }
+    }
+
+    /// From now on Ctrl-C cancels the job, and only a second one ends the process.
+    pub fn catch_interrupts(&self) {
+        self.catches.store(true, Ordering::Relaxed);
     }
 
     /// Prints a result and a newline.

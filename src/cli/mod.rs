@@ -17,6 +17,7 @@ mod maps;
 mod merge;
 mod methods;
 mod new;
+mod new_suite;
 mod outcome;
 mod outputs;
 mod render;
@@ -117,6 +118,7 @@ pub fn status_of(arguments: Vec<OsString>) -> u8 {
     Allocator::exit_when_exhausted();
     let cli = Cli::parse_from(arguments);
     let console = Console::new(cli.quiet);
+    console.handle_interrupts();
     match Backend::requested()
         .and_then(|_| run(cli.command, &console))
         .and_then(|outcome| console.check_printed().map(|()| outcome))

@@ -11,18 +11,22 @@ use std::path::{Path, PathBuf};
 static SCENES: Dir = include_dir!("$CARGO_MANIFEST_DIR/scenes");
 const STARTER: &str = "starter";
 
-/// Write a commented starter scene, or one of the examples with its files
+/// Write a commented starter scene, one of the examples with its files, or a suite for a scene
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   shadowref new mine        writes the starter as mine.toml
   shadowref new window      writes window.toml and its files
-  shadowref new art/oak --example tree")]
+  shadowref new art/oak --example tree
+  shadowref new shadows/suite --suite level.toml")]
 pub struct NewArgs {
-    /// The scene to write, with or without .toml. An example's name gives that example
+    /// The scene or suite to write, with or without .toml. An example's name gives that example
     name: PathBuf,
     /// The example to write under that name
     #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(examples()))]
     example: Option<String>,
+    /// Write a suite for this scene, with a case for each of its views
+    #[arg(long, value_name = "SCENE", conflicts_with = "example")]
+    suite: Option<PathBuf>,
 }
 
 pub fn run(args: NewArgs, console: &Console) -> Result<Outcome> {
@@ -32,6 +36,9 @@ pub fn run(args: NewArgs, console: &Console) -> Result<Outcome> {
     let mut scene = args.name.clone();
     if files::extension(&scene) != "toml" {
         scene.as_mut_os_string().push(".toml");
+    }
+    if let Some(subject) = &args.suite {
+        return super::new_suite::run(&scene, subject, console);
     }
     let by_name = examples().find(|example| scene.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(example)));
     let example = PathBuf::from(format!("{}.toml", args.example.as_deref().or(by_name).unwrap_or(STARTER)));

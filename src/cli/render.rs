@@ -127,14 +127,14 @@ fn reference(
     let job = RenderJob { scene: earlier.as_ref().unwrap_or(scene), ..job };
     earlier.iter().for_each(|_| console.warn(format_args!("{}: {}", output.display(), render::EARLIER_READING)));
     let start = if args.resume { resumed(&job, console)? } else { job.fresh()? };
-    if !args.resume && job.checkpoint().exists() {
+    if !args.resume && job.checkpoint().is_file() {
         console.warn(format_args!("{} will be replaced; --resume goes on from it", job.checkpoint().display()));
     }
     if !start.partial_fits() {
         console.warn("at this size a checkpoint would be too large to read, so none is kept");
     }
     console.catch_interrupts();
-    let (reference, ending) = job.finish(start, console)?;
+    let (reference, ending) = job.finish(start, console, &|warning| console.warn(warning))?;
     if args.shard.is_some() && reference.spp == 0 && ending == Ending::Finished {
         console.warn("this shard is empty, since there are more shards than batches; more --spp makes more batches");
     }

@@ -119,6 +119,7 @@ pub fn run(args: TuneArgs, console: &Console) -> Result<Outcome> {
             shimmer: false,
         };
         comparison.run(&mut record, &mut |images: ResultImages| writer.add(&images), console)?;
+        console.catch_interrupts();
         writer.write(&mut record)?;
         page = Some(writer.page_path());
     }

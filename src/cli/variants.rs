@@ -139,6 +139,7 @@ fn damage(args: &VariantsArgs, scene: &Path, prediction: &Prediction, console: &
     let mut writer = ReportWriter::new(&args.out, views.len(), candidates.iter().map(Candidate::name))?;
     let comparison = Comparison { views, candidates, settings, references: Vec::new(), why: false, shimmer: false };
     comparison.run(&mut record, &mut |images: ResultImages| writer.add(&images), console)?;
+    console.catch_interrupts();
     writer.write(&mut record)?;
     eval_flags::warn(&record, printed, console);
 

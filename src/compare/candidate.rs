@@ -5,6 +5,7 @@ use super::capture::CaptureImages;
 use super::capture_checks::diagnose;
 use super::evaluator::{Evaluation, Evaluator};
 use crate::error::Result;
+use crate::parallel;
 use crate::progress::Progress;
 use crate::raster::MethodSpec;
 use crate::render::Method;
@@ -54,6 +55,15 @@ pub fn evaluate_capture(evaluator: &Evaluator, captured: &CaptureImages) -> Resu
     warnings.extend(diagnose(evaluator, captured, &shadow));
     if captured.unshadowed.is_some() {
         albedo_leak::remove(&evaluator.scene, &mut shadow, (&evaluator.reference.image, &evaluator.weights));
+    }
+    if let Some(bounds) = captured.quantisation() {
+        // Of the passes that the codes allow, the nearest to the truth is scored.
+        let truth = &evaluator.reference.image.rgb;
+        parallel::update(&mut shadow.rgb, |pixel, value| {
+            if evaluator.weights[pixel] > 0.0 {
+                *value = truth[pixel].max(*value - bounds[pixel]).min(*value + bounds[pixel]);
+            }
+        });
     }
     evaluator.evaluate_image(shadow, warnings)
 }

@@ -74,6 +74,21 @@ impl CaptureImages {
         stored.image.rgb[pixel] - self.unlit.as_ref().map_or(Vec3::ZERO, |unlit| unlit.image.rgb[pixel])
     }
 
+    /// If any file has 8 bits: how far one code up or down in each file can move each pixel of the shadow pass.
+    pub fn quantisation(&self) -> Option<Vec<Vec3>> {
+        let step = |stored: &ImageFile, pixel: usize| {
+            stored.levels.as_ref().map_or(Vec3::ZERO, |levels| levels.step(stored.image.rgb[pixel]))
+        };
+        let bound = |pixel: usize| {
+            let Some(unshadowed) = &self.unshadowed else { return step(&self.image, pixel) };
+            let steps = [Some(&self.image), Some(unshadowed), self.unlit.as_ref()]
+                .map(|stored| stored.map_or(Vec3::ZERO, |stored| step(stored, pixel)));
+            ratio_bound(self.direct(&self.image, pixel), self.direct(unshadowed, pixel), steps)
+        };
+        let has_codes = self.images().any(|(_, stored)| stored.levels.is_some());
+        has_codes.then(|| parallel::tabulate(self.image.image.rgb.len(), bound))
+    }
+
     /// The shadow pass, and warnings about the files. A pixel with no light to divide by is taken as lit.
     pub(super) fn shadow_pass(&self, weights: &[f32]) -> Result<(Image, Vec<String>)> {
         let notes = self.images().flat_map(|(path, stored)| stored.notes.iter().map(move |note| (path, note)));
@@ -99,7 +114,9 @@ impl CaptureImages {
         }
         if black > TOLERATED_BLACK {
             let (path, percent) = (path.display(), black * 100.0);
-            warnings.push(format!("{path} shows no light on {percent:.0}% of the receivers, which are taken as lit"));
+            let outcome =
+                if unshadowed.levels.is_some() { "where no error can be told" } else { "which are taken as lit" };
+            warnings.push(format!("{path} shows no light on {percent:.0}% of the receivers, {outcome}"));
         }
         let rgb = ratios.into_iter().map(|ratio| ratio.unwrap_or(Vec3::ONE)).collect();
         Ok((Image::opaque(width, height, rgb), warnings))
@@ -115,9 +132,29 @@ fn ratio(shadowed: Vec3, unshadowed: Vec3, min_light: f32) -> Option<Vec3> {
     (strongest >= min_light && ratio.is_finite()).then_some(ratio)
 }
 
+/// The most that (on − unlit) / (off − unlit) changes when those three are each off by their step; infinite where
+/// the divisor may be 0.
+fn ratio_bound(shadowed: Vec3, unshadowed: Vec3, [on, off, unlit]: [Vec3; 3]) -> Vec3 {
+    let (ratio, least_light) = (shadowed / unshadowed, unshadowed - off - unlit);
+    let bound = (on + ratio.abs() * off + (1.0 - ratio).abs() * unlit) / least_light;
+    Vec3::select(least_light.cmpgt(Vec3::ZERO), bound, Vec3::INFINITY)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_bound_covers_every_sign_of_the_steps() {
+        let ([on, off, unlit], steps) = ([0.25, 0.5, 0.1], [0.004, 0.006, 0.002]);
+        let bound = ratio_bound(Vec3::splat(on - unlit), Vec3::splat(off - unlit), steps.map(Vec3::splat)).x;
+        let moved = |signs: usize| {
+            let [a, b, c] = [0, 1, 2].map(|file| if signs >> file & 1 == 1 { steps[file] } else { -steps[file] });
+            ((on + a - unlit - c) / (off + b - unlit - c) - 0.375f32).abs()
+        };
+        let worst = (0..8).map(moved).fold(0.0, f32::max);
+        assert!(worst <= bound && bound < 1.02 * worst, "{worst} {bound}");
+    }
 
     #[test]
     fn a_weak_channel_takes_the_ratio_of_the_luminances() {

@@ -124,7 +124,7 @@ impl Evaluator {
     }
 
     /// The sum of the weights in the true shadow.
-    pub(super) fn shadow_area(&self) -> f64 {
+    pub fn shadow_area(&self) -> f64 {
         self.scorer.shadow_area()
     }
 

@@ -1,17 +1,17 @@
 //! Checking one case against its stored reference and its blessed image.
 
-use super::drift::{Drift, change_map};
-use super::result::{Attachment, CaseResult, Failure, FailureKind};
-use super::setup::{Gate, PreparedCase};
+use super::before_after::Baseline;
+use super::drift::Drift;
+use super::result::{CaseResult, Failure, FailureKind};
+use super::setup::{Gate, PreparedCase, Present};
 use super::store::{StoredImage, Validity};
 use super::suite::{Case, CaseSubject};
 use crate::compare::{Evaluation, Evaluator, add_new};
 use crate::error::{Error, ErrorKind, Result};
-use crate::images::{DisplayTransform, Image};
-use crate::metrics::{ErrorMap, over_limit};
+use crate::images::Image;
+use crate::metrics::over_limit;
 use crate::raster::PRESET_REVISION;
 use crate::render::{self, Method, ReferenceRender};
-use base64::prelude::{BASE64_STANDARD, Engine};
 use std::time::Instant;
 
 /// Any error becomes a failure in the result, so that the other cases still run.
@@ -32,7 +32,20 @@ impl From<Error> for Failure {
 fn run_checks(gate: &mut Gate, case: &Case, result: &mut CaseResult) -> Result<(), Failure> {
     let setup = gate.prepare(case)?;
     result.warnings.clone_from(&setup.warnings);
-    let (blessed, reference) = stored(gate, case, &setup)?;
+    let blessed = read_blessed(gate, case)?;
+    let reference = match setup.key.validity(&blessed) {
+        Validity::Current => Some(stored_reference(gate, case, &setup, &blessed)?),
+        Validity::Reinterpreted => None,
+        Validity::Stale(reason) => {
+            result.failures.push(Failure::new(FailureKind::Stale, format!("stale: {reason}")));
+            // It has failed already, and a capture of the old size, say, must not turn that into bad input.
+            if let Err(error) = score_stale(gate, case, &setup, blessed, result) {
+                result.warnings.push(format!("it could not be scored: {error}"));
+            }
+            return Ok(());
+        }
+    };
+    let is_same_method = blessed.provenance.method == case.subject.label();
     let is_traced = matches!(case.subject, CaseSubject::Method(Method::Reference(_)));
     let (renewal, reference) = match reference {
         None => (Some("this release reads the scene's unchanged files differently"), None),
@@ -44,24 +57,25 @@ fn run_checks(gate: &mut Gate, case: &Case, result: &mut CaseResult) -> Result<(
     let renewed = renewal.is_some();
     let evaluator = match reference {
         Some(reference) => Evaluator::new(&setup.scene, &setup.settings, reference)?,
-        None => Evaluator::render(&setup.scene, &setup.settings, gate.progress)?,
+        None => gate.fresh_evaluator(&setup)?,
     };
     result.warnings.extend(evaluator.reference.warnings.iter().cloned());
     // A method's image follows the importer. A capture does not, and another method is a change in any case.
-    let may_drift = renewed && matches!(case.subject, CaseSubject::Method(_)) && blessed.method == case.subject.label();
+    let may_drift = renewed && matches!(case.subject, CaseSubject::Method(_)) && is_same_method;
     if let Some(cause) = renewal {
         let unchecked = if may_drift { ", and its drift is not checked" } else { "" };
         result.warnings.push(format!(
             "renewed: {cause}, so its reference was rendered again{unchecked}; store the result with --bless"
         ));
     }
-    let Evaluation { image, mut score, mut error_map, warnings, .. } =
-        gate.present(case, &evaluator).map_err(|error| classify(case, error))?;
-    add_new(&mut result.warnings, warnings);
+    let mut present = gate.present(case, &evaluator).map_err(|error| classify(case, error))?;
+    let Present { evaluation: Evaluation { image, warnings, .. }, quantisation } = &mut present;
+    add_new(&mut result.warnings, std::mem::take(warnings));
 
-    let drift = Drift::between(&blessed.image, &image, &evaluator.weights, case.max_drift).filter(|_| !may_drift);
+    let drift = Drift::between([&blessed.image, image], &evaluator.weights, quantisation.as_deref(), case.max_drift);
+    let drift = drift.filter(|_| !may_drift);
     let is_preset = matches!(&case.subject, CaseSubject::Method(Method::RealTime(spec)) if spec.is_preset());
-    let is_corrected = is_preset && blessed.preset_revision < PRESET_REVISION && blessed.method == case.subject.label();
+    let is_corrected = is_preset && blessed.preset_revision < PRESET_REVISION && is_same_method;
     if is_corrected && drift.is_some() {
         let renewal = "renewed: this release has corrected its preset, so its drift is not checked; store the result with --bless";
         result.warnings.push(renewal.to_owned());
@@ -69,54 +83,85 @@ fn run_checks(gate: &mut Gate, case: &Case, result: &mut CaseResult) -> Result<(
     let drift = drift.filter(|_| !is_corrected);
     if drift.is_none() && !renewed && image.stderr.is_some() {
         // They differ by noise at most, and new noise must not carry a case over its limit.
-        Evaluation { score, error_map, .. } = evaluator.evaluate_image(blessed.image.clone(), Vec::new())?;
+        present.evaluation = evaluator.evaluate_image(blessed.image.clone(), Vec::new())?;
     }
-    result.error = Some(score.error);
-    if let Some((message, patch)) = case.max_error.and_then(|most| over_limit(&score, &error_map, most)) {
-        result.failures.push(Failure { kind: FailureKind::OverMaxError, message, patch: Some(patch) });
-    }
-    result
-        .failures
-        .extend(case.noticeable(&score).iter().map(|message| Failure::new(FailureKind::Noticeable, message)));
+    check_limits(case, &present.evaluation, result);
+    let baseline = Baseline::new(gate, blessed, !renewed);
+    let worse = baseline.compare(case, &evaluator, &present, result)?;
     if let Some(drift) = drift {
-        result.failures.push(drifted(&drift, case, &blessed, evaluator.score(&blessed.image)?.error));
+        result.failures.push(drifted(&drift, case, &baseline.blessed, result.blessed_error.unwrap_or_default()));
+        result.failures.extend(worse);
     }
     if !result.failures.is_empty() {
-        result.images = attachments(&evaluator, &blessed.image, &image, &error_map)?;
+        baseline.illustrate(&evaluator, &present.evaluation, result)?;
     }
     Ok(())
 }
 
-/// The blessed image, unless it is stale, and the stored reference, unless the scene is now read differently.
-fn stored(
+/// Renders a stale case as a blessing would, and sets it beside its blessed image.
+fn score_stale(
     gate: &Gate,
     case: &Case,
-    PreparedCase { scene, key, .. }: &PreparedCase,
-) -> Result<(StoredImage, Option<ReferenceRender>), Failure> {
-    let path = gate.store.folder.join(gate.store.blessed_name(case));
-    let damaged =
-        |error: Error| Failure::new(FailureKind::Damaged, error.with_fix("restore the file, or bless the case again"));
-    let blessed = StoredImage::read(&path).map_err(|error| match error.kind() {
+    setup: &PreparedCase,
+    blessed: StoredImage,
+    result: &mut CaseResult,
+) -> Result<()> {
+    let baseline = Baseline::new(gate, blessed, false);
+    result.changes = baseline.changes(&setup.scene);
+    let evaluator = match &case.reference {
+        Some(given) => Evaluator::new(&setup.scene, &setup.settings, render::read_reference(given, &setup.scene)?)?,
+        None => gate.fresh_evaluator(setup)?,
+    };
+    let present = gate.present(case, &evaluator)?;
+    add_new(&mut result.warnings, present.evaluation.warnings.clone());
+    let worse = baseline.compare(case, &evaluator, &present, result)?;
+    result.failures.extend(worse);
+    check_limits(case, &present.evaluation, result);
+    baseline.illustrate(&evaluator, &present.evaluation, result)
+}
+
+fn check_limits(case: &Case, Evaluation { score, error_map, .. }: &Evaluation, result: &mut CaseResult) {
+    result.error = Some(score.error);
+    if let Some((message, patch)) = case.max_error.and_then(|most| over_limit(score, error_map, most)) {
+        result.failures.push(Failure { kind: FailureKind::OverMaxError, message, patch: Some(patch) });
+    }
+    result.failures.extend(case.noticeable(score).iter().map(|message| Failure::new(FailureKind::Noticeable, message)));
+}
+
+fn damaged(error: Error) -> Failure {
+    Failure::new(FailureKind::Damaged, error.with_fix("restore the file, or bless the case again"))
+}
+
+fn read_blessed(gate: &Gate, case: &Case) -> Result<StoredImage, Failure> {
+    let path = gate.store.blessed_path(case);
+    StoredImage::read(&path).map_err(|error| match error.kind() {
         ErrorKind::NotFound => {
             Failure::new(FailureKind::NeverBlessed, format!("never blessed: there is no {}", path.display()))
         }
         _ => damaged(error),
-    })?;
-    let reference = match (key.validity(&blessed), &case.reference, &blessed.reference) {
-        (Validity::Stale(reason), ..) => return Err(Failure::new(FailureKind::Stale, format!("stale: {reason}"))),
-        (Validity::Reinterpreted, ..) => None,
-        (_, Some(given), _) => Some(render::read_reference(given, scene).map_err(|error| match error.kind() {
+    })
+}
+
+fn stored_reference(
+    gate: &Gate,
+    case: &Case,
+    PreparedCase { scene, key, .. }: &PreparedCase,
+    blessed: &StoredImage,
+) -> Result<ReferenceRender, Failure> {
+    let blessed_is = |fault: &str| damaged(Error::new(fault).in_file(&gate.store.blessed_path(case)));
+    let reference = match (&case.reference, &blessed.reference) {
+        (Some(given), _) => render::read_reference(given, scene).map_err(|error| match error.kind() {
             ErrorKind::NotFound => error.into(),
             _ => Failure::new(FailureKind::Damaged, error),
-        })?),
-        (_, None, Some(name)) => Some(key.read_reference(&gate.store.folder.join(name)).map_err(damaged)?),
-        (_, None, None) => return Err(damaged(Error::new("it names no reference").in_file(&path))),
+        })?,
+        (None, Some(name)) => key.read_reference(&gate.store.folder.join(name)).map_err(damaged)?,
+        (None, None) => return Err(blessed_is("it names no reference")),
     };
     let fits = |image: &Image| [image.width, image.height] == scene.camera().size;
-    if !fits(&blessed.image) || reference.as_ref().is_some_and(|reference| !fits(&reference.image)) {
-        return Err(damaged(Error::new("it or its reference has the wrong size").in_file(&path)));
+    if !fits(&blessed.image) || !fits(&reference.image) {
+        return Err(blessed_is("it or its reference has the wrong size"));
     }
-    Ok((blessed, reference))
+    Ok(reference)
 }
 
 /// A capture is the thing under test, so one that exists but cannot be used fails its case.
@@ -135,32 +180,8 @@ fn drifted(drift: &Drift, case: &Case, blessed: &StoredImage, blessed_error: f64
          its error was {blessed_error:.4}",
         case.max_drift, patch.flip,
     );
-    if blessed.method != case.subject.label() {
-        message += &format!(" with `{}`", blessed.method);
+    if blessed.provenance.method != case.subject.label() {
+        message += &format!(" with `{}`", blessed.provenance.method);
     }
     Failure { kind: FailureKind::Drifted, message, patch: Some(*patch) }
-}
-
-fn attachments(
-    evaluator: &Evaluator,
-    blessed: &Image,
-    present: &Image,
-    error_map: &ErrorMap,
-) -> Result<Vec<Attachment>> {
-    let images = [
-        ("Blessed", evaluator.masked(blessed), DisplayTransform::SHADOW),
-        ("Present", evaluator.masked(present), DisplayTransform::SHADOW),
-        (
-            "Change from blessed",
-            change_map(blessed, present, &evaluator.weights).heat_map(),
-            DisplayTransform::default(),
-        ),
-        ("Reference", evaluator.masked(&evaluator.reference.image), DisplayTransform::SHADOW),
-        ("Error against the reference (FLIP)", error_map.heat_map(), DisplayTransform::default()),
-    ];
-    let attachment = |(caption, image, display): (_, Image, _)| {
-        let png = BASE64_STANDARD.encode(image.to_png(&display)?);
-        Ok(Attachment { caption, size: [image.width, image.height], png })
-    };
-    images.into_iter().map(attachment).collect()
 }

@@ -2,12 +2,12 @@
 //!
 //! Channels are compared one by one, so a change of hue counts as much as one of brightness.
 
+use super::summed_area::{PATCH_SIDES, SummedAreaTable, worst_patch};
 use crate::images::Image;
 use crate::metrics::{ErrorMap, Patch, in_shadow};
 use crate::parallel;
 use glam::{DVec3, Vec3};
 
-const PATCH_SIDES: [usize; 6] = [3, 6, 12, 24, 48, 96];
 /// A patch of this side has the overall limit, and smaller ones more in proportion. At the default limit one
 /// pixel may then flip, as it can where two platforms round a sine differently, but two together may not.
 const SIDE_OF_OVERALL_LIMIT: f64 = 100.0;
@@ -25,15 +25,21 @@ pub struct Drift {
 }
 
 impl Drift {
-    /// `None` if the pixels whose weight is above 0 are within `limit`. The images have one size.
-    pub fn between(blessed: &Image, present: &Image, weights: &[f32], limit: f64) -> Option<Self> {
-        let (sums, size) = (SummedAreaTables::new(blessed, present, weights), [blessed.width, blessed.height]);
+    /// `None` if the pixels whose weight is above 0 are within `limit`. The images have one size. A change within
+    /// a pixel's `quantisation` does not count.
+    pub fn between(
+        [blessed, present]: [&Image; 2],
+        weights: &[f32],
+        quantisation: Option<&[Vec3]>,
+        limit: f64,
+    ) -> Option<Self> {
+        let (sums, size) = (ChangeSums::new(blessed, present, weights, quantisation), [blessed.width, blessed.height]);
         let scored = || blessed.rgb.iter().zip(weights).filter(|(_, weight)| **weight > 0.0);
         let area =
             [scored().filter(|(rgb, _)| in_shadow(rgb)).count(), scored().count()].into_iter().find(|&n| n > 0)?;
         let overall = sums.change([0, 0], size) / area as f64;
         let side = |patch: &Patch| ((patch.width * patch.height) as f64).sqrt();
-        let worst = PATCH_SIDES.map(|side| sums.worst_patch(size.map(|whole| side.min(whole))));
+        let worst = PATCH_SIDES.map(|side| worst_patch(size, side, &|corner, size| sums.change(corner, size)));
         let patch = worst.into_iter().max_by(|a, b| (a.flip * side(a)).total_cmp(&(b.flip * side(b))))?;
         let patch_limit = limit * SIDE_OF_OVERALL_LIMIT / side(&patch);
         (overall > limit || patch.flip > patch_limit).then_some(Self { overall, patch, patch_limit })
@@ -53,53 +59,32 @@ fn scale(blessed: &Image, present: &Image, weights: &[f32], pixel: usize) -> f32
     f32::from(weights[pixel] > 0.0) / blessed.rgb[pixel].midpoint(present.rgb[pixel]).max_element().max(1.0)
 }
 
-/// Summed-area tables (Crow 1984) of the change and of its variance.
-struct SummedAreaTables {
-    size: [usize; 2],
-    table: Vec<[DVec3; 2]>,
+/// The change, and its variance if both images are path-traced.
+struct ChangeSums {
+    change: SummedAreaTable,
+    variance: Option<SummedAreaTable>,
 }
 
-impl SummedAreaTables {
+impl ChangeSums {
     /// Between noisy images the change keeps its sign, so that noise cancels and a bias does not.
-    fn new(blessed: &Image, present: &Image, weights: &[f32]) -> Self {
-        let stderrs = blessed.stderr.as_ref().zip(present.stderr.as_ref());
-        let terms = |pixel: usize| {
-            let scale = scale(blessed, present, weights, pixel);
-            let change = (present.rgb[pixel] - blessed.rgb[pixel]) * scale;
-            match stderrs {
-                Some((a, b)) => [change, (a[pixel] * a[pixel] + b[pixel] * b[pixel]) * scale * scale],
-                None => [change.abs(), Vec3::ZERO],
-            }
+    fn new(blessed: &Image, present: &Image, weights: &[f32], quantisation: Option<&[Vec3]>) -> Self {
+        let (size, stderrs) = ([blessed.width, blessed.height], blessed.stderr.as_ref().zip(present.stderr.as_ref()));
+        let scale = |pixel| scale(blessed, present, weights, pixel);
+        let change = |pixel: usize| {
+            let (change, allowed) = (present.rgb[pixel] - blessed.rgb[pixel], quantisation.map(|it| it[pixel]));
+            let counted = (change.abs() - allowed.unwrap_or_default()).max(Vec3::ZERO);
+            scale(pixel) * if stderrs.is_some() { change } else { counted }
         };
-        let size @ [width, height] = [blessed.width, blessed.height];
-        let mut table = vec![[DVec3::ZERO; 2]; (width + 1) * (height + 1)];
-        for y in 0..height {
-            let mut row = [DVec3::ZERO; 2];
-            for x in 0..width {
-                let (terms, above) = (terms(y * width + x), table[y * (width + 1) + x + 1]);
-                row = [0, 1].map(|sum: usize| row[sum] + terms[sum].as_dvec3());
-                table[(y + 1) * (width + 1) + x + 1] = [0, 1].map(|sum: usize| above[sum] + row[sum]);
-            }
-        }
-        Self { size, table }
+        let variance = stderrs.map(|(a, b)| {
+            SummedAreaTable::new(size, &|pixel| (a[pixel] * a[pixel] + b[pixel] * b[pixel]) * scale(pixel).powi(2))
+        });
+        Self { change: SummedAreaTable::new(size, &change), variance }
     }
 
     /// The summed change in a rectangle, beyond what noise explains.
-    fn change(&self, [x, y]: [usize; 2], [width, height]: [usize; 2]) -> f64 {
-        let [change, variance] = [0, 1].map(|sum: usize| {
-            let at = |x: usize, y: usize| self.table[y * (self.size[0] + 1) + x][sum];
-            at(x + width, y + height) - at(x, y + height) - at(x + width, y) + at(x, y)
-        });
-        (change.abs() - SIGMAS * variance.max(DVec3::ZERO).map(f64::sqrt)).max_element().max(0.0)
-    }
-
-    fn worst_patch(&self, size @ [width, height]: [usize; 2]) -> Patch {
-        // Of equal changes, the leftmost and then the highest wins.
-        let order = |a: &(f64, [usize; 2]), b: &(f64, [usize; 2])| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1));
-        let worst_in_row = |y| (0..=self.size[0] - width).map(|x| (self.change([x, y], size), [x, y])).max_by(order);
-        let rows = parallel::tabulate(self.size[1] - height + 1, worst_in_row);
-        let (change, [x, y]) = rows.into_iter().flatten().max_by(order).unwrap_or_default();
-        Patch { x, y, width, height, flip: change / (width * height) as f64 }
+    fn change(&self, corner: [usize; 2], size: [usize; 2]) -> f64 {
+        let noise = self.variance.as_ref().map(|variance| variance.sum(corner, size).max(DVec3::ZERO).map(f64::sqrt));
+        (self.change.sum(corner, size).abs() - SIGMAS * noise.unwrap_or_default()).max_element().max(0.0)
     }
 }
 
@@ -115,7 +100,7 @@ mod tests {
     }
 
     fn drift(blessed: &Image, present: &Image) -> Option<Drift> {
-        Drift::between(blessed, present, &vec![1.0; SIDE * SIDE], 0.004)
+        Drift::between([blessed, present], &vec![1.0; SIDE * SIDE], None, 0.004)
     }
 
     fn grey_with_square(side: usize, color: Vec3) -> Image {

@@ -6,10 +6,15 @@ use crate::compare::{EvalSettings, Evaluation, Evaluator, evaluate_capture};
 use crate::error::Result;
 use crate::import;
 use crate::progress::Progress;
-use crate::render::{self, Budget, Method};
+use crate::render::{self, Budget, Method, ReferenceRender};
 use crate::scene::{Pass, Playback, Scene, Shot};
+use glam::Vec3;
+use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::Arc;
+
+/// The pixels of the references that a run keeps for later cases.
+const MOST_KEPT_PIXELS: usize = 1 << 24;
 
 /// Settings that replace those of every case.
 #[derive(Debug, Clone, Default)]
@@ -31,6 +36,8 @@ pub struct Gate<'a> {
     overrides: CaseOverrides,
     /// Neighbouring cases mostly share a scene.
     last_scene: Option<(SceneKey, Scene)>,
+    /// The references that this run has rendered, by their key's hash, the latest last.
+    rendered: RefCell<Vec<(String, ReferenceRender)>>,
 }
 
 /// A case, ready to render.
@@ -42,9 +49,22 @@ pub(super) struct PreparedCase {
     pub warnings: Vec<String>,
 }
 
+/// A case's image as it is now, scored.
+pub(super) struct Present {
+    pub evaluation: Evaluation,
+    /// For an 8-bit capture, how far one code moves each pixel.
+    pub quantisation: Option<Vec<Vec3>>,
+}
+
 impl<'a> Gate<'a> {
     pub fn new(suite: &Suite, overrides: CaseOverrides, progress: &'a dyn Progress) -> Self {
-        Self { store: SuiteFolder::beside(&suite.path), progress, overrides, last_scene: None }
+        Self {
+            store: SuiteFolder::beside(&suite.path),
+            progress,
+            overrides,
+            last_scene: None,
+            rendered: RefCell::default(),
+        }
     }
 
     pub(super) fn prepare(&mut self, case: &Case) -> Result<PreparedCase> {
@@ -65,11 +85,32 @@ impl<'a> Gate<'a> {
         Ok(PreparedCase { scene, settings, key, warnings })
     }
 
-    /// The case's image as it is now, scored.
-    pub(super) fn present(&self, case: &Case, evaluator: &Evaluator) -> Result<Evaluation> {
+    /// An evaluator whose reference was rendered in this run. Cases of the same view share it.
+    pub(super) fn fresh_evaluator(
+        &self,
+        PreparedCase { scene, settings, key, .. }: &PreparedCase,
+    ) -> Result<Evaluator> {
+        let mut rendered = self.rendered.borrow_mut();
+        if let Some((_, reference)) = rendered.iter().find(|(hash, _)| *hash == key.hash) {
+            return Evaluator::new(scene, settings, reference.clone());
+        }
+        let evaluator = Evaluator::render(scene, settings, self.progress)?;
+        rendered.push((key.hash.clone(), evaluator.reference.clone()));
+        while rendered.iter().map(|(_, kept)| kept.image.rgb.len()).sum::<usize>() > MOST_KEPT_PIXELS {
+            rendered.remove(0);
+        }
+        Ok(evaluator)
+    }
+
+    pub(super) fn present(&self, case: &Case, evaluator: &Evaluator) -> Result<Present> {
         let Evaluator { scene, settings, .. } = evaluator;
-        match &case.subject {
-            CaseSubject::Capture(capture) => evaluate_capture(evaluator, &capture.read(scene.camera().size)?),
+        let mut quantisation = None;
+        let evaluation = match &case.subject {
+            CaseSubject::Capture(capture) => {
+                let captured = capture.read(scene.camera().size)?;
+                quantisation = captured.quantisation();
+                evaluate_capture(evaluator, &captured)
+            }
             // Rendered again: the evaluator would return the stored reference, which tests nothing.
             CaseSubject::Method(Method::Reference(spec)) => {
                 let traced = render::reference(
@@ -81,6 +122,7 @@ impl<'a> Gate<'a> {
                 evaluator.evaluate_image(Arc::unwrap_or_clone(traced.image), traced.warnings)
             }
             CaseSubject::Method(method) => evaluator.evaluate_method(method, self.progress),
-        }
+        }?;
+        Ok(Present { evaluation, quantisation })
     }
 }

@@ -1,12 +1,12 @@
 //! The files beside a suite: a blessed image for each case, and references, which cases share.
 
 use super::suite::Case;
-use crate::compare::EvalSettings;
+use crate::compare::{EvalSettings, Evaluation};
 use crate::error::{Error, Result};
 use crate::images::{Exr, Image};
 use crate::raster::PRESET_REVISION;
 use crate::render::provenance::{self, Provenance, check_equal};
-use crate::render::{BatchTotals, Budget, Fingerprint, ReferenceRender, SceneMatch};
+use crate::render::{BatchTotals, Budget, Manifest, ReferenceRender, SceneMatch};
 use crate::scene::{Scene, Shot};
 use crate::{files, integrator, limits};
 use sha2::{Digest, Sha256};
@@ -22,7 +22,7 @@ pub struct ReferenceKey {
     provenance: Provenance,
     /// The size, budget and seed, in words. A default is left out, so that it may change.
     settings: String,
-    hash: String,
+    pub hash: String,
 }
 
 impl ReferenceKey {
@@ -40,7 +40,7 @@ impl ReferenceKey {
         ];
         let provenance = Provenance::of_true_shadow(scene, settings.seed);
         let settings = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
-        let hash = text_hash(&format!("{} {settings}", provenance.fingerprint));
+        let hash = text_hash(&format!("{} {settings}", provenance.shadow_hash.as_deref().unwrap_or_default()));
         Self { scene: scene.clone(), provenance, settings, hash }
     }
 
@@ -51,13 +51,16 @@ impl ReferenceKey {
     }
 
     /// `reference` is the name of the stored reference, if the case uses one.
-    pub fn blessed_file(&self, case: &Case, image: &Image, spp: u32, reference: Option<&str>) -> Result<Exr> {
+    pub fn blessed_file(&self, case: &Case, present: &Evaluation, spp: u32, reference: Option<&str>) -> Result<Exr> {
+        let Evaluation { image, score, .. } = present;
         let mut exr = self.stamp(&Provenance { method: case.subject.label(), ..self.provenance.clone() }, image, spp);
         if let Some(name) = reference {
             provenance::set(&mut exr, "reference", name);
         }
         provenance::set(&mut exr, "integrator_revision", integrator::REVISION);
         provenance::set(&mut exr, "preset_revision", PRESET_REVISION);
+        provenance::set(&mut exr, "error", format_args!("{:.6}", score.error));
+        provenance::set(&mut exr, "manifest", serde_json::json!(Manifest::of(&self.scene)));
         provenance::set(&mut exr, "source_hash", source_hash(&self.scene)?);
         Ok(exr)
     }
@@ -75,7 +78,7 @@ impl ReferenceKey {
         }
         // This catches what no importer revision records, such as a new image decoder.
         let same_files = || blessed.source_hash.is_some() && blessed.source_hash == source_hash(&self.scene).ok();
-        match blessed.fingerprint.compare(&self.scene, &self.provenance.fingerprint) {
+        match blessed.provenance.compare(&self.scene, &self.provenance) {
             SceneMatch::Same => Validity::Current,
             SceneMatch::Changed if !same_files() => {
                 Validity::Stale("its scene has changed since it was blessed".into())
@@ -86,14 +89,14 @@ impl ReferenceKey {
 
     /// The reference in the file at `path`, if it matches this key.
     pub fn read_reference(&self, path: &Path) -> Result<ReferenceRender> {
-        let StoredImage { image, spp, settings, fingerprint, method, totals, .. } = StoredImage::read(path)?;
+        let StoredImage { image, spp, settings, provenance, totals, .. } = StoredImage::read(path)?;
         let agreement = check_equal("size, budget and seed", &settings, &self.settings).and(check_equal(
             "method",
-            &method,
+            &provenance.method,
             &self.provenance.method,
         ));
         agreement.map_err(|error| error.in_file(path))?;
-        if fingerprint.compare(&self.scene, &self.provenance.fingerprint) != SceneMatch::Same {
+        if provenance.compare(&self.scene, &self.provenance) != SceneMatch::Same {
             return Err(Error::new("it is the reference of another scene").in_file(path));
         }
         Ok(ReferenceRender { image: image.into(), spp, noise: None, totals, warnings: totals.warnings(spp) })
@@ -141,15 +144,16 @@ fn text_hash(text: &str) -> String {
 /// A blessed image or a reference, as read back.
 pub struct StoredImage {
     pub image: Image,
-    pub method: String,
+    pub provenance: Provenance,
     /// The name of a blessed image's stored reference.
     pub reference: Option<String>,
     pub totals: BatchTotals,
     pub preset_revision: u32,
     spp: u32,
     settings: String,
-    fingerprint: Fingerprint,
-    /// Of a blessed image, unless release 0.1.0 wrote it.
+    /// These three are those of a blessed image, unless release 0.1.0 wrote it.
+    pub error: Option<f64>,
+    pub manifest: Option<Manifest>,
     source_hash: Option<String>,
 }
 
@@ -159,7 +163,7 @@ impl StoredImage {
     }
 
     fn from_exr(exr: &Exr) -> Result<Self> {
-        let (Provenance { method, fingerprint, .. }, image) = (Provenance::read(exr)?, exr.to_image()?);
+        let (provenance, image) = (Provenance::read(exr)?, exr.to_image()?);
         image.check_finite()?;
         // A NaN standard error would hide any drift.
         if image.stderr.iter().flatten().any(|stderr| !stderr.is_finite()) {
@@ -168,13 +172,14 @@ impl StoredImage {
         let is_plain = |name: &String| name.ends_with(REFERENCE_SUFFIX) && name.chars().all(is_portable);
         Ok(Self {
             image,
-            method,
+            provenance,
             reference: provenance::get(exr, "reference").ok().filter(is_plain),
             totals: BatchTotals::read(exr)?,
             preset_revision: provenance::get(exr, "preset_revision").unwrap_or(1),
             spp: provenance::get(exr, "spp")?,
             settings: provenance::get(exr, "settings")?,
-            fingerprint,
+            error: provenance::get(exr, "error").ok(),
+            manifest: provenance::get::<String>(exr, "manifest").ok().and_then(|json| serde_json::from_str(&json).ok()),
             source_hash: provenance::get(exr, "source_hash").ok(),
         })
     }
@@ -199,6 +204,10 @@ impl SuiteFolder {
 
     pub fn blessed_name(&self, case: &Case) -> String {
         format!("{}{}{BLESSED_SUFFIX}", self.prefix, file_safe(&case.name))
+    }
+
+    pub fn blessed_path(&self, case: &Case) -> PathBuf {
+        self.folder.join(self.blessed_name(case))
     }
 
     pub fn reference_name(case: &Case, key: &ReferenceKey) -> String {

@@ -20,16 +20,32 @@ pub enum DynamicRange {
     High,
 }
 
+/// The linear value of each code of an 8-bit file, in rising order.
+#[derive(Debug, Clone)]
+pub struct CodeLevels(Vec<f32>);
+
+impl CodeLevels {
+    /// In each channel, how far the next code up lies from that of `value`.
+    pub fn step(&self, value: Vec3) -> Vec3 {
+        value.map(|value| {
+            let above = self.0.partition_point(|&level| level <= value).clamp(1, self.0.len() - 1);
+            self.0[above] - self.0[above - 1]
+        })
+    }
+}
+
 /// Floats are linear. Integer samples are sRGB, unless a PNG says otherwise, which is added to `notes`.
 pub(super) fn image(
     bytes: &[u8],
     named: Option<ImageFormat>,
     notes: &mut Vec<String>,
-) -> Result<(Image, DynamicRange)> {
+) -> Result<(Image, DynamicRange, Option<CodeLevels>)> {
     let image = decode(bytes, named, check_size)?;
     let (width, height) = (image.width() as usize, image.height() as usize);
     let encoding = &Encoding::of_png(bytes, notes)?;
-    let ((mut rgb, alpha), range) = match image.color().bytes_per_pixel() / image.color().channel_count() {
+    let sample_bytes = image.color().bytes_per_pixel() / image.color().channel_count();
+    let levels = (sample_bytes == 1).then(|| CodeLevels(levels(u8::MAX.into(), encoding)));
+    let ((mut rgb, alpha), range) = match sample_bytes {
         1 => (linear(&image.into_rgba8(), u8::MAX, encoding), DynamicRange::Low),
         2 => (linear(&image.into_rgba16(), u16::MAX, encoding), DynamicRange::Low),
         _ => (split(&image.into_rgba32f(), |value| value, |alpha| alpha), DynamicRange::High),
@@ -37,12 +53,16 @@ pub(super) fn image(
     if let Some(matrix) = encoding.to_srgb {
         parallel::update(&mut rgb, |_, pixel| *pixel = matrix * *pixel);
     }
-    Ok((Image { width, height, rgb, alpha, stderr: None }, range))
+    Ok((Image { width, height, rgb, alpha, stderr: None }, range, levels))
+}
+
+fn levels(white: usize, encoding: &Encoding) -> Vec<f32> {
+    (0..=white).map(|code| encoding.decode(code as f32 / white as f32)).collect()
 }
 
 fn linear<T: Copy + Sync + Into<usize>>(codes: &[T], white: T, encoding: &Encoding) -> (Vec<Vec3>, Vec<f32>) {
     let white: usize = white.into();
-    let table: Vec<f32> = (0..=white).map(|code| encoding.decode(code as f32 / white as f32)).collect();
+    let table = levels(white, encoding);
     split(codes, |code| table[code.into()], |code| code.into() as f32 / white as f32)
 }
 

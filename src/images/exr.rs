@@ -5,20 +5,25 @@ use super::stream::{Stream, stream};
 use super::{Image, check_size, primaries};
 use crate::error::{Error, Result};
 use crate::{files, limits, parallel};
-use exr::block::writer::ChunksWriter;
+use exr::block::chunk::Chunk;
 use exr::block::{BlockIndex, UncompressedBlock};
-use exr::meta::attribute::{AttributeValue, ChannelDescription, IntegerBounds, LineOrder, SampleType, Text};
+use exr::meta::attribute::{self, AttributeValue, ChannelDescription, IntegerBounds, LineOrder, SampleType, Text};
 use exr::meta::header::Header;
-use exr::meta::{BlockDescription, MetaData};
+use exr::meta::{BlockDescription, MetaData, magic_number, sequence_end};
 use exr::prelude::Compression;
 use glam::{Mat3, Vec3};
 use half::f16;
 use std::collections::{BTreeMap, HashSet};
-use std::io::Cursor;
+use std::io::{Cursor, Seek, SeekFrom, Write};
 use std::path::Path;
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 const COLOR: [&str; 3] = ["R", "G", "B"];
 const STDERR: [&str; 3] = ["stderr.R", "stderr.G", "stderr.B"];
+
+/// The attributes that the checksum covers start with this. Other programs may add their own.
+const OWN_PREFIX: &str = "shadowref.";
+const CHECKSUM: &str = "shadowref.checksum";
 
 /// Up to this many samples (4 MiB), compressing costs a quick render more time than the bytes are worth.
 const SMALL: usize = 1 << 20;
@@ -74,13 +79,36 @@ impl Exr {
         Ok(Image { width: self.width, height: self.height, rgb, alpha, stderr: self.rgb(STDERR) })
     }
 
-    /// Every channel of the first part, as stored.
+    /// Every channel of the first part, as stored. A file that has a checksum must match it.
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = files::read(path, limits::IMAGE_BYTES)?;
         let every = |header: &Header| channel_names(header).map(|name| (name.clone(), name)).collect();
         let exr = headers(stream(Cursor::new(&bytes[..])))
             .and_then(|meta| decode(&bytes, &meta, 0, &every(&meta.headers[0])));
-        exr.map_err(|error| error.in_file(path))
+        exr.and_then(Self::verified).map_err(|error| error.in_file(path))
+    }
+
+    fn verified(mut self) -> Result<Self> {
+        match self.attributes.remove(CHECKSUM) {
+            Some(stored) if stored != self.checksum() => {
+                Err(Error::new("it is damaged: its contents do not match its checksum"))
+            }
+            _ => Ok(self),
+        }
+    }
+
+    /// Of the size, the samples and our own attributes, so that it outlasts a change of lossless compression.
+    fn checksum(&self) -> String {
+        let mut hasher = Xxh3::new();
+        hasher.update(format!("{}x{}", self.width, self.height).as_bytes());
+        let digests = parallel::map(self.channels.values(), |plane| xxh3_128(bytemuck::cast_slice(plane)));
+        for (name, digest) in self.channels.keys().zip(digests) {
+            hasher.update(format!("\0{name}\0{digest:032x}").as_bytes());
+        }
+        for (name, value) in self.attributes.iter().filter(|(name, _)| name.starts_with(OWN_PREFIX)) {
+            hasher.update(format!("\0{name}\0{value}").as_bytes());
+        }
+        format!("{:032x}", hasher.digest128())
     }
 
     /// Writes the file whole or not at all: compressed, unless it is small.
@@ -101,12 +129,7 @@ impl Exr {
         let blocks: Vec<_> = exr::block::enumerate_ordered_header_block_indices(&headers).collect();
         let pack = |(_, index): &(usize, BlockIndex)| self.block(&planes, *index).compress_to_chunk(&headers);
         let chunks = parallel::map(&blocks, pack).into_iter().collect::<Result<Vec<_>, _>>().map_err(failed)?;
-        files::write_with(path, |file| {
-            exr::block::write(file, headers.into_iter().collect(), true, |_, writer| {
-                chunks.into_iter().enumerate().try_for_each(|(index, chunk)| writer.write_chunk(index, chunk))
-            })
-            .map_err(failed)
-        })
+        files::write_with(path, |file| write_sorted(file, &headers, &chunks).map_err(failed))
     }
 
     fn header(&self, compression: Compression) -> Header {
@@ -118,7 +141,9 @@ impl Exr {
             LineOrder::Increasing,
         );
         header.own_attributes.layer_name = None;
-        let attributes = self.attributes.iter().map(|(name, value)| (text(name), AttributeValue::Text(text(value))));
+        let checksum = (!self.attributes.is_empty()).then(|| (CHECKSUM.to_owned(), self.checksum()));
+        let attributes = self.attributes.clone().into_iter().chain(checksum);
+        let attributes = attributes.map(|(name, value)| (text(&name), AttributeValue::Text(text(&value))));
         header.own_attributes.other = attributes.collect();
         header
     }
@@ -133,6 +158,24 @@ impl Exr {
         }
         UncompressedBlock { index, data: samples.into_flattened() }
     }
+}
+
+/// A single-part file with its attributes in order of name. The crate's own writer takes them from a hash map.
+fn write_sorted(file: &mut (impl Write + Seek), headers: &[Header; 1], chunks: &[Chunk]) -> exr::error::UnitResult {
+    magic_number::write(file)?;
+    MetaData::validate(headers, true)?.write(file)?;
+    for (name, value) in BTreeMap::from_iter(headers[0].all_named_attributes()) {
+        attribute::write(name, &value, file)?;
+    }
+    sequence_end::write(file)?;
+    let (table, mut offsets) = (file.stream_position()?, Vec::new());
+    file.write_all(&vec![0; chunks.len() * size_of::<u64>()])?;
+    for chunk in chunks {
+        offsets.extend(file.stream_position()?.to_le_bytes());
+        chunk.write(file, 1)?;
+    }
+    file.seek(SeekFrom::Start(table))?;
+    Ok(file.write_all(&offsets)?)
 }
 
 /// The colour image in an EXR from any program, in sRGB primaries. Assumptions are added to `notes`.
@@ -180,11 +223,14 @@ fn decode_error(cause: exr::error::Error) -> Error {
     if cause.to_string().contains("compression method") {
         return Error::new("its compression is not supported").with_fix("save it with ZIP, PIZ or DWA compression");
     }
-    let fix = match cause {
-        exr::error::Error::NotSupported(_) => "save it as flat RGB with ZIP compression",
-        _ => "it may be cut off or damaged: save it again",
-    };
-    Error::new(format!("cannot decode the EXR: {cause}")).with_fix(fix)
+    match cause {
+        exr::error::Error::NotSupported(_) => {
+            Error::new(format!("cannot decode the EXR: {cause}")).with_fix("save it as flat RGB with ZIP compression")
+        }
+        _ => {
+            Error::new(format!("cannot decode the EXR, which is cut off or damaged: {cause}")).with_fix("save it again")
+        }
+    }
 }
 
 /// The headers, of which there is at least one, after checking their sizes against the limits.

@@ -20,6 +20,8 @@ const JPEG_QUALITY: u8 = 92;
 pub struct ImageFile {
     pub image: Image,
     pub range: DynamicRange,
+    /// Those of an 8-bit file.
+    pub levels: Option<decode::CodeLevels>,
     /// What was assumed or converted, each a clause about the file: "it holds only luminance…".
     pub notes: Vec<String>,
     /// Those of an EXR.
@@ -58,13 +60,19 @@ impl ImageFile {
     fn decode(bytes: &[u8], named: Option<ImageFormat>, layer: Option<&str>) -> Result<Self> {
         let mut notes = Vec::new();
         Ok(if bytes.starts_with(npy::MAGIC) {
-            Self { image: NpyArray::new(bytes)?.image()?, range: DynamicRange::High, notes, windows: None }
+            Self {
+                image: NpyArray::new(bytes)?.image()?,
+                range: DynamicRange::High,
+                levels: None,
+                notes,
+                windows: None,
+            }
         } else if image::guess_format(bytes).ok().or(named) == Some(ImageFormat::OpenExr) {
             let (image, windows) = exr::image(bytes, layer, &mut notes)?;
-            Self { image, range: DynamicRange::High, notes, windows: Some(windows) }
+            Self { image, range: DynamicRange::High, levels: None, notes, windows: Some(windows) }
         } else {
-            let (image, range) = decode::image(bytes, named, &mut notes)?;
-            Self { image, range, notes, windows: None }
+            let (image, range, levels) = decode::image(bytes, named, &mut notes)?;
+            Self { image, range, levels, notes, windows: None }
         })
     }
 

@@ -4,6 +4,7 @@ use super::spec::LiveSpec;
 use super::stage;
 use crate::camera::Lens;
 use crate::error::{Error, Result};
+use crate::files::Temporary;
 use crate::light::LightKind;
 use crate::raster::{GBuffer, MethodSpec};
 use crate::scene::Scene;
@@ -16,12 +17,18 @@ use std::path::{Path, PathBuf};
 const FORMAT: u32 = 1;
 pub const OUTPUTS: [&str; 2] = ["shadowed", "unshadowed"];
 
-pub struct JobFiles(tempfile::TempDir);
+pub struct JobFiles {
+    folder: tempfile::TempDir,
+    _temporary: Temporary,
+}
 
 impl JobFiles {
     pub fn write(scene: &Scene, spec: &LiveSpec, gbuffer: &GBuffer) -> Result<Self> {
-        let folder = tempfile::Builder::new().prefix("shadowref-").rand_bytes(12).tempdir();
-        let job = Self(folder.map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))?);
+        let (folder, _temporary) = Temporary::of(|| {
+            let folder = tempfile::Builder::new().prefix("shadowref-").rand_bytes(12).tempdir();
+            folder.map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))
+        })?;
+        let job = Self { folder, _temporary };
         export::write_objects(&stage::split(scene, spec.preset.as_ref()), &job.scene())?;
         let ([width, height], [near, far]) = (scene.camera().size, scene.clip_range());
         let (fov, ortho_height) = match scene.camera().lens {
@@ -48,7 +55,7 @@ impl JobFiles {
     }
 
     pub fn folder(&self) -> &Path {
-        self.0.path()
+        self.folder.path()
     }
 
     pub fn json(&self) -> PathBuf {

@@ -69,29 +69,45 @@ impl RenderJob<'_> {
     }
 
     /// Continues `saved` and writes the output. If `progress` cancels it, a checkpoint stays.
-    pub fn finish(&self, saved: SavedRender, progress: &dyn Progress) -> Result<(ReferenceRender, Ending)> {
+    /// A checkpoint that cannot be written is worth less than the render, so it only goes to `warn`, once.
+    pub fn finish(
+        &self,
+        saved: SavedRender,
+        progress: &dyn Progress,
+        warn: &dyn Fn(String),
+    ) -> Result<(ReferenceRender, Ending)> {
         let keeps_checkpoints = saved.partial_fits();
         let SavedRender { provenance, mut run } = saved;
         let budget = run.share.map_or(self.budget, |share| Budget::spp(share.spp(run.batch_spp)));
-        let save = |run: &Run| partial(run, &provenance).write(&self.checkpoint());
+        let mut has_warned = false;
+        let mut save = |run: &Run| {
+            if let Err(error) = partial(run, &provenance).write(&self.checkpoint())
+                && !std::mem::replace(&mut has_warned, true)
+            {
+                warn(format!("the render goes on without a new checkpoint: {error}"));
+            }
+        };
         let (mut saved_at, mut saving_took) = (Instant::now(), Duration::ZERO);
         let options = self.spec.options(self.pass, self.seed);
         let ending = run.advance(self.scene, options, budget, progress, &mut |run| {
             // However slow the disk, saving takes at most a tenth of the time.
             if keeps_checkpoints && saved_at.elapsed() >= self.checkpoint_interval.max(saving_took * 9) {
                 let began = Instant::now();
-                save(run)?;
+                save(run);
                 (saved_at, saving_took) = (Instant::now(), began.elapsed());
             }
             Ok(())
         })?;
         if keeps_checkpoints && ending == Ending::Cancelled {
-            save(&run)?;
+            save(&run);
         }
         let saved = SavedRender { provenance, run };
         let reference = saved.write(self.output, &self.display, budget)?;
-        if ending == Ending::Finished && self.checkpoint().is_file() {
-            std::fs::remove_file(self.checkpoint()).map_err(|cause| Error::io("remove", &self.checkpoint(), cause))?;
+        if ending == Ending::Finished
+            && self.checkpoint().is_file()
+            && let Err(cause) = std::fs::remove_file(self.checkpoint())
+        {
+            warn(Error::io("remove", &self.checkpoint(), cause).to_string());
         }
         Ok((reference, ending))
     }

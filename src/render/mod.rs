@@ -14,7 +14,7 @@ mod shard;
 mod totals;
 
 pub use budget::Budget;
-pub use fingerprint::{EARLIER_READING, Fingerprint, SceneMatch};
+pub use fingerprint::{EARLIER_READING, Manifest, SceneMatch};
 pub use job::RenderJob;
 pub use merge::merge;
 pub use method::{Method, ReferenceSpec};

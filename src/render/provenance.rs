@@ -1,6 +1,6 @@
 //! The provenance of a rendered EXR, as text attributes in its header.
 
-use super::fingerprint::Fingerprint;
+use super::fingerprint::{Fingerprint, SceneMatch, shadow_hash};
 use super::method::ReferenceSpec;
 use crate::error::{Error, Result};
 use crate::images::{Exr, Image};
@@ -17,6 +17,8 @@ pub struct Provenance {
     /// The release that rendered it.
     pub version: String,
     pub fingerprint: Fingerprint,
+    /// Of a shadow pass, unless release 0.1.0 wrote it.
+    pub shadow_hash: Option<String>,
     pub method: String,
     pub pass: Pass,
     pub seed: u64,
@@ -27,7 +29,16 @@ pub struct Provenance {
 impl Provenance {
     pub fn new(scene: &Scene, method: String, pass: Pass, seed: u64) -> Self {
         let version = env!("CARGO_PKG_VERSION").to_owned();
-        Self { version, fingerprint: Fingerprint::of(scene), method, pass, seed, exposure: scene.camera().exposure }
+        let (fingerprint, shadow_hash) = (Fingerprint::of(scene), (pass == Pass::Shadow).then(|| shadow_hash(scene)));
+        Self { version, fingerprint, shadow_hash, method, pass, seed, exposure: scene.camera().exposure }
+    }
+
+    /// How `scene`, whose provenance is `current`, relates to the stored one. For a shadow pass, only what that sees counts.
+    pub fn compare(&self, scene: &Scene, current: &Self) -> SceneMatch {
+        if self.shadow_hash.is_some() && self.shadow_hash == current.shadow_hash {
+            return SceneMatch::Same;
+        }
+        self.fingerprint.compare(scene, &current.fingerprint)
     }
 
     /// Of the shadow pass by the reference, with nothing switched off.
@@ -47,6 +58,7 @@ impl Provenance {
         Ok(Self {
             version: get(exr, "version")?,
             fingerprint: read_fingerprint(exr)?,
+            shadow_hash: get(exr, "shadow_hash").ok(),
             method: get(exr, "method")?,
             pass: get(exr, "pass")?,
             seed: get(exr, "seed")?,
@@ -61,6 +73,7 @@ impl Provenance {
         set(exr, "format", FORMAT);
         set(exr, "version", &self.version);
         write_fingerprint(exr, &self.fingerprint);
+        self.shadow_hash.iter().for_each(|hash| set(exr, "shadow_hash", hash));
         set(exr, "method", &self.method);
         set(exr, "pass", self.pass);
         set(exr, "seed", self.seed);

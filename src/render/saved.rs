@@ -52,7 +52,7 @@ impl SavedRender {
 
     /// Fails, saying why, unless it is the render of `scene` that `wanted` describes, with any seed.
     pub fn check_subject(&self, wanted: &Provenance, scene: &Scene) -> Result<()> {
-        let same_scene = self.provenance.fingerprint.compare(scene, &wanted.fingerprint) == SceneMatch::Same;
+        let same_scene = self.provenance.compare(scene, wanted) == SceneMatch::Same;
         self.check_settings(wanted, scene.camera().size, same_scene)
     }
 

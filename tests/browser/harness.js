@@ -14,7 +14,7 @@ import { chromium, firefox } from "playwright-core";
 
 export const here = fileURLToPath(new URL(".", import.meta.url));
 export const folder = mkdtempSync(join(tmpdir(), "shadowref-"));
-const binary = resolve(process.env.SHADOWREF ?? join(here, "../../target/release/shadowref"));
+export const binary = resolve(process.env.SHADOWREF ?? join(here, "../../target/release/shadowref"));
 
 export function shadowref(command, ...flags) {
   execFileSync(binary, [command, join(here, "scene.toml"), "--quiet", "--spp", "16", ...flags], { cwd: folder });
@@ -49,7 +49,7 @@ export async function drawn(page) {
 }
 
 /** A test of the report in `out`, which must also log no error and ask for nothing outside itself. */
-export function testPage(name, { out = "all", only, ...options }, check) {
+export function testPage(name, { out = "all", file = "report.html", only, ...options }, check) {
   const kinds = process.env.BROWSERS?.split(",") ?? Object.keys(LAUNCHERS);
   for (const kind of kinds.filter((kind) => !only || kind === only)) {
     test(`${kind}: ${name}`, async (context) => {
@@ -57,7 +57,7 @@ export function testPage(name, { out = "all", only, ...options }, check) {
       const page = await browsers[kind].newPage({ viewport: { width: 1280, height: 900 }, ...options });
       page.setDefaultTimeout(15_000);
       context.after(() => page.close());
-      const url = pathToFileURL(join(folder, out, "report.html")).href;
+      const url = pathToFileURL(join(folder, out, file)).href;
       const faults = [];
       page.on("console", (message) => faults.push(message.text()));
       page.on("pageerror", (error) => faults.push(error.message));
@@ -65,8 +65,9 @@ export function testPage(name, { out = "all", only, ...options }, check) {
         if (!request.url().startsWith(url) && !request.url().startsWith("data:")) faults.push(request.url());
       });
       await page.goto(url);
-      await drawn(page);
-      await check(page, JSON.parse(readFileSync(join(folder, out, "metrics.json"), "utf8")));
+      const isReport = file === "report.html";
+      if (isReport) await drawn(page);
+      await check(page, isReport && JSON.parse(readFileSync(join(folder, out, "metrics.json"), "utf8")));
       const { SCREENSHOTS } = process.env;
       if (SCREENSHOTS) await page.screenshot({ path: join(SCREENSHOTS, `${kind} ${name}.png`) });
       assert.deepEqual(faults, []);

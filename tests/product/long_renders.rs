@@ -52,9 +52,14 @@ fn checkpoint_spp(sandbox: &Sandbox) -> u32 {
 }
 
 #[cfg(unix)]
-fn interrupt(mut child: Child) {
+fn send_interrupt(child: &Child) {
     let kill = format!("kill -INT {}", child.id());
     assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+}
+
+#[cfg(unix)]
+fn interrupt(mut child: Child) {
+    send_interrupt(&child);
     assert_eq!(child.wait().unwrap().code(), Some(130));
 }
 
@@ -85,6 +90,62 @@ fn a_killed_render_resumes_to_the_same_bits() {
     sandbox.refuses(&words("render scene.toml -o out.exr --resume --seed 1"), &["out.exr.checkpoint", "seed is 0"]);
     sandbox.refuses(&words("render scene.toml -o out.exr --resume --size 8x8"), &["size is 16x16"]);
     assert_resumes_as_if_unbroken(&sandbox, "");
+}
+
+#[test]
+fn a_checkpoint_or_shard_with_a_zeroed_block_is_damaged() {
+    let sandbox = sandbox();
+    kill(start_endless(&sandbox, "--size 32x32"));
+    render(&sandbox, "1.exr", "--size 32x32 --spp 8 --shard 1/1");
+    for (name, command) in [
+        ("out.exr.checkpoint", "render scene.toml -o out.exr --resume --size 32x32"),
+        ("1.exr", "merge 1.exr -o 2.exr"),
+    ] {
+        let whole = bytes(&sandbox, name);
+        for (start, length) in [(whole.len() / 2, 4096), (whole.len() / 2 + 300, 600)] {
+            let mut zeroed = whole.clone();
+            zeroed[start..].iter_mut().take(length).for_each(|byte| *byte = 0);
+            sandbox.write(name, zeroed);
+            sandbox.refuses(&words(command), &[name, "damaged"]);
+        }
+    }
+}
+
+#[test]
+fn a_checkpoint_that_cannot_be_written_is_one_warning() {
+    let sandbox = sandbox();
+    sandbox.write("out.exr.checkpoint/in-the-way", "");
+    let run = render(&sandbox, "out.exr", "--spp 2048 --checkpoint 0");
+    assert_eq!(run.stderr.matches("without a new checkpoint").count(), 1, "{run:?}");
+    assert_eq!(attribute(&sandbox, "out.exr", "spp"), "2048");
+}
+
+#[test]
+fn the_same_render_has_the_same_bytes() {
+    let sandbox = sandbox();
+    for flags in ["--spp 4", "--spp 4 --pass shadow --shard 1/2", "--pass shadow --method colored"] {
+        render(&sandbox, "a.exr", flags);
+        render(&sandbox, "b.exr", &format!("{flags} --threads 1"));
+        assert!(bytes(&sandbox, "a.exr") == bytes(&sandbox, "b.exr"), "{flags}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_in_a_blessing_leaves_no_temporary_file() {
+    let sandbox = sandbox();
+    sandbox
+        .write("suite.toml", "format = 1\n[[case]]\nname = 'a'\nscene = 'scene.toml'\nmethod = 'none'\nspp = 16000000");
+    let temporary = sandbox.path("tmp");
+    std::fs::create_dir(&temporary).unwrap();
+    let mut child = sandbox.command(&words("check suite.toml --bless")).env("TMPDIR", &temporary).spawn().unwrap();
+    while temporary.read_dir().unwrap().count() == 0 {
+        assert_eq!(child.try_wait().unwrap(), None);
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    send_interrupt(&child);
+    assert!(!child.wait().unwrap().success());
+    assert_eq!((temporary.read_dir().unwrap().count(), sandbox.path("").read_dir().unwrap().count()), (0, 3));
 }
 
 #[test]

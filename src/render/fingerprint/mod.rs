@@ -1,10 +1,15 @@
 //! The hash that says which scene a stored file shows, and whether a scene is still that one.
 
 mod digest;
+mod manifest;
+mod shadow;
 #[cfg(test)]
 mod tests;
 mod v1;
 mod v2;
+
+pub use manifest::Manifest;
+pub use shadow::shadow_hash;
 
 use crate::import;
 use crate::scene::Scene;

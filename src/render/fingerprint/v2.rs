@@ -17,7 +17,7 @@ use crate::parallel;
 use crate::scene::{Description, Object, Scene, Shape};
 use crate::sort;
 use crate::spectrum::Color;
-use glam::{Vec2, Vec3, Vec4};
+use glam::{DAffine3, Vec2, Vec3, Vec4};
 use indexmap::IndexMap;
 use std::collections::HashMap;
 use std::ops::Range;
@@ -30,87 +30,116 @@ const GRAIN: usize = 1 << 14;
 /// 32 hexadecimal digits.
 pub fn scene_hash(scene: &Scene) -> String {
     let description = scene.description();
-    let digests = object_digests(description);
-    let objects = description.objects.iter().zip(digests);
-    let (mut solids, surfaces): (Vec<_>, Vec<_>) =
-        objects.partition(|(object, _)| description.materials[object.material].is_solid());
-    sort::by_key(&mut solids, |(object, _)| object.priority);
-    let fields = FieldHasher::default()
+    let shapes = shape_digests(description, &|_| VertexAttributes::ALL);
+    let fields = object_fields(description, &shapes, &material_digests(description, MaterialHasher::material))
         .field("camera", scene.camera())
         .optional("sky", description.sky.as_ref())
-        .field("lights", unordered(scene.lights().iter().map(Digestible::digest)))
-        .field("surfaces", unordered(surfaces.iter().map(|&(_, digest)| digest)))
-        .field("solids", ordered(solids.iter().map(|&(_, digest)| digest)));
+        .field("lights", unordered(scene.lights().iter().map(Digestible::digest)));
     format!("{:032x}", fields.finish())
 }
 
-/// For each object, its shape's digest times that of its material and placement. The product is linear in the shape,
-/// so the parts of a surface sum to the whole, and an instance costs nothing per triangle.
-fn object_digests(Description { objects, materials, .. }: &Description) -> Vec<Digest> {
-    let (mut meshes, mut material_digests) =
-        (IndexMap::<_, _, ahash::RandomState>::default(), vec![None; materials.len()]);
-    let mut hasher = MaterialHasher::default();
-    for object in objects {
-        material_digests[object.material].get_or_insert_with(|| hasher.material(&materials[object.material]));
-        if let Shape::Mesh(mesh) = &object.shape {
-            meshes.insert(Arc::as_ptr(mesh).addr(), &**mesh);
-        }
-    }
-    let mesh_digests = parallel::tabulate(meshes.len(), |index| meshes[index].digest());
-    parallel::tabulate(objects.len(), |index| {
-        let Object {
-            name: _,
-            shape,
-            material,
-            transform,
-            priority,
-            cast_shadows,
-            camera_visible,
-            has_single_sided_faces: _,
-            motion: _,
-        } = &objects[index];
-        let shape = match shape {
-            Shape::Mesh(mesh) => meshes.get_index_of(&Arc::as_ptr(mesh).addr()).map_or(0, |mesh| mesh_digests[mesh]),
-            Shape::Sphere => "sphere".digest(),
-        };
-        let placement = FieldHasher::default()
-            .optional("material", material_digests[*material])
-            .field("x", Direction(transform.x_axis))
-            .field("y", Direction(transform.y_axis))
-            .field("z", Direction(transform.z_axis))
-            .field("translation", transform.translation)
-            .unless("priority", *priority, 0)
-            .unless("cast_shadows", *cast_shadows, true)
-            .unless("camera_visible", *camera_visible, true);
-        // An odd factor is invertible modulo 2¹²⁸, so it loses none of the shape's bits.
-        shape.wrapping_mul(placement.finish() | 1)
-    })
+/// Which of a mesh's vertex attributes count, beside its positions, normals and alpha.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct VertexAttributes {
+    pub uvs: bool,
+    pub colors: bool,
 }
 
-impl Digestible for Mesh {
-    fn digest(&self) -> Digest {
-        let Self { positions, triangles, normals, uvs, colors } = self;
-        // An absent attribute counts as its neutral value, which is what joining meshes fills in.
-        let vertex = |index: usize| {
-            let [x, y, z] = positions[index].to_array().map(exact_bits);
-            let [nx, ny, nz] = normals.get(index).unwrap_or(&Vec3::ZERO).to_array().map(rounded_bits);
-            let uv = |set: usize| uvs[set].get(index).unwrap_or(&Vec2::ZERO).to_array().map(exact_bits);
-            let ([u, v], [s, t]) = (uv(0), uv(1));
-            let [r, g, b, a] = colors.get(index).unwrap_or(&Vec4::ONE).to_array().map(rounded_bits);
-            xxh3_64([x, y, z, nx, ny, nz, u, v, s, t, r, g, b, a].map(u32::to_le_bytes).as_flattened())
-        };
-        let vertices = match positions.len() {
-            count @ ..GRAIN => (0..count).map(vertex).collect(),
-            count => parallel::tabulate(count, vertex),
-        };
-        let triangle = |indices: &[u32; 3]| {
-            let [a, b, c] = indices.map(|index| vertices[index as usize]);
-            // The winding counts, but not which corner comes first. A triangle with a repeated vertex has no area.
-            let corners = [a, b, c].min([b, c, a]).min([c, a, b]);
-            if a == b || b == c || c == a { 0 } else { xxh3_128(corners.map(u64::to_le_bytes).as_flattened()) }
-        };
-        unordered(parallel::map(triangles.chunks(GRAIN), |chunk| unordered(chunk.iter().map(triangle))))
+impl VertexAttributes {
+    const ALL: Self = Self { uvs: true, colors: true };
+}
+
+/// The digest of each material that an object uses.
+pub(super) fn material_digests(
+    Description { objects, materials, .. }: &Description,
+    digest: fn(&mut MaterialHasher, &Material) -> Digest,
+) -> Vec<Option<Digest>> {
+    let (mut digests, mut hasher) = (vec![None; materials.len()], MaterialHasher::default());
+    for object in objects {
+        digests[object.material].get_or_insert_with(|| digest(&mut hasher, &materials[object.material]));
     }
+    digests
+}
+
+/// The digest of each object's shape, given the attributes that each material reads. A mesh is hashed once.
+pub(super) fn shape_digests(description: &Description, read_by: &dyn Fn(usize) -> VertexAttributes) -> Vec<Digest> {
+    let mut meshes = IndexMap::<_, _, ahash::RandomState>::default();
+    let mut indices = Vec::with_capacity(description.objects.len());
+    for object in &description.objects {
+        indices.push(match &object.shape {
+            Shape::Mesh(mesh) => Some(meshes.insert_full((Arc::as_ptr(mesh).addr(), read_by(object.material)), mesh).0),
+            Shape::Sphere => None,
+        });
+    }
+    let digests = parallel::map(&meshes, |((_, counted), mesh)| mesh_digest(mesh, *counted));
+    indices.into_iter().map(|index| index.map_or("sphere".digest(), |index| digests[index])).collect()
+}
+
+/// The fields `surfaces` and `solids`.
+pub(super) fn object_fields(description: &Description, shapes: &[Digest], materials: &[Option<Digest>]) -> FieldHasher {
+    let objects = &description.objects;
+    let digests = parallel::tabulate(objects.len(), |index| object_digest(&objects[index], shapes[index], materials));
+    let (mut solids, surfaces): (Vec<_>, Vec<_>) =
+        objects.iter().zip(digests).partition(|(object, _)| description.materials[object.material].is_solid());
+    sort::by_key(&mut solids, |(object, _)| object.priority);
+    FieldHasher::default()
+        .field("surfaces", unordered(surfaces.iter().map(|&(_, digest)| digest)))
+        .field("solids", ordered(solids.iter().map(|&(_, digest)| digest)))
+}
+
+pub(super) fn transform_fields(transform: &DAffine3) -> FieldHasher {
+    FieldHasher::default()
+        .field("x", Direction(transform.x_axis))
+        .field("y", Direction(transform.y_axis))
+        .field("z", Direction(transform.z_axis))
+        .field("translation", transform.translation)
+}
+
+/// The shape's digest times that of its material and placement. The product is linear in the shape, so the parts of a
+/// surface sum to the whole, and an instance costs nothing per triangle.
+fn object_digest(object: &Object, shape: Digest, materials: &[Option<Digest>]) -> Digest {
+    let Object {
+        name: _,
+        shape: _,
+        material,
+        transform,
+        priority,
+        cast_shadows,
+        camera_visible,
+        has_single_sided_faces: _,
+        motion: _,
+    } = object;
+    let placement = transform_fields(transform)
+        .optional("material", materials[*material])
+        .unless("priority", *priority, 0)
+        .unless("cast_shadows", *cast_shadows, true)
+        .unless("camera_visible", *camera_visible, true);
+    // An odd factor is invertible modulo 2¹²⁸, so it loses none of the shape's bits.
+    shape.wrapping_mul(placement.finish() | 1)
+}
+
+fn mesh_digest(Mesh { positions, triangles, normals, uvs, colors }: &Mesh, counted: VertexAttributes) -> Digest {
+    // An absent attribute counts as its neutral value, which is what joining meshes fills in.
+    let vertex = |index: usize| {
+        let [x, y, z] = positions[index].to_array().map(exact_bits);
+        let [nx, ny, nz] = normals.get(index).unwrap_or(&Vec3::ZERO).to_array().map(rounded_bits);
+        let uv = |set: usize| uvs[set].get(index).filter(|_| counted.uvs).unwrap_or(&Vec2::ZERO).to_array();
+        let ([u, v], [s, t]) = (uv(0).map(exact_bits), uv(1).map(exact_bits));
+        let color = *colors.get(index).unwrap_or(&Vec4::ONE);
+        let [r, g, b, a] = if counted.colors { color } else { Vec4::ONE.with_w(color.w) }.to_array().map(rounded_bits);
+        xxh3_64([x, y, z, nx, ny, nz, u, v, s, t, r, g, b, a].map(u32::to_le_bytes).as_flattened())
+    };
+    let vertices = match positions.len() {
+        count @ ..GRAIN => (0..count).map(vertex).collect(),
+        count => parallel::tabulate(count, vertex),
+    };
+    let triangle = |indices: &[u32; 3]| {
+        let [a, b, c] = indices.map(|index| vertices[index as usize]);
+        // The winding counts, but not which corner comes first. A triangle with a repeated vertex has no area.
+        let corners = [a, b, c].min([b, c, a]).min([c, a, b]);
+        if a == b || b == c || c == a { 0 } else { xxh3_128(corners.map(u64::to_le_bytes).as_flattened()) }
+    };
+    unordered(parallel::map(triangles.chunks(GRAIN), |chunk| unordered(chunk.iter().map(triangle))))
 }
 
 impl Digestible for Camera {
@@ -198,15 +227,35 @@ fn texels_digest(Bitmap { width, height: _, texels, precise }: &Bitmap) -> Diges
     xxh3_128_with_seed(precise.as_ref().map_or(texels.as_flattened(), |precise| precise.bytes()), *width as u64)
 }
 
+fn texture_digest(texture: &Texture, texels: Digest) -> Digest {
+    let Texture { bitmap: _, srgb, uv_set, transform, wrap, nearest, min_filter: _ } = texture;
+    let [wrap_u, wrap_v] = wrap.map(|wrap| match wrap {
+        Wrap::Repeat => "repeat",
+        Wrap::Clamp => "clamp",
+        Wrap::Mirror => "mirror",
+    });
+    FieldHasher::default()
+        .field("texels", texels)
+        .field("srgb", srgb)
+        .field("uv_set", uv_set)
+        .field("transform", &transform.to_cols_array()[..])
+        .field("wrap_u", wrap_u)
+        .field("wrap_v", wrap_v)
+        .field("nearest", nearest)
+        .finish()
+}
+
 /// Hashes each bitmap and density grid once, however many materials share it.
 #[derive(Default)]
-struct MaterialHasher {
+pub(super) struct MaterialHasher {
+    /// The digest of one channel of a bitmap.
+    channels: HashMap<(*const Bitmap, usize), Digest>,
     bitmaps: HashMap<*const Bitmap, Digest>,
     grids: HashMap<*const Density, Digest>,
 }
 
 impl MaterialHasher {
-    fn material(&mut self, material: &Material) -> Digest {
+    pub fn material(&mut self, material: &Material) -> Digest {
         #[rustfmt::skip]
         let Material {
             name: _, color, alpha, alpha_cutoff, transmission, thin, ior, abbe, attenuation_color,
@@ -257,24 +306,22 @@ impl MaterialHasher {
             .finish()
     }
 
-    fn texture(
-        &mut self,
-        Texture { bitmap, srgb, uv_set, transform, wrap, nearest, min_filter: _ }: &Texture,
-    ) -> Digest {
-        let [wrap_u, wrap_v] = wrap.map(|wrap| match wrap {
-            Wrap::Repeat => "repeat",
-            Wrap::Clamp => "clamp",
-            Wrap::Mirror => "mirror",
+    /// A texture of which only `channel` is read.
+    pub fn texture_channel(&mut self, texture: &Texture, channel: usize) -> Digest {
+        let bitmap = &texture.bitmap;
+        let texels = self.channels.entry((Arc::as_ptr(bitmap), channel)).or_insert_with(|| match bitmap.precise {
+            Some(_) => texels_digest(bitmap),
+            None => {
+                let codes: Vec<u8> = bitmap.texels.iter().map(|texel| texel[channel]).collect();
+                xxh3_128_with_seed(&codes, bitmap.width as u64)
+            }
         });
-        FieldHasher::default()
-            .field("texels", *self.bitmaps.entry(Arc::as_ptr(bitmap)).or_insert_with(|| texels_digest(bitmap)))
-            .field("srgb", srgb)
-            .field("uv_set", uv_set)
-            .field("transform", &transform.to_cols_array()[..])
-            .field("wrap_u", wrap_u)
-            .field("wrap_v", wrap_v)
-            .field("nearest", nearest)
-            .finish()
+        texture_digest(texture, *texels)
+    }
+
+    fn texture(&mut self, texture: &Texture) -> Digest {
+        let texels = self.bitmaps.entry(Arc::as_ptr(&texture.bitmap)).or_insert_with(|| texels_digest(&texture.bitmap));
+        texture_digest(texture, *texels)
     }
 
     fn density(&mut self, grid: &Arc<Density>) -> Digest {

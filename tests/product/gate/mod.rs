@@ -1,5 +1,8 @@
 //! `shadowref check`: it passes what is unchanged, and nothing by accident.
 
+mod edits;
+mod levels;
+
 use crate::render::{attribute, penumbra};
 use crate::sandbox::{FLOOR, NOON, Run, Sandbox, files_under, shipped};
 use std::collections::BTreeMap;
@@ -69,6 +72,18 @@ impl Suite {
         let files =
             entries.map(|entry| (entry.file_name().into_string().unwrap(), std::fs::read(entry.path()).unwrap()));
         files.filter(|(name, _)| !name.ends_with(".toml")).collect()
+    }
+
+    fn replace_bytes(&self, name: &str, old: &str, new: &str) {
+        let mut bytes = self.files().remove(name).unwrap();
+        let at = bytes.windows(old.len()).position(|window| window == old.as_bytes()).unwrap();
+        bytes[at..][..old.len()].copy_from_slice(new.as_bytes());
+        self.0.write(&format!("gate/{name}"), bytes);
+    }
+
+    /// Lets an edited file pass for one that another release wrote.
+    fn drop_checksum(&self, name: &str) {
+        self.replace_bytes(name, "shadowref.checksum", "somebodys.checksum");
     }
 
     fn references(&self) -> Vec<String> {
@@ -168,10 +183,8 @@ fn blessed_by_another_importer(cases: &str) -> Suite {
         suite
     };
     let (suite, wanted) = (bless(&pane().replace("0.8, 0.4", "0.1, 0.1")), source_hash(&bless(&pane())));
-    let (stored, mut bytes) = (source_hash(&suite), suite.files().remove("glass.blessed.exr").unwrap());
-    let at = bytes.windows(stored.len()).position(|window| window == stored.as_bytes()).unwrap();
-    bytes[at..][..stored.len()].copy_from_slice(wanted.as_bytes());
-    suite.0.write("gate/glass.blessed.exr", bytes);
+    suite.replace_bytes("glass.blessed.exr", &source_hash(&suite), &wanted);
+    suite.drop_checksum("glass.blessed.exr");
     suite.0.write("gate/scene.toml", pane().replace('\n', "\r\n"));
     suite
 }
@@ -278,6 +291,9 @@ fn a_release_that_differs_only_in_its_noise_passes() {
     for seed in 1..=4 {
         let other = Sandbox::new().render(&penumbra(), &format!("--pass shadow --spp 16 --size 64x64 --seed {seed}"));
         for name in suite.files().keys() {
+            if seed == 1 {
+                suite.drop_checksum(name);
+            }
             let path = suite.0.path(&format!("gate/{name}"));
             let mut image = exr::prelude::read_first_flat_layer_from_file(&path).unwrap();
             for channel in &mut image.layer_data.channel_data.list {
