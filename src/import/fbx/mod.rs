@@ -46,8 +46,7 @@ pub fn read(path: &Path, context: &mut ImportContext) -> Result<Description> {
     let animation = take.map(|take| {
         Arc::new(Sampled(move |seconds| {
             let options = EvaluateOpts { evaluate_skinning: true, ..EvaluateOpts::default() };
-            let take = &scene.anim_stacks[take];
-            let posed = ufbx::evaluate_scene(&scene, &take.anim, take.time_begin + seconds, options);
+            let posed = ufbx::evaluate_scene(&scene, &scene.anim_stacks[take].anim, seconds, options);
             plan.items(&*posed.map_err(|cause| failure(&cause, memory_limit))?, true)
         })) as Arc<dyn Animation>
     });
@@ -90,10 +89,6 @@ fn failure(cause: &ufbx::Error, memory_limit: usize) -> Error {
 fn clips(scene: &ufbx::Scene) -> Vec<Clip> {
     let takes = (&scene.anim_stacks).into_iter().filter(|take| !items::animated_elements(take).is_empty());
     takes
-        .map(|take| Clip {
-            name: take.element.name.to_string(),
-            seconds: (take.time_end - take.time_begin).max(0.0),
-            is_path: false,
-        })
+        .map(|take| Clip { name: take.element.name.to_string(), seconds: take.time_end.max(0.0), is_path: false })
         .collect()
 }

@@ -50,7 +50,7 @@ pub fn read(path: &Path, context: &mut ImportContext) -> Result<Description> {
         guard::catch_with_stack(STACK_BYTES, || {
             let (stage, _) = layers::open(&path)?;
             let (metres, to_world) = conventions(&stage, &mut Vec::new())?;
-            let reader = Reader::new(&stage, stage.start_time_code() + seconds * stage.time_codes_per_second());
+            let reader = Reader::new(&stage, seconds * stage.time_codes_per_second());
             Ok(placed(Walker::new(&reader, metres, true).stage()?, to_world))
         })
         .map_err(|error| error.in_file(&path))
@@ -93,7 +93,7 @@ fn at_rest(path: &Path, bitmaps: &mut super::bitmaps::BitmapCache) -> Result<(De
         model.warnings.push(format!("splines are ignored; bake them to time samples: {}", listed(splines)));
     }
     if items.iter().any(Item::is_animated) {
-        let seconds = Some((reader.end() - reader.time) / stage.time_codes_per_second()).filter(|it| it.is_finite());
+        let seconds = Some(reader.end() / stage.time_codes_per_second()).filter(|it| it.is_finite());
         model.animations.push(Clip {
             name: CLIP.into(),
             seconds: seconds.unwrap_or_default().max(0.0),
