@@ -183,15 +183,17 @@ fn blender_s_lamp_spreads_its_watts_over_the_sphere() {
 }
 
 #[test]
-fn the_timeline_runs_from_the_first_time_code_to_the_last() {
+fn the_timeline_counts_from_time_code_0_to_the_last() {
     for (range, first) in [("startTimeCode = 1001\nendTimeCode = 1025", 1001), ("startTimeCode = 7", 7), ("", 0)] {
         let (sandbox, last) = (Sandbox::new(), first + 24);
         let moving =
             RAISED.replace(" = (0, 1, 0)", &format!(".timeSamples = {{ {first}: (0, 0, 0), {last}: (10, 0, 0) }}"));
         sandbox
             .write("a.usda", format!("#usda 1.0\n(\nmetersPerUnit = 1\n{range}\n)\ndef Cube \"c\" {{\n{moving}\n}}"));
-        assert_eq!(info(&sandbox, "a.usda", &[])["animations"][0]["seconds"], 1.0);
-        assert_bounds(&info(&sandbox, "a.usda", &["--at=0.5"]), [[4.0, -1.0, -1.0], [6.0, 1.0, 1.0]]);
+        let seconds = info(&sandbox, "a.usda", &[])["animations"][0]["seconds"].as_f64().unwrap();
+        assert!((seconds - f64::from(last) / 24.0).abs() < 1e-9, "{seconds}");
+        let halfway = format!("--at={}", f64::from(first + 12) / 24.0);
+        assert_bounds(&info(&sandbox, "a.usda", &[&halfway]), [[4.0, -1.0, -1.0], [6.0, 1.0, 1.0]]);
     }
 }
 
