@@ -129,7 +129,8 @@ def _run(
         if not any(key in flags for key in OTHER_VIEWS):
             scene.save(scratch / "truth.exr")
             flags.setdefault("reference", scratch / "truth.exr")
-        scene, flags = scene.scene, {"spp": scene._spp} | flags
+        flags = {"spp": scene._spp} | flags
+        scene = scene.scene
     if not isinstance(scene, Scene):
         is_posed = "at" in flags or "frames" in flags
         scene = Scene(_native.Scene.load(scene, is_posed, flags.pop("clip", None)), os.fspath(scene))
