@@ -37,6 +37,11 @@ pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// The folder that holds `path`, which for a bare name is `.`.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 /// Replaces the file at `path` with `bytes`, or leaves it as it was.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     write_with(path, |file| file.write_all(bytes.as_ref()).map_err(|cause| Error::io("write", path, cause)))
@@ -98,7 +103,7 @@ fn draft_of(path: &Path) -> Result<NamedTempFile> {
     if path.exists() && !path.is_file() {
         return Err(Error::io("write", path, "it is not a regular file").with_fix("name a file"));
     }
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = folder_of(path);
     let create = |draft: &Path| fs::File::options().read(true).write(true).create_new(true).open(draft);
     fs::create_dir_all(folder)
         .and_then(|()| tempfile::Builder::new().prefix(".shadowref-").make_in(folder, create))

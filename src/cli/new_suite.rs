@@ -54,7 +54,7 @@ fn scorable_views(scene: &Scene, console: &Console) -> Result<Vec<String>> {
 /// `path` as seen from the folder of `suite`, which exists, with forward slashes.
 fn relative(path: &Path, suite: &Path) -> Result<String> {
     let folder_of = |file: &Path| {
-        let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = files::folder_of(file);
         folder.canonicalize().map_err(|cause| Error::read(folder, cause))
     };
     let (target, base) = (folder_of(path)?.join(path.file_name().unwrap_or_default()), folder_of(suite)?);

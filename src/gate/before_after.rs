@@ -24,7 +24,7 @@ const RESAMPLING: f64 = 0.15;
 /// A blessed image, and the reference that it was scored against.
 pub struct Baseline {
     pub blessed: StoredImage,
-    /// `None` if the case names its own reference, or the stored one is gone.
+    /// `None` if the present reference serves, the case names its own, or the stored one is gone.
     truth: Option<Image>,
     /// Whether the present reference shows the same shadow.
     is_current: bool,
@@ -32,7 +32,8 @@ pub struct Baseline {
 
 impl Baseline {
     pub fn new(gate: &Gate, blessed: StoredImage, is_current: bool) -> Self {
-        let stored = blessed.reference.as_ref().and_then(|name| StoredImage::read(&gate.store.folder.join(name)).ok());
+        let name = blessed.reference.as_ref().filter(|_| !is_current);
+        let stored = name.and_then(|name| StoredImage::read(&gate.store.folder.join(name)).ok());
         let truth = stored.map(|stored| stored.image).filter(|truth| same_size(truth, &blessed.image));
         Self { blessed, truth, is_current }
     }
@@ -96,8 +97,7 @@ impl Baseline {
 
     /// Adds the images of before and after to `result`.
     pub fn illustrate(&self, evaluator: &Evaluator, present: &Evaluation, result: &mut CaseResult) -> Result<()> {
-        let old_truth = self.truth.as_ref().filter(|_| !self.is_current);
-        attachments(evaluator, &self.blessed.image, old_truth, present).map(|images| result.images = images)
+        attachments(evaluator, &self.blessed.image, self.truth.as_ref(), present).map(|images| result.images = images)
     }
 
     /// The `error` of the present view, if each stratum kept its blessed mean FLIP.

@@ -194,7 +194,7 @@ pub struct SuiteFolder {
 
 impl SuiteFolder {
     pub fn beside(suite: &Path) -> Self {
-        let folder = suite.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = files::folder_of(suite);
         let prefix = match stem(suite).as_str() {
             "suite" => String::new(),
             other => format!("{other}+"),
