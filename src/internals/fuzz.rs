@@ -85,6 +85,20 @@ pub fn vdb(bytes: &[u8]) {
     inspect("input.vdb", bytes);
 }
 
+/// A USD text layer.
+pub fn usda(bytes: &[u8]) {
+    inspect("input.usda", bytes);
+}
+
+/// A TIFF texture.
+pub fn tiff(bytes: &[u8]) {
+    saved("input.tif", bytes);
+    inspect(
+        "scene.toml",
+        "format = 1\nmaterial.a.texture = 'input.tif'\nobject = [{ shape = 'quad', material = 'a' }]",
+    );
+}
+
 /// The value of `--method`.
 pub fn method(bytes: &[u8]) {
     let _ = String::from_utf8_lossy(bytes).parse::<Method>();
