@@ -1,8 +1,9 @@
 //! Exposure, tone mapping and sRGB encoding.
 
+use super::tone_map::ToneMap;
 use super::{Bitmap, Image};
 use crate::error::{Error, Result};
-use crate::math::{luminance, srgb_decode};
+use crate::math::srgb_decode;
 use crate::parallel;
 use glam::Vec3;
 use image::codecs::jpeg::JpegEncoder;
@@ -18,46 +19,6 @@ pub struct DisplayTransform {
     pub exposure: f32,
     /// Applied after the exposure.
     pub tone_map: ToneMap,
-}
-
-/// The tone mapping operator.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-#[non_exhaustive]
-pub enum ToneMap {
-    /// Clip each channel at white
-    #[default]
-    None,
-    /// Divide by 1 + luminance, which keeps hues
-    Reinhard,
-    /// Narkowicz's fit of the ACES film curve
-    Aces,
-}
-
-/// Every tone map saturates below this, and its square is still finite.
-const BRIGHTEST: f32 = 1e15;
-
-impl ToneMap {
-    /// The numerator's coefficients of x² and x, then the denominator's of x², x and 1, with the fit's exposure undone.
-    pub(crate) const ACES: [f32; 5] = [0.36 * 2.51, 0.6 * 0.03, 0.36 * 2.43, 0.6 * 0.59, 0.14];
-
-    /// The ACES curve of one channel, not clipped.
-    #[inline(always)]
-    pub(crate) fn aces(light: f32) -> f32 {
-        let [a, b, c, d, e] = Self::ACES;
-        let x = light.clamp(-BRIGHTEST, BRIGHTEST);
-        x * (a * x + b) / (x * (c * x + d) + e)
-    }
-
-    #[inline]
-    fn apply(self, light: Vec3) -> Vec3 {
-        let light = light.max(Vec3::ZERO).min(Vec3::splat(BRIGHTEST));
-        match self {
-            Self::None => light,
-            Self::Reinhard => light / (1.0 + luminance(light)),
-            Self::Aces => light.map(Self::aces),
-        }
-    }
 }
 
 impl DisplayTransform {

@@ -13,14 +13,16 @@ mod resample;
 mod stream;
 mod texture;
 mod texture_file;
+mod tone_map;
 
 pub use self::exr::Exr;
 pub use decode::DynamicRange;
-pub use display::{DisplayTransform, ToneMap};
+pub use display::DisplayTransform;
 pub use file::{ImageFile, check_writable, read, read_sky, write};
 pub use npy::NpyArray;
 pub use resample::Crop;
 pub use texture::{Bitmap, MinFilter, PreciseTexels, Texture, Wrap};
+pub use tone_map::ToneMap;
 
 use crate::error::{Error, Result};
 use crate::{limits, parallel};
