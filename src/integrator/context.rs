@@ -17,6 +17,8 @@ pub struct Options {
     pub refraction: bool,
     /// If false, RGB triples multiply in place of spectra.
     pub spectral: bool,
+    /// If true, beauty leaves out the light that the shadow pass measures. It needs `refraction` off, as photons ignore it.
+    pub ambient_only: bool,
 }
 
 pub struct RenderContext<'a> {

@@ -79,7 +79,7 @@ impl ReferenceSpec {
     }
 
     pub fn options(&self, pass: Pass, seed: u64) -> Options {
-        Options { pass, seed, refraction: self.refraction, spectral: self.spectral }
+        Options { pass, seed, refraction: self.refraction, spectral: self.spectral, ambient_only: false }
     }
 
     /// The canonical spelling.

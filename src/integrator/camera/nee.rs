@@ -152,6 +152,9 @@ impl<'a> PathIntegrator<'_, 'a> {
         to_light: Vec3,
     ) -> Option<f32> {
         if let LightId::Analytic(index) = light {
+            if self.strategies.context.options.ambient_only && self.lights_receiver(path, class) {
+                return Some(0.0);
+            }
             // Light that nothing blocks has also gone straight on, so only diffuse reflection may pass it further.
             if !self.strategies.context.scene.emitters()[index].casts_shadows {
                 let is_taken = match part {

@@ -56,6 +56,8 @@ pub struct PathIntegrator<'t, 'a> {
     pub connection: Option<LightConnection>,
     /// The last vertex that it left by a lobe that is not a delta. A lamp's range is measured to there.
     pub lit_point: Option<Vec3>,
+    /// [`Self::lights_receiver`] of the last lobe.
+    pub is_from_receiver: bool,
     /// The light of this part so far, apart from what is reusable.
     pub radiance: SampledSpectrum,
     pub reusable: ReusableLight,
@@ -83,6 +85,7 @@ impl<'t, 'a> PathIntegrator<'t, 'a> {
             bsdf_pdf: f32::INFINITY,
             connection: None,
             lit_point: None,
+            is_from_receiver: false,
             radiance: SampledSpectrum::ZERO,
             reusable: ReusableLight::new(ReuseStage::None),
             work: 0.0,
@@ -153,6 +156,13 @@ impl<'t, 'a> PathIntegrator<'t, 'a> {
         }
     }
 
+    /// Whether light that comes by a lobe of `class` reaches an opaque first vertex through translucent lobes alone.
+    #[inline(always)]
+    pub fn lights_receiver(&self, path: &PathState, class: LobeFlags) -> bool {
+        let is_opaque = class.intersects(LobeFlags::OPAQUE);
+        if path.depth == 0 { is_opaque } else { self.is_from_receiver && !is_opaque }
+    }
+
     /// Makes `vertex` a primary vertex of `round`, if it can be one.
     #[inline(always)]
     fn add_primary(&mut self, round: usize, path: &PathState<'a>, vertex: &Interaction) -> bool {
@@ -196,6 +206,7 @@ impl<'t, 'a> PathIntegrator<'t, 'a> {
             self.lit_point = Some(vertex.spawn.position);
         }
         self.add_lights_hit(path, vertex, &scattering, is_split);
+        self.is_from_receiver = self.lights_receiver(path, lobe.class);
         if strategies.has_photons() {
             self.subpath.extend(strategies, path, vertex, &scattering);
         }

@@ -43,7 +43,7 @@ fn slab(bottom: f32, top: f32) -> String {
 /// The image's mean colour and the variance of that, with this many photons of each technique for each camera sample.
 /// In the MIS weights, camera paths count for `preference` times their number.
 fn mean(scene: &Scene, pass: Pass, photons: [f32; 2], preference: f32) -> (Vec3, Vec3) {
-    let options = Options { pass, seed: 1, refraction: true, spectral: true };
+    let options = Options { pass, seed: 1, refraction: true, spectral: true, ambient_only: false };
     let mut integrator = ReferenceIntegrator::new(scene, options, SPP, &Silent).unwrap();
     for (guide, count) in integrator.learned.guides.iter_mut().zip(photons) {
         let prior = || EmissionGuide::new(integrator.domains.as_ref()?.prior(|_| true));

@@ -39,7 +39,13 @@ fn corner(lights: &str, walls: &str, (material, placing): (&str, &str)) -> Scene
 
 /// The mean and the variance of that, for each pixel and last for their mean.
 fn estimates(scene: &Scene, reuses_paths: bool, photons: f32) -> Vec<(Vec3, Vec3)> {
-    let options = Options { pass: Pass::Beauty, seed: reuses_paths.into(), refraction: true, spectral: true };
+    let options = Options {
+        pass: Pass::Beauty,
+        seed: reuses_paths.into(),
+        refraction: true,
+        spectral: true,
+        ambient_only: false,
+    };
     let mut integrator = ReferenceIntegrator::without_pilot(scene, options);
     let allocation = SampleAllocation::uniform(SPP, true, [photons, 0.0]);
     integrator.learned.allocation = if reuses_paths { allocation.with_reuse() } else { allocation };
