@@ -30,6 +30,8 @@ pub const FIGURE_METHODS: usize = 30;
 pub const VIEWS: usize = 64;
 /// Frames in one `render`. In a comparison, cameras times suns times frames.
 pub const FRAMES: usize = 1000;
+/// Pixels in all the frames of a GIF or an animated PNG.
+pub const LOOP_PIXELS: usize = 1 << 28;
 /// Named views in a scene.
 pub const NAMED_VIEWS: usize = 10_000;
 /// Worker threads.

@@ -24,7 +24,7 @@ from ._scene import Scene
 StrPath: TypeAlias = str | os.PathLike[str]
 
 # What joins the numbers of one value, where it is not a comma.
-SEPARATORS = {"frames": ":"}
+SEPARATORS = {"frames": ":", "scene_size": "x"}
 # With these flags a reference is of no use, and its scene is rendered again.
 OTHER_VIEWS = ("camera", "sun", "at", "frames", "size")
 
@@ -108,7 +108,8 @@ def figure(
 ) -> Figure:
     """Lays out the reference beside `methods` and `images`, and writes it or its scores to each file of `out`.
 
-    Other keywords are the flags of `shadowref figure`, such as `show="shadow,error"` or `title="Foliage"`.
+    Other keywords are the flags of `shadowref figure`, such as `show="shadow,error"`, `title="Foliage"`,
+    `scene_size=(1600, 900)` or `beauty_tone_map="agx"`.
     """
     with tempfile.TemporaryDirectory() as scratch:
         files = [Path(scratch, "figure.png"), *([out] if isinstance(out, (str, os.PathLike)) else out)]

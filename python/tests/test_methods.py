@@ -80,6 +80,9 @@ def test_a_score_and_a_ranking_agree_and_a_reference_serves_other_views(veils):
     truth = shadowref.Reference.render(veils.with_size(15, 7), spp=16)
     assert truth.score("colored").error == shadowref.compare(truth, "colored")["colored"]["error"]
     assert shadowref.compare(truth, rays, size=(8, 4)).metrics["size"] == [8, 4]
+    shot = shadowref.figure(truth, "none", show="scene", scene_size=(40, 10), beauty_tone_map="agx", width=900)
+    # 864 of the page's 900 pixels are the picture's, and 32 are margins above and below it.
+    assert int.from_bytes(shot.png[20:24], "big") == 864 // 4 + 32
     assert "resolution=128" in shadowref.figure(truth, "colored", sweep="resolution=64,128", width=400).text
 
 

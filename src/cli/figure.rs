@@ -3,13 +3,15 @@
 use super::candidates::{ImageArg, MethodList, candidates};
 use super::console::Console;
 use super::eval_flags::{self, EvalFlags, EvalInputs};
-use super::flags::DisplayFlags;
+use super::flags::{DisplayFlags, parse_stops};
+use super::loops::{LoopFlags, LoopWriter};
+use super::scene_shot_flags::SceneShotFlags;
 use super::shot_flags::numbered;
 use super::{Outcome, outputs};
 use crate::compare::{Candidate, Evaluator, ImageLength, Region};
 use crate::error::{Error, Result};
 use crate::figure::{self, FigureData, FigureFormat, FigureLayout, FigurePart, FigureRequest, ParameterSweep};
-use crate::images::{Crop, DisplayTransform};
+use crate::images::{Crop, DisplayTransform, LoopFormat, ToneMap};
 use crate::render::Method;
 use crate::scene::{Pass, Scene};
 use crate::{files, limits};
@@ -32,11 +34,12 @@ const LAYOUT: &str = "Layout";
 Examples:
   shadowref figure window.toml -o window.png -o window.svg -o scores.md
   shadowref figure smoke.toml -o depth.svg --method fourier --method deep --show shadow,depth
-  shadowref figure tree.glb -o sizes.png --method alpha-test --sweep resolution=128,512,2048")]
+  shadowref figure tree.glb -o sizes.png --method alpha-test --sweep resolution=128,512,2048
+  shadowref figure level.toml -o level.pdf --show beauty,scores --scene-size 1600x900 --beauty-tone-map agx")]
 pub struct FigureArgs {
     /// A scene (.toml) or a model (glTF, FBX, USD, OBJ, PLY, OpenVDB)
     pub scene: PathBuf,
-    /// The figure (.png, .svg) or its scores (.md, .csv, .tex); may be repeated
+    /// The figure (.png, .svg, .pdf), a loop of its --frames (.gif, .apng) or its scores (.md, .csv, .tex); may be repeated
     #[arg(short, long, alias = "output", value_name = "FILE", required = true)]
     out: Vec<PathBuf>,
     /// NAME[:key=value,…]; may be repeated [default: opaque, alpha-test, transmittance and colored]
@@ -76,14 +79,24 @@ pub struct FigureArgs {
     /// Panels side by side, the reference included [default: up to 5]
     #[arg(long, help_heading = LAYOUT, value_name = "N", value_parser = value_parser!(u8).range(1..=8))]
     columns: Option<u8>,
-    /// The width of the PNG, and the most detail that the SVG keeps
+    /// The width of the PNG, and the most detail that an SVG or PDF keeps
     #[arg(long, help_heading = LAYOUT, value_name = "PIXELS", default_value_t = 1800)]
     #[arg(value_parser = value_parser!(u16).range(300..=8192))]
     width: u16,
     #[command(flatten, next_help_heading = LAYOUT)]
     display: DisplayFlags,
+    /// In place of --exposure, for the scene's picture and the beauty row alone
+    #[arg(long, help_heading = LAYOUT, value_name = "STOPS", allow_negative_numbers = true, value_parser = parse_stops)]
+    beauty_exposure: Option<f32>,
+    /// In place of --tone-map, for the scene's picture and the beauty row alone
+    #[arg(long, help_heading = LAYOUT, value_name = "TONE_MAP", value_enum, ignore_case = true, hide_possible_values = true)]
+    beauty_tone_map: Option<ToneMap>,
+    #[command(flatten)]
+    scene_shot: SceneShotFlags,
     #[command(flatten)]
     pub eval_flags: EvalFlags,
+    #[command(flatten)]
+    loop_flags: LoopFlags,
 }
 
 /// `N` points of the image, as typed.
@@ -115,13 +128,13 @@ impl<const N: usize> PointsArg<N> {
 }
 
 pub fn run(args: FigureArgs, console: &Console) -> Result<Outcome> {
-    args.out.iter().try_for_each(|path| FigureFormat::of(path).map(drop))?;
+    args.stills()?;
     let inputs = args.eval_flags.load(&args.scene, console)?;
     run_on(args, inputs, console)
 }
 
 pub fn run_on(args: FigureArgs, inputs: EvalInputs, console: &Console) -> Result<Outcome> {
-    let formats = args.out.iter().map(|path| FigureFormat::of(path)).collect::<Result<Vec<_>>>()?;
+    let (stills, mut loops) = (args.stills()?, args.loop_flags.writer(&args.out, args.eval_flags.frames)?);
     let EvalInputs { mut views, settings, record } = inputs;
     if views.iter().skip(1).any(|view| view.previous.is_none()) {
         return Err(Error::new("a figure shows one view").with_fix("give at most one --camera and one --sun"));
@@ -133,14 +146,17 @@ pub fn run_on(args: FigureArgs, inputs: EvalInputs, console: &Console) -> Result
     let path = |path: &PathBuf, frame: usize| {
         args.eval_flags.frames.map_or_else(|| path.clone(), |_| numbered(path, frame + 1))
     };
-    for path in (0..views.len()).flat_map(|frame| args.out.iter().map(move |out| path(out, frame))) {
+    let still_paths = (0..views.len()).flat_map(|frame| stills.iter().map(move |(out, _)| path(out, frame)));
+    for path in still_paths.chain(loops.iter().flat_map(|loops| loops.paths().map(PathBuf::from))) {
         files::check_writable(&path)?;
-        let captures = args.image.iter().flat_map(|image| image.capture.paths());
+        let captures = args.image.iter().flat_map(|image| image.capture.paths()).chain(&args.scene_shot.scene_image);
         outputs::refuse_overwrite(&path, views[0].scene.description().sources.iter().chain(captures))?;
     }
     let mut references = eval_flags::references(args.reference.as_deref(), &mut views)?;
+    let mut previous: Option<FigureData> = None;
     for (frame, view) in views.iter().enumerate() {
-        let request = args.request(&view.scene)?;
+        let mut request = args.request(&view.scene)?;
+        previous.take().inspect(|previous| previous.pin(&mut request));
         let methods = request.candidates.iter().filter_map(Candidate::method).filter(|_| frame == 0);
         methods.flat_map(Method::notes).collect::<BTreeSet<_>>().iter().for_each(|note| console.note(note));
         let evaluator = match references.pop() {
@@ -151,15 +167,24 @@ pub fn run_on(args: FigureArgs, inputs: EvalInputs, console: &Console) -> Result
         data.warnings.iter().for_each(|warning| console.warn(warning));
 
         let layout = args.layout(&view.scene);
-        let contents = formats.iter().map(|format| format.encode(&data, &layout)).collect::<Result<Vec<_>>>()?;
-        args.out.iter().zip(contents).try_for_each(|(out, bytes)| files::write(&path(out, frame), bytes))?;
+        let contents = stills.iter().map(|(_, format)| format.encode(&data, &layout)).collect::<Result<Vec<_>>>()?;
+        loops.iter_mut().try_for_each(|loops| loops.add(figure::bitmap(&data, &layout)?))?;
+        stills.iter().zip(contents).try_for_each(|((out, _), bytes)| files::write(&path(out, frame), bytes))?;
         let heading = if view.is_frame { format!("{}\n\n", view.name) } else { String::new() };
         console.print(format_args!("{heading}{}", figure::markdown(&data).trim_end()));
+        previous = loops.is_some().then_some(data);
     }
+    loops.map(LoopWriter::write).transpose()?;
     Ok(Outcome::Passed)
 }
 
 impl FigureArgs {
+    /// The outputs that are not loops.
+    fn stills(&self) -> Result<Vec<(&PathBuf, FigureFormat)>> {
+        let stills = self.out.iter().filter(|path| LoopFormat::of(path).is_none());
+        stills.map(|path| Ok((path, FigureFormat::of(path)?))).collect()
+    }
+
     /// Checks all that can be checked before anything is rendered.
     fn request(&self, scene: &Scene) -> Result<FigureRequest> {
         let size = scene.camera().size;
@@ -193,11 +218,12 @@ impl FigureArgs {
             candidates,
             labels: self.label.clone(),
             sweep_groups,
-            parts: self.show.clone(),
+            parts: self.show.iter().copied().chain(self.scene_shot.is_given().then_some(FigurePart::Scene)).collect(),
             insets: self.inset.iter().map(crop).collect::<Result<_>>()?,
             section,
             depth: self.depth.as_ref().map(|at| at.centres("--depth", size)).transpose()?.map(|[pixel]| pixel),
             light: self.light.saturating_sub(1),
+            scene_shot: self.scene_shot.shot()?,
         })
     }
 
@@ -208,7 +234,10 @@ impl FigureArgs {
             title: self.title.clone(),
             columns: self.columns.map(usize::from),
             width: self.width.into(),
-            beauty,
+            beauty: DisplayTransform {
+                exposure: self.beauty_exposure.unwrap_or(beauty.exposure),
+                tone_map: self.beauty_tone_map.unwrap_or(beauty.tone_map),
+            },
             shadow: DisplayTransform { exposure: shadow.exposure + DisplayTransform::SHADOW.exposure, ..shadow },
         }
     }

@@ -91,7 +91,7 @@ impl DisplayFlags {
     }
 }
 
-fn parse_stops(text: &str) -> Result<f32> {
+pub fn parse_stops(text: &str) -> Result<f32> {
     let stops = text.trim().parse().ok().filter(|stops: &f32| stops.abs() <= 64.0);
     stops.ok_or_else(|| Error::new("expected a number from -64 to 64"))
 }

@@ -13,6 +13,7 @@ mod figure;
 mod flags;
 pub(crate) mod hosted;
 mod info;
+mod loops;
 mod maps;
 mod merge;
 mod methods;
@@ -20,9 +21,13 @@ mod new;
 mod new_suite;
 mod outcome;
 mod outputs;
+mod preview;
+mod refresh;
 mod render;
+mod scene_shot_flags;
 mod schema;
 mod shot_flags;
+mod tev;
 mod tune;
 mod variants;
 mod varyings;
@@ -69,6 +74,7 @@ enum Command {
     Compare(compare::CompareArgs),
     Tune(tune::TuneArgs),
     Render(render::RenderArgs),
+    Preview(preview::PreviewArgs),
     Export(export::ExportArgs),
     Merge(merge::MergeArgs),
     Diff(diff::DiffArgs),
@@ -90,6 +96,7 @@ fn run(command: Command, console: &Console) -> Result<Outcome> {
         Command::Compare(args) => compare::run(args, console),
         Command::Tune(args) => tune::run(args, console),
         Command::Render(args) => render::run(args, console),
+        Command::Preview(args) => preview::run(args, console),
         Command::Export(args) => export::run(args, console),
         Command::Merge(args) => merge::run(args, console),
         Command::Figure(args) => figure::run(args, console),

@@ -55,10 +55,15 @@ impl ViewFlags {
 pub struct Frames {
     start: f64,
     end: f64,
-    count: usize,
+    pub count: usize,
 }
 
 impl Frames {
+    /// The seconds from one frame to the next.
+    pub fn step(self) -> f64 {
+        (self.end - self.start) / (self.count - 1).max(1) as f64
+    }
+
     fn times(self) -> Vec<f64> {
         let at = |frame: usize| self.start + (self.end - self.start) * frame as f64 / (self.count - 1) as f64;
         (0..self.count - 1).map(at).chain([self.end]).collect()

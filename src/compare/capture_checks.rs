@@ -7,6 +7,7 @@ use super::evaluator::Evaluator;
 use super::views::pixel_centre;
 use crate::images::{DynamicRange, Image};
 use crate::math::{luminance, select_nth};
+use crate::raster;
 use crate::scene::Scene;
 use glam::Vec3;
 
@@ -43,7 +44,8 @@ impl<'a> ToneStatistics<'a> {
         let mut lights = Vec::new();
         if let Some(unshadowed) = &captured.unshadowed {
             let flat = |level| Image::opaque(pass.width, pass.height, vec![level; pass.rgb.len()]);
-            let [lit, unlit] = [Vec3::ONE, Vec3::ZERO].map(|level| evaluator.beauty(&flat(level)).rgb);
+            let [lit, unlit] = [Vec3::ONE, Vec3::ZERO]
+                .map(|level| raster::shade(&evaluator.scene, &flat(level), &evaluator.receivers).rgb);
             // At an edge, the engine's anti-aliasing and ours mix different surfaces.
             let is_inner = |pixel: usize| {
                 let light = |pixel: usize| lit.get(pixel).map_or(0.0, |it| luminance(*it - unlit[pixel]));

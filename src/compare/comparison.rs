@@ -13,9 +13,12 @@ use crate::images::Image;
 use crate::math::mean;
 use crate::metrics::ErrorMap;
 use crate::progress::Progress;
-use crate::raster::MethodSpec;
+use crate::raster::{Lighting, MethodSpec};
 use crate::render::{Method, ReferenceRender};
 use crate::scene::Scene;
+
+/// The paths for the ambient light of each view: one a pixel at the default size.
+const AMBIENT_PATHS: usize = 1 << 19;
 
 /// What is compared, and how.
 pub struct Comparison {
@@ -32,6 +35,7 @@ pub struct Comparison {
 /// The images of one candidate, or of the reference, in one view.
 pub struct ResultImages<'a> {
     pub evaluator: &'a Evaluator,
+    pub lighting: &'a Lighting,
     /// An index into the candidates; `None` for the reference.
     pub candidate: Option<usize>,
     pub shadow: &'a Image,
@@ -109,10 +113,12 @@ impl Comparison {
                 ablation: self.why.then(|| Ablation::new(evaluator, progress)).transpose()?,
                 step: view.previous.as_ref().filter(|_| !is_all_umbra).map(step).transpose()?,
             };
+            let lighting = &evaluator.lighting(AMBIENT_PATHS, progress)?;
             let (shadow, errors) = (&evaluator.reference.image, floor.as_ref().map(|floor| &floor.map));
             let frames = probes.paths.as_ref().map(|paths| paths[0].truth()).unwrap_or_default();
             sink(ResultImages {
                 evaluator,
+                lighting,
                 candidate: None,
                 shadow,
                 errors,
@@ -131,6 +137,7 @@ impl Comparison {
                 let (shadow, errors) = (&evaluation.image, Some(&evaluation.error_map));
                 sink(ResultImages {
                     evaluator,
+                    lighting,
                     candidate: Some(index),
                     shadow,
                     errors,

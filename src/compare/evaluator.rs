@@ -8,7 +8,7 @@ use crate::math::{hash, luminance, unit_float};
 use crate::metrics::{Difference, ErrorMap, PixelsPerDegree, Score, Scorer};
 use crate::parallel;
 use crate::progress::Progress;
-use crate::raster::{self, Basis, Cost, GBuffer};
+use crate::raster::{Basis, Cost, GBuffer, Lighting};
 use crate::render::{self, Budget, Method, ReferenceRender, ReferenceSpec};
 use crate::scene::{Pass, Scene};
 use glam::Vec3;
@@ -150,14 +150,11 @@ impl Evaluator {
         Ok(Evaluation { cost, ..self.evaluate_image(image, warnings)? })
     }
 
-    /// The scene's direct lighting, multiplied by the pass `shadow`.
-    pub fn beauty(&self, shadow: &Image) -> Image {
-        raster::shade(&self.scene, shadow, &self.receivers)
-    }
-
-    /// The same, pixel by pixel.
-    pub fn beauty_pixels<'a>(&'a self, shadow: &'a Image) -> impl Fn(usize) -> Vec3 + Sync + 'a {
-        raster::shaded_pixels(&self.scene, shadow, &self.receivers)
+    /// The light under which shadow passes are shown. Its ambient part takes about `paths` paths, at least one in
+    /// each pixel, and no more samples than the reference took.
+    pub fn lighting(&self, paths: usize, progress: &dyn Progress) -> Result<Lighting> {
+        let spp = ((paths / self.weights.len()) as u32).min(self.reference.spp).max(1);
+        render::lighting(&self.scene, &self.receivers, Budget::spp(spp), self.settings.seed, progress)
     }
 
     /// `shadow` for display, dimmed where it is not scored.

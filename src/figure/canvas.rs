@@ -1,16 +1,10 @@
-//! A page of raster images under vector lines and text, written as an SVG or a PNG.
+//! A page of raster images under vector lines and text.
 
-use super::font;
-use super::style::{PAGE_WIDTH, Stroke, TextStyle, WHITE};
+use super::style::{PAGE_WIDTH, Stroke, TextStyle};
 use crate::error::{Error, Result};
 use crate::images::{Bitmap, Crop, DisplayTransform, Image};
 use crate::limits;
-use crate::parallel;
-use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::Vec2;
-use minijinja::HtmlEscape;
-use resvg::tiny_skia::{PixmapMut, Transform};
-use resvg::usvg;
 
 /// A rectangle of the page.
 #[derive(Clone, Copy)]
@@ -41,21 +35,40 @@ pub enum Anchor {
 }
 
 /// Part of an image, shown in a rectangle of the page.
-struct PlacedImage<'a> {
+pub struct PlacedImage<'a> {
     image: &'a Image,
     crop: Crop,
     display: DisplayTransform,
-    rect: Rect,
+    pub rect: Rect,
+}
+
+/// What is drawn over the images.
+pub enum Mark {
+    Text {
+        text: String,
+        at: Vec2,
+        anchor: Anchor,
+        style: TextStyle,
+    },
+    /// Polylines, each of two points or more.
+    Lines(Vec<Vec<Vec2>>, Stroke),
+    /// The stroke is centred on the rectangle's edge.
+    Outline(Rect, Stroke),
+    /// A disc with a white outline one unit wide.
+    Dot {
+        centre: Vec2,
+        radius: f32,
+        color: &'static str,
+    },
 }
 
 pub struct Canvas<'a> {
     /// The height used so far.
     pub height: f32,
     /// Pixels for each unit of the page.
-    scale: f32,
-    images: Vec<PlacedImage<'a>>,
-    /// SVG elements, drawn over the images.
-    marks: Vec<String>,
+    pub scale: f32,
+    pub images: Vec<PlacedImage<'a>>,
+    pub marks: Vec<Mark>,
 }
 
 impl<'a> Canvas<'a> {
@@ -73,17 +86,7 @@ impl<'a> Canvas<'a> {
         // XML 1.0 cannot hold these characters, even escaped.
         let text =
             text.replace(|character: char| character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}'), " ");
-        let (Vec2 { x, y }, TextStyle { size, color, .. }, weight) = (at, style, style.weight as u16);
-        let anchor = match anchor {
-            Anchor::Start => String::new(),
-            Anchor::Middle => r#" text-anchor="middle""#.into(),
-            Anchor::End => r#" text-anchor="end""#.into(),
-            Anchor::Upward => format!(r#" text-anchor="middle" transform="rotate(-90 {x:.2} {y:.2})""#),
-        };
-        self.marks.push(format!(
-            r#"<text x="{x:.2}" y="{y:.2}" font-size="{size}" font-weight="{weight}" fill="{color}"{anchor}>{}</text>"#,
-            HtmlEscape(&text)
-        ));
+        self.marks.push(Mark::Text { text, at, anchor, style });
     }
 
     /// Wraps `text` to `width` below `top`, and returns the y of its bottom edge.
@@ -97,77 +100,39 @@ impl<'a> Canvas<'a> {
     }
 
     /// A polyline through `points`. A point that is not finite leaves a gap.
-    pub fn line(&mut self, points: &[Vec2], Stroke { color, width, dashes }: Stroke) {
-        let coordinates = |run: &[Vec2]| run.iter().map(|Vec2 { x, y }| format!("{x:.2} {y:.2}")).collect::<Vec<_>>();
+    pub fn line(&mut self, points: &[Vec2], stroke: Stroke) {
         let runs = points.split(|point| !point.is_finite()).filter(|run| run.len() > 1);
-        let path = runs.fold(String::new(), |path, run| path + "M" + &coordinates(run).join(" "));
-        let stroke = format!(r#"stroke="{color}" stroke-width="{width}" stroke-dasharray="{dashes}""#);
-        self.marks.extend((!path.is_empty()).then(|| format!(r#"<path d="{path}" {stroke}/>"#)));
+        let runs: Vec<_> = runs.map(<[Vec2]>::to_vec).collect();
+        self.marks.extend((!runs.is_empty()).then_some(Mark::Lines(runs, stroke)));
     }
 
     /// Outlines `rect` on its inside.
-    pub fn frame(&mut self, rect: Rect, Stroke { color, width, .. }: Stroke) {
-        let (Vec2 { x, y }, size) = (rect.corner + width / 2.0, (rect.size - width).max(Vec2::splat(0.1)));
-        self.marks.push(format!(
-            r#"<rect x="{x:.2}" y="{y:.2}" width="{:.2}" height="{:.2}" stroke="{color}" stroke-width="{width}"/>"#,
-            size.x, size.y
-        ));
+    pub fn frame(&mut self, rect: Rect, stroke: Stroke) {
+        let (corner, size) = (rect.corner + stroke.width / 2.0, (rect.size - stroke.width).max(Vec2::splat(0.1)));
+        self.marks.push(Mark::Outline(Rect { corner, size }, stroke));
     }
 
     /// A disc with a white outline, which shows on any background.
-    pub fn dot(&mut self, Vec2 { x, y }: Vec2, radius: f32, color: &str) {
-        self.marks.push(format!(r#"<circle cx="{x:.2}" cy="{y:.2}" r="{radius}" fill="{color}" stroke="{WHITE}"/>"#));
+    pub fn dot(&mut self, centre: Vec2, radius: f32, color: &'static str) {
+        self.marks.push(Mark::Dot { centre, radius, color });
     }
 
-    /// An SVG file, with its images embedded.
-    pub fn svg(&self) -> Result<String> {
-        self.pixel_size()?;
-        let images = parallel::map(&self.images, |placed| self.image_element(placed));
-        let images = images.into_iter().collect::<Result<String>>()?;
-        Ok(self.document(&format!("<rect width=\"100%\" height=\"100%\" fill=\"{WHITE}\"/>\n{images}")))
-    }
-
-    /// The bytes of a PNG file. The images are laid on whole pixels, so that nothing blurs them.
-    pub fn png(&self) -> Result<Vec<u8>> {
+    /// The page without its marks. The images are laid on whole pixels, so that nothing blurs them.
+    pub fn background(&self) -> Result<Bitmap> {
         let [width, height] = self.pixel_size()?;
         let mut page = Bitmap::new(width, height, vec![[u8::MAX; 4]; width * height]);
         for placed in &self.images {
-            let ([left, top], size) = self.pixels_of(placed.rect);
-            let bitmap = placed.bitmap(size);
-            for (row, texels) in page.texels.chunks_mut(width).skip(top).zip(bitmap.texels.chunks(bitmap.width)) {
-                row.iter_mut().skip(left).zip(texels).for_each(|(pixel, texel)| *pixel = *texel);
-            }
+            let (corner, size) = self.pixels_of(placed.rect);
+            page.paste(&placed.bitmap(size), corner);
         }
-        let fonts = usvg::Resolvers { font: &font::EmbeddedFonts, ..usvg::Resolvers::default() };
-        let marks = usvg::Tree::from_str(&self.document(""), &usvg::Options::default(), &fonts);
-        let marks = marks.map_err(|cause| Error::new(format!("cannot draw the figure: {cause}")))?;
-        if let Some(mut pixmap) = PixmapMut::from_bytes(page.texels.as_flattened_mut(), width as u32, height as u32) {
-            resvg::render(&marks, Transform::from_scale(self.scale, self.scale), &mut pixmap);
-        }
-        page.to_compact_png()
+        Ok(page)
     }
 
-    fn document(&self, beneath: &str) -> String {
-        let (height, families, marks) = (self.height.ceil(), font::FAMILIES, self.marks.join("\n"));
-        format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{PAGE_WIDTH}" height="{height}" viewBox="0 0 {PAGE_WIDTH} {height}">
-{beneath}<g font-family="{families}" fill="none" stroke-linejoin="round">
-{marks}
-</g>
-</svg>
-"#
-        )
-    }
-
-    /// A whole image is left for the viewer to magnify. An inset is magnified here, as viewers would blur its pixels.
-    fn image_element(&self, placed: &PlacedImage) -> Result<String> {
-        let (size, Rect { corner, size: extent }) = (self.pixels_of(placed.rect).1, placed.rect);
-        let is_whole = placed.crop == Crop::whole(placed.image);
-        let size = if is_whole { [0, 1].map(|axis| size[axis].min(placed.crop.size[axis])) } else { size };
-        let data = BASE64_STANDARD.encode(placed.bitmap(size).to_compact_png()?);
-        let place =
-            format!(r#"x="{:.2}" y="{:.2}" width="{:.2}" height="{:.2}""#, corner.x, corner.y, extent.x, extent.y);
-        Ok(format!("<image {place} preserveAspectRatio=\"none\" xlink:href=\"data:image/png;base64,{data}\"/>\n"))
+    /// An image for a vector format. A whole one is left for the viewer to magnify. An inset is magnified here, as
+    /// viewers would blur its pixels.
+    pub fn embedded(&self, placed: &PlacedImage) -> Bitmap {
+        let (size, is_whole) = (self.pixels_of(placed.rect).1, placed.crop == Crop::whole(placed.image));
+        placed.bitmap(if is_whole { [0, 1].map(|axis| size[axis].min(placed.crop.size[axis])) } else { size })
     }
 
     /// The top left pixel of `rect`, and its size in pixels, which is never 0.
@@ -177,7 +142,7 @@ impl<'a> Canvas<'a> {
         (whole(start), whole((end - start).max(Vec2::ONE)))
     }
 
-    fn pixel_size(&self) -> Result<[usize; 2]> {
+    pub fn pixel_size(&self) -> Result<[usize; 2]> {
         let [width, height] = self.pixels_of(Rect::new(0.0, 0.0, PAGE_WIDTH, self.height.ceil())).1;
         if width.saturating_mul(height) > limits::IMAGE_PIXELS {
             let message =

@@ -1,9 +1,10 @@
 //! Renders and measures what a figure shows.
 
 use super::line_profile::LineProfile;
-use super::request::{FigurePart, FigureRequest};
+use super::request::{FigurePart, FigureRequest, SceneShot};
 use super::sweep::SweepResult;
 use super::{insets, light_ray, section};
+use crate::camera::Camera;
 use crate::compare::{Evaluation, Evaluator};
 use crate::error::Result;
 use crate::images::{Crop, Image};
@@ -17,6 +18,9 @@ use std::sync::Arc;
 
 /// The colour of a pixel with no lit receiver in a shadow pass: neither lit nor shadowed.
 const UNSCORED: Vec3 = Vec3::new(0.42, 0.48, 0.58);
+
+/// The paths for the ambient light of the beauty row.
+const AMBIENT_PATHS: usize = 1 << 22;
 
 /// One column of the figure: the reference or a candidate.
 pub struct Panel {
@@ -35,7 +39,8 @@ pub struct FigureData {
     parts: Vec<FigurePart>,
     /// The reference is the first.
     pub(super) panels: Vec<Panel>,
-    pub(super) scene: Option<Image>,
+    /// With whether it is ready for display.
+    pub(super) scene: Option<(Image, bool)>,
     pub(super) spp: u32,
     pub(super) noise_floor: Option<f64>,
     pub(super) insets: Vec<Crop>,
@@ -76,7 +81,9 @@ impl FigureData {
         Ok(Self {
             section: request.section.or_else(find_section).map(cut),
             depth: request.depth.or_else(find_pixel).map(follow).transpose()?,
-            scene: shows(FigurePart::Scene).then(|| full_render(evaluator, &mut warnings, progress)).transpose()?,
+            scene: shows(FigurePart::Scene)
+                .then(|| scene_shot(evaluator, request.scene_shot, &mut warnings, progress))
+                .transpose()?,
             swept: request.sweep_groups.map(|sweep_groups| sweep_groups.outcome(&errors)),
             noise_floor,
             spp: reference.spp,
@@ -85,6 +92,13 @@ impl FigureData {
             insets,
             warnings,
         })
+    }
+
+    /// Makes `request` use the same insets and probes, so that they stay still in a loop.
+    pub fn pin(&self, request: &mut FigureRequest) {
+        request.insets.clone_from(&self.insets);
+        request.section = self.section.as_ref().map(|(ends, _)| *ends);
+        request.depth = self.depth.as_ref().map(|(pixel, _)| *pixel);
     }
 
     pub(super) fn shows(&self, part: FigurePart) -> bool {
@@ -110,12 +124,14 @@ fn panels(
     progress: &dyn Progress,
 ) -> Result<Vec<Panel>> {
     let truth = &evaluator.reference.image;
+    let lighting = request.parts.contains(&FigurePart::Beauty).then(|| evaluator.lighting(AMBIENT_PATHS, progress));
+    let lighting = lighting.transpose()?;
     let panel = |name: String, shadow: &Image, score: Option<Score>, error_map: Option<ErrorMap>, bytes| {
         let shown = shadow.rgb.iter().zip(&truth.alpha).map(|(&rgb, &alpha)| if alpha > 0.0 { rgb } else { UNSCORED });
         Panel {
             name,
             shadow: Image::opaque(shadow.width, shadow.height, shown.collect()),
-            beauty: request.parts.contains(&FigurePart::Beauty).then(|| evaluator.beauty(shadow)),
+            beauty: lighting.as_ref().map(|lighting| lighting.under(shadow)),
             heat_map: error_map.as_ref().filter(|_| request.parts.contains(&FigurePart::Error)).map(ErrorMap::heat_map),
             error_map,
             score,
@@ -134,10 +150,22 @@ fn panels(
     Ok(panels)
 }
 
-/// The beauty pass of the reference, with all its light.
-fn full_render(evaluator: &Evaluator, warnings: &mut Vec<String>, progress: &dyn Progress) -> Result<Image> {
-    let options = ReferenceSpec::default().options(Pass::Beauty, evaluator.settings.seed);
-    let rendered = render::reference(&evaluator.scene, options, evaluator.settings.budget, progress)?;
-    warnings.extend(rendered.warnings);
-    Ok(Arc::unwrap_or_clone(rendered.image))
+fn scene_shot(
+    Evaluator { scene, settings, .. }: &Evaluator,
+    shot: SceneShot,
+    warnings: &mut Vec<String>,
+    progress: &dyn Progress,
+) -> Result<(Image, bool)> {
+    let (size, budget) = match shot {
+        SceneShot::Rendered { size, budget } => {
+            (size.unwrap_or(scene.camera().size), budget.unwrap_or(settings.budget))
+        }
+        SceneShot::Linear(image) => return Ok((image, false)),
+        SceneShot::Finished(image) => return Ok((image, true)),
+    };
+    let options = ReferenceSpec::default().options(Pass::Beauty, settings.seed);
+    let rendered =
+        render::reference(&scene.with_camera(Camera { size, ..*scene.camera() }), options, budget, progress)?;
+    warnings.extend(rendered.warnings.iter().map(|warning| format!("in the scene's picture, {warning}")));
+    Ok((Arc::unwrap_or_clone(rendered.image), false))
 }

@@ -1,4 +1,4 @@
-//! The figures' typeface, DejaVu Sans, which is built in for measuring text and for drawing PNGs.
+//! The figures' typeface, DejaVu Sans, which is built in for measuring text, for drawing PNGs and for embedding in PDFs.
 
 use resvg::usvg::{self, FontData, FontKey, FontResolver};
 use skrifa::instance::{LocationRef, Size};
@@ -8,14 +8,14 @@ use skrifa::{FontRef, MetadataProvider};
 pub const FAMILIES: &str = "'DejaVu Sans', Verdana, sans-serif";
 
 /// The value is the CSS `font-weight`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum FontWeight {
     Regular = 400,
     Bold = 700,
 }
 
 impl FontWeight {
-    fn file(self) -> &'static [u8] {
+    pub fn file(self) -> &'static [u8] {
         match self {
             Self::Regular => dejavu::sans::regular(),
             Self::Bold => dejavu::sans::bold(),

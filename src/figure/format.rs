@@ -4,17 +4,46 @@ use super::canvas::{Anchor, Canvas};
 use super::data::FigureData;
 use super::request::FigureLayout;
 use super::style::{MARGIN, PAGE_WIDTH, TITLE};
-use super::{panels, plots, table};
+use super::{panels, pdf, plots, svg, table};
 use crate::error::{Error, Result};
 use crate::files;
+use crate::images::Bitmap;
 use glam::Vec2;
 use std::path::Path;
+
+/// The file format of a drawn page.
+#[derive(Clone, Copy)]
+pub enum PageFormat {
+    Png,
+    Svg,
+    Pdf,
+}
+
+impl PageFormat {
+    /// The format that the extension of `path` names.
+    pub fn of(path: &Path) -> Option<Self> {
+        match files::extension(path).as_str() {
+            "png" => Some(Self::Png),
+            "svg" => Some(Self::Svg),
+            "pdf" => Some(Self::Pdf),
+            _ => None,
+        }
+    }
+
+    pub(super) fn encode(self, canvas: &Canvas) -> Result<Vec<u8>> {
+        canvas.pixel_size()?;
+        match self {
+            Self::Png => svg::rasterize(canvas)?.to_compact_png(),
+            Self::Svg => svg::svg(canvas).map(String::into_bytes),
+            Self::Pdf => pdf::pdf(canvas),
+        }
+    }
+}
 
 /// The file format of a figure or of its table of scores.
 #[derive(Clone, Copy)]
 pub enum FigureFormat {
-    Png,
-    Svg,
+    Page(PageFormat),
     Markdown,
     Csv,
     Latex,
@@ -24,27 +53,31 @@ impl FigureFormat {
     /// The format that the extension of `path` names.
     pub fn of(path: &Path) -> Result<Self> {
         match files::extension(path).as_str() {
-            "png" => Ok(Self::Png),
-            "svg" => Ok(Self::Svg),
             "md" => Ok(Self::Markdown),
             "csv" => Ok(Self::Csv),
             "tex" => Ok(Self::Latex),
-            _ => Err(Error::new("its extension names no format of a figure")
-                .with_fix("end the name with .png or .svg for the figure, or .md, .csv or .tex for its scores")
-                .in_file(path)),
+            _ => PageFormat::of(path).map(Self::Page).ok_or_else(|| {
+                let fix = "end the name with .png, .svg or .pdf for the figure, .gif or .apng for a loop of --frames, \
+                           or .md, .csv or .tex for its scores";
+                Error::new("its extension names no format of a figure").with_fix(fix).in_file(path)
+            }),
         }
     }
 
     /// The bytes of the file.
     pub fn encode(self, data: &FigureData, layout: &FigureLayout) -> Result<Vec<u8>> {
         match self {
-            Self::Png => page(data, layout).png(),
-            Self::Svg => page(data, layout).svg().map(String::into_bytes),
+            Self::Page(format) => format.encode(&page(data, layout)),
             Self::Markdown => Ok(table::markdown(data).into_bytes()),
             Self::Csv => table::csv(data),
             Self::Latex => Ok(table::latex(data).into_bytes()),
         }
     }
+}
+
+/// The figure as a frame of a loop.
+pub fn bitmap(data: &FigureData, layout: &FigureLayout) -> Result<Bitmap> {
+    svg::rasterize(&page(data, layout))
 }
 
 fn page<'a>(data: &'a FigureData, layout: &FigureLayout) -> Canvas<'a> {

@@ -22,9 +22,10 @@ static RAMP: LazyLock<Image> = LazyLock::new(report::error_scale);
 
 /// Adds the images of `data` to the bottom of the page.
 pub fn draw<'a>(canvas: &mut Canvas<'a>, data: &'a FigureData, layout: &FigureLayout) {
-    if let Some(scene) = &data.scene {
+    if let Some((scene, is_finished)) = &data.scene {
         let rect = Rect::new(LEFT, canvas.height, WIDTH, WIDTH * scene.height as f32 / scene.width as f32);
-        canvas.image(scene, Crop::whole(scene), layout.beauty, rect);
+        let display = if *is_finished { DisplayTransform::default() } else { layout.beauty };
+        canvas.image(scene, Crop::whole(scene), display, rect);
         canvas.height += rect.size.y + 2.0 * GAP;
     }
     if ![FigurePart::Beauty, FigurePart::Shadow, FigurePart::Insets, FigurePart::Error, FigurePart::Scores]
@@ -55,7 +56,7 @@ impl<'a> PanelGroup<'a, '_> {
         let whole = Crop::whole(&self.panels[0].shadow);
         let height = self.width * whole.size[1] as f32 / whole.size[0] as f32;
         self.text_row(canvas, name);
-        for (part, title) in [(FigurePart::Beauty, "direct light"), (FigurePart::Shadow, "shadow")] {
+        for (part, title) in [(FigurePart::Beauty, "beauty"), (FigurePart::Shadow, "shadow")] {
             if self.data.shows(part) {
                 self.row(canvas, title, height, |canvas, panel, rect| self.full_image(canvas, panel, part, rect));
             }

@@ -2,7 +2,8 @@
 
 use super::sweep::SweepGroups;
 use crate::compare::Candidate;
-use crate::images::{Crop, DisplayTransform};
+use crate::images::{Crop, DisplayTransform, Image};
+use crate::render::Budget;
 use glam::Vec2;
 
 /// Something that a figure can show, in the order of the page.
@@ -10,7 +11,7 @@ use glam::Vec2;
 pub enum FigurePart {
     /// The scene with all its light, across the page
     Scene,
-    /// Direct light under each shadow
+    /// The scene under each shadow, with the same sky and bounce light
     Beauty,
     /// Each shadow pass
     Shadow,
@@ -39,6 +40,17 @@ pub struct FigureRequest {
     pub depth: Option<Vec2>,
     /// The light whose ray is followed.
     pub light: usize,
+    pub scene_shot: SceneShot,
+}
+
+/// Where the picture of [`FigurePart::Scene`] comes from.
+pub enum SceneShot {
+    /// What is `None` is as in scoring.
+    Rendered { size: Option<[usize; 2]>, budget: Option<Budget> },
+    /// In linear light, which is exposed and tone-mapped.
+    Linear(Image),
+    /// Ready for display.
+    Finished(Image),
 }
 
 /// How a figure is laid out on the page.

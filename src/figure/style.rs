@@ -15,7 +15,7 @@ pub const WHITE: &str = "#ffffff";
 /// Okabe and Ito's colour-blind-safe palette, without its yellow, which is hard to see on white.
 const LINE_COLORS: [&str; 6] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
 /// Methods often agree exactly, and dashes let one show through another.
-const DASHES: [&str; 5] = ["none", "7 3", "1.5 3.5", "9 4 1.5 4", "3.5 3.5"];
+const DASHES: [&[f32]; 5] = [&[], &[7.0, 3.0], &[1.5, 3.5], &[9.0, 4.0, 1.5, 4.0], &[3.5, 3.5]];
 
 /// The frames of insets: bright, to stand out on a shadow.
 pub const INSET_COLORS: [&str; MAX_INSETS] = ["#ff8c00", "#00b4e6", "#e040c8", "#58c322"];
@@ -67,7 +67,7 @@ impl TextStyle {
 pub struct Stroke {
     pub color: &'static str,
     pub width: f32,
-    pub dashes: &'static str,
+    pub dashes: &'static [f32],
 }
 
 impl Stroke {
@@ -75,7 +75,7 @@ impl Stroke {
     pub const REFERENCE: Self = Self::solid("#c3c8cf", 5.5);
 
     pub const fn solid(color: &'static str, width: f32) -> Self {
-        Self { color, width, dashes: "none" }
+        Self { color, width, dashes: &[] }
     }
 
     /// The stroke of the curve `index`. The first thirty all differ.

@@ -1,6 +1,7 @@
 //! The scores as a table in Markdown, CSV or LaTeX. Whatever a name holds, it stays text.
 
 use super::data::FigureData;
+use super::latex;
 use crate::error::{Error, Result};
 use crate::metrics::Score;
 use crate::report;
@@ -34,26 +35,12 @@ fn markdown_text(name: &str) -> String {
 
 pub fn latex(data: &FigureData) -> String {
     let line = |cells: &str| format!("{cells} \\\\\n");
-    let rows = rows(data, latex_text, |text| format!("\\textbf{{{text}}}")).map(|cells| line(&cells.join(" & ")));
+    let rows = rows(data, latex::escape, |text| format!("\\textbf{{{text}}}")).map(|cells| line(&cells.join(" & ")));
     let (titles, rows) = (line(&TITLES.join(" & ")), rows.collect::<String>());
+    let macros = latex::macros_for(&rows);
     format!(
-        "% Needs \\usepackage{{booktabs}}.\n\\begin{{tabular}}{{lrrrrr}}\n\\toprule\n{titles}\\midrule\n{rows}\\bottomrule\n\\end{{tabular}}\n"
+        "% Needs \\usepackage{{booktabs}}.\n{macros}\\begin{{tabular}}{{lrrrrr}}\n\\toprule\n{titles}\\midrule\n{rows}\\bottomrule\n\\end{{tabular}}\n"
     )
-}
-
-/// In braces, since a leading `[` or `*` would be read as an argument of the `\\` before it.
-fn latex_text(name: &str) -> String {
-    let escaped = |character| match character {
-        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{character}"),
-        '\\' => r"\textbackslash{}".into(),
-        '~' => r"\textasciitilde{}".into(),
-        '^' => r"\textasciicircum{}".into(),
-        '<' => r"\textless{}".into(),
-        '>' => r"\textgreater{}".into(),
-        '|' => r"\textbar{}".into(),
-        _ => character.into(),
-    };
-    format!("{{{}}}", name.chars().map(escaped).collect::<String>())
 }
 
 /// For programs: every digit, and memory in bytes.

@@ -69,6 +69,11 @@ impl Bitmap {
         Self::new(width, height, parallel::tabulate(width * height, texel))
     }
 
+    /// The codes of its texels, without alpha.
+    pub fn rgb(&self) -> Vec<u8> {
+        self.texels.iter().map(|&[r, g, b, _]| [r, g, b]).collect::<Vec<_>>().into_flattened()
+    }
+
     /// The bytes of a PNG file, with an alpha channel only if it needs one.
     pub fn to_png(&self) -> Result<Vec<u8>> {
         self.png(CompressionType::Fast)
@@ -94,8 +99,7 @@ impl Bitmap {
     fn encode(&self, encoder: impl ImageEncoder) -> Result<()> {
         let (width, height) = (self.width as u32, self.height as u32);
         let written = if self.texels.iter().all(|texel| texel[3] == u8::MAX) {
-            let rgb: Vec<[u8; 3]> = self.texels.iter().map(|&[r, g, b, _]| [r, g, b]).collect();
-            encoder.write_image(rgb.as_flattened(), width, height, ExtendedColorType::Rgb8)
+            encoder.write_image(&self.rgb(), width, height, ExtendedColorType::Rgb8)
         } else {
             encoder.write_image(self.texels.as_flattened(), width, height, ExtendedColorType::Rgba8)
         };

@@ -64,7 +64,9 @@ pub fn choose(parts: &[PartNames], wanted: Option<&str>, notes: &mut Vec<String>
         return Err(Error::new("it stores luminance and chroma (Y, RY, BY), which is not supported")
             .with_fix("save it with R, G and B channels"));
     }
-    if wanted.is_none() && layers.iter().filter(usable).filter(|it| !it.name.ends_with("stderr")).count() > 1 {
+    // What `render` writes beside its plain R, G and B needs no remark.
+    let is_auxiliary = |it: &&Layer| it.name.ends_with("stderr") || (layer.name.is_empty() && it.name == "albedo");
+    if wanted.is_none() && layers.iter().filter(usable).filter(|it| !is_auxiliary(it)).count() > 1 {
         let (name, part) = (&layer.name, layer.part + 1);
         notes.push(format!("of its layers, `{name}` in part {part} was read; FILE#LAYER chooses another"));
     }

@@ -6,6 +6,8 @@ mod exr;
 mod exr_layers;
 mod file;
 mod gpu_formats;
+#[cfg(feature = "cli")]
+mod looping;
 mod npy;
 mod png_encoding;
 mod primaries;
@@ -19,6 +21,8 @@ pub use self::exr::Exr;
 pub use decode::DynamicRange;
 pub use display::DisplayTransform;
 pub use file::{ImageFile, check_writable, read, read_sky, write};
+#[cfg(feature = "cli")]
+pub use looping::LoopFormat;
 pub use npy::NpyArray;
 pub use resample::Crop;
 pub use texture::{Bitmap, MinFilter, PreciseTexels, Texture, Wrap};

@@ -33,6 +33,13 @@ impl Bitmap {
         Self { width, height, texels, precise: Some(PreciseTexels::Float(values)) }
     }
 
+    /// Copies `other` to here, with its top left texel at `left`, `top`. What does not fit is cut off.
+    pub fn paste(&mut self, other: &Self, [left, top]: [usize; 2]) {
+        for (row, texels) in self.texels.chunks_mut(self.width).skip(top).zip(other.texels.chunks(other.width)) {
+            row.iter_mut().skip(left).zip(texels).for_each(|(own, texel)| *own = *texel);
+        }
+    }
+
     pub fn is_linear(&self) -> bool {
         matches!(self.precise, Some(PreciseTexels::Float(_)))
     }

@@ -22,23 +22,41 @@ const CHUNK: usize = 32 * RUN;
 /// Lambertian direct light times `shadow`, which has the sensor's size, plus the unshadowed sky and emission. All of it
 /// is seen through the translucent layers in front of the receiver.
 pub fn shade(scene: &Scene, shadow: &Image, gbuffer: &GBuffer) -> Image {
-    let pixels = parallel::tabulate(shadow.rgb.len(), shaded_pixels(scene, shadow, gbuffer));
-    Image::opaque(shadow.width, shadow.height, pixels)
+    let radiance = cached_radiance(scene, gbuffer);
+    let shaded = |pixel: usize| radiance[pixel].direct * visibility(shadow, pixel) + radiance[pixel].ambient;
+    Image::opaque(shadow.width, shadow.height, parallel::tabulate(shadow.rgb.len(), shaded))
 }
 
-/// The pixels of [`shade`], by index.
-pub fn shaded_pixels<'a>(
-    scene: &Scene,
-    shadow: &'a Image,
-    gbuffer: &'a GBuffer,
-) -> impl Fn(usize) -> Vec3 + Sync + use<'a> {
+/// The light of one view, split so that it can be shown under any shadow pass.
+pub struct Lighting {
+    /// Lambertian direct light, unshadowed.
+    pub direct: Vec<Vec3>,
+    /// All that no shadow pass changes.
+    pub ambient: Vec<Vec3>,
+}
+
+impl Lighting {
+    pub fn new(scene: &Scene, gbuffer: &GBuffer, ambient: Vec<Vec3>) -> Self {
+        Self { direct: cached_radiance(scene, gbuffer).iter().map(|pixel| pixel.direct).collect(), ambient }
+    }
+
+    pub fn under(&self, shadow: &Image) -> Image {
+        let shaded = |pixel: usize| self.direct[pixel] * visibility(shadow, pixel) + self.ambient[pixel];
+        Image::opaque(shadow.width, shadow.height, parallel::tabulate(shadow.rgb.len(), shaded))
+    }
+}
+
+/// A shadow pass is 1 with no alpha where it found no lit receiver, which must not light the G-buffer's samples.
+fn visibility(shadow: &Image, pixel: usize) -> Vec3 {
+    shadow.rgb[pixel] * shadow.alpha[pixel]
+}
+
+pub(super) fn cached_radiance<'a>(scene: &Scene, gbuffer: &'a GBuffer) -> &'a [UnshadowedRadiance] {
     // It is computed outside the cell's lock, because work stealing could re-enter this function.
-    let radiance = gbuffer.radiance.get().unwrap_or_else(|| {
+    gbuffer.radiance.get().unwrap_or_else(|| {
         let radiance = unshadowed_radiance(scene, gbuffer);
         gbuffer.radiance.get_or_init(|| radiance)
-    });
-    // A shadow pass is 1 with no alpha where it found no lit receiver, which must not light the G-buffer's samples.
-    |pixel: usize| radiance[pixel].direct * shadow.rgb[pixel] * shadow.alpha[pixel] + radiance[pixel].ambient
+    })
 }
 
 fn unshadowed_radiance(scene: &Scene, gbuffer: &GBuffer) -> Vec<UnshadowedRadiance> {
@@ -53,9 +71,11 @@ fn unshadowed_radiance(scene: &Scene, gbuffer: &GBuffer) -> Vec<UnshadowedRadian
             let bounds = &gbuffer.run_bounds[chunk * CHUNK / RUN + run];
             let emitters: Vec<_> = scene.emitters().iter().filter(|emitter| emitter.may_reach(bounds)).collect();
             for (radiance, first) in radiance.iter_mut().zip((run * RUN * spp..).step_by(spp)) {
-                for (in_pixel, (brdf, ambient)) in samples[first..][..spp].iter().enumerate() {
+                for (in_pixel, [brdf, ambient, emitted]) in samples[first..][..spp].iter().enumerate() {
                     let sample = &gbuffer.samples[indices.start + first + in_pixel];
                     radiance.ambient += ambient / spp as f32;
+                    radiance.emitted += emitted / spp as f32;
+                    radiance.albedo += brdf * (PI / spp as f32);
                     for emitter in &emitters {
                         radiance.direct +=
                             emitter.rgb_at(sample.position) * brdf * light_weight(emitter, sample, in_pixel, spp);
@@ -94,8 +114,8 @@ impl<'a> BeautyShader<'a> {
         Self { scene, casters, volumes, colors: colors.collect(), ambient: AmbientCube::new(scene) }
     }
 
-    /// For each ray, the radiance at the camera per unit of direct irradiance, and the ambient and emitted radiance.
-    fn shade_packet(&self, rays: &[Ray; PACKET]) -> [(Vec3, Vec3); PACKET] {
+    /// For each ray, the radiance at the camera per unit of direct irradiance, the ambient radiance, and its emitted part.
+    fn shade_packet(&self, rays: &[Ray; PACKET]) -> [[Vec3; 3]; PACKET] {
         let mut crossed: [HitList; PACKET] = Default::default();
         let receivers = self.scene.receivers(rays, |lane, hit| {
             let caster = &self.casters[hit.object as usize];
@@ -105,21 +125,21 @@ impl<'a> BeautyShader<'a> {
         });
         std::array::from_fn(|lane| {
             let (ray, receiver) = (rays[lane], receivers[lane].as_ref());
-            let (brdf, ambient) = receiver
-                .map_or_else(|| (Vec3::ZERO, self.ambient.sky(ray.direction)), |receiver| self.lambertian(receiver));
+            let sky = || [Vec3::ZERO, Vec3::ZERO, self.ambient.sky(ray.direction)];
+            let [brdf, reflected, own] = receiver.map_or_else(sky, |receiver| self.lambertian(receiver));
             let t_max = receiver.map_or(f32::INFINITY, |receiver| receiver.distance * (1.0 - 1e-4));
             let (transmittance, emitted) = self.composite_layers(ray, t_max, &crossed[lane]);
-            (transmittance * brdf, transmittance * ambient + emitted)
+            [transmittance * brdf, transmittance * (reflected + own) + emitted, transmittance * own + emitted]
         })
     }
 
-    /// The same two radiances, as they leave `receiver`.
-    fn lambertian(&self, receiver: &Receiver) -> (Vec3, Vec3) {
+    /// The BRDF of `receiver`, the sky that it reflects, and its emission.
+    fn lambertian(&self, receiver: &Receiver) -> [Vec3; 3] {
         let (caster, point) = (&self.casters[receiver.object], &receiver.attributes);
         let (material, color) = (caster.material.source, self.colors[caster.object.material].0);
         let reflected = 1.0 - material.diffuse_transmission.at(point);
         let albedo = color * material.color.texel(point) * point.color.truncate() * reflected;
-        (albedo / PI, albedo * self.ambient.mean_radiance(receiver.shading_normal) + self.emission(caster, point))
+        [albedo / PI, albedo * self.ambient.mean_radiance(receiver.shading_normal), self.emission(caster, point)]
     }
 
     /// The transmittance of the layers on `ray` up to `t_max`, and the radiance that they emit toward the camera.

@@ -6,6 +6,7 @@
 mod beauty;
 mod caster;
 mod cost;
+mod denoise;
 mod engine;
 mod external;
 mod gbuffer;
@@ -23,9 +24,10 @@ mod spec;
 mod taa;
 mod technique;
 
-pub use beauty::{shade, shaded_pixels};
+pub use beauty::{Lighting, shade};
 pub use caster::{SPHERE, Translucency, translucencies};
 pub use cost::{Cost, FragmentCounts};
+pub use denoise::{albedo_and_normal, denoise};
 pub use engine::{ENGINES, PRESET_REVISION, pick_key};
 pub use external::{ExternalMethod, FrameInputs, transmittances};
 pub use gbuffer::{FitBounds, GBuffer, GBufferPass, GBufferPlanes};

@@ -1,16 +1,19 @@
 //! A reference render to a file, with checkpoints.
 
+use super::aovs::Aovs;
 use super::budget::Budget;
 use super::method::ReferenceSpec;
+use super::preview::coarse;
 use super::provenance::{Provenance, check_equal};
 use super::run::{Ending, ReferenceRender, Run};
 use super::saved::{SavedRender, is_exr, partial};
 use super::shard::{Shard, Share};
 use crate::error::{Error, Result};
-use crate::images::DisplayTransform;
+use crate::images::{DisplayTransform, Image};
 use crate::progress::Progress;
 use crate::scene::{Pass, Scene};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// What to render, and where to.
@@ -25,6 +28,40 @@ pub struct RenderJob<'a> {
     pub output: &'a Path,
     pub display: DisplayTransform,
     pub checkpoint_interval: Duration,
+    /// Whether an EXR gets albedo and normal layers. One that is resumed keeps those it has.
+    pub aovs: bool,
+    pub refresh: Option<Refresh<'a>>,
+}
+
+/// Shows the image so far, after a batch and no more often than `interval`.
+#[derive(Clone, Copy)]
+pub struct Refresh<'a> {
+    pub interval: Duration,
+    pub show: &'a dyn Fn(Arc<Image>),
+}
+
+/// A first batch of more samples than this takes seconds, so a coarse image is shown before it.
+const SLOW_BATCH: usize = 1 << 21;
+
+/// Runs a task no more often than its interval, and for at most a tenth of the time however slow it is.
+struct Throttle {
+    interval: Duration,
+    ended: Instant,
+    took: Duration,
+}
+
+impl Throttle {
+    fn new(interval: Duration) -> Self {
+        Self { interval, ended: Instant::now(), took: Duration::ZERO }
+    }
+
+    fn run_if_due(&mut self, task: impl FnOnce()) {
+        if self.ended.elapsed() >= self.interval.max(self.took * 9) {
+            let began = Instant::now();
+            task();
+            (self.ended, self.took) = (Instant::now(), began.elapsed());
+        }
+    }
 }
 
 impl RenderJob<'_> {
@@ -43,7 +80,7 @@ impl RenderJob<'_> {
         if self.shard.is_some() {
             provenance.fingerprint = provenance.fingerprint.with_v1(self.scene);
         }
-        let saved = SavedRender { provenance, run };
+        let saved = SavedRender { provenance, run, aovs: self.aovs.then(|| Aovs::new(self.scene, self.seed)) };
         if self.shard.is_some() && !saved.partial_fits() {
             return Err(Error::new("a shard of this size would be too large to read").with_fix("lower --size"));
         }
@@ -65,7 +102,7 @@ impl RenderJob<'_> {
         if saved.run.share.is_none() && saved.run.film.batches == 0 {
             saved.run.batch_spp = self.batch_spp(self.budget.most_spp(self.scene).saturating_sub(saved.run.spp()));
         }
-        Ok(SavedRender { provenance: wanted.provenance, ..saved })
+        Ok(SavedRender { provenance: wanted.provenance, aovs: wanted.aovs.or(saved.aovs), ..saved })
     }
 
     /// Continues `saved` and writes the output. If `progress` cancels it, a checkpoint stays.
@@ -77,31 +114,37 @@ impl RenderJob<'_> {
         warn: &dyn Fn(String),
     ) -> Result<(ReferenceRender, Ending)> {
         let keeps_checkpoints = saved.partial_fits();
-        let SavedRender { provenance, mut run } = saved;
+        let SavedRender { provenance, mut run, aovs } = saved;
         let budget = run.share.map_or(self.budget, |share| Budget::spp(share.spp(run.batch_spp)));
         let mut has_warned = false;
         let mut save = |run: &Run| {
-            if let Err(error) = partial(run, &provenance).write(&self.checkpoint())
+            if let Err(error) = partial(run, &provenance, aovs.as_ref()).write(&self.checkpoint())
                 && !std::mem::replace(&mut has_warned, true)
             {
                 warn(format!("the render goes on without a new checkpoint: {error}"));
             }
         };
-        let (mut saved_at, mut saving_took) = (Instant::now(), Duration::ZERO);
         let options = self.spec.options(self.pass, self.seed);
+        if let Some(Refresh { show, .. }) = self.refresh
+            && run.batch_spp as usize * self.scene.sensor().pixel_count() > SLOW_BATCH
+        {
+            show(if run.spp() == 0 { coarse(self.scene, options).into() } else { run.develop(budget).image });
+        }
+        let mut checkpoints = Throttle::new(self.checkpoint_interval);
+        let mut refreshes = self.refresh.map(|refresh| (Throttle::new(refresh.interval), refresh.show));
         let ending = run.advance(self.scene, options, budget, progress, &mut |run| {
-            // However slow the disk, saving takes at most a tenth of the time.
-            if keeps_checkpoints && saved_at.elapsed() >= self.checkpoint_interval.max(saving_took * 9) {
-                let began = Instant::now();
-                save(run);
-                (saved_at, saving_took) = (Instant::now(), began.elapsed());
+            if keeps_checkpoints {
+                checkpoints.run_if_due(|| save(run));
+            }
+            if let Some((throttle, show)) = &mut refreshes {
+                throttle.run_if_due(|| show(run.develop(budget).image));
             }
             Ok(())
         })?;
         if keeps_checkpoints && ending == Ending::Cancelled {
             save(&run);
         }
-        let saved = SavedRender { provenance, run };
+        let saved = SavedRender { provenance, run, aovs };
         let reference = saved.write(self.output, &self.display, budget)?;
         if ending == Ending::Finished
             && self.checkpoint().is_file()

@@ -24,6 +24,7 @@ pub fn merge(paths: &[PathBuf], progress: &dyn Progress) -> Result<SavedRender> 
         }
         whole.run.film.merge(&part.run.film);
         whole.run.totals.merge(&part.run.totals);
+        whole.aovs = whole.aovs.or(part.aovs);
         progress.advance(1);
     }
     check_none_missing(&seen, first.shard.count)?;

@@ -1,5 +1,6 @@
 //! Drives a render: the reference's batches under a budget, or a real-time method.
 
+mod aovs;
 mod budget;
 mod fingerprint;
 mod job;
@@ -15,9 +16,10 @@ mod totals;
 
 pub use budget::Budget;
 pub use fingerprint::{EARLIER_READING, Manifest, SceneMatch};
-pub use job::RenderJob;
+pub use job::{Refresh, RenderJob};
 pub use merge::merge;
 pub use method::{Method, ReferenceSpec};
+pub use preview::{lighting, preview, size_within};
 pub use run::{Ending, ReferenceRender};
 pub use saved::{SavedRender, is_exr};
 pub use shard::Shard;

@@ -1,23 +1,80 @@
-//! A coarse image for a render that was stopped before its first batch.
+//! Quick images for display. They skip the pilot, and are never scored.
 
+use super::budget::Budget;
+use super::method::ReferenceSpec;
 use crate::camera::Camera;
+use crate::error::{Error, Result};
 use crate::film::Film;
 use crate::images::{Crop, Image};
 use crate::integrator::{Options, ReferenceIntegrator};
-use crate::progress::Silent;
-use crate::scene::Scene;
+use crate::progress::{Progress, Silent};
+use crate::raster::{self, GBuffer, Lighting};
+use crate::scene::{Pass, Scene};
+use std::time::{Duration, Instant};
 
 /// A level takes about a tenth of a second for this many samples.
-const MOST_PIXELS: usize = 1 << 14;
+const COARSE_PIXELS: usize = 1 << 14;
+/// The share of a preview's time at which its shadow pass stops, and at which its ambient light does.
+const SHADOW_SHARE: f32 = 0.45;
+const AMBIENT_SHARE: f32 = 0.85;
+const GBUFFER_SPP: u32 = 2;
 
-/// One sample in each pixel of a small image, enlarged.
-pub fn preview(scene: &Scene, options: Options) -> Image {
-    let shrink = (scene.sensor().pixel_count() as f64 / MOST_PIXELS as f64).sqrt().max(1.0);
-    let size = scene.camera().size.map(|side| (side as f64 / shrink).ceil() as usize);
-    let (small, mut film) = (scene.with_camera(Camera { size, ..*scene.camera() }), Film::new(size, options.pass));
-    if let Some(batch) = ReferenceIntegrator::without_pilot(&small, options).batch(0, 1, &Silent) {
+/// One sample in each pixel of a small image, enlarged: for a render that has no batch yet.
+pub fn coarse(scene: &Scene, options: Options) -> Image {
+    let size = size_within(scene.camera().size, COARSE_PIXELS);
+    let small = scene.with_camera(Camera { size, ..*scene.camera() });
+    let image = unguided(&small, options, Budget::spp(1), &Silent).develop();
+    image.resampled(Crop::whole(&image), scene.camera().size)
+}
+
+/// `size` scaled down to about `pixels`, if it has more.
+pub fn size_within(size @ [width, height]: [usize; 2], pixels: usize) -> [usize; 2] {
+    let shrink = ((width * height) as f64 / pixels as f64).sqrt().max(1.0);
+    size.map(|side| (side as f64 / shrink).ceil() as usize)
+}
+
+/// Direct light under a path-traced shadow pass, plus [`lighting`]'s ambient light. Each takes at least one sample.
+pub fn preview(scene: &Scene, budget: Budget, seed: u64, progress: &dyn Progress) -> Result<Image> {
+    let started = Instant::now();
+    let until =
+        |share| Budget { time: budget.time.map(|it| it.mul_f32(share).saturating_sub(started.elapsed())), ..budget };
+    let (gbuffer, options) =
+        (GBuffer::new(scene, GBUFFER_SPP, seed), ReferenceSpec::default().options(Pass::Shadow, seed));
+    let shadow = unguided(scene, options, until(SHADOW_SHARE), progress).develop();
+    Ok(lighting(scene, &gbuffer, until(AMBIENT_SHARE), seed, progress)?.under(&shadow))
+}
+
+/// The view in `gbuffer` with path-traced ambient light, denoised: the sky, emission, bounce light and haze.
+/// Like the shadow pass, it looks straight through glass.
+pub fn lighting(
+    scene: &Scene,
+    gbuffer: &GBuffer,
+    budget: Budget,
+    seed: u64,
+    progress: &dyn Progress,
+) -> Result<Lighting> {
+    let options = Options { ambient_only: true, ..ReferenceSpec::straight(true).options(Pass::Beauty, seed) };
+    let film = unguided(scene, options, budget, progress);
+    if progress.cancelled() {
+        return Err(Error::cancelled());
+    }
+    Ok(Lighting::new(scene, gbuffer, raster::denoise(scene, &film.develop(), film.spp, gbuffer)))
+}
+
+/// Batches of one sample a pixel, until the next one would overrun `budget`.
+fn unguided(scene: &Scene, options: Options, budget: Budget, progress: &dyn Progress) -> Film {
+    let (started, most_spp) = (Instant::now(), budget.most_spp(scene));
+    let label = if options.ambient_only { "ambient light" } else { "preview" };
+    progress.begin(label, u64::from(most_spp) * scene.sensor().pixel_count() as u64);
+    let (integrator, mut film) =
+        (ReferenceIntegrator::without_pilot(scene, options), Film::new(scene.camera().size, options.pass));
+    let is_in_time =
+        |done: u32| done == 0 || started.elapsed() / done * (done + 1) <= budget.time.unwrap_or(Duration::MAX);
+    while film.spp < most_spp
+        && is_in_time(film.spp)
+        && let Some(batch) = integrator.batch(film.spp.into(), 1, progress)
+    {
         film.add(&batch.light, &batch.unshadowed, 1, batch.replicate);
     }
-    let image = film.develop();
-    image.resampled(Crop::whole(&image), scene.camera().size)
+    film
 }

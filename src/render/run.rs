@@ -2,7 +2,7 @@
 
 use super::budget::{Budget, FEWEST_BATCHES, UNCONVERGED_SPP, grown_batch};
 use super::noise::NoiseEstimate;
-use super::preview::preview;
+use super::preview::coarse;
 use super::shard::Share;
 use super::totals::BatchTotals;
 use crate::error::Result;
@@ -103,7 +103,7 @@ impl Run {
             let batch = integrator.as_ref().and_then(|integrator| integrator.batch(self.next_batch(), spp, &watch));
             let Some(batch) = batch else {
                 if self.spp() == 0 {
-                    self.earlier = Some((preview(scene, options), 0));
+                    self.earlier = Some((coarse(scene, options), 0));
                 }
                 return Ok(if progress.cancelled() { Ending::Cancelled } else { Ending::Finished });
             };

@@ -1,5 +1,6 @@
 //! A reference render as an EXR: a finished image or, with the film's sums, a checkpoint or a shard.
 
+use super::aovs::Aovs;
 use super::budget::Budget;
 use super::fingerprint::SceneMatch;
 use super::method::Method;
@@ -22,6 +23,7 @@ const EARLIER: &str = "earlier.";
 pub struct SavedRender {
     pub provenance: Provenance,
     pub run: Run,
+    pub aovs: Option<Aovs>,
 }
 
 impl SavedRender {
@@ -34,9 +36,9 @@ impl SavedRender {
     pub fn write(&self, path: &Path, display: &DisplayTransform, budget: Budget) -> Result<ReferenceRender> {
         let reference = self.run.develop(budget);
         if self.run.share.is_some() {
-            partial(&self.run, &self.provenance).write_compressed(path)?;
+            partial(&self.run, &self.provenance, self.aovs.as_ref()).write_compressed(path)?;
         } else if is_exr(path) {
-            stamped(&reference, &self.provenance).write(path)?;
+            stamped(&reference, &self.provenance, self.aovs.as_ref()).write(path)?;
         } else {
             images::write(path, &reference.image, display)?;
         }
@@ -71,7 +73,8 @@ impl SavedRender {
     pub fn partial_fits(&self) -> bool {
         let Film { size: [width, height], pass, .. } = self.run.film;
         let sums = Film::sum_names(pass).len() + Film::replicate_sum_names(pass).len();
-        let image_channels = if self.run.earlier.is_some() { 14 } else { 7 };
+        let image_channels =
+            if self.run.earlier.is_some() { 14 } else { 7 } + self.aovs.as_ref().map_or(0, |_| Aovs::CHANNEL_COUNT);
         (width * height * (sums * 8 + image_channels * 4)) as u64 <= limits::IMAGE_BYTES
     }
 
@@ -105,7 +108,7 @@ impl SavedRender {
         } else {
             run.earlier = Some((finite(exr.to_image()?)?, spp));
         }
-        Ok(Self { provenance, run })
+        Ok(Self { provenance, run, aovs: Aovs::read(exr) })
     }
 }
 
@@ -114,8 +117,8 @@ pub fn is_exr(path: &Path) -> bool {
 }
 
 /// The image of `run`, with the state needed to resume or merge it.
-pub fn partial(run: &Run, provenance: &Provenance) -> Exr {
-    let mut exr = stamped(&run.develop(Budget::default()), provenance);
+pub fn partial(run: &Run, provenance: &Provenance, aovs: Option<&Aovs>) -> Exr {
+    let mut exr = stamped(&run.develop(Budget::default()), provenance, aovs);
     set(&mut exr, "batch_spp", run.batch_spp);
     set(&mut exr, "batches", run.film.batches);
     if let Some(Share { shard, total_spp }) = run.share {
@@ -134,9 +137,10 @@ pub fn partial(run: &Run, provenance: &Provenance) -> Exr {
     exr
 }
 
-fn stamped(reference: &ReferenceRender, provenance: &Provenance) -> Exr {
+fn stamped(reference: &ReferenceRender, provenance: &Provenance, aovs: Option<&Aovs>) -> Exr {
     let mut exr = provenance.stamp(&reference.image, reference.spp);
     reference.totals.write(&mut exr);
+    aovs.inspect(|aovs| aovs.write(&mut exr));
     exr
 }
 

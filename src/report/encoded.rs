@@ -20,7 +20,7 @@ pub fn stills(images: &ResultImages) -> Result<Vec<Vec<u8>>> {
     let camera = DisplayTransform { exposure: evaluator.scene.camera().exposure, ..DisplayTransform::default() };
     let drawers: [&(dyn Fn() -> Bitmap + Sync); 4] = [
         &|| Bitmap::displayed(size, &DisplayTransform::SHADOW, &|pixel| evaluator.masked_pixel(images.shadow, pixel)),
-        &|| Bitmap::displayed(size, &camera, &evaluator.beauty_pixels(images.shadow)),
+        &|| images.lighting.under(images.shadow).to_bitmap(&camera),
         &|| Bitmap::displayed(size, &DisplayTransform::default(), &|pixel| heat(error(pixel))),
         &|| overlay(images),
     ];
@@ -33,7 +33,12 @@ pub fn blocks(images: &ResultImages, truths: &[Arc<Image>]) -> Result<Vec<(Strin
     let ResultImages { evaluator, shadow, .. } = images;
     let (grid, weights) = (Grid::new([shadow.width, shadow.height], images.is_frame), &*evaluator.weights);
     let mut blocks = vec![("still".to_owned(), grid.pass(shadow, images.errors, images.artefacts, weights))];
-    blocks.extend(images.candidate.is_none().then(|| ("light".to_owned(), grid.light(evaluator))));
+    blocks.extend(
+        images
+            .candidate
+            .is_none()
+            .then(|| ("light".to_owned(), grid.light(images.lighting, evaluator.scene.camera().exposure))),
+    );
     for (index, (frame, truth)) in images.frames.iter().zip(truths).enumerate() {
         let flip = || Scorer::new(truth.clone(), weights)?.on_display(evaluator.settings.display)?.difference(frame);
         let errors = images.candidate.map(|_| flip()).transpose()?.map(|difference| difference.map);

@@ -1,11 +1,12 @@
 //! Pixel values as the page stores them. It draws its pictures from these, so nothing is stored twice.
 //! `page/planes.js` is the decoder.
 
-use crate::compare::{Artefact, Evaluator};
+use crate::compare::Artefact;
 use crate::images::Image;
 use crate::math::srgb_encode;
 use crate::metrics::ErrorMap;
 use crate::parallel;
+use crate::raster::Lighting;
 use glam::Vec3;
 
 /// The page keeps the frames of `--frames` at no more than this width, or it would be too large to send.
@@ -42,16 +43,12 @@ impl Grid {
 
     /// The direct and the ambient light of a view, exposed, as sRGB codes that go on past 255.
     /// Beauty is the first times a shadow pass, plus the second.
-    pub fn light(self, evaluator: &Evaluator) -> Vec<u8> {
+    pub fn light(self, Lighting { direct, ambient }: &Lighting, exposure: f32) -> Vec<u8> {
         const LARGEST_CODE: f32 = 4095.0;
-        let [width, height] = self.size;
-        let [white, black] = [Vec3::ONE, Vec3::ZERO].map(|rgb| Image::opaque(width, height, vec![rgb; width * height]));
-        let (lit, ambient) = (evaluator.beauty_pixels(&white), evaluator.beauty_pixels(&black));
-        let gain = evaluator.scene.camera().exposure.exp2();
+        let gain = exposure.exp2();
         let code = |light: f32| (255.0 * srgb_encode(light * gain)).clamp(0.0, LARGEST_CODE);
         self.pack(&|pixel| {
-            let [[a, b, c], [d, e, f]] =
-                [lit(pixel) - ambient(pixel), ambient(pixel)].map(|light| decorrelated(light.map(code)));
+            let [[a, b, c], [d, e, f]] = [direct[pixel], ambient[pixel]].map(|light| decorrelated(light.map(code)));
             [a, b, c, d, e, f]
         })
     }

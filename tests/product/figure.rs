@@ -153,14 +153,16 @@ fn names_stay_text() {
     let (markdown, latex) = (sandbox.text("a.md"), sandbox.text("a.tex"));
     assert!(markdown.contains(r"| \<i\>x |") && markdown.contains(r#"| \[a\|\\b\_%\&" 窓 |"#), "{markdown}");
     assert!(latex.contains(r"{\textless{}i\textgreater{}x} &"), "{latex}");
-    assert!(latex.contains(r#"{[a\textbar{}\textbackslash{}b\_\%\&" 窓} &"#), "{latex}");
+    assert!(
+        latex.contains(r#"{[a\textbar{}\textbackslash{}b\_\%\&\texttt{\char34} \shadowrefchar{窓}{7A93}} &"#),
+        "{latex}"
+    );
 }
 
 #[test]
 fn every_part_copes_with_one_pixel_and_no_shadow() {
     let sandbox = sandbox_with(NOON, &[]);
-    let all =
-        "--show scene,beauty,shadow,insets,error,scores,section,depth --method colored -o a.png -o a.svg --width 300";
+    let all = "--show scene,beauty,shadow,insets,error,scores,section,depth --method colored -o a.png -o a.svg -o a.pdf --width 300";
     for size in ["1x1", "40x1"] {
         let mut args = command(all);
         args[3] = size;
@@ -173,7 +175,7 @@ fn every_part_copes_with_one_pixel_and_no_shadow() {
 fn a_bad_request_is_refused_and_writes_nothing() {
     let sandbox = sandbox_with(NOON, &[]);
     for (flags, words) in [
-        ("-o b.pdf", ["b.pdf", ".svg"]),
+        ("-o b.eps", ["b.eps", ".svg"]),
         ("--inset 60,60,10,10", ["outside", "64x64"]),
         ("--section 0,0,99,0", ["--section", "64x64"]),
         ("--section 3,3,3,3", ["--section", "same pixel"]),

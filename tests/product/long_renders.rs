@@ -32,7 +32,7 @@ fn bits(sandbox: &Sandbox, name: &str) -> (BTreeMap<String, Vec<u32>>, String) {
 }
 
 /// A render that would take hours, once it has saved its first checkpoint.
-fn start_endless(sandbox: &Sandbox, flags: &str) -> Child {
+pub fn start_endless(sandbox: &Sandbox, flags: &str) -> Child {
     let command = format!("render scene.toml -o out.exr --spp 16000000 --checkpoint 0 {flags}");
     let mut child = sandbox.command(&words(&command)).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     while !sandbox.path("out.exr.checkpoint").exists() {
@@ -42,7 +42,7 @@ fn start_endless(sandbox: &Sandbox, flags: &str) -> Child {
     child
 }
 
-fn kill(mut child: Child) {
+pub fn kill(mut child: Child) {
     child.kill().unwrap();
     child.wait().unwrap();
 }
@@ -77,8 +77,9 @@ fn assert_resumes_as_if_unbroken(sandbox: &Sandbox, flags: &str) {
 #[test]
 fn ctrl_c_leaves_an_image_and_a_checkpoint() {
     let sandbox = sandbox();
-    interrupt(start_endless(&sandbox, "--pass shadow"));
+    interrupt(start_endless(&sandbox, "--pass shadow --refresh 0"));
     let image = Exr::read(&sandbox.path("out.exr"));
+    assert!(!sandbox.path("out.exr.progress.png").exists());
     assert!(image.pixel(0, 0) == [1.0; 3] && image.middle()[1] < 0.7);
     assert_resumes_as_if_unbroken(&sandbox, "--pass shadow");
 }

@@ -1,5 +1,6 @@
 //! Drives the binary and the public API as users do. One test program, so that it links once.
 
+mod aovs;
 mod artefacts;
 mod baselines;
 mod captures;
@@ -20,15 +21,18 @@ mod info;
 mod lattice;
 mod layers;
 mod library;
+mod lighting;
 mod lights;
 mod limits;
 mod live;
 mod long_renders;
+mod loops;
 mod methods;
 mod models;
 mod noticeable;
 mod pipeline;
 mod presets;
+mod preview;
 mod random_scenes;
 mod render;
 mod sandbox;
@@ -38,6 +42,8 @@ mod straight_light;
 mod tune;
 mod turning_light;
 mod twin_faces;
+mod typesetting;
 mod variants;
 mod varyings;
 mod views;
+mod watching;

@@ -29,6 +29,10 @@ pub struct UnshadowedRadiance {
     pub direct: Vec3,
     /// From the sky and from emission.
     pub ambient: Vec3,
+    /// The part of `ambient` that the camera sees at its source.
+    pub emitted: Vec3,
+    /// The receiver's, times the transmittance of the layers in front of it.
+    pub albedo: Vec3,
 }
 
 /// The receivers at a few samples of each pixel.
