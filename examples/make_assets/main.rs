@@ -1,5 +1,6 @@
 //! Makes the meshes and textures in `scenes/assets/`: `cargo run --release --example make_assets`.
 
+mod cloister;
 mod glassware;
 mod mesh;
 mod pool;
@@ -8,6 +9,7 @@ mod tree;
 mod window;
 
 use glam::Vec2;
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{Rgba, RgbaImage};
 use std::error::Error;
 use std::path::Path;
@@ -41,12 +43,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         ("tiles", props::tiles()),
     ];
     for (name, texture) in textures {
-        let file = std::fs::File::create(folder.join(name).with_extension("png"))?;
-        let (compression, filter) =
-            (image::codecs::png::CompressionType::Best, image::codecs::png::FilterType::Adaptive);
-        texture.write_with_encoder(image::codecs::png::PngEncoder::new_with_quality(file, compression, filter))?;
+        write_png(&folder.join(name), &texture)?;
     }
-    Ok(())
+    cloister::write(&folder.join("cloister"))
+}
+
+fn write_png(stem: &Path, texture: &RgbaImage) -> Result<(), Box<dyn Error>> {
+    let file = std::fs::File::create(stem.with_extension("png"))?;
+    Ok(texture.write_with_encoder(PngEncoder::new_with_quality(file, CompressionType::Best, FilterType::Adaptive))?)
 }
 
 /// A number from 0 to 1 that depends only on `key` (SplitMix64's mixer).

@@ -1,7 +1,7 @@
 //! Meshes built from smooth patches, and their binary glTF.
 
 use glam::{IVec3, Vec2, Vec3};
-use serde_json::json;
+use serde_json::{Value, json};
 use std::collections::HashMap;
 use std::f32::consts::TAU;
 
@@ -104,10 +104,15 @@ impl Mesh {
             "bufferViews": views,
             "buffers": [{ "byteLength": data.len() }],
         });
-        let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
-        let glb = gltf::Glb { header, json: document.to_string().into_bytes().into(), bin: Some(data.into()) };
-        glb.to_vec().expect("writing to memory cannot fail")
+        pack(&document, data)
     }
+}
+
+/// A GLB file, from its JSON and its one buffer.
+pub fn pack(document: &Value, data: Vec<u8>) -> Vec<u8> {
+    let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
+    let glb = gltf::Glb { header, json: document.to_string().into_bytes().into(), bin: Some(data.into()) };
+    glb.to_vec().expect("writing to memory cannot fail")
 }
 
 /// The triangles of `columns` × `rows` quads. They face the side from which columns run right and rows up.
