@@ -15,7 +15,6 @@ use clap::value_parser;
 use std::path::PathBuf;
 use std::time::Duration;
 
-const DEFAULT_PIXELS: usize = 480 * 270;
 const DEFAULT_TIME: Duration = Duration::from_secs(1);
 /// A simple scene need not take all its time.
 const DEFAULT_SPP: u32 = 64;
@@ -26,7 +25,7 @@ const DEFAULT_SPP: u32 = 64;
     mut_arg("noise", |noise| noise.hide(true)),
     mut_arg("spp", |spp| spp.help("Samples per pixel; with --time, the most to take")),
     mut_arg("time", |time| time.help("The time for each view [default: 1s]")),
-    mut_arg("size", |size| size.help("The size of each view [default: the camera's, scaled down to about 480x270]")),
+    mut_arg("size", |size| size.help("The size of each view [default: the camera's, scaled down to fit the time, to 480x270 at most]")),
 )]
 #[command(after_help = "Examples:
   shadowref preview window.toml
@@ -74,10 +73,11 @@ pub fn run(args: PreviewArgs, console: &Console) -> Result<Outcome> {
     let warnings = if views.len() > 1 { import::scene_warnings(&loaded) } else { import::warnings(first) };
     warnings.iter().for_each(|warning| console.warn(warning));
 
-    let size @ [width, height] = flags.size.unwrap_or_else(|| render::size_within(first.camera().size, DEFAULT_PIXELS));
-    limits::check(views.len() * width * height, limits::IMAGE_PIXELS, "pixels on one sheet")?;
     let default = Budget { time: Some(DEFAULT_TIME), ..Budget::spp(DEFAULT_SPP) };
     let budget = Some(flags.budget()).filter(|given| *given != Budget::default()).unwrap_or(default);
+    let fitted = || render::preview_size(&Vec::from_iter(views.iter().map(|view| &view.scene)), budget.time);
+    let size @ [width, height] = flags.size.map_or_else(fitted, Ok)?;
+    limits::check(views.len() * width * height, limits::IMAGE_PIXELS, "pixels on one sheet")?;
     let thumbnail = |View { name, scene, .. }: View| {
         let scene = scene.with_camera(Camera { size, ..*scene.camera() });
         let image = render::preview(&scene, budget, flags.seed, console)?;

@@ -19,7 +19,7 @@ pub use fingerprint::{EARLIER_READING, Manifest, SceneMatch};
 pub use job::{Refresh, RenderJob};
 pub use merge::merge;
 pub use method::{Method, ReferenceSpec};
-pub use preview::{lighting, preview, size_within};
+pub use preview::{lighting, preview, preview_size};
 pub use run::{Ending, ReferenceRender};
 pub use saved::{SavedRender, is_exr};
 pub use shard::Shard;

@@ -18,19 +18,37 @@ const COARSE_PIXELS: usize = 1 << 14;
 const SHADOW_SHARE: f32 = 0.45;
 const AMBIENT_SHARE: f32 = 0.85;
 const GBUFFER_SPP: u32 = 2;
+/// The sizes that a preview may have, in pixels. A few steps keep the size the same from run to run.
+const PREVIEW_PIXELS: [usize; 4] = [480 * 270, 400 * 225, 320 * 180, 240 * 135];
+const PROBE_PIXELS: usize = 64 * 36;
+/// Each pixel of so small an image costs about this much more, since it shares the setup with fewer others.
+const PROBE_OVERHEAD: f64 = 1.5;
 
 /// One sample in each pixel of a small image, enlarged: for a render that has no batch yet.
 pub fn coarse(scene: &Scene, options: Options) -> Image {
-    let size = size_within(scene.camera().size, COARSE_PIXELS);
-    let small = scene.with_camera(Camera { size, ..*scene.camera() });
-    let image = unguided(&small, options, Budget::spp(1), &Silent).develop();
+    let image = unguided(&shrunk(scene, COARSE_PIXELS), options, Budget::spp(1), &Silent).develop();
     image.resampled(Crop::whole(&image), scene.camera().size)
 }
 
-/// `size` scaled down to about `pixels`, if it has more.
-pub fn size_within(size @ [width, height]: [usize; 2], pixels: usize) -> [usize; 2] {
-    let shrink = ((width * height) as f64 / pixels as f64).sqrt().max(1.0);
-    size.map(|side| (side as f64 / shrink).ceil() as usize)
+/// `scene` with its image scaled down to about `pixels`, if it has more.
+fn shrunk(scene: &Scene, pixels: usize) -> Scene {
+    let shrink = (scene.sensor().pixel_count() as f64 / pixels as f64).sqrt().max(1.0);
+    let size = scene.camera().size.map(|side| (side as f64 / shrink - 1e-6).ceil() as usize);
+    scene.with_camera(Camera { size, ..*scene.camera() })
+}
+
+/// The largest size at which previews of `views` fit `time` each, judged by timing a tiny one of each.
+pub fn preview_size(views: &[&Scene], time: Option<Duration>) -> Result<[usize; 2]> {
+    let [largest, .., smallest] = PREVIEW_PIXELS;
+    let mut pixels = largest;
+    if let Some(time) = time {
+        let started = Instant::now();
+        views.iter().try_for_each(|view| preview(&shrunk(view, PROBE_PIXELS), Budget::spp(1), 0, &Silent).map(drop))?;
+        let affordable =
+            (views.len() * PROBE_PIXELS) as f64 * PROBE_OVERHEAD * time.div_duration_f64(started.elapsed());
+        pixels = PREVIEW_PIXELS.into_iter().find(|&pixels| pixels as f64 <= affordable).unwrap_or(smallest);
+    }
+    Ok(shrunk(views[0], pixels).camera().size)
 }
 
 /// Direct light under a path-traced shadow pass, plus [`lighting`]'s ambient light. Each takes at least one sample.

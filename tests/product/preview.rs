@@ -18,6 +18,15 @@ fn a_preview_has_the_shadow_and_the_sky() {
 }
 
 #[test]
+fn a_large_camera_is_scaled_down_and_further_if_time_is_short() {
+    let sandbox = Sandbox::new();
+    sandbox.write("scene.toml", veiled().replace("[16, 16]", "[1920, 1080]"));
+    for (flags, size) in [("--spp 1", "480x270"), ("--time 0", "240x135"), ("--time 0 --size 30x20", "30x20")] {
+        assert_eq!(sandbox.ok(&command("preview", flags)).stdout, format!("preview.png: {size}\n"));
+    }
+}
+
+#[test]
 fn a_contact_sheet_shows_each_view_under_its_name() {
     let view = |name: &str, x: f32| {
         format!(
