@@ -1,5 +1,5 @@
 //! Runs a real engine: exports the scene, has a driver capture it with shadows on and off, and divides the two.
-//! `docs/engines.md` describes the job that a driver is given.
+//! `docs/live-engines.md` describes the job that a driver is given.
 
 mod browser;
 mod capture;

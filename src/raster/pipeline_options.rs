@@ -44,13 +44,13 @@ pub const MIN_VARIANCE: OptionKey<RealRange> = OptionKey::new(
     "min_variance",
     RealRange(0.0, 1.0),
     DEFAULT.filter.min_variance,
-    "against acne in `vsm` and `evsm`",
+    "minimum variance of `vsm` and `evsm`, which reduces acne",
 );
 pub const BLEED_REDUCTION: OptionKey<RealRange> = OptionKey::new(
     "bleed_reduction",
     RealRange(0.0, 0.99),
     DEFAULT.filter.bleed_reduction,
-    "a prefiltered visibility below this is black",
+    "light-bleeding reduction: prefiltered visibility below this becomes 0",
 );
 pub const CONTACT: OptionKey<RealRange> =
     OptionKey::new("contact", RealRange(0.0, 100.0), DEFAULT.contact.length, "length of contact shadows, in metres");
@@ -58,10 +58,10 @@ pub const CONTACT_THICKNESS: OptionKey<RealRange> = OptionKey::new(
     "contact_thickness",
     RealRange(0.0, 100.0),
     DEFAULT.contact.thickness,
-    "how thick they take a surface to be, in metres",
+    "surface thickness that contact shadows assume, in metres",
 );
 pub const CONTACT_STEPS: OptionKey<IntRange> =
-    OptionKey::new("contact_steps", IntRange(1, 256), DEFAULT.contact.steps, "their reads of the camera's depth");
+    OptionKey::new("contact_steps", IntRange(1, 256), DEFAULT.contact.steps, "ray-march steps of contact shadows");
 pub const CASCADES: OptionKey<IntRange> =
     OptionKey::new("cascades", IntRange(1, Splits::MAX + 1), DEFAULT.fit.cascades, "cascades for each sun");
 pub const SPLITS: OptionKey<SplitList> =
@@ -112,7 +112,7 @@ pub const CULL: OptionKey<OneOf<CullMode>> = OptionKey::new(
         ("material-front", CullMode::MaterialFront),
     ]),
     DEFAULT.casters.cull,
-    "face culling; the last two spare double-sided materials",
+    "face culling; `material` and `material-front` cull no double-sided material",
 );
 pub const SHADOWS: OptionKey<OneOf<ShadowedLights>> = OptionKey::new(
     "shadows",

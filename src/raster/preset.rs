@@ -23,7 +23,7 @@ pub enum Basis {
     Checked,
     /// The generic pipeline stands in for an engine that can be run.
     Approximate,
-    /// A model that has never met its engine.
+    /// A model written from the engine's source, and not checked against it.
     FromSource,
 }
 
@@ -63,7 +63,7 @@ impl MethodSpec {
         let ours: Vec<_> = keys.filter_map(|key| Some(format!("{key}={}", self.option(key)?))).collect();
         let (name, ours) = (engine.name, Some(ours.join(",")).filter(|it| !it.is_empty())?);
         Some(format!(
-            "`{name}` has {ours} against acne; `bias=default,normal_offset=default` gives the engine's own defaults"
+            "`{name}` has {ours} to avoid acne; `bias=default,normal_offset=default` gives the engine's own defaults"
         ))
     }
 

@@ -37,7 +37,7 @@ impl PipelineSettings {
         atlas: Atlas::None,
         fit: SunFit { cascades: 1, splits: None, distance: None, extent: None, snap: false },
         fade: Fade { border: 0.2, fades_lamps: false },
-        bias: Bias { unit: BiasUnit::FilterTexels, depth: 1.0, normal: 1.0, slope: 2.5 },
+        bias: Bias { depth: 1.0, normal: 1.0, slope: 2.5 },
         sun_bias: EngineBias::DEFAULT,
         lamp_bias: EngineBias::DEFAULT,
         lamps: LampSettings {
@@ -175,32 +175,16 @@ impl Fade {
     }
 }
 
-/// The biases against shadow acne, which move the casters.
+/// The biases against shadow acne, which move the casters. `depth` and `normal` are in texels times the filter's radius,
+/// as in URP's `ShadowUtils.GetShadowBias`.
 #[derive(Debug, Clone, Copy)]
 pub struct Bias {
-    /// The unit of `depth` and `normal`.
-    pub unit: BiasUnit,
     /// Away from the light.
     pub depth: f32,
     /// Against the vertex normal.
     pub normal: f32,
     /// The rasteriser's slope-scaled bias, in multiples of a triangle's largest depth change per texel.
     pub slope: f32,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum BiasUnit {
-    /// Shadow-map texels times the filter's radius, as in URP's `ShadowUtils.GetShadowBias`.
-    FilterTexels,
-}
-
-impl BiasUnit {
-    /// The unit's length in a map whose texels are `texel` metres wide.
-    pub fn metres(self, texel: f32, filter: ShadowFilter) -> f32 {
-        match self {
-            Self::FilterTexels => texel * filter.radius(),
-        }
-    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -20,7 +20,7 @@ use crate::raster::technique::EngineModel;
 
 /// An engine's model has its own biases, and its glTF loader heeds samplers.
 const MODELLED: PipelineSettings = PipelineSettings {
-    bias: Bias { depth: 0.0, normal: 0.0, slope: 0.0, ..COMMON.bias },
+    bias: Bias { depth: 0.0, normal: 0.0, slope: 0.0 },
     mips: MipSettings { heeds_sampler: true, ..COMMON.mips },
     ..COMMON
 };

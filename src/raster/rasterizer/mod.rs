@@ -14,7 +14,7 @@ mod view;
 
 pub use fragment::{Casting, Fragment};
 pub use fragment_stage::{DepthShader, FragmentStage};
-pub use projection::{CUBE_FACES, LightProjection, light_axes};
+pub use projection::{CUBE_FACES, LightProjection, cube_face, light_axes};
 pub use shadow_map::{DepthMap, ShadowMap};
 pub use tile_mask::{MAX_KERNEL, TileMask};
 pub use view::{RasterState, ShadowView};

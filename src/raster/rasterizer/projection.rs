@@ -13,6 +13,13 @@ pub const CUBE_FACES: [(Vec3, &str); 6] = [
     (Vec3::NEG_Z, "north"),
 ];
 
+/// The index into [`CUBE_FACES`] of the face that `offset` from the cube's centre points at.
+#[inline]
+pub fn cube_face(offset: Vec3) -> Option<usize> {
+    let axis = offset.abs().max_position();
+    (offset[axis] != 0.0).then(|| 2 * axis + usize::from(offset[axis] < 0.0))
+}
+
 /// The rotation from scene space to the axes right, down and `forward`, with +Y up where it can be.
 pub fn light_axes(forward: Vec3) -> Mat3A {
     let up = if forward.y.abs() < 0.9999 { Vec3::Y } else { Vec3::NEG_Z };

@@ -117,7 +117,7 @@ impl<'a> LightFrame<'a> {
     pub fn view(&self, name: String, projection: LightProjection) -> ShadowView {
         let PipelineSettings { bias, filter, depth_format, .. } = *self.settings;
         let depth = if projection.perspective { projection.far.min(self.far) / 2.0 } else { 1.0 };
-        let texel = bias.unit.metres(depth / projection.scale, filter);
+        let texel = depth / projection.scale * filter.radius();
         let state = RasterState { format: depth_format, slope_bias: bias.slope, constant_bias: 0.0 };
         ShadowView { name, projection, depth_bias: texel * bias.depth, normal_bias: texel * bias.normal, state }
     }

@@ -1,6 +1,6 @@
 //! An engine's own fit, bias and filter for one light, in place of the generic ones.
 
-use crate::raster::rasterizer::{DepthMap, ShadowView};
+use crate::raster::rasterizer::{DepthMap, ShadowView, cube_face};
 use crate::raster::technique::context::RasterContext;
 use glam::Vec3;
 
@@ -58,11 +58,7 @@ impl EngineMaps {
         let projection = &self.views[0].projection;
         match &self.selector {
             MapSelector::Single => projection.covers(point).then_some((0, [1.0, 0.0])),
-            MapSelector::Cube => {
-                let offset = point - projection.origin;
-                let axis = offset.abs().max_position();
-                (offset[axis] != 0.0).then(|| (2 * axis + usize::from(offset[axis] < 0.0), [1.0, 0.0]))
-            }
+            MapSelector::Cube => cube_face(point - projection.origin).map(|face| (face, [1.0, 0.0])),
             MapSelector::Cascades { depth, ranges, strength } => {
                 let depth = depth.dot(point.extend(1.0));
                 let index = ranges.iter().position(|range| depth < range.end)?;

@@ -1,7 +1,7 @@
 //! Draws and filters one light's maps as an engine's model says.
 
 use super::engine_maps::{EngineMaps, MapSelector, ReceiverLookup};
-use super::selection::SelectionStats;
+use super::selection::{SelectionStats, select_each};
 use crate::parallel;
 use crate::raster::gbuffer::ShadingPoints;
 use crate::raster::rasterizer::{DepthMap, TileMask};
@@ -21,33 +21,21 @@ pub struct EnginePass<'a> {
 
 impl<'a> EnginePass<'a> {
     pub fn new(maps: &'a EngineMaps, points: ShadingPoints<'a>) -> Self {
-        const CHUNK: usize = 8192;
         let masks: Vec<_> = maps.views.iter().map(|view| TileMask::new(view.projection.resolution)).collect();
-        let mut selected = vec![None; points.samples.len()];
-        let chunks = selected.chunks_mut(CHUNK).zip(points.samples.chunks(CHUNK)).zip(points.weights.chunks(CHUNK));
-        let stats = parallel::map(chunks, |((selected, samples), weights)| {
-            let mut stats = SelectionStats::default();
-            for ((selected, sample), _) in selected.iter_mut().zip(samples).zip(weights).filter(|(_, it)| **it > 0.0) {
-                let offset = |view| maps.shader.offset(view, sample.position, sample.shading_normal());
-                let is_cascaded = matches!(maps.selector, MapSelector::Cascades { .. });
-                let Some((first, shares)) = maps.select(if is_cascaded { sample.position } else { offset(0) }) else {
-                    stats.uncovered += 1;
-                    continue;
-                };
-                for (view, mask) in masks.iter().enumerate().skip(first).take(1 + usize::from(shares[1] > 0.0)) {
-                    let texel = maps.views[view].projection.project(offset(view)).0;
-                    // Engines' rotated discs reach farther than the fixed filters.
-                    for corner in [Vec2::ONE, Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0)] {
-                        mask.mark_around(texel + 4.0 * corner);
-                    }
+        let is_cascaded = matches!(maps.selector, MapSelector::Cascades { .. });
+        let (selected, stats) = select_each(points, |sample| {
+            let offset = |view| maps.shader.offset(view, sample.position, sample.shading_normal());
+            let (first, shares) = maps.select(if is_cascaded { sample.position } else { offset(0) })?;
+            for (view, mask) in masks.iter().enumerate().skip(first).take(1 + usize::from(shares[1] > 0.0)) {
+                let texel = maps.views[view].projection.project(offset(view)).0;
+                // Engines' rotated discs reach farther than the fixed filters.
+                for corner in [Vec2::ONE, Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0)] {
+                    mask.mark_around(texel + 4.0 * corner);
                 }
-                *selected = Some((first as u8, shares));
-                stats.covered += 1;
-                stats.texel_sum += f64::from(maps.views[first].projection.texel_width_at(sample.position));
             }
-            stats
+            Some(((first as u8, shares), maps.views[first].projection.texel_width_at(sample.position)))
         });
-        Self { maps, points, selected, masks, stats: stats.into_iter().fold(Default::default(), SelectionStats::plus) }
+        Self { maps, points, selected, masks, stats }
     }
 
     /// Adds to each pixel the weighted occlusion of its points that read `view`, whose depths are `map`.

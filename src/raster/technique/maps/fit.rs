@@ -174,7 +174,8 @@ impl<'a> MapFitter<'a> {
     /// `texel` is the width in metres that the biases are scaled by.
     fn biased_view(&self, name: String, projection: LightProjection, texel: f32) -> ShadowView {
         let PipelineSettings { bias, filter, depth_format, .. } = *self.context.settings;
-        let unit = bias.unit.metres(texel, if projection.perspective { filter.of_lamps() } else { filter });
+        let filter = if projection.perspective { filter.of_lamps() } else { filter };
+        let unit = texel * filter.radius();
         let state = RasterState { format: depth_format, slope_bias: bias.slope, constant_bias: 1.0 };
         ShadowView { name, projection, depth_bias: unit * bias.depth, normal_bias: unit * bias.normal, state }
     }

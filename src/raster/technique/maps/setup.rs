@@ -1,7 +1,7 @@
 //! The shadow maps of one light, and which of them covers a point.
 
 use super::engine_maps::EngineMaps;
-use crate::raster::rasterizer::ShadowView;
+use crate::raster::rasterizer::{ShadowView, cube_face};
 use crate::raster::settings::Fade;
 use glam::Vec3;
 
@@ -52,11 +52,7 @@ impl ShadowSetup {
             MapKind::Cascades(spheres) => {
                 spheres.iter().position(|sphere| point.distance_squared(sphere.centre) <= sphere.radius * sphere.radius)
             }
-            MapKind::Cube => {
-                let offset = point - projection.origin;
-                let axis = offset.abs().max_position();
-                (offset[axis] != 0.0).then(|| 2 * axis + usize::from(offset[axis] < 0.0))
-            }
+            MapKind::Cube => cube_face(point - projection.origin),
         }
     }
 
