@@ -208,7 +208,7 @@ impl Output<'_> {
             return Err(Error::new(&failure.message));
         }
         if self.args.bless && any(FailureKind::Worse) {
-            self.console.note("if that is meant, bless with --allow-worse, and without --no-worse");
+            self.console.note("to accept the regression, bless with --allow-worse and without --no-worse");
         } else if any(FailureKind::Worse) {
             self.console.note("a case has got worse: look at the report before you --bless");
         } else if [FailureKind::NeverBlessed, FailureKind::Stale, FailureKind::Drifted].into_iter().any(any) {

@@ -9,6 +9,7 @@ use crate::parallel;
 use crate::progress::Progress;
 use crate::raster::MethodSpec;
 use crate::render::Method;
+use glam::Vec3;
 
 pub enum Candidate {
     Method(Method),
@@ -27,7 +28,7 @@ impl Candidate {
     pub fn evaluate(&self, evaluator: &Evaluator, progress: &dyn Progress) -> Result<Evaluation> {
         let mut evaluation = match self {
             Self::Method(method) => evaluator.evaluate_method(method, progress)?,
-            Self::Capture { captured, .. } => evaluate_capture(evaluator, captured)?,
+            Self::Capture { captured, .. } => evaluate_capture(evaluator, captured)?.0,
         };
         // The others are already named in their warnings.
         if matches!(self.method(), None | Some(Method::Reference(_))) {
@@ -49,14 +50,16 @@ impl Candidate {
 }
 
 /// Scores another renderer's images, and warns if they look misaligned, clipped or tone-mapped.
-pub fn evaluate_capture(evaluator: &Evaluator, captured: &CaptureImages) -> Result<Evaluation> {
+/// It also returns their [`CaptureImages::quantisation`].
+pub fn evaluate_capture(evaluator: &Evaluator, captured: &CaptureImages) -> Result<(Evaluation, Option<Vec<Vec3>>)> {
     captured.check_size(evaluator.scene.camera().size)?;
     let (mut shadow, mut warnings) = captured.shadow_pass(&evaluator.weights)?;
     warnings.extend(diagnose(evaluator, captured, &shadow));
     if captured.unshadowed.is_some() {
         albedo_leak::remove(&evaluator.scene, &mut shadow, (&evaluator.reference.image, &evaluator.weights));
     }
-    if let Some(bounds) = captured.quantisation() {
+    let quantisation = captured.quantisation();
+    if let Some(bounds) = &quantisation {
         // Of the passes that the codes allow, the nearest to the truth is scored.
         let truth = &evaluator.reference.image.rgb;
         parallel::update(&mut shadow.rgb, |pixel, value| {
@@ -65,5 +68,5 @@ pub fn evaluate_capture(evaluator: &Evaluator, captured: &CaptureImages) -> Resu
             }
         });
     }
-    evaluator.evaluate_image(shadow, warnings)
+    Ok((evaluator.evaluate_image(shadow, warnings)?, quantisation))
 }

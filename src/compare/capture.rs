@@ -75,7 +75,7 @@ impl CaptureImages {
     }
 
     /// If any file has 8 bits: how far one code up or down in each file can move each pixel of the shadow pass.
-    pub fn quantisation(&self) -> Option<Vec<Vec3>> {
+    pub(super) fn quantisation(&self) -> Option<Vec<Vec3>> {
         let step = |stored: &ImageFile, pixel: usize| {
             stored.levels.as_ref().map_or(Vec3::ZERO, |levels| levels.step(stored.image.rgb[pixel]))
         };
@@ -115,7 +115,7 @@ impl CaptureImages {
         if black > TOLERATED_BLACK {
             let (path, percent) = (path.display(), black * 100.0);
             let outcome =
-                if unshadowed.levels.is_some() { "where no error can be told" } else { "which are taken as lit" };
+                if unshadowed.levels.is_some() { "where errors cannot be measured" } else { "which are taken as lit" };
             warnings.push(format!("{path} shows no light on {percent:.0}% of the receivers, {outcome}"));
         }
         let rgb = ratios.into_iter().map(|ratio| ratio.unwrap_or(Vec3::ONE)).collect();

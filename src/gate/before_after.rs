@@ -1,7 +1,6 @@
 //! A case's present result beside its blessed one: what changed, and whether it got worse.
 
 use super::attachments::attachments;
-use super::drift::Drift;
 use super::regression::{ScoredPass, worsened_patch};
 use super::result::{CaseResult, Failure, FailureKind};
 use super::setup::{Gate, Present};
@@ -44,20 +43,27 @@ impl Baseline {
         earlier.map(|earlier| Manifest::of(scene).changes_since(earlier)).unwrap_or_default()
     }
 
-    /// Records the blessed error in `result`, and returns each way in which `present` is worse.
+    /// Whether `present` shows the same scene and is within the case's drift limit.
+    pub fn is_unchanged(&self, case: &Case, evaluator: &Evaluator, present: &Present) -> bool {
+        let blessed = &self.blessed.image;
+        self.is_current
+            && same_size(blessed, &present.evaluation.image)
+            && present.drift(blessed, case, evaluator).is_none()
+    }
+
+    /// Records the blessed error in `result`, and returns each way in which `present` is worse: none if it
+    /// [is unchanged](Self::is_unchanged).
     pub fn compare(
         &self,
-        case: &Case,
         evaluator: &Evaluator,
-        present: &Present,
+        present: &Evaluation,
+        is_unchanged: bool,
         result: &mut CaseResult,
     ) -> Result<Vec<Failure>> {
-        let (blessed, Evaluation { image, score, .. }) = (&self.blessed.image, &present.evaluation);
+        let (blessed, Evaluation { image, score, .. }) = (&self.blessed.image, present);
         let is_comparable = same_size(blessed, image);
         result.blessed_error = self.error(evaluator, is_comparable)?;
-        let drift =
-            || Drift::between([blessed, image], &evaluator.weights, present.quantisation.as_deref(), case.max_drift);
-        if self.is_current && is_comparable && drift().is_none() {
+        if is_unchanged {
             return Ok(Vec::new());
         }
         let mut worse = Vec::new();

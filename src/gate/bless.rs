@@ -37,7 +37,14 @@ impl<'a> Blessing<'a> {
     /// Renders `case` and stages its files. If it has got worse, that is a failure under `no_worse`.
     pub fn add(&mut self, case: &Case, no_worse: bool) -> Result<CaseResult> {
         let (started, setup) = (Instant::now(), self.gate.prepare(case)?);
-        let blessed = StoredImage::read(&self.gate.store.blessed_path(case));
+        let path = self.gate.store.blessed_path(case);
+        let (old_file, blessed) = match Exr::read(&path) {
+            Ok(exr) => {
+                let blessed = StoredImage::from_exr(&exr, &path);
+                (Some(exr), blessed)
+            }
+            Err(error) => (None, Err(error)),
+        };
         let old_reference = blessed.as_ref().ok().and_then(|blessed| blessed.reference.clone());
         let (evaluator, reference_name) = match &case.reference {
             Some(path) => {
@@ -53,16 +60,16 @@ impl<'a> Blessing<'a> {
         let name = self.gate.store.blessed_name(case);
         let spp = if evaluation.cost.is_some() { evaluator.receivers.spp() } else { evaluator.reference.spp };
         let file = setup.key.blessed_file(case, evaluation, spp, reference_name.as_deref())?;
-        if !Exr::read(&self.gate.store.folder.join(&name)).is_ok_and(|stored| stored == file) {
+        if old_file.is_none_or(|old| old != file) {
             file.write_compressed(&self.staging.path().join(&name))?;
             self.staged.push(name);
         }
 
         let mut warnings = [&setup.warnings[..], &evaluator.reference.warnings, &evaluation.warnings].concat();
         warnings
-            .extend(case.noticeable(&evaluation.score).iter().map(|over| format!("it will fail all the same: {over}")));
+            .extend(case.noticeable(&evaluation.score).iter().map(|over| format!("`check` will still fail: {over}")));
         if let Some(most) = case.max_error.filter(|&most| evaluation.score.error > most) {
-            warnings.push(format!("it will fail all the same, since its error is over its max_error of {most}"));
+            warnings.push(format!("`check` will still fail: its error is over its max_error of {most}"));
         }
         let mut result = CaseResult { error: Some(evaluation.score.error), warnings, ..CaseResult::new(case) };
         match blessed {
@@ -70,7 +77,8 @@ impl<'a> Blessing<'a> {
                 let is_current = setup.key.validity(&blessed) == Validity::Current;
                 let baseline = Baseline::new(&self.gate, blessed, is_current);
                 result.changes = baseline.changes(&setup.scene);
-                let worse = baseline.compare(case, &evaluator, &present, &mut result)?;
+                let is_unchanged = baseline.is_unchanged(case, &evaluator, &present);
+                let worse = baseline.compare(&evaluator, evaluation, is_unchanged, &mut result)?;
                 if no_worse && !worse.is_empty() {
                     result.failures = worse;
                     baseline.illustrate(&evaluator, evaluation, &mut result)?;
@@ -84,8 +92,8 @@ impl<'a> Blessing<'a> {
         Ok(CaseResult { seconds: started.elapsed().as_secs_f64(), ..result })
     }
 
-    /// An evaluator with the reference called `name`, which is rendered and staged unless this integrator has made it already,
-    /// under that name or as `old_name`.
+    /// An evaluator with the reference called `name`, which is rendered and staged unless this integrator has made it
+    /// already, under that name or as `old_name`.
     fn stored_evaluator(
         &mut self,
         PreparedCase { scene, settings, key, .. }: &PreparedCase,

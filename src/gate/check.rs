@@ -3,7 +3,7 @@
 use super::before_after::Baseline;
 use super::drift::Drift;
 use super::result::{CaseResult, Failure, FailureKind};
-use super::setup::{Gate, PreparedCase, Present};
+use super::setup::{Gate, PreparedCase};
 use super::store::{StoredImage, Validity};
 use super::suite::{Case, CaseSubject};
 use crate::compare::{Evaluation, Evaluator, add_new};
@@ -69,10 +69,10 @@ fn run_checks(gate: &mut Gate, case: &Case, result: &mut CaseResult) -> Result<(
         ));
     }
     let mut present = gate.present(case, &evaluator).map_err(|error| classify(case, error))?;
-    let Present { evaluation: Evaluation { image, warnings, .. }, quantisation } = &mut present;
-    add_new(&mut result.warnings, std::mem::take(warnings));
+    add_new(&mut result.warnings, std::mem::take(&mut present.evaluation.warnings));
 
-    let drift = Drift::between([&blessed.image, image], &evaluator.weights, quantisation.as_deref(), case.max_drift);
+    let drift = present.drift(&blessed.image, case, &evaluator);
+    let is_unchanged = !renewed && drift.is_none();
     let drift = drift.filter(|_| !may_drift);
     let is_preset = matches!(&case.subject, CaseSubject::Method(Method::RealTime(spec)) if spec.is_preset());
     let is_corrected = is_preset && blessed.preset_revision < PRESET_REVISION && is_same_method;
@@ -81,13 +81,13 @@ fn run_checks(gate: &mut Gate, case: &Case, result: &mut CaseResult) -> Result<(
         result.warnings.push(renewal.to_owned());
     }
     let drift = drift.filter(|_| !is_corrected);
-    if drift.is_none() && !renewed && image.stderr.is_some() {
+    if is_unchanged && present.evaluation.image.stderr.is_some() {
         // They differ by noise at most, and new noise must not carry a case over its limit.
         present.evaluation = evaluator.evaluate_image(blessed.image.clone(), Vec::new())?;
     }
     check_limits(case, &present.evaluation, result);
     let baseline = Baseline::new(gate, blessed, !renewed);
-    let worse = baseline.compare(case, &evaluator, &present, result)?;
+    let worse = baseline.compare(&evaluator, &present.evaluation, is_unchanged, result)?;
     if let Some(drift) = drift {
         result.failures.push(drifted(&drift, case, &baseline.blessed, result.blessed_error.unwrap_or_default()));
         result.failures.extend(worse);
@@ -114,7 +114,7 @@ fn score_stale(
     };
     let present = gate.present(case, &evaluator)?;
     add_new(&mut result.warnings, present.evaluation.warnings.clone());
-    let worse = baseline.compare(case, &evaluator, &present, result)?;
+    let worse = baseline.compare(&evaluator, &present.evaluation, false, result)?;
     result.failures.extend(worse);
     check_limits(case, &present.evaluation, result);
     baseline.illustrate(&evaluator, &present.evaluation, result)

@@ -1,9 +1,11 @@
 //! What checking and blessing share: a case's scene and settings, and its present image.
 
+use super::drift::Drift;
 use super::store::{ReferenceKey, SuiteFolder};
 use super::suite::{Case, CaseSubject, Suite};
 use crate::compare::{EvalSettings, Evaluation, Evaluator, evaluate_capture};
 use crate::error::Result;
+use crate::images::Image;
 use crate::import;
 use crate::progress::Progress;
 use crate::render::{self, Budget, Method, ReferenceRender};
@@ -56,6 +58,14 @@ pub(super) struct Present {
     pub quantisation: Option<Vec<Vec3>>,
 }
 
+impl Present {
+    /// How it has moved from `blessed`, which has its size, if that is by more than `case` allows.
+    pub fn drift(&self, blessed: &Image, case: &Case, evaluator: &Evaluator) -> Option<Drift> {
+        let images = [blessed, &self.evaluation.image];
+        Drift::between(images, &evaluator.weights, self.quantisation.as_deref(), case.max_drift)
+    }
+}
+
 impl<'a> Gate<'a> {
     pub fn new(suite: &Suite, overrides: CaseOverrides, progress: &'a dyn Progress) -> Self {
         Self {
@@ -104,12 +114,10 @@ impl<'a> Gate<'a> {
 
     pub(super) fn present(&self, case: &Case, evaluator: &Evaluator) -> Result<Present> {
         let Evaluator { scene, settings, .. } = evaluator;
-        let mut quantisation = None;
         let evaluation = match &case.subject {
             CaseSubject::Capture(capture) => {
-                let captured = capture.read(scene.camera().size)?;
-                quantisation = captured.quantisation();
-                evaluate_capture(evaluator, &captured)
+                let (evaluation, quantisation) = evaluate_capture(evaluator, &capture.read(scene.camera().size)?)?;
+                return Ok(Present { evaluation, quantisation });
             }
             // Rendered again: the evaluator would return the stored reference, which tests nothing.
             CaseSubject::Method(Method::Reference(spec)) => {
@@ -123,6 +131,6 @@ impl<'a> Gate<'a> {
             }
             CaseSubject::Method(method) => evaluator.evaluate_method(method, self.progress),
         }?;
-        Ok(Present { evaluation, quantisation })
+        Ok(Present { evaluation, quantisation: None })
     }
 }

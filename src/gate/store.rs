@@ -159,10 +159,15 @@ pub struct StoredImage {
 
 impl StoredImage {
     pub fn read(path: &Path) -> Result<Self> {
-        Self::from_exr(&Exr::read(path)?).map_err(|error| error.in_file(path))
+        Self::from_exr(&Exr::read(path)?, path)
     }
 
-    fn from_exr(exr: &Exr) -> Result<Self> {
+    /// `exr` was read from `path`.
+    pub fn from_exr(exr: &Exr, path: &Path) -> Result<Self> {
+        Self::decode(exr).map_err(|error| error.in_file(path))
+    }
+
+    fn decode(exr: &Exr) -> Result<Self> {
         let (provenance, image) = (Provenance::read(exr)?, exr.to_image()?);
         image.check_finite()?;
         // A NaN standard error would hide any drift.
