@@ -30,6 +30,16 @@ pub struct SearchPoint {
     pub feasible: bool,
 }
 
+impl SearchPoint {
+    /// This point under the name of `spec`, which resolves to the same options.
+    fn respelled(&self, spec: &MethodSpec) -> Self {
+        let warnings = self.result.warnings.iter().map(|warning| warning.replacen(self.spec.text(), spec.text(), 1));
+        let (name, custom_code) = (spec.to_string(), spec.custom_code());
+        let result = MethodResult { name, custom_code, warnings: warnings.collect(), ..self.result.clone() };
+        Self { spec: spec.clone(), result, feasible: self.feasible }
+    }
+}
+
 /// Whether `spec` is a preset that its engine can match without custom code.
 pub fn is_stock(spec: &MethodSpec) -> bool {
     spec.custom_code().is_some_and(|custom| custom.is_empty())
@@ -80,7 +90,12 @@ impl<'a> LocalSearch<'a> {
         if let Some(cached) = self.evaluated.iter().find(|point| point.spec == *spec) {
             return Ok(cached.clone());
         }
-        let point = self.score(spec, false)?;
+        // The same options can be written in another order, or with a default spelled out.
+        let is_same = |point: &&SearchPoint| point.spec.name() == spec.name() && point.spec.options() == spec.options();
+        let point = match self.evaluated.iter().filter(|point| point.feasible).find(is_same) {
+            Some(same) => same.respelled(spec),
+            None => self.score(spec, false)?,
+        };
         self.evaluated.push(point.clone());
         Ok(point)
     }
