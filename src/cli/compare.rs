@@ -4,7 +4,7 @@ use super::Outcome;
 use super::candidates::{ImageArg, MethodList, candidates};
 use super::console::Console;
 use super::eval_flags::{self, EvalFlags, EvalInputs};
-use crate::compare::{Candidate, Comparison, Record, ResultImages};
+use crate::compare::{Candidate, Comparison, MethodResult, Record, ResultImages};
 use crate::error::{Error, Result};
 use crate::images::Exr;
 use crate::progress::Progress;
@@ -102,14 +102,18 @@ fn compare(args: CompareArgs, inputs: EvalInputs, console: &Console, before_writ
 
 fn summary(record: &Record) -> String {
     let mut lines = vec![report::ranking(record), String::new(), report::findings(record), String::new()];
-    let reasons = record.methods.iter().filter_map(|it| Some(format!("{}: {}", it.name, it.why.as_ref()?.sentence)));
-    lines.extend(reasons);
-    lines.extend((lines.len() > 4).then(String::new));
+    let reason = |it: &MethodResult| Some(format!("{}: {}", report::short_name(record, it), it.why.as_ref()?.sentence));
+    for paragraph in [record.methods.iter().filter_map(reason).collect(), report::full_names(record)] {
+        if !paragraph.is_empty() {
+            lines.extend(paragraph);
+            lines.push(String::new());
+        }
+    }
     if record.methods.iter().any(|method| method.tied) {
         lines.push("= tied: closer together than the noise floor".to_owned());
     }
     if record.methods.iter().any(|method| method.best_trade_off) {
-        lines.push("* a best trade-off of error against memory".to_owned());
+        lines.push("* on the Pareto front of error against memory".to_owned());
     }
     lines.push(report::reference_line(record));
     lines.join("\n")

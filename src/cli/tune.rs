@@ -164,7 +164,7 @@ fn summary(TuneResult { record, limits, tried, engine, nearest_miss, .. }: &Tune
     lines.push(format!("the Pareto front of {tried} settings tried, within {within}"));
     lines.extend(engine.iter().map(|engine| {
         let (error, memory) = (engine.error(record.ranked_by), report::bytes(engine.bytes().unwrap_or(0)));
-        format!("{} before tuning: error {error:.3} in {memory}", engine.name)
+        format!("{} before tuning: {} {error:.3} in {memory}", engine.name, report::ranked_name(record))
     }));
     let best = record.methods.iter().find(|method| method.rank == 1);
     lines.extend(

@@ -179,7 +179,11 @@ fn sentence(parts: [f64; 5], has_map: bool, noise_floor: f64) -> String {
     }
     let mut causes: Vec<_> = shares(parts).into_iter().zip(CAUSES).filter(|(share, _)| *share >= MIN_SHARE).collect();
     sort::by(&mut causes, |a, b| b.0.total_cmp(&a.0));
-    let causes: Vec<_> = causes.iter().map(|(share, cause)| format!("{:.0}% to {cause}", share * 100.0)).collect();
+    let phrase = |(index, (share, cause)): (usize, (f64, &str))| {
+        let subject = if index == 0 { " of its error comes" } else { "" };
+        format!("{:.0}%{subject} from {cause}", share * 100.0)
+    };
+    let causes: Vec<_> = causes.into_iter().enumerate().map(phrase).collect();
     let (gain, fine) = (parts[0], error - parts[0]);
     let significant = noise_floor.max(error * MIN_SHARE);
     let advice = match has_map {
@@ -187,11 +191,11 @@ fn sentence(parts: [f64; 5], has_map: bool, noise_floor: f64) -> String {
         true if gain > significant => format!("; a bigger or better fitted map would help, bringing it to {fine:.3}"),
         true if gain > error * MIN_SHARE => "; a bigger map would help by less than the noise floor".to_owned(),
         true if gain < -significant => {
-            "; a bigger map would not help, since this one's blur hides other faults".to_owned()
+            "; a bigger map would not help, since this one's blur hides other errors".to_owned()
         }
         true => "; a bigger map would not help".to_owned(),
     };
-    format!("It owes {}{advice}.", causes.join(", "))
+    format!("{}{advice}.", causes.join(", "))
 }
 
 #[cfg(test)]
@@ -202,12 +206,12 @@ mod tests {
     fn the_sentence_names_the_main_causes_and_says_whether_a_bigger_map_would_help() {
         assert_eq!(
             sentence([0.3, 0.09, 0.01, 0.0, 0.0], true, 0.01),
-            "It owes 75% to resolution and bias, 22% to penumbrae; a bigger or better fitted map would help, bringing \
-             it to 0.100."
+            "75% of its error comes from resolution and bias, 22% from penumbrae; a bigger or better fitted map would \
+             help, bringing it to 0.100."
         );
         assert_eq!(
             sentence([0.0, 0.0, 0.1, -0.02, 0.4], true, 0.01),
-            "It owes 80% to straight rays, 20% to layering; a bigger map would not help."
+            "80% of its error comes from straight rays, 20% from layering; a bigger map would not help."
         );
         assert_eq!(sentence([0.004, 0.0, 0.004, 0.0, 0.0], true, 0.01), "It is as good as the reference can tell.");
     }

@@ -157,8 +157,8 @@ impl ImagePair {
 fn correlation(pairs: impl Iterator<Item = [f32; 2]>) -> f64 {
     let [count, a, b, aa, bb, ab] = pairs.fold([0.0; 6], |sums: [f64; 6], pair| {
         let [a, b] = pair.map(f64::from);
-        let settings = [1.0, a, b, a * a, b * b, a * b];
-        std::array::from_fn(|index| sums[index] + settings[index])
+        let terms = [1.0, a, b, a * a, b * b, a * b];
+        std::array::from_fn(|index| sums[index] + terms[index])
     });
     let (variance_a, variance_b) = (aa - a * a / count, bb - b * b / count);
     if variance_a.min(variance_b) > 1e-9 * count {

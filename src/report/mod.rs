@@ -10,7 +10,8 @@ mod table;
 mod writer;
 
 pub use encoded::error_scale;
-pub use table::{bytes, findings, ranking, trade_offs};
+pub use page::ranked_name;
+pub use table::{bytes, findings, full_names, ranking, short_name, trade_offs};
 pub use writer::ReportWriter;
 
 use crate::compare::Record;

@@ -113,7 +113,7 @@ fn metric_name(record: &Record) -> &'static str {
 }
 
 /// Such as `mean error`.
-fn ranked_name(record: &Record) -> String {
+pub fn ranked_name(record: &Record) -> String {
     let aggregate = match record.ranked_by.aggregate {
         _ if record.views.len() == 1 => "",
         Aggregate::Mean => "mean ",
@@ -144,24 +144,24 @@ fn facts(record: &Record) -> Vec<Value> {
         let detail = format!("{} {:.3}{memory}{tie}", ranked_name(record), method.error(record.ranked_by));
         context! { title, value => method.name.clone(), detail, is_name => true }
     };
-    let closest = record.methods.first();
+    let best = record.methods.first();
     let (title, is_runner_up): (_, fn(&MethodResult) -> bool) = if record.methods.iter().any(MethodResult::traces_rays)
     {
-        ("Closest without rays", |method| method.cost.is_some() && !method.traces_rays())
+        ("Lowest error without rays", |method| method.cost.is_some() && !method.traces_rays())
     } else {
         ("Best for its memory", |method| method.best_trade_off)
     };
     let runner_up = record.methods.iter().find(|method| is_runner_up(method));
-    let runner_up = runner_up.filter(|method| closest.is_some_and(|closest| closest.name != method.name));
+    let runner_up = runner_up.filter(|method| best.is_some_and(|best| best.name != method.name));
     let mut scored = vec![format!("{}×{}", record.size[0], record.size[1])];
     scored.extend((record.views.len() > 1).then(|| format!("{} views", record.views.len())));
     scored.extend(record.region.iter().map(|region| format!("region {region}")));
     scored.extend((!record.receivers.is_empty()).then(|| format!("on {}", record.receivers.join(", "))));
     let facts = [
-        closest.map(|method| of_method("Closest to the truth", method)),
+        best.map(|method| of_method("Lowest error", method)),
         runner_up.map(|method| of_method(title, method)),
         Some(
-            context! { title => "Noise floor", value => noise_floor(record), detail => "smaller differences mean nothing" },
+            context! { title => "Noise floor", value => noise_floor(record), detail => "smaller differences are ties" },
         ),
         Some(context! { title => "Reference", value => samples(record), detail => scored.join(" · ") }),
     ];

@@ -153,10 +153,31 @@ pub fn columns(record: &Record) -> Vec<&'static TableColumn> {
     COLUMNS.iter().filter(|column| record.methods.iter().any(|method| (column.cell)(method).is_some())).collect()
 }
 
+/// A longer name is cut short in the terminal's tables.
+const LONGEST_NAME: usize = 48;
+
+fn long_names(record: &Record) -> impl Iterator<Item = &str> {
+    record.methods.iter().map(|method| method.name.as_str()).filter(|name| name.chars().count() > LONGEST_NAME)
+}
+
+/// The name of `method`, or its beginning and the number of its line in [`full_names`].
+pub fn short_name(record: &Record, method: &MethodResult) -> String {
+    const KEPT: usize = 32;
+    match long_names(record).position(|name| name == method.name) {
+        Some(index) => format!("{:.KEPT$}…[{}]", method.name, index + 1),
+        None => method.name.clone(),
+    }
+}
+
+/// A numbered line for each name that [`short_name`] cuts.
+pub fn full_names(record: &Record) -> Vec<String> {
+    long_names(record).zip(1..).map(|(name, number)| format!("[{number}] {name}")).collect()
+}
+
 /// The ranking, for the terminal.
 pub fn ranking(record: &Record) -> String {
     let columns = columns(record).into_iter().filter(|column| !column.page_only);
-    let starred = |method: &MethodResult| format!("{}{}", method.name, if method.best_trade_off { " *" } else { "" });
+    let starred = |method: &MethodResult| short_name(record, method) + if method.best_trade_off { " *" } else { "" };
     let texts = |column: &TableColumn| match column.title {
         METHOD => texts(METHOD, record, starred),
         title => texts(title, record, |method| column.cell(method).text),
@@ -178,7 +199,7 @@ pub fn trade_offs(record: &Record) -> String {
 
 /// For the terminal: each method's artefacts and, over several views, its worst one.
 pub fn findings(record: &Record) -> String {
-    let mut table = vec![texts(METHOD, record, |method| method.name.clone())];
+    let mut table = vec![texts(METHOD, record, |method| short_name(record, method))];
     let columns =
         columns(record).into_iter().filter(|it| Artefact::ALL.iter().any(|artefact| artefact.name() == it.title));
     table.extend(columns.map(|column| texts(column.title, record, |method| column.cell(method).text)));
@@ -226,6 +247,20 @@ fn aligned(columns: &[Vec<String>], to_the_left: impl Fn(usize) -> bool) -> Stri
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn long_names_are_cut_in_the_tables_and_numbered() {
+        let long = |last: &str| format!("urp:{}{last}", "cascades=2,".repeat(12));
+        let names = [long("mips=off"), "opaque".to_owned(), long("mips=box")];
+        let methods = names.iter().map(|name| MethodResult { name: name.clone(), ..MethodResult::default() }).collect();
+        let record = Record { methods, ..Record::new(String::new(), Default::default()) };
+        for table in [ranking(&record), findings(&record)] {
+            assert!(table.lines().all(|line| line.chars().count() < 120), "{table}");
+            let rows = table.lines().skip(1).zip(["…[1] ", "opaque ", "…[2] "]);
+            assert_eq!(rows.filter(|(row, name)| row.contains(name)).count(), 3, "{table}");
+        }
+        assert_eq!(full_names(&record), [format!("[1] {}", names[0]), format!("[2] {}", names[2])]);
+    }
 
     #[test]
     fn bytes_read_in_binary_units() {
