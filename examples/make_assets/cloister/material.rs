@@ -7,7 +7,7 @@ pub struct Material {
     pub name: &'static str,
     color: [f32; 3],
     texture: Option<&'static str>,
-    normal_map: Option<&'static str>,
+
     /// The metres that one copy of the texture covers.
     pub tile: f32,
     kind: Kind,
@@ -29,7 +29,7 @@ enum Kind {
 }
 
 const fn plain(name: &'static str, color: [f32; 3], kind: Kind) -> Material {
-    Material { name, color, texture: None, normal_map: None, tile: 1.0, kind }
+    Material { name, color, texture: None, tile: 1.0, kind }
 }
 
 const fn matte(name: &'static str, color: [f32; 3], texture: &'static str, tile: f32) -> Material {
@@ -40,12 +40,10 @@ const fn sheet(name: &'static str, texture: &'static str, kind: Kind) -> Materia
     Material { texture: Some(texture), ..plain(name, [1.0; 3], kind) }
 }
 
-pub const ASHLAR: Material =
-    Material { normal_map: Some("ashlar-normal.jpg"), ..matte("ashlar", [1.0; 3], "ashlar.jpg", 3.4) };
+pub const ASHLAR: Material = matte("ashlar", [1.0; 3], "ashlar.jpg", super::BAY);
 pub const VOUSSOIRS: Material = matte("voussoirs", [1.0; 3], "voussoirs.jpg", 2.0);
 pub const LIMESTONE: Material = matte("limestone", [1.0, 0.92, 0.78], "stone.jpg", 1.2);
-pub const FLAGSTONE: Material =
-    Material { normal_map: Some("stone-normal.jpg"), ..matte("flagstone", [0.98, 0.93, 0.85], "stone.jpg", 1.6) };
+pub const FLAGSTONE: Material = matte("flagstone", [0.98, 0.93, 0.85], "stone.jpg", 1.6);
 pub const TERRACOTTA: Material = matte("terracotta", [0.72, 0.27, 0.13], "stone.jpg", 0.8);
 pub const TURF: Material = matte("turf", [0.13, 0.2, 0.05], "stone.jpg", 0.5);
 pub const MOSAIC: Material = matte("mosaic", [1.0; 3], "mosaic.jpg", 0.8);
@@ -100,9 +98,7 @@ impl Material {
             material["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": texture(file) });
             backlit["diffuseTransmissionColorTexture"] = json!({ "index": texture(file) });
         }
-        if let Some(file) = self.normal_map {
-            material["normalTexture"] = json!({ "index": texture(file) });
-        }
+
         let (alpha_mode, diffuse_transmission, transmission) = match self.kind {
             Kind::Matte => ("OPAQUE", 0.0, 0.0),
             Kind::Foliage => ("MASK", 0.35, 0.0),

@@ -54,7 +54,7 @@ pub fn write(folder: &Path) -> Result<(), Box<dyn Error>> {
     // Noise is several times smaller as JPEG. What casts a shadow stays exact, as PNG.
     for (name, texture) in textures::opaque() {
         let file = File::create(folder.join(name).with_extension("jpg"))?;
-        DynamicImage::from(texture).to_rgb8().write_with_encoder(JpegEncoder::new_with_quality(file, 72))?;
+        DynamicImage::from(texture).to_rgb8().write_with_encoder(JpegEncoder::new_with_quality(file, 80))?;
     }
     for (name, texture) in
         sprigs::all().into_iter().chain([("glazing", glazing::paint()), ("canvas", textures::canvas())])

@@ -1,6 +1,6 @@
 //! Flagstones, in the walks and the garth, and the ground under everything.
 
-use super::material::{ASHLAR, FLAGSTONE, TURF};
+use super::material::{ASHLAR, FLAGSTONE};
 use super::mesh::Mesh;
 use super::model::{Model, at, side, turn};
 use super::noise::Rng;
@@ -29,8 +29,8 @@ pub fn build(model: &mut Model) {
     }
     let mortar = Mesh::prism(&[(OUTER_WALL, -0.012), (0.0, -0.012)], 4);
     model.add("mortar", &FLAGSTONE, mortar.tinted(vec3(0.3, 0.3, 0.22)));
-    model.add("grounds", &TURF, Mesh::prism(&[(PRECINCT, -0.012), (OUTER_WALL, -0.012)], 4));
-    model.add("precinct wall", &ASHLAR, Mesh::prism(&[(PRECINCT, 2.4), (PRECINCT, -0.1)], 4));
+    model.add("grounds", &FLAGSTONE, Mesh::prism(&[(PRECINCT, -0.012), (OUTER_WALL, -0.012)], 4));
+    model.add("precinct wall", &ASHLAR, Mesh::prism(&[(PRECINCT, 1.85), (PRECINCT, -0.1)], 4));
 }
 
 /// A row of stones, one bay long, each settled a little differently.

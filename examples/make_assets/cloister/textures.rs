@@ -1,21 +1,21 @@
 //! Stone, wood, tile and cloth. Each repeats at its edges.
+//!
+//! There are no normal maps: they would turn specks of a wall that faces away from the sun into receivers.
 
 use super::noise::{fbm, noise, smoothstep};
 use crate::{paint, random};
 use glam::{Vec2, Vec3, vec2, vec3};
 use image::RgbaImage;
 
-const LIMESTONE: Vec3 = vec3(0.8, 0.76, 0.685);
-const MORTAR: Vec3 = vec3(0.56, 0.52, 0.45);
+const LIMESTONE: Vec3 = vec3(0.815, 0.78, 0.715);
+const MORTAR: Vec3 = vec3(0.54, 0.5, 0.44);
 
-pub fn opaque() -> [(&'static str, RgbaImage); 7] {
+pub fn opaque() -> [(&'static str, RgbaImage); 5] {
     let texture = |size: u32, color: fn(Vec2) -> Vec3| paint(size, size, |point| color(point).extend(1.0).to_array());
     [
         ("ashlar", texture(1024, ashlar)),
-        ("ashlar-normal", texture(640, |point| normal(point, 640.0, ashlar_relief))),
         ("voussoirs", texture(384, voussoirs)),
         ("stone", texture(512, |point| Vec3::splat(0.8) * weathering(point, 3))),
-        ("stone-normal", texture(256, |point| normal(point, 256.0, |point| 0.004 * fbm(point, [5, 7], 5, 9)))),
         ("grain", texture(256, grain)),
         ("mosaic", texture(256, mosaic)),
     ]
@@ -54,22 +54,11 @@ fn ashlar(point: Vec2) -> Vec3 {
     MORTAR.lerp(face, smoothstep(0.0006, 0.002, to_joint))
 }
 
-fn ashlar_relief(point: Vec2) -> f32 {
-    let (key, to_joint) = block(point);
-    0.0014 * smoothstep(0.0, 0.004, to_joint) + 0.0013 * fbm(point + random(key), [18; 2], 4, 6)
-}
-
 /// Joints one way only, for mouldings.
 fn voussoirs(point: Vec2) -> Vec3 {
     let up = point.y * 7.0;
     let face = quarried(up as u64 + 40).lerp(LIMESTONE, 0.25) * weathering(point + random(up as u64), 4);
     MORTAR.lerp(face, smoothstep(0.005, 0.025, up.fract().min(1.0 - up.fract())))
-}
-
-/// A normal map's texel, from a height in units of the texture's side.
-fn normal(point: Vec2, texels: f32, height: fn(Vec2) -> f32) -> Vec3 {
-    let slope = |axis: Vec2| (height(point + axis / texels) - height(point - axis / texels)) * texels / 2.0;
-    vec3(-slope(Vec2::X), -slope(Vec2::Y), 1.0).normalize() / 2.0 + 0.5
 }
 
 fn grain(point: Vec2) -> Vec3 {

@@ -23,17 +23,9 @@ pub fn plant(model: &mut Model) {
     };
     let flowers = model.part("wisteria flowers", &RACEME, (0..9).map(raceme).collect());
     let stem = model.part("wisteria stem", &BARK, stem());
-    for (walk, pier) in [
-        (NORTH, 1.5),
-        (WEST, -1.5),
-        (WEST, 0.5),
-        (WEST, -0.5),
-        (WEST, 1.5),
-        (EAST, 0.5),
-        (EAST, -1.5),
-        (SOUTH, -0.5),
-        (SOUTH, 1.5),
-    ] {
+    for (walk, pier) in
+        [(NORTH, 1.5), (WEST, -1.5), (WEST, 0.5), (WEST, -0.5), (EAST, 0.5), (EAST, -1.5), (SOUTH, -0.5), (SOUTH, 1.5)]
+    {
         let root = side(walk) * at(pier * BAY, 0.0, -ARCADE);
         model.place(stem, root);
         let mut members = Vec::new();
