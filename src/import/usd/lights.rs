@@ -7,7 +7,7 @@ use crate::import::assembly::Content;
 use crate::light::{Light, LightKind};
 use crate::spectrum::Color;
 use glam::{DVec3, Vec3};
-use openusd::sdf::Value;
+use openusd::sdf::{AssetPath, Value};
 use openusd::usd::Prim;
 use std::f64::consts::PI;
 
@@ -18,13 +18,27 @@ pub struct LightReader<'a> {
 
 impl LightReader<'_> {
     /// Before USD 21.02, inputs had no namespace.
-    pub fn value(&self, name: &str) -> Result<Option<Value>> {
+    fn value(&self, name: &str) -> Result<Option<Value>> {
         let value = |name: &str| self.reader.value(&self.prim.attribute(name));
         value(&format!("inputs:{name}"))?.map_or_else(|| value(name), |value| Ok(Some(value)))
     }
 
     fn number(&self, name: &str, default: f64) -> Result<f64> {
         Ok(self.value(name)?.and_then(|value| numbers(value).pop()).unwrap_or(default))
+    }
+
+    /// The file that the input `name` names, if it names one.
+    pub fn file(&self, name: &str) -> Result<Option<AssetPath>> {
+        Ok(match self.value(name)? {
+            Some(Value::AssetPath(file)) if !file.is_empty() => Some(file),
+            _ => None,
+        })
+    }
+
+    /// Whether anything shapes its emission that [`Self::light`] does not read.
+    pub fn has_unread_shaping(&self, kind: &str) -> Result<bool> {
+        let has_cone = matches!(kind, "RectLight" | "DiskLight") && self.number("shaping:cone:angle", 180.0)? < 90.0;
+        Ok(has_cone || self.file("shaping:ies:file")?.is_some() || self.file("texture:file")?.is_some())
     }
 
     /// Its colour, and its luminance unless it is normalised.
@@ -48,7 +62,9 @@ impl LightReader<'_> {
         }
         let (color, brightness) = self.emission(if kind == "DistantLight" { 50000.0 } else { 1.0 })?;
         let (is_normalized, radius) = (self.number("normalize", 0.0)? != 0.0, self.number("radius", 0.5)?);
-        let scale = self.reader.world(self.prim.path())?.matrix3.determinant().abs().cbrt();
+        // A light that only moves has no animated parameters.
+        let (world, _) = self.reader.watching(|| self.reader.world(self.prim.path()))?;
+        let scale = world.matrix3.determinant().abs().cbrt();
         let (position, direction) = (DVec3::ZERO, DVec3::NEG_Z);
         let (kind, intensity) = match kind {
             "DistantLight" => {

@@ -29,8 +29,7 @@ use assets::Location;
 use glam::{DAffine3, DVec3, Vec4};
 use layers::Requests;
 use lights::LightReader;
-use openusd::sdf::Value;
-use openusd::usd::Stage;
+use openusd::usd::{Prim, Stage};
 use std::path::Path;
 use std::sync::Arc;
 use values::{Reader, failure, numbers, texts};
@@ -83,7 +82,11 @@ fn at_rest(path: &Path, bitmaps: &mut super::bitmaps::BitmapCache) -> Result<(De
         };
         model.materials.push(material);
     }
-    if let Some(prim) = walker.domes.first() {
+    if let [prim, others @ ..] = &walker.domes[..] {
+        if !others.is_empty() {
+            let others = listed(others.iter().map(Prim::path));
+            model.warnings.push(format!("only the first dome light is read, so these are left out: {others}"));
+        }
         model.sky = Some(sky(&LightReader { reader: &reader, prim }, to_world, &mut model)?);
     }
     model.notes.extend(walker.notes.iter().map(|(note, prims)| format!("{note}: {}", listed(prims))));
@@ -157,9 +160,7 @@ fn check_composition(stage: &Stage, requests: &Requests, model: &mut Description
 
 fn sky(dome: &LightReader, to_world: DAffine3, model: &mut Description) -> Result<Sky> {
     let ((color, intensity), mut map) = (dome.emission(1.0)?, None);
-    if let Some(Value::AssetPath(file)) =
-        dome.value("texture:file")?.filter(|it| !matches!(it, Value::AssetPath(file) if file.is_empty()))
-    {
+    if let Some(file) = dome.file("texture:file")? {
         match file.resolved_path().map(Location::new).filter(Location::exists) {
             Some(Location { file: path, inner: None }) => {
                 map = Some(Arc::new(sky_map::read(path, file.as_str(), model)?))

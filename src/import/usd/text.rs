@@ -72,7 +72,7 @@ pub fn syntax_error(text: &str) -> Option<Error> {
     let cause = parser.parse().err()?.to_string();
     // What follows is the parser's own name for a token.
     let cause = cause.split(", got").next().and_then(|cause| cause.split(": ").next()).unwrap_or_default();
-    let error = Error::new(format!("it cannot be parsed: {cause:.200}")).with_fix("mend the line, or export it again");
+    let error = Error::new(format!("it cannot be parsed: {cause:.200}")).with_fix("fix the line, or export it again");
     Some(match parser.last_error_highlight() {
         Some(place) => error.at_line(place.line, &place.line_text),
         None => error,

@@ -5,12 +5,13 @@ use super::instancing::{Prototypes, inactive_ids};
 use super::lights::{self, LightReader};
 use super::mesh::{Polygons, Wanted};
 use super::network::Surface;
-use super::primvars::Primvars;
+use super::primvars::{Primvars, non_constant};
 use super::values::{Reader, failure, targets, type_name};
 use super::{shapes, skeleton};
 use crate::error::{Error, Result};
 use crate::geometry::Mesh;
 use crate::import::assembly::{Content, Item};
+use crate::import::defaults::DEFAULT_ALBEDO;
 use crate::limits;
 use crate::scene::Shape;
 use glam::{DAffine3, DVec3};
@@ -31,6 +32,8 @@ const UNREAD: [&str; 8] = [
     "Volume",
     "GenerativeProcedural",
 ];
+
+const ANIMATED_VISIBILITY: &str = "animated visibility is held as it is at the start";
 
 /// What a material index stands for.
 #[derive(PartialEq, Eq, Hash)]
@@ -170,7 +173,7 @@ impl<'a> Walker<'a> {
     fn is_shown(&mut self, prim: &Prim) -> Result<bool> {
         let start = Reader::new(self.reader.stage, self.reader.stage.start_time_code());
         let (visibility, varies) = start.watching(|| start.text(prim, "visibility"))?;
-        varies.then(|| remark(&mut self.warnings, "animated visibility is held as it is at the start", prim));
+        varies.then(|| remark(&mut self.warnings, ANIMATED_VISIBILITY, prim));
         let is_shown = visibility != "invisible" && !["guide", "proxy"].contains(&&*start.text(prim, "purpose")?);
         (!is_shown).then(|| remark(&mut self.notes, "invisible, guide and proxy prims are left out", prim));
         Ok(is_shown && prim.is_active().map_err(failure)?)
@@ -199,20 +202,29 @@ impl<'a> Walker<'a> {
             };
             return Ok(parts.into_iter().map(part).collect());
         }
-        if let Some((shape, transform)) = shapes::read(reader, prim, kind)? {
+        if let (Some((shape, transform)), deforms) = reader.watching(|| shapes::read(reader, prim, kind))? {
             let [color, opacity] = ["primvars:displayColor", "primvars:displayOpacity"];
             self.primvars.extend(
                 [color, opacity].map(String::from).into_iter().filter(|_| inherited.binding.material().is_none()),
             );
-            let rgb = reader.vectors(inherited.primvars.owner(prim, color), color)?.pop().unwrap_or(DVec3::splat(0.8));
+            let rgb = reader.vectors(inherited.primvars.owner(prim, color), color)?.first().copied();
+            let rgb = rgb.unwrap_or(DVec3::splat(DEFAULT_ALBEDO.into()));
             let rgba = rgb.extend(reader.number(inherited.primvars.owner(prim, opacity), opacity, 1.0)?).as_vec4();
             let (material, _) = self.look(&inherited.binding, Look::Flat(rgba.to_array().map(f32::to_bits)))?;
-            return Ok(vec![item(transform, surface(shape, material, false))]);
+            return Ok(vec![item(transform, surface(shape, material, deforms))]);
         }
-        let content = match kind {
-            "Camera" => Some(lights::camera(reader, prim)?),
-            _ => LightReader { reader, prim }.light(kind, self.metres)?.map(|light| Content::Light(light.into())),
-        };
+        let lamp = LightReader { reader, prim };
+        let (content, varies) = reader.watching(|| match kind {
+            "Camera" => lights::camera(reader, prim).map(Some),
+            _ => Ok(lamp.light(kind, self.metres)?.map(|light| Content::Light(light.into()))),
+        })?;
+        if varies {
+            remark(&mut self.warnings, "animated light and camera parameters are held as they are at the start", prim);
+        }
+        if matches!(content, Some(Content::Light(_))) && lamp.has_unread_shaping(kind)? {
+            let warning = "lights' IES profiles and textures, and the cones of rect and disk lights, are ignored";
+            remark(&mut self.warnings, warning, prim);
+        }
         self.domes.extend(kind.starts_with("DomeLight").then(|| prim.clone()));
         UNREAD
             .contains(&kind)
@@ -235,10 +247,12 @@ impl<'a> Walker<'a> {
         if let Some((index, _, surface)) = self.looks.get_full(&look) {
             return Ok((index, surface.clone()));
         }
-        let surface = path
-            .map(|path| self.reader.watching(|| Surface::read(self.reader, path)))
-            .transpose()?
-            .map(|it| Rc::new(it.0));
+        let read = || path.map(|path| Surface::read(self.reader, path).map(Rc::new)).transpose();
+        let (surface, varies) = self.reader.watching(read)?;
+        if varies {
+            let warning = "animated materials are held as they are at the start";
+            self.warnings.entry(warning).or_default().extend(path.cloned());
+        }
         Ok((self.looks.insert_full(look, surface.clone()).0, surface))
     }
 
@@ -249,6 +263,9 @@ impl<'a> Walker<'a> {
             let mut polygons = Polygons::read(reader, prim)?;
             skeleton::deform(reader, prim, primvars, &mut polygons.points).map(|bends| (polygons, bends))
         })?;
+        if deforms && polygons.face_count() == 0 {
+            remark(&mut self.warnings, "animated meshes that have no faces at the start are left out", prim);
+        }
         let (mut bindings, mut owners) = (vec![binding.clone()], vec![0; polygons.face_count()]);
         for subset in prim.children().map_err(failure)? {
             let own = binding.of_child(reader, &subset, &subset.property_names().map_err(failure)?)?;
@@ -309,9 +326,13 @@ impl<'a> Walker<'a> {
         let start = Reader::new(reader.stage, reader.stage.start_time_code());
         let first = start.numbers(prim, "protoIndices")?;
         let is_held = first != indices;
-        varies.then(|| {
-            remark(&mut self.warnings, "instancers are held as they start whenever their instances differ", prim)
-        });
+        if varies {
+            let warning = "point instancers are held as they are at the start whenever their `protoIndices` change";
+            remark(&mut self.warnings, warning, prim);
+        }
+        for primvar in non_constant(prim)? {
+            self.warnings.entry("per-instance primvars are ignored").or_default().push(primvar);
+        }
         let (placements, moves) = reader.watching(|| placements(if is_held { &start } else { reader }, prim))?;
         if placements.len() != first.len() {
             return Err(located(Error::new(format!(
@@ -321,7 +342,9 @@ impl<'a> Walker<'a> {
             ))));
         }
         let (ids, mut hidden) = (start.numbers(prim, "ids")?, inactive_ids(prim)?);
-        hidden.extend(start.numbers(prim, "invisibleIds")?.into_iter().map(|id| id as i64));
+        let (invisible, varies) = start.watching(|| start.numbers(prim, "invisibleIds"))?;
+        varies.then(|| remark(&mut self.warnings, ANIMATED_VISIBILITY, prim));
+        hidden.extend(invisible.into_iter().map(|id| id as i64));
         let mut items = Vec::new();
         for (instance, (index, placement)) in first.into_iter().zip(placements).enumerate() {
             let absent = || located(Error::new(format!("it has no prototype of the index {index}")));

@@ -251,3 +251,51 @@ fn what_is_not_read_is_warned_of() {
         assert!(warnings.contains(word), "{word} in {warnings}");
     }
 }
+
+#[test]
+fn what_is_held_or_ignored_is_named_in_a_warning() {
+    let instancer = |more: &str| {
+        format!(
+            "def PointInstancer \"p\" {{\nrel prototypes = </p/c>\nint[] protoIndices = [0, 0]\n\
+            point3f[] positions = [(0, 0, 0), (4, 0, 0)]\n{more}\ndef Cube \"c\" {{}}\n}}"
+        )
+    };
+    let prim = |kind: &str, more: &str| format!("def {kind} \"x\" {{\n{more}\n}}\n");
+    let warnings = |prims: &str| {
+        let sandbox = stage(&format!("def Cube \"cube\" {{}}\n{prims}"));
+        info(&sandbox, "a.usda", &[])["warnings"].to_string()
+    };
+    let fading = material("m", "float inputs:opacity.timeSamples = { 0: 0.5, 10: 1 }", "");
+    for (prims, words) in [
+        (
+            instancer("float[] primvars:displayOpacity = [0.2, 0.8] (interpolation = \"vertex\")"),
+            "per-instance primvars are ignored: `/p.primvars:displayOpacity`",
+        ),
+        (
+            instancer("int64[] invisibleIds.timeSamples = { 0: [0], 10: [1] }"),
+            "animated visibility is held as it is at the start: `/p`",
+        ),
+        (
+            prim("Cube", "token visibility.timeSamples = { 0: \"invisible\", 10: \"inherited\" }"),
+            "animated visibility is held as it is at the start: `/x`",
+        ),
+        (prim("Mesh", "point3f[] points.timeSamples = { 0: [(0, 0, 0)], 10: [(1, 0, 0)] }"), "no faces at the start"),
+        (prim("Cube", "rel material:binding = </m>") + &fading, "animated materials are held"),
+        (prim("SphereLight", "float inputs:intensity.timeSamples = { 0: 1, 10: 2 }"), "animated light and camera"),
+        (prim("SphereLight", "asset inputs:shaping:ies:file = @a.ies@"), "IES profiles"),
+        (prim("DiskLight", "float inputs:shaping:cone:angle = 30"), "cones of rect and disk lights"),
+        (prim("DomeLight", "") + "def DomeLight \"y\" {}", "first dome light is read, so these are left out: `/y`"),
+    ] {
+        let warnings = warnings(&prims);
+        assert!(warnings.contains(words), "{words} in {warnings}");
+    }
+    assert!(!warnings(&instancer("float[] primvars:displayOpacity = [0.5]")).contains("primvars"));
+    let moving = RAISED.replace(" = (0, 1, 0)", ".timeSamples = { 0: (0, 3, 0), 10: (0, 4, 0) }");
+    assert!(!warnings(&prim("SphereLight", &moving)).contains("animated"));
+}
+
+#[test]
+fn an_implicit_shape_s_size_may_be_animated() {
+    let sandbox = stage("def Cube \"c\" {\ndouble size.timeSamples = { 0: 2, 10: 4 }\n}");
+    assert_bounds(&info(&sandbox, "a.usda", &["--at=0.5"]), [[-1.5; 3], [1.5; 3]]);
+}
