@@ -7,7 +7,7 @@ use crate::limits;
 use ahash::AHashMap;
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
-/// Which attributes there are must be the same at every corner.
+/// An attribute that only some of a mesh's corners have takes its neutral value at the others.
 #[derive(Clone, Copy, Default)]
 pub struct Corner {
     pub position: Vec3,
@@ -64,15 +64,24 @@ impl MeshBuilder {
         color.inspect(|color| color.write_to_slice(&mut key[10..]));
         let mesh = &mut self.mesh;
         Ok(*self.welded.entry(key.map(f32::to_bits)).or_insert_with(|| {
-            mesh.normals.extend(normal);
-            mesh.uvs.iter_mut().zip(uvs).for_each(|(set, uv)| set.extend(uv));
-            mesh.colors.extend(color);
+            let index = mesh.positions.len();
+            push_attribute(&mut mesh.normals, index, normal, Vec3::ZERO);
+            mesh.uvs.iter_mut().zip(uvs).for_each(|(set, uv)| push_attribute(set, index, uv, Vec2::ZERO));
+            push_attribute(&mut mesh.colors, index, color, Vec4::ONE);
             mesh.positions.push(position);
-            mesh.positions.len() as u32 - 1
+            index as u32
         }))
     }
 
     pub fn finish(self) -> Mesh {
         self.mesh
+    }
+}
+
+/// Sets an attribute of the new vertex `index`. `values` stays empty until some vertex has one.
+fn push_attribute<T: Copy>(values: &mut Vec<T>, index: usize, value: Option<T>, neutral: T) {
+    if value.is_some() || !values.is_empty() {
+        values.resize(index, neutral);
+        values.push(value.unwrap_or(neutral));
     }
 }

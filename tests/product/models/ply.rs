@@ -48,3 +48,16 @@ fn bad_files_are_refused() {
         sandbox.refuses(&["info", "a.ply"], words);
     }
 }
+
+#[test]
+fn faces_and_strips_may_have_different_attributes() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.ply",
+        "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n\
+        element face 1\nproperty list uchar int vertex_indices\nproperty uchar red\nproperty uchar green\nproperty uchar blue\n\
+        element tristrips 1\nproperty list int int vertex_indices\nend_header\n\
+        0 0 0\n1 0 0\n0 1 0\n1 1 1\n3 0 1 2 255 0 0\n3 1 2 3\n",
+    );
+    assert_eq!(info(&sandbox, "a.ply", &[])["triangles"], 2);
+}
