@@ -50,7 +50,7 @@ def pixels(values: ArrayLike, size: tuple[int, int] | None = None) -> Floats:
 
 
 def range_warnings(shadow: Floats, name: str) -> list[str]:
-    """Only a caustic is above 1, and it is never much of a picture."""
+    """Warns if much of a shadow pass is far above 1. Only caustics are, and they cover few pixels."""
     if shadow.size and np.count_nonzero(shadow > 16) > shadow.size / 10:
         return [f"{name} reaches {np.nanmax(shadow):g}, and 1 is lit; if it holds 8-bit codes, divide them by 255"]
     return []

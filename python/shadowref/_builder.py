@@ -58,7 +58,7 @@ class SceneBuilder:
         self._parts: list[tuple[str, str, str, _native.Mesh | None]] = []
 
     def camera(self, **keys: Any) -> SceneBuilder:
-        """Sets `[camera]`. A scene with none is staged, as a bare model is."""
+        """Sets `[camera]`. A scene with none is auto-framed, as a bare model is."""
         return self._add("camera", keys)
 
     def view(self, name: str, **keys: Any) -> SceneBuilder:

@@ -46,7 +46,7 @@ class Frame(Contents):
     """One frame to shadow: S samples in each of H×W pixels, at the same places as the built-in methods'.
 
     To measure shimmer and flicker, `camera` moves while `gbuffer` stays that of the still camera. So fit your maps to
-    `camera`, or take those of `shadow_maps`, which are.
+    `camera`, or use `shadow_maps`, which does so.
     """
 
     shape: tuple[int, ...]

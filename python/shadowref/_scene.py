@@ -30,7 +30,7 @@ class Scene(Contents):
 
     @staticmethod
     def load(path: str | os.PathLike[str], *, animated: bool = False, clip: str | None = None) -> Scene:
-        """Loads a scene file, or a model, which is staged with a floor, a sun and a camera.
+        """Loads a scene file, or a model, to which auto-framing adds the floor, sun and camera that it lacks.
 
         With `animated` or a `clip`, the models' animations are read too, for `at` and for `frames`.
         """

@@ -13,7 +13,7 @@ pub enum Interpolation {
 /// It holds its first value before its first key, and its last after its last.
 #[derive(Debug, Clone)]
 pub struct Track {
-    /// In seconds, never falling. There is at least one.
+    /// In seconds, in ascending order. There is at least one.
     pub times: Vec<f64>,
     /// Key by key, `width` numbers for each value or tangent.
     pub values: Vec<f64>,

@@ -15,7 +15,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 impl Scene {
-    /// Loads a scene (`.toml`), or a model (glTF, FBX, USD, OBJ, PLY, OpenVDB) staged with a floor, a sun and a camera.
+    /// Loads a scene (`.toml`), or a model (glTF, FBX, USD, OBJ, PLY, OpenVDB), to which auto-framing adds the floor,
+    /// sun and camera that it lacks.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         import::load(path.as_ref(), None)
     }

@@ -82,7 +82,7 @@ fn add_light(glb: &mut GlbBuilder, scene: &Scene, index: usize) -> Result<()> {
         extras["cast_shadows"] = false.into();
     }
     if let Some(Beam { ies, cookie, .. }) = &light.beam {
-        glb.unsupported("IES profiles and cookies: engines see an even beam, as bright as the peak", name);
+        glb.unsupported("IES profiles and cookies: engines see a uniform beam, as bright as the peak", name);
         extras["ies"] = json!(ies.as_ref().map(|ies| &ies.source));
         extras["cookie"] =
             json!(cookie.as_ref().map(|it| it.to_png()).transpose()?.map(|png| BASE64_STANDARD.encode(png)));

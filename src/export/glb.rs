@@ -1,6 +1,6 @@
 //! A GLB file being built: its JSON, its binary chunk, and what had to be left out.
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, listed};
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
@@ -8,7 +8,6 @@ use std::io::Write;
 
 /// The version of the `shadowref` object in `extras`.
 const EXTRAS_FORMAT: u32 = 1;
-const NAMES_SHOWN: usize = 5;
 
 #[derive(Default)]
 pub struct GlbBuilder {
@@ -47,17 +46,13 @@ impl GlbBuilder {
 
     /// Records that glTF cannot hold `what`, of the thing called `name`.
     pub fn unsupported(&mut self, what: &'static str, name: &str) {
-        self.losses.entry(what).or_default().extend((!name.is_empty()).then(|| format!("`{name}`")));
+        self.losses.entry(what).or_default().extend((!name.is_empty()).then(|| name.to_owned()));
     }
 
     pub fn losses(&self) -> Vec<String> {
-        let sentence = |(what, names): (&&str, &BTreeSet<String>)| {
-            let shown = names.iter().take(NAMES_SHOWN).map(String::as_str).collect::<Vec<_>>().join(", ");
-            match names.len() {
-                0 => format!("glTF cannot hold {what}"),
-                1..=NAMES_SHOWN => format!("glTF cannot hold {what} ({shown})"),
-                count => format!("glTF cannot hold {what} ({shown} and {} more)", count - NAMES_SHOWN),
-            }
+        let sentence = |(what, names): (&&str, &BTreeSet<String>)| match names.is_empty() {
+            true => format!("glTF cannot hold {what}"),
+            false => format!("glTF cannot hold {what} ({})", listed(names)),
         };
         self.losses.iter().map(sentence).collect()
     }

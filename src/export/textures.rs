@@ -37,7 +37,10 @@ impl TexturePacker {
         let Some(&(first, _)) = channels.iter().flatten().next() else { return Value::Null };
         let placement = |texture: &Texture| (texture.uv_set, texture.transform, texture.wrap);
         if channels.iter().flatten().any(|(texture, _)| placement(texture) != placement(first)) {
-            glb.unsupported("a colour and an alpha map that lie differently: they are baked into one tile", material);
+            glb.unsupported(
+                "a colour and an alpha map with different UV mappings: they are baked into one tile",
+                material,
+            );
         }
         let image = self.image(channels.map(|channel| channel.map(|from| ChannelSource::new(from, first))), srgb);
         let index = *self.known_textures.entry((image, sampler(first))).or_insert_with(|| {

@@ -1,6 +1,6 @@
 //! A model as a flat list of placed things. FBX and USD give one at rest, and another for any time.
 
-use super::defaults::DEFAULT_SIZE;
+use super::defaults::{DEFAULT_SIZE, size_of_aspect};
 use crate::animation::{Animation, Motion, NodeMotion, RigPose};
 use crate::camera::{Camera, Lens};
 use crate::error::{Error, Result};
@@ -70,7 +70,7 @@ pub fn assemble(items: Vec<Item>, animation: Option<Arc<dyn Animation>>, model: 
         };
         if !transform.is_finite() || transform.translation.abs().max_element() > limits::COORDINATE {
             let error = Error::new(format!("`{name}` is placed at NaN, or past {:e} m", limits::COORDINATE));
-            return Err(error.with_fix("mend its transform"));
+            return Err(error.with_fix("fix its transform"));
         }
         let (scale, is_flat) = (transform.matrix3.determinant().abs().cbrt(), !transform.inverse().is_finite());
         match content {
@@ -136,8 +136,7 @@ fn camera(lens: Lens, aspect: f64, transform: DAffine3, scale: f64) -> Option<Ca
             .filter(|it| (1e-9..=limits::COORDINATE).contains(it))
             .map(|height| Lens::Orthographic { height })?,
     };
-    let side = |fraction: f64| (DEFAULT_SIZE[0] as f64 * fraction.min(1.0)).round().max(1.0) as usize;
-    let size = if aspect.is_normal() && aspect > 0.0 { [side(aspect), side(1.0 / aspect)] } else { DEFAULT_SIZE };
+    let size = if aspect.is_normal() && aspect > 0.0 { size_of_aspect(aspect) } else { DEFAULT_SIZE };
     Some(
         Camera { position: DVec3::ZERO, look_at: DVec3::NEG_Z, up: DVec3::Y, lens, size, exposure: 0.0 }
             .transformed(transform),

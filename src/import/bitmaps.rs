@@ -14,6 +14,8 @@ use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 
 /// The index of a texel's alpha.
 pub const ALPHA: usize = 3;
+/// Green stands for a texel's grey, since it carries most of the luminance.
+pub const GREY: usize = 1;
 
 /// The file of a texture, or those of its UDIM tiles.
 #[derive(Clone, PartialEq, Eq, Hash)]

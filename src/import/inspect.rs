@@ -1,6 +1,5 @@
 //! Checks a built scene for mistakes that would make its reference wrong or empty.
 
-use super::material_sampling;
 use super::parts::mesh_of;
 use crate::error::listed;
 use crate::geometry::{Closure, Mesh, Ray};
@@ -49,7 +48,7 @@ pub fn mesh_warnings(scene: &Description) -> Vec<String> {
 }
 
 fn solid_warning(mesh: &Mesh) -> Option<&'static str> {
-    if material_sampling::has_vertex_alpha(&[mesh]) {
+    if mesh.has_vertex_alpha() {
         return Some(FADED);
     }
     match mesh.closure() {

@@ -176,9 +176,9 @@ fn build_with(mut description: Description, size: Option<[usize; 2]>, options: I
         description.resize_cameras(size);
     }
     if !(description.bare && description.camera.is_some() && options.checks_first_camera) {
-        return staged(description, size);
+        return frame_and_compile(description, size);
     }
-    let scene = staged(description.clone(), size)?;
+    let scene = frame_and_compile(description.clone(), size)?;
     if sees_light(&scene) {
         return Ok(scene);
     }
@@ -188,16 +188,17 @@ fn build_with(mut description: Description, size: Option<[usize; 2]>, options: I
     if other.is_none() && !description.lights.is_empty() && faces_light(&scene) {
         return Ok(scene);
     }
-    let instead = other.as_ref().map_or("one was staged".to_owned(), |view| format!("`{}` is used", view.name));
+    let instead =
+        other.as_ref().map_or("auto-framing added another".to_owned(), |view| format!("`{}` is used", view.name));
     description.notes.push(format!("its first camera sees nothing that is lit, so {instead}"));
     (description.camera, description.camera_motion) =
         other.map_or((None, None), |view| (Some(view.camera), view.motion));
-    Ok(Some(staged(description, size)?).filter(sees_light).unwrap_or(scene))
+    Ok(Some(frame_and_compile(description, size)?).filter(sees_light).unwrap_or(scene))
 }
 
-fn staged(mut description: Description, size: Option<[usize; 2]>) -> Result<Scene> {
+fn frame_and_compile(mut description: Description, size: Option<[usize; 2]>) -> Result<Scene> {
     if description.bare || description.camera.is_none() {
-        // The stage is the same at every time, and holds the whole animation.
+        // The framing is the same at every time, and covers the whole animation.
         let (own, swept) = (description.objects.len(), swept_objects(&description));
         let added = own..own + swept.len();
         description.objects.extend(swept);

@@ -11,7 +11,7 @@ fn info(sandbox: &Sandbox, scene: &str) -> Value {
 }
 
 #[test]
-fn instances_are_counted_in_world_space_before_staging() {
+fn instances_are_counted_in_world_space_before_auto_framing() {
     let sandbox = Sandbox::new();
     sandbox.write("one.obj", format!("{TETRAHEDRON}v 9 9 9\nf 1 2 3 4\n"));
     let objects = "object = [{ mesh = 'one.obj' }, { mesh = 'one.obj', scale = -2 }, \

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use toml::{Table, Value};
 
-/// Builds a [`Scene`]. One with no camera is staged, as a bare model is.
+/// Builds a [`Scene`]. One with no camera is auto-framed, as a bare model is.
 #[derive(Debug, Clone, Default)]
 #[must_use]
 pub struct SceneBuilder {

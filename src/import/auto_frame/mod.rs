@@ -97,7 +97,7 @@ pub fn auto_frame(scene: &mut Description, size: [usize; 2]) -> Result<()> {
         added.insert(0, "a floor");
     }
     if !added.is_empty() {
-        scene.notes.push(format!("staged with {}", added.join(", ")));
+        scene.notes.push(format!("auto-framing added {}", added.join(", ")));
     }
     Ok(())
 }

@@ -22,10 +22,7 @@ use ufbx::{ElementType, Exporter, LightDecay, LightType, Node, Scene};
 const COLLIDERS: [&str; 4] = ["UCX_", "UBX_", "USP_", "UCP_"];
 
 /// What was assumed or left out, with the names of the nodes.
-#[derive(Default)]
-pub struct Remarks {
-    pub notes: IndexMap<&'static str, Vec<String>>,
-}
+pub type Notes = IndexMap<&'static str, Vec<String>>;
 
 /// What is the same at every time.
 pub struct Plan {
@@ -44,10 +41,10 @@ pub fn animated_elements(take: &ufbx::AnimStack) -> HashSet<u32> {
 }
 
 impl Plan {
-    pub fn new(scene: &Scene, take: Option<usize>, remarks: &mut Remarks) -> Self {
+    pub fn new(scene: &Scene, take: Option<usize>, notes: &mut Notes) -> Self {
         let animated = take.map(|take| animated_elements(&scene.anim_stacks[take])).unwrap_or_default();
         let (mut nodes, mut materials) = (Vec::new(), IndexMap::new());
-        let mut remark = |remark, node: &Node| remarks.notes.entry(remark).or_default().push(name(node).to_string());
+        let mut remark = |remark, node: &Node| notes.entry(remark).or_default().push(name(node).to_string());
         let has_content = |node: &&Node| node.mesh.is_some() || node.light.is_some() || node.camera.is_some();
         for node in (&scene.nodes).into_iter().filter(has_content) {
             if let Some(reason) = lineage(node).find_map(reason_to_omit) {

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::geometry::Closure;
 use crate::images::{Texture, Wrap};
 use crate::import::assembly::{Content, Item};
-use crate::import::bitmaps::{ALPHA, BitmapCache, TextureFiles};
+use crate::import::bitmaps::{ALPHA, BitmapCache, GREY, TextureFiles};
 use crate::import::defaults::{DEFAULT_ALBEDO, default_material};
 use crate::import::polygons::with_v_down;
 use crate::import::{alpha, bump};
@@ -20,7 +20,6 @@ use std::path::Path;
 use std::sync::Arc;
 use ufbx::{MaterialMap, Scene, ShaderType};
 
-const GREY: usize = 1;
 /// Unity's and Godot's default.
 const CUTOFF: f32 = 0.5;
 
@@ -191,19 +190,19 @@ impl Converter<'_> {
 
     fn texture(&mut self, map: &MaterialMap, srgb: bool) -> Result<Option<Texture>> {
         let Some(slot) = map.texture.as_deref().filter(|_| map.texture_enabled) else { return Ok(None) };
-        // A layered texture or a shader graph is stood in for by its first image.
+        // Of a layered texture or a shader graph, only the first image is read.
         let Some(file) = slot.file_textures.first() else {
             self.warn(&format!("goes without its procedural texture `{}`", slot.element.name));
             return Ok(None);
         };
         let names = [&*file.relative_filename, &*file.absolute_filename, &*file.filename];
-        let texture = match TextureFiles::search(self.path, &names) {
-            _ if !file.content.is_empty() => Texture::new(self.bitmaps.embedded(&file.content, names[2])?, srgb),
-            Some(files) => self.bitmaps.texture(&files, srgb, self.model)?,
-            None => {
-                self.warn(&format!("goes without its texture `{}`, which was not found", names[2]));
-                return Ok(None);
-            }
+        let texture = if !file.content.is_empty() {
+            Texture::new(self.bitmaps.embedded(&file.content, names[2])?, srgb)
+        } else if let Some(files) = TextureFiles::search(self.path, &names) {
+            self.bitmaps.texture(&files, srgb, self.model)?
+        } else {
+            self.warn(&format!("goes without its texture `{}`, which was not found", names[2]));
+            return Ok(None);
         };
         let placed = if self.is_blender { blender_mapping(file) } else { placement(file) };
         Ok(Some(Texture {

@@ -10,7 +10,7 @@ use crate::animation::Animation;
 use crate::error::{Error, Result, listed};
 use crate::scene::{Clip, Description};
 use crate::{files, limits};
-use items::{Plan, Remarks};
+use items::{Notes, Plan};
 use std::path::Path;
 use std::sync::Arc;
 use ufbx::{AllocatorOpts, CoordinateAxes, ErrorType, EvaluateOpts, LoadOpts, SceneRoot};
@@ -33,12 +33,12 @@ pub fn read(path: &Path, context: &mut ImportContext) -> Result<Description> {
             model.animations[0].name
         ));
     }
-    let mut remarks = Remarks::default();
-    let plan = Plan::new(&scene, take, &mut remarks);
+    let mut notes = Notes::new();
+    let plan = Plan::new(&scene, take, &mut notes);
     let items = plan.items(&scene, false)?;
     model.materials = materials::convert(&scene, &plan, &items, (path, &mut context.bitmaps, &mut model))?;
-    for (remark, names) in remarks.notes {
-        model.notes.push(format!("{remark}: {}", listed(names)));
+    for (note, names) in notes {
+        model.notes.push(format!("{note}: {}", listed(names)));
     }
     if !scene.nurbs_surfaces.is_empty() {
         model.warnings.push("its NURBS surfaces are left out; export them as polygons".into());

@@ -188,7 +188,9 @@ fn track(
     let values = (0..needed).flat_map(|index| output.floats(index, [0.0; 4]).into_iter().take(stored));
     let values: Vec<f64> = values.map(f64::from).collect();
     if !times.is_sorted() || !times.iter().chain(&values).all(|number| number.is_finite()) {
-        return Err(Error::new("its times fall, or it holds NaN or infinity").with_fix("export it again"));
+        return Err(
+            Error::new("its key times are out of order, or it holds NaN or infinity").with_fix("export it again")
+        );
     }
     Ok(Track { times, values, width, interpolation })
 }

@@ -10,7 +10,7 @@ use crate::camera::{Camera, Lens};
 use crate::error::{Error, Result};
 use crate::images::{Bitmap, check_size};
 use crate::import::context::ImportContext;
-use crate::import::defaults::{DEFAULT_SIZE, SUN_ANGLE};
+use crate::import::defaults::{DEFAULT_SIZE, SUN_ANGLE, size_of_aspect};
 use crate::import::ies;
 use crate::light::{Beam, Light, LightKind, Sky};
 use crate::limits;
@@ -77,8 +77,7 @@ fn convert_camera(source: &schema::Camera, world: DAffine3) -> Result<Camera> {
         }
         _ => return Err(Error::new("it needs a yfov between 0 and π, or an xmag and ymag other than 0")),
     };
-    let side = |fraction: f64| (DEFAULT_SIZE[0] as f64 * fraction.min(1.0)).round().max(1.0) as usize;
-    let size = aspect.map_or(DEFAULT_SIZE, |aspect| [side(aspect), side(1.0 / aspect)]);
+    let size = aspect.map_or(DEFAULT_SIZE, size_of_aspect);
     let (size, exposure, distance) = match &source.extras.0 {
         Some(extras) => (extras.size.map(|side| side.0), extras.exposure, extras.distance),
         None => (size, 0.0, 1.0),
@@ -96,7 +95,7 @@ fn convert_camera(source: &schema::Camera, world: DAffine3) -> Result<Camera> {
 fn axes(world: DAffine3) -> Result<[DVec3; 2]> {
     let forward = (-world.matrix3.z_axis).try_normalize();
     let up = forward.and_then(|forward| world.matrix3.y_axis.reject_from_normalized(forward).try_normalize());
-    forward.zip(up).map(Into::into).ok_or_else(|| Error::new("its node has a scale of 0, so it faces nowhere"))
+    forward.zip(up).map(Into::into).ok_or_else(|| Error::new("its node has a scale of 0, so it has no direction"))
 }
 
 pub fn lights(

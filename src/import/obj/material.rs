@@ -1,11 +1,11 @@
 //! What an MTL entry means. Exporters disagree, so each guess is reported.
 
-use super::mtl::{GREY, MtlEntry, MtlTexture};
+use super::mtl::{MtlEntry, MtlTexture};
 use crate::error::Result;
 use crate::files;
 use crate::geometry::{Closure, Mesh};
 use crate::images::{Texture, Wrap};
-use crate::import::bitmaps::{ALPHA, BitmapCache, TextureFiles};
+use crate::import::bitmaps::{ALPHA, BitmapCache, GREY, TextureFiles};
 use crate::import::bump;
 use crate::import::defaults::DEFAULT_ALBEDO;
 use crate::import::options::ImportOptions;

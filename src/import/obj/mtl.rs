@@ -2,7 +2,7 @@
 
 use super::statement::{Statement, statements};
 use crate::error::Result;
-use crate::import::bitmaps::ALPHA;
+use crate::import::bitmaps::{ALPHA, GREY};
 use glam::{Vec2, Vec3};
 use std::collections::BTreeSet;
 
@@ -11,8 +11,6 @@ const LARGEST: f64 = 1e9;
 /// Statements that a path tracer has no use for.
 const IRRELEVANT: [&str; 4] = ["ka", "map_ka", "sharpness", "map_aat"];
 const MOST_IGNORED: usize = 16;
-/// Green stands for a texel's grey, since it carries most of the luminance.
-pub const GREY: usize = 1;
 
 /// What follows one `newmtl`.
 #[derive(Debug, Clone, Default, PartialEq)]

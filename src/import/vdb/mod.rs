@@ -26,9 +26,9 @@ const CUBE: Bounds = Bounds { min: Vec3::splat(-0.5), max: Vec3::splat(0.5) };
 /// The file's density grids as boxes of smoke, each where its own transform puts it.
 pub fn read(path: &Path) -> Result<Description> {
     let mut model = Description::default();
-    model
-        .notes
-        .push(format!("a density of 1 is taken as one collision a metre, with an albedo of {ALBEDO}, and Y as up"));
+    model.notes.push(format!(
+        "a density of 1 is taken as an extinction of 1 per metre, with an albedo of {ALBEDO}, and Y as up"
+    ));
     let volumes = volumes(path, &mut model)?;
     let corners = |transform: DAffine3| CUBE.corners().map(|corner| transform.transform_point3(corner.into()));
     let boxes: Vec<_> = volumes.iter().map(|volume| WorldBounds::of(corners(volume.2))).collect();

@@ -8,7 +8,7 @@ const SCREEN: &str = "_MAIN_LIGHT_SHADOWS_SCREEN";
 const LAMPS: &str = "_ADDITIONAL_LIGHT_SHADOWS";
 const CLIP: &str = "_ALPHATEST_ON";
 const RECEIVE_OFF: &str = "_RECEIVE_SHADOWS_OFF";
-/// Each filter's width in texels, in the order in which `ShadowFeatures.hlsl` tests them. Plain soft is the
+/// Each filter's width in texels, in the order in which `Shadows.hlsl` tests them. Plain soft is the
 /// light's choice, which is Medium by default.
 const FILTERS: [(&str, u8); 4] =
     [("_SHADOWS_SOFT_LOW", 3), ("_SHADOWS_SOFT_MEDIUM", 5), ("_SHADOWS_SOFT_HIGH", 7), ("_SHADOWS_SOFT", 5)];

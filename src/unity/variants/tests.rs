@@ -148,8 +148,8 @@ proptest! {
         let expected = listed.iter().rev().filter(|&&bits| bits & !request == 0).max_by_key(|bits| bits.count_ones());
         prop_assert_eq!(prediction.selected, expected.map(|&bits| keywords(&spelled(bits, " "))));
         prop_assert_eq!(prediction.shader.guid.as_deref(), header.then_some("00000000000000001e00000000000000"));
-        let mended = text + prediction.add.as_deref().unwrap_or_default();
-        prop_assert_eq!(predict(&mended, &backwards).verdict, MatchKind::Exact);
+        let fixed = text + prediction.add.as_deref().unwrap_or_default();
+        prop_assert_eq!(predict(&fixed, &backwards).verdict, MatchKind::Exact);
     }
 
     #[test]

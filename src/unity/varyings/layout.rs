@@ -126,7 +126,7 @@ impl Flattener<'_> {
         let semantic = field.semantic.as_deref().unwrap_or_default();
         let capitals = semantic.to_ascii_uppercase();
         self.work.add(path.len() / 8, &field.name)?;
-        if let HlslType::Varying(scalar, lanes) = field.kind {
+        if let HlslType::Vector(scalar, lanes) = field.kind {
             let is_system = capitals.starts_with("SV_") || ["VFACE", "VPOS", "PSIZE"].contains(&capitals.as_str());
             if is_system && !(self.declarations.instance_id_is_varying && is_instance_id(semantic)) {
                 let kind = field.modifiers.iter().map(|word| format!("{word} ")).chain([scalar.times(lanes)]).collect();
@@ -165,7 +165,7 @@ impl Flattener<'_> {
             modifiers.contains(&"row_major") || (self.declarations.row_major && !modifiers.contains(&"column_major"));
         match field.kind {
             HlslType::Struct(ref definition) => self.add_struct(definition, &format!("{path}."), modifiers)?,
-            HlslType::Varying(scalar, lanes) => self.layout.vectors.push(vector(path, None, scalar, lanes)),
+            HlslType::Vector(scalar, lanes) => self.layout.vectors.push(vector(path, None, scalar, lanes)),
             HlslType::Matrix { scalar, rows, columns } if row_major => {
                 self.layout
                     .vectors

@@ -67,7 +67,7 @@ impl ScalarType {
 
 #[derive(Debug, Clone)]
 pub enum HlslType {
-    Varying(ScalarType, usize),
+    Vector(ScalarType, usize),
     Matrix { scalar: ScalarType, rows: usize, columns: usize },
     Struct(StructDefinition),
 }
@@ -234,8 +234,8 @@ fn numeric(name: &str) -> Option<HlslType> {
     FLOATS.into_iter().chain(INTEGERS).find_map(|scalar| {
         let size = |digit: u8| (b'1'..=b'4').contains(&digit).then(|| usize::from(digit - b'0'));
         match *name.strip_prefix(scalar)?.as_bytes() {
-            [] => Some(HlslType::Varying(ScalarType(scalar), 1)),
-            [lanes] => Some(HlslType::Varying(ScalarType(scalar), size(lanes)?)),
+            [] => Some(HlslType::Vector(ScalarType(scalar), 1)),
+            [lanes] => Some(HlslType::Vector(ScalarType(scalar), size(lanes)?)),
             [rows, b'x', columns] => {
                 Some(HlslType::Matrix { scalar: ScalarType(scalar), rows: size(rows)?, columns: size(columns)? })
             }

@@ -122,10 +122,10 @@ fn what_gltf_cannot_hold_is_said_by_name() {
 }
 
 #[test]
-fn a_bare_model_is_exported_with_its_stage_and_never_over_itself() {
+fn a_bare_model_is_exported_auto_framed_and_never_over_itself() {
     let sandbox = Model::mesh(&SHEET, &SQUARE).saved();
-    sandbox.ok(&["export", "model.glb", "-o", "staged.glb"]);
-    let info = sandbox.ok(&["info", "staged.glb", "--json"]).json();
+    sandbox.ok(&["export", "model.glb", "-o", "framed.glb"]);
+    let info = sandbox.ok(&["info", "framed.glb", "--json"]).json();
     assert!(info["triangles"].as_u64() > Some(2) && info["lights"] == 1, "{info}");
     sandbox.refuses(&["export", "model.glb", "-o", "./model.glb"], &["not replaced"]);
     sandbox.refuses(&["export", "model.glb", "-o", "model.gltf"], &[".glb"]);

@@ -22,7 +22,7 @@ fn lit(light: Value) -> Model {
         .with("extensions/KHR_lights_punctual/lights", json!([light]))
 }
 
-/// The image, less what staging's sky adds to it.
+/// The image, less what auto-framing's sky adds to it.
 fn direct_light(model: Model) -> impl Fn(usize) -> [f32; 3] {
     let render = |model: Model| {
         let sandbox = model.saved();
