@@ -100,9 +100,9 @@ fn pots(model: &mut Model, rng: &mut Rng, plants: &Plants) {
     #[rustfmt::skip]
     let spots = [
         (2.7, SILL, -ARCADE, 0.17), (-6.3, SILL, -ARCADE, 0.2), (-4.3, 0.46, -11.45, 0.22), (3.0, 0.0, -1.6, 0.34),
-        (7.2, 0.0, -1.7, 0.5), (7.3, 0.0, -6.4, 0.42), (4.9, 0.0, -7.3, 0.5), (-0.9, 0.0, -7.5, 0.36), (4.0, SILL, ARCADE, 0.2),
-        (-2.8, SILL, ARCADE, 0.2), (-ARCADE, SILL, 2.8, 0.2), (-ARCADE, SILL, -4.0, 0.2), (ARCADE, SILL, -2.8, 0.2),
-        (1.3, 0.0, 9.3, 0.36),
+        (7.2, 0.0, -1.7, 0.5), (7.3, 0.0, -6.4, 0.42), (4.9, 0.0, -7.3, 0.5), (-0.9, 0.0, -7.5, 0.36),
+        (4.0, SILL, ARCADE, 0.2), (-2.8, SILL, ARCADE, 0.2), (-ARCADE, SILL, 2.8, 0.2), (-ARCADE, SILL, -4.0, 0.2),
+        (ARCADE, SILL, -2.8, 0.2), (1.3, 0.0, 9.3, 0.36),
     ];
     for (x, y, z, size) in spots {
         let place = at(x, y, z) * turn(rng.angle()) * scale(size);
