@@ -13,6 +13,8 @@ const PIECE: usize = 1 << 13;
 /// Items that are looked at to place a cut.
 const SURVEY: usize = 1 << 11;
 const BINS: usize = 32;
+/// An item is oversized if its box has this many times the mean share of the whole box's area.
+const OVERSIZED: f32 = 8000.0;
 
 /// The tree over `items`, with at most `leaf_size` in a leaf; `pack` makes a leaf of their ids.
 pub fn build<Leaf: Send>(
@@ -23,7 +25,7 @@ pub fn build<Leaf: Send>(
     if items.is_empty() {
         return Ok(Bvh8 { nodes: Vec::new(), leaves: Vec::new() });
     }
-    let split = TopLevelSplit::of(&mut items, leaf_size);
+    let split = TopLevelSplit::of_root(&mut items, leaf_size);
     drop(items);
     let (nodes, groups) = split.size();
     let mut tree = Bvh8 { nodes: vec_on_huge_pages(nodes), leaves: Vec::with_capacity(groups) };
@@ -43,11 +45,29 @@ enum TopLevelSplit {
 }
 
 impl TopLevelSplit {
+    /// A few oversized items get a subtree of their own. Among small ones, each would inflate all of its ancestors.
+    fn of_root(items: &mut [BuildItem], leaf_size: usize) -> Self {
+        if items.len() > PIECE {
+            let all = items.iter().fold(Bounds::EMPTY, |all, item| all.union(item.bounds));
+            let limit = all.half_area() * OVERSIZED / items.len() as f32;
+            let oversized = partition(items, |item| item.bounds.half_area() > limit);
+            if (1..items.len() / 16).contains(&oversized) {
+                let (large, small) = items.split_at_mut(oversized);
+                let parts = [large].into_iter().chain(cut_repeatedly(small, WIDTH.ilog2() - 1));
+                return Self::fork(parts.collect(), leaf_size);
+            }
+        }
+        Self::of(items, leaf_size)
+    }
+
     fn of(items: &mut [BuildItem], leaf_size: usize) -> Self {
         if items.len() <= PIECE {
             return Self::Piece(collapse::build(items, leaf_size));
         }
-        let parts = cut_repeatedly(items, WIDTH.ilog2());
+        Self::fork(cut_repeatedly(items, WIDTH.ilog2()), leaf_size)
+    }
+
+    fn fork(parts: Vec<&mut [BuildItem]>, leaf_size: usize) -> Self {
         Self::Fork(parallel::map(parts, |part| Self::of(part, leaf_size)))
     }
 
@@ -97,13 +117,19 @@ fn cut_repeatedly(items: &mut [BuildItem], levels: u32) -> Vec<&mut [BuildItem]>
 /// Reorders `items` about the binned surface-area heuristic's best plane; returns how many lie below it.
 fn cut(items: &mut [BuildItem]) -> usize {
     let Some((axis, plane)) = best_plane(items) else { return items.len() / 2 };
-    let mut below = 0;
-    for index in 0..items.len() {
-        let goes_below = items[index].bounds.centre()[axis] < plane;
-        items.swap(below, index);
-        below += usize::from(goes_below);
-    }
+    let below = partition(items, |item| item.bounds.centre()[axis] < plane);
     if (1..items.len()).contains(&below) { below } else { items.len() / 2 }
+}
+
+/// Moves the items for which `goes_first` holds to the front, and returns their number.
+fn partition(items: &mut [BuildItem], goes_first: impl Fn(&BuildItem) -> bool) -> usize {
+    let mut count = 0;
+    for index in 0..items.len() {
+        let is_first = goes_first(&items[index]);
+        items.swap(count, index);
+        count += usize::from(is_first);
+    }
+    count
 }
 
 fn best_plane(items: &[BuildItem]) -> Option<(usize, f32)> {

@@ -3,6 +3,7 @@
 
 use super::bvh8::{Bvh8, Child, Node, WIDTH};
 use crate::geometry::Bounds;
+use crate::sort;
 use arrayvec::ArrayVec;
 use bvh::aabb::{Aabb, Bounded};
 use bvh::bounding_hierarchy::BHShape;
@@ -13,6 +14,9 @@ pub const LEAF_SIZE: usize = 4;
 
 /// The cost of visiting a leaf, with a node's as 1.
 const LEAF_COST: f32 = 1.0;
+
+/// Items that fit in one leaf are spread over several only if that cuts their cost to this share, since leaves take memory.
+const LEAF_SPLIT_COST: f32 = 0.7;
 
 /// The ids of the items in one leaf.
 pub type Group = ArrayVec<u32, LEAF_SIZE>;
@@ -87,7 +91,8 @@ impl Collapse<'_> {
                 BvhNode::Node { child_l_index, child_r_index, .. } => {
                     let (left, right) = (&self.choices[child_l_index], &self.choices[child_r_index]);
                     let joined = CollapseCost::leaf(left.bounds.union(right.bounds), left.items + right.items);
-                    if joined.items <= self.leaf_size { joined } else { share_slots(joined, left, right) }
+                    let shared = share_slots(joined, left, right);
+                    if joined.items <= self.leaf_size { one_leaf_or_several(joined, &shared) } else { shared }
                 }
             };
         }
@@ -96,6 +101,8 @@ impl Collapse<'_> {
     fn emit_node(&mut self, binary: usize) -> Child {
         let mut members = ArrayVec::new();
         self.spread(binary, self.choices[binary].own_left_slots.into(), WIDTH, &mut members);
+        // Of nested boxes around a ray's origin, the innermost is then entered first, and its hit culls the rest.
+        sort::few_by_key(&mut members, |&member| self.choices[member].bounds.half_area().to_bits());
         let index = self.tree.nodes.len();
         self.tree.nodes.push(Node::EMPTY);
         for (slot, member) in members.into_iter().enumerate() {
@@ -127,6 +134,16 @@ impl Collapse<'_> {
             _ => members.push(binary),
         }
     }
+}
+
+/// The cheaper, for each number of slots, of `leaf` and of its items `shared` among those.
+fn one_leaf_or_several(mut leaf: CollapseCost, shared: &CollapseCost) -> CollapseCost {
+    for slot in 1..WIDTH {
+        if shared.left_slots[slot] > 0 && shared.cost[slot] < LEAF_SPLIT_COST * leaf.cost[slot] {
+            (leaf.cost[slot], leaf.left_slots[slot]) = (shared.cost[slot], shared.left_slots[slot]);
+        }
+    }
+    leaf
 }
 
 /// Finds the best share of each number of slots between two children.

@@ -88,6 +88,20 @@ fn bundle(spread: f32, random: &mut Rng) -> Vec<Ray> {
 }
 
 #[test]
+fn oversized_triangles_do_not_inflate_the_boxes_of_small_ones() {
+    let mut random = Rng::new(7);
+    let (small, large) = (soup(40_000, 0.02, &mut random), Mesh::cube());
+    let objects =
+        [placed(&small), PlacedShape { mesh: Some(&large), to_scene: DAffine3::from_scale(DVec3::splat(8.0)) }];
+    let bvh = Bvh::new(&objects).unwrap();
+    assert_eq!(bvh.flat.nodes[0].slots().filter(|(bounds, _)| bounds.size().max_element() > 2.1).count(), 1);
+    for ray in bundle(1.0, &mut random) {
+        let expected: Vec<_> = brute_force(&objects, &ray).iter().map(|hit| hit.1).collect();
+        assert_eq!(ids(&all_hits(&bvh, &ray)), expected);
+    }
+}
+
+#[test]
 fn the_tree_agrees_with_brute_force() {
     with_mixed_scene(|objects, bvh, mut random| {
         for ray in (0..8).flat_map(|_| bundle(1.0, &mut random)) {

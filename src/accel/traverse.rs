@@ -79,13 +79,11 @@ impl Bvh {
                     #[inline(always)]
                     |instance, t_max| {
                         let ray = query.ray.transformed(&instance.from_scene);
+                        let Some(blas) = instance.blas else {
+                            return intersect_sphere(&RayQuery { ray: &ray, t_max, ..*query }, instance, visit);
+                        };
                         let query = RayQuery::new(&ray, query.lane, query.t_min, t_max, Some(instance));
-                        match instance.blas {
-                            Some(blas) => {
-                                single::intersect::<S, V, ORDERED>(simd, &self.blases[blas], Child::ROOT, &query, visit)
-                            }
-                            None => intersect_sphere(&query, instance, visit),
-                        }
+                        single::intersect::<S, V, ORDERED>(simd, &self.blases[blas], Child::ROOT, &query, visit)
                     },
                 )
             },
@@ -161,14 +159,24 @@ fn intersect_packet<S: Simd, V: Visit + ?Sized>(
 #[inline(always)]
 fn intersect_sphere(query: &RayQuery, instance: &Instance, visit: &mut (impl Visit + ?Sized)) -> f32 {
     let (RayF64 { origin, direction }, mut t_max) = (*query.ray, query.t_max);
-    // Among nested spheres, most hold the whole segment.
-    if origin.length_squared() < 0.25 && (origin + direction * f64::from(t_max)).length_squared() < 0.25 {
+    // Most misses are found without a division: the segment lies inside, or outside on one side of the centre.
+    let end = origin + direction * f64::from(t_max);
+    let misses = match origin.length_squared() < 0.25 {
+        true => end.length_squared() < 0.25,
+        false if origin.dot(direction) > 0.0 => true,
+        false => end.length_squared() > 0.25 && end.dot(direction) < 0.0,
+    };
+    if misses {
         return t_max;
     }
-    let length_squared = direction.length_squared();
-    let middle = -origin.dot(direction) / length_squared;
+    let inverse = direction.length_squared().recip();
+    let middle = -origin.dot(direction) * inverse;
     let closest = origin + direction * middle;
-    let half_chord = ((0.25 - closest.length_squared()) / length_squared).sqrt();
+    let depth = 0.25 - closest.length_squared();
+    if depth < 0.0 {
+        return t_max;
+    }
+    let half_chord = (depth * inverse).sqrt();
     for (triangle, step) in [(0, -half_chord), (1, half_chord)] {
         let t = middle + step;
         if t > query.t_min && t < f64::from(t_max) {

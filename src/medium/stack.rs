@@ -43,7 +43,10 @@ impl Clone for MediumStack {
 impl MediumStack {
     #[inline]
     pub fn cross(&mut self, solid: Solid, crossing: Crossing) {
-        match (self.0.binary_search_by_key(&solid, |entry| entry.0), crossing) {
+        // Nested solids are mostly crossed at the top of the stack.
+        let place = self.0.iter().rposition(|entry| entry.0 <= solid).map_or(0, |below| below + 1);
+        let found = place.checked_sub(1).filter(|&index| self.0[index].0 == solid).ok_or(place);
+        match (found, crossing) {
             (Err(place), Crossing::Wind(winding)) => self.0.insert(place, (solid, winding)),
             (Err(place), Crossing::Toggle | Crossing::Twin) => self.0.insert(place, (solid, 0)),
             (Ok(index), Crossing::Twin) if self.0[index].1 != 0 => {}
