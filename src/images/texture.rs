@@ -80,6 +80,7 @@ impl Wrap {
         }
         let size = size as i32;
         (match self {
+            Self::Repeat if size & (size - 1) == 0 => index & (size - 1),
             Self::Repeat => index.rem_euclid(size),
             Self::Clamp => index.clamp(0, size - 1),
             Self::Mirror => index.rem_euclid(2 * size).min(2 * size - 1 - index.rem_euclid(2 * size)),

@@ -22,6 +22,8 @@ const PHOTON_FLOORS: [f32; 2] = [16.0, 64.0];
 const BRANCHES: f32 = 4.0;
 /// The most light samples that share a camera ray: one packet.
 const MOST_LIGHT_SAMPLES: f32 = 16.0;
+/// With fewer samples in a batch, crowding them toward a pixel's border costs more than it gains.
+const LEAST_BORDER_SAMPLES: u32 = 4;
 /// The correlated noise of path reuse is worth having only if it divides the product of variance and cost by this.
 const LEAST_REUSE_GAIN: f32 = 1.5;
 /// Pixels that are looked at to fit the budget.
@@ -50,6 +52,7 @@ struct PixelAllocation {
     /// Its samples, its bounces, and each sample's light samples, as powers of two.
     powers: [i8; 3],
     reuses_paths: bool,
+    may_hold_sliver: bool,
 }
 
 /// What one pixel asks for.
@@ -158,7 +161,8 @@ impl SampleAllocation {
         let (scales, total) = (scales(scale), work(scale));
         let counts = parallel::tabulate(pixels.len(), |pixel| {
             let demand = Demand::new(&pixels[pixel], pixel, reuse);
-            PixelAllocation { powers: demand.powers(scales, spp), reuses_paths: demand.reuses_paths }
+            let may_hold_sliver = pixels[pixel].may_hold_sliver;
+            PixelAllocation { powers: demand.powers(scales, spp), reuses_paths: demand.reuses_paths, may_hold_sliver }
         });
         Self {
             spp,
@@ -172,7 +176,7 @@ impl SampleAllocation {
     /// A pixel's counts in a batch of `spp`.
     #[inline]
     pub fn counts(&self, pixel: usize, spp: u32) -> SampleCounts {
-        let Some(&PixelAllocation { powers, reuses_paths }) = self.counts.get(pixel) else {
+        let Some(&PixelAllocation { powers, reuses_paths, may_hold_sliver }) = self.counts.get(pixel) else {
             return SampleCounts::new(spp, spp * u32::from(self.bounces));
         };
         let [samples, bounces] = [powers[0], powers[1]].map(|power| match 1u32 << power.max(0) {
@@ -181,7 +185,8 @@ impl SampleAllocation {
         });
         let bounce_probability = power_of_two(powers[1].min(0));
         let (bounces, light_samples) = (bounces * u32::from(self.bounces), 1 << powers[2]);
-        SampleCounts { samples, bounces, bounce_probability, reuses_paths, light_samples }
+        let favours_border = may_hold_sliver && samples >= LEAST_BORDER_SAMPLES;
+        SampleCounts { samples, bounces, bounce_probability, reuses_paths, light_samples, favours_border }
     }
 
     /// Whether any pixel does.

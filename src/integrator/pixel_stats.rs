@@ -25,6 +25,8 @@ pub struct PilotStats {
     light_sample: Vec2,
     /// Whether the pilot found E₀ on all of its samples.
     is_lit_throughout: bool,
+    /// Whether the pilot found no E₀ somewhere in it or in a pixel beside it.
+    pub may_hold_sliver: bool,
 }
 
 /// What path reuse was found to do.
@@ -102,6 +104,7 @@ impl PilotStats {
             chroma: ratio.max_element() - ratio.min_element(),
             light_sample,
             is_lit_throughout: sums.iter().all(|sums| luminance(sums.unshadowed) > 0.0),
+            may_hold_sliver: false,
         }
     }
 
@@ -162,6 +165,7 @@ impl PilotStats {
         let weight = (self.brightness / mean).clamp(0.3, 4.0).powi(2);
         self.variance.x *= weight;
         self.light_sample.x *= weight;
+        self.may_hold_sliver = !all_lit;
         if !any_lit {
             // Where E₀ is 0 the pixel is 1, whatever arrives.
             self.variance = Vec4::ZERO;

@@ -15,7 +15,8 @@ pub fn straight_transmittance(scene: &Scene, light: usize, point: Vec3, sets: us
     let (mut received, mut unshadowed) = (Vec3::ZERO, Vec3::ZERO);
     for wavelengths in (0..sets).map(|set| SampledWavelengths::sample(set as f32 / sets as f32)) {
         let context = ShadingContext { geometry, wavelengths, refraction: false, shadow_rr_threshold: 1e-20 };
-        let mut shadow = ShadowRay::new(context, ray, sample.distance, media.clone(), RayMask::Shadow).toward(emitter);
+        let mut shadow = ShadowRay::new(context, ray, sample.distance, media.clone(), RayMask::Shadow);
+        shadow.toward(emitter);
         received += wavelengths.to_rgb(emitter.spectrum(sample.to_light, wavelengths) * shadow.transmittance(&mut rng));
         unshadowed += wavelengths.to_rgb(emitter.spectrum(sample.to_light, wavelengths));
     }

@@ -178,31 +178,40 @@ impl<'a> ShadowRay<'a> {
         (direction, t_max): (Vec3, f32),
         mask: RayMask,
     ) -> Self {
-        Self::from_side(context, (spawn, media), (direction, t_max), spawn.transmits(direction), mask)
+        let mut shadow = Self::new(context, Ray::default(), 0.0, MediumStack::default(), mask);
+        shadow.restart(context, (spawn, media), (direction, t_max), spawn.transmits(direction), mask);
+        shadow
     }
 
-    /// From its near side, or its far side if `transmitted`.
+    /// Makes it a new ray, from the near side of `spawn`, or its far side if `transmitted`.
+    /// A ray is large, so one that waits in a queue is set in place.
     #[inline(always)]
-    pub fn from_side(
+    pub fn restart(
+        &mut self,
         context: ShadingContext<'a>,
         (spawn, media): (&SpawnPoint, &MediumStack),
         (direction, t_max): (Vec3, f32),
         transmitted: bool,
         mask: RayMask,
-    ) -> Self {
-        let mut shadow = Self::new(context, spawn.ray(direction, transmitted), t_max, media.clone(), mask);
+    ) {
+        let state = &mut self.state;
+        (self.ray, self.t_max, state.context, state.mask) = (spawn.ray(direction, transmitted), t_max, context, mask);
+        (state.transmittance, state.hits, state.met_grid) = (SampledSpectrum::ONE, 0, false);
+        state.faces.clear();
+        if !(media.is_empty() && self.media.is_empty()) {
+            self.media = media.clone();
+        }
         if !spawn.contact().is_empty() {
-            shadow.state.transmittance = context.layers_transmittance(spawn.skipped(transmitted), direction, mask);
+            state.transmittance = context.layers_transmittance(spawn.skipped(transmitted), direction, mask);
             if transmitted {
-                spawn.cross(context.geometry, &mut shadow.media);
+                spawn.cross(context.geometry, &mut self.media);
             }
         }
-        shadow
     }
 
-    /// The same ray as one toward `emitter`, which it always reaches if that casts no shadows.
+    /// Makes it a ray toward `emitter`, which it always reaches if that casts no shadows.
     #[inline(always)]
-    pub fn toward(mut self, emitter: &Emitter) -> Self {
+    pub fn toward(&mut self, emitter: &Emitter) -> &mut Self {
         if !emitter.casts_shadows {
             (self.t_max, self.media, self.state.transmittance) = (0.0, MediumStack::default(), SampledSpectrum::ONE);
         }
@@ -211,9 +220,14 @@ impl<'a> ShadowRay<'a> {
 
     /// The share of light that crosses it unscattered. Zero if an opaque or refracting surface lies on it.
     pub fn transmittance(&mut self, rng: &mut Rng) -> SampledSpectrum {
+        self.trace(rng);
+        self.finish(rng)
+    }
+
+    /// Traces it alone. [`Self::finish`] then gives its transmittance.
+    pub fn trace(&mut self, rng: &mut Rng) {
         let (bvh, ray, t_max) = (&self.state.context.geometry.bvh, self.ray, self.t_max);
         bvh.traverse_unordered(&ray, t_max, &mut Self::collector(std::slice::from_mut(self), rng));
-        self.finish(rng)
     }
 
     /// Traces up to [`PACKET`] coherent rays together. [`Self::finish`] then gives each one's transmittance.

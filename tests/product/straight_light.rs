@@ -122,3 +122,20 @@ fn many_lights_are_weighed_by_what_they_give() {
     let scene = format!("{}{}{low}", sheets("color = 0", 1), NOON.repeat(5));
     Sandbox::new().render(&scene, "--pass shadow --spp 512").assert_middle([0.5; 3]);
 }
+
+#[test]
+fn slivers_of_receiver_are_found_and_their_pixels_stay_unbiased() {
+    // Pixels are 1 m. The floor is |x| + |z| < 10.02, which takes 0.02% of the pixels whose corners it clips.
+    let scene = format!(
+        "format = 1\n\
+         camera = {{ position = [0, 0.5, 0], look_at = [0, 0, 0], up = [0, 0, -1], ortho_height = 64, size = [64, 64] }}\n\
+         object = [{{ shape = 'quad', scale = {}, rotate = [0, 45, 0] }}, \
+         {{ shape = 'quad', scale = 40, position = [20.25, 1, 0] }}]\n{NOON}",
+        10.02 * 2f32.sqrt()
+    );
+    let image = Sandbox::new().render(&scene, "--pass shadow --spp 64");
+    assert_eq!(image.channels["A"].iter().filter(|&&alpha| alpha > 0.0).count(), 4 * (11 * 12 / 2));
+    // Of the floor in the pixel from (0, 9) to (1, 10), the part left of x = 0.25 is lit.
+    let (lit, floor) = (0.25 * 1.02 - 0.25 * 0.25 / 2.0 - 0.02 * 0.02 / 2.0, 1.0 - 0.98 * 0.98 / 2.0);
+    assert_near(image.pixel(32, 41), [lit / floor; 3], 0.01);
+}

@@ -9,7 +9,7 @@ use crate::integrator::context::RenderContext;
 use crate::integrator::sampler::{PathSampler, WavelengthMode};
 use crate::light::{LightSampler, SampledLight, ShadingPoint};
 use crate::medium::MediumStack;
-use crate::scene::{RayMask, ShadowRay, SpawnPoint};
+use crate::scene::{RayMask, SpawnPoint};
 use crate::spectrum::SampledWavelengths;
 use glam::{Vec2, Vec3};
 
@@ -44,7 +44,7 @@ impl<'a> ReceiverVertex<'_, 'a> {
         let mut lights = light_sampler.sample(&at, select, LightSampler::FIRST_LAMP_SAMPLES);
         let points = (count > 1 && !is_pilot).then(|| sampler.light_points(count));
         for index in 0..count {
-            let (mut slot, mut weight) = (sample.slot, 1.0);
+            let (mut slot, mut weight) = (sample.slot, sample.filter_weight);
             let mut draw = LightDraw { point: sample.light_point, select, wavelengths };
             if let Some(points) = &points {
                 let select = select + index as f32 * share;
@@ -84,14 +84,16 @@ impl<'a> ReceiverVertex<'_, 'a> {
             let scale = weight * sample.to_light.dot(shading_normal) * sample.weight / pmf;
             if scale > 0.0 {
                 let (shading, to_light) = (context.shading(wavelengths), (sample.to_light, sample.distance));
-                let shadow =
-                    ShadowRay::from_side(shading, (spawn, media), to_light, false, RayMask::Shadow).toward(emitter);
+                let light = emitter.spectrum(sample.to_light, wavelengths) * scale;
                 tile.slots[slot].work[PathPart::Direct as usize] += HIT_COST;
                 tile.add_direct(
-                    slot,
-                    shadow,
-                    emitter.spectrum(sample.to_light, wavelengths) * scale,
-                    (pmf == 1.0).then_some(index),
+                    (slot, light),
+                    (shading, (pmf == 1.0).then_some(index)),
+                    #[inline(always)]
+                    |shadow| {
+                        shadow.restart(shading, (spawn, media), to_light, false, RayMask::Shadow);
+                        shadow.toward(emitter);
+                    },
                 );
             }
         }

@@ -56,11 +56,20 @@ impl<'a> PathIntegrator<'_, 'a> {
             return;
         }
         let (to_light, mask) = ((sample.to_light, sample.distance), shadow_mask(path, vertex));
-        let shadow = ShadowRay::from_vertex(path.context, (spawn, &path.media), to_light, mask).toward(emitter);
+        let from = (spawn, &path.media);
         if path.depth == 0 {
-            self.tile.add_direct(self.sample.slot, shadow, light, (pmf == 1.0).then_some(index));
+            self.tile.add_direct(
+                (self.sample.slot, light),
+                (path.context, (pmf == 1.0).then_some(index)),
+                #[inline(always)]
+                |shadow| {
+                    shadow.restart(path.context, from, to_light, spawn.transmits(sample.to_light), mask);
+                    shadow.toward(emitter);
+                },
+            );
         } else {
-            self.add_unoccluded(path, shadow, light, via_target);
+            let mut shadow = ShadowRay::from_vertex(path.context, from, to_light, mask);
+            self.add_unoccluded(path, shadow.toward(emitter), light, via_target);
         }
     }
 
@@ -81,8 +90,8 @@ impl<'a> PathIntegrator<'_, 'a> {
             let light = path.throughput.weight * reflected * radiance * (sample.weight / pmf);
             if !light.is_zero() {
                 let to_light = (sample.to_light, sample.distance);
-                let shadow = ShadowRay::from_vertex(path.context, (spawn, &path.media), to_light, RayMask::All);
-                self.add_unoccluded(path, shadow, light, via_target);
+                let mut shadow = ShadowRay::from_vertex(path.context, (spawn, &path.media), to_light, RayMask::All);
+                self.add_unoccluded(path, &mut shadow, light, via_target);
             }
         }
     }
@@ -218,9 +227,13 @@ impl<'a> PathIntegrator<'_, 'a> {
         let radiance = emitter.spectrum(sample.to_light, path.context.wavelengths) * (sample.weight * sample.pdf);
         if weight > 0.0 {
             let (from, to_light) = ((&vertex.spawn, &path.media), (sample.to_light, sample.distance));
-            let shadow =
-                ShadowRay::from_vertex(path.context, from, to_light, shadow_mask(path, vertex)).toward(emitter);
-            self.add_unoccluded(path, shadow, path.throughput.weight * radiance * weight, own.is_some());
+            let mut shadow = ShadowRay::from_vertex(path.context, from, to_light, shadow_mask(path, vertex));
+            self.add_unoccluded(
+                path,
+                shadow.toward(emitter),
+                path.throughput.weight * radiance * weight,
+                own.is_some(),
+            );
         }
     }
 
@@ -271,7 +284,7 @@ impl<'a> PathIntegrator<'_, 'a> {
     fn add_unoccluded(
         &mut self,
         path: &mut PathState,
-        mut shadow: ShadowRay,
+        shadow: &mut ShadowRay,
         light: SampledSpectrum,
         via_target: bool,
     ) {
@@ -332,7 +345,8 @@ impl PathVisitor for PathIntegrator<'_, '_> {
                 path.throughput.weight * scattered * phase * emitter.spectrum(sample.to_light, wavelengths) * weight;
             if !light.is_zero() {
                 let ray = Ray { origin: vertex.spawn.position, direction: sample.to_light };
-                let shadow = ShadowRay::new(path.context, ray, sample.distance, path.media.clone(), RayMask::Shadow);
+                let mut shadow =
+                    ShadowRay::new(path.context, ray, sample.distance, path.media.clone(), RayMask::Shadow);
                 self.add_unoccluded(path, shadow.toward(emitter), light, via_target);
             }
         }

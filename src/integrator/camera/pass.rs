@@ -33,11 +33,13 @@ pub struct SampleCounts {
     pub reuses_paths: bool,
     /// In the shadow pass, the light samples for each of its samples: a power of two.
     pub light_samples: u32,
+    /// In the shadow pass, whether its samples crowd toward its border: see [`toward_border`].
+    pub favours_border: bool,
 }
 
 impl SampleCounts {
     pub fn new(samples: u32, bounces: u32) -> Self {
-        Self { samples, bounces, bounce_probability: 1.0, reuses_paths: true, light_samples: 1 }
+        Self { samples, bounces, bounce_probability: 1.0, reuses_paths: true, light_samples: 1, favours_border: false }
     }
 
     #[inline(always)]
@@ -77,6 +79,15 @@ struct CameraPacket {
     hits: [HitList; PACKET],
     receivers: [ReceiverQuery; PACKET],
     scratch: [Scratch; 2],
+}
+
+/// Warps a point of the pixel by smoothstep, and gives its weight.
+///
+/// Where E₀ ends, the pixel's ratio depends on whether any sample finds a sliver of lit receiver. Such a sliver lies along
+/// the border or in a corner, so this finds far thinner ones, for 1.44 times the variance of anything else.
+#[inline(always)]
+fn toward_border(u: Vec2) -> (Vec2, f32) {
+    (u * u * (3.0 - 2.0 * u), (6.0 * u * (1.0 - u)).element_product())
 }
 
 /// What a pixel shares with its tile when paths are reused.
@@ -199,10 +210,12 @@ impl<'a> CameraPass<'a> {
                 // The better pair of dimensions goes to the light.
                 within = light_point;
             }
+            let (within, filter_weight) = if counts.favours_border { toward_border(within) } else { (within, 1.0) };
             let splits = if index < bounces && is_due { splits } else { 0 };
             let round = (shared.is_some() && splits > 0).then_some(index as usize);
             let sample = PixelSample {
-                pixel, slot, weight, light_samples, light_point, splits, mean_splits, split_sequence, round,
+                pixel, slot, weight, filter_weight, light_samples, light_point, splits, mean_splits, split_sequence,
+                round,
             };
             packet.rays.push(sensor.ray(Vec2::new(x as f32, y as f32) + within));
             packet.samples.push((sample, sampler, wavelengths));
@@ -249,6 +262,7 @@ impl<'a> CameraPass<'a> {
             if sample.splits > 0 {
                 set_receiver(vertex, hit, &surface);
                 let mut path = self.begin_path(sampler.clone(), *point, *ray, media);
+                path.throughput.weight *= sample.filter_weight;
                 PathIntegrator::new(self.strategies, tile, sample).split(&mut path, vertex, spare);
             }
         });

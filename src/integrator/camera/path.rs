@@ -25,6 +25,8 @@ pub struct PixelSample {
     /// Where in the tile it is summed, and what it counts for in its pixel.
     pub slot: usize,
     pub weight: f32,
+    /// In the shadow pass, the box filter over the pdf of its place in the pixel.
+    pub filter_weight: f32,
     /// How many light samples a receiver takes.
     pub light_samples: u32,
     /// The point of the light for its first vertex, stratified together with its place in the pixel.

@@ -2,9 +2,11 @@
 
 use super::reuse::{PrimaryVertex, ReusablePath, ReuseRound};
 use crate::accel::PACKET;
+use crate::geometry::Ray;
 use crate::integrator::guiding::GuidingSample;
+use crate::medium::MediumStack;
 use crate::sampling::Rng;
-use crate::scene::{ShadingContext, ShadowRay};
+use crate::scene::{RayMask, ShadingContext, ShadowRay};
 use crate::simd::dispatch;
 use crate::spectrum::SampledSpectrum;
 use glam::Vec3;
@@ -44,8 +46,19 @@ pub struct PixelSums {
 /// Shadow rays, each with its slot and the light that arrives if nothing is in its way.
 #[derive(Default)]
 struct ShadowRayQueue<'a> {
+    /// Any past the last item are spent, and are used again.
     rays: Vec<ShadowRay<'a>>,
     items: Vec<(usize, SampledSpectrum)>,
+}
+
+impl<'a> ShadowRayQueue<'a> {
+    #[cold]
+    fn grow(&mut self, context: ShadingContext<'a>) {
+        self.rays.resize_with(PACKET, || {
+            ShadowRay::new(context, Ray::default(), 0.0, MediumStack::default(), RayMask::Shadow)
+        });
+        self.items.reserve(PACKET);
+    }
 }
 
 /// What a pass yields besides its pixels.
@@ -63,7 +76,8 @@ pub struct FilmTile<'a> {
     pub totals: PassTotals,
     /// If set, the guided vertices of the present path, each with the light found before it and its pdf.
     pub training: Option<Vec<(GuidingSample, f32, f32)>>,
-    queues: [ShadowRayQueue<'a>; QUEUES],
+    /// The last is for rays that do not wait.
+    queues: [ShadowRayQueue<'a>; QUEUES + 1],
     /// `None` if paths are not reconnected.
     rounds: Option<Vec<Option<ReuseRound<'a>>>>,
     rng: Rng,
@@ -92,24 +106,23 @@ impl<'a> FilmTile<'a> {
         }
     }
 
-    /// Adds what is left of direct `light` at the end of `shadow`. With an `emitter`, the ray waits for others toward that.
+    /// Adds what is left of direct `light` at the end of the shadow ray that `set` makes.
+    /// With an `emitter`, the ray waits for others toward that.
     #[inline(always)]
     pub fn add_direct(
         &mut self,
-        slot: usize,
-        mut shadow: ShadowRay<'a>,
-        light: SampledSpectrum,
-        emitter: Option<usize>,
+        (slot, light): (usize, SampledSpectrum),
+        (context, emitter): (ShadingContext<'a>, Option<usize>),
+        set: impl FnOnce(&mut ShadowRay<'a>),
     ) {
-        let Some(index) = emitter.map(|emitter| emitter % QUEUES) else {
-            let transmittance = shadow.transmittance(&mut self.rng);
-            self.slots[slot].work[PathPart::Direct as usize] += SHADOW_RAY_COST;
-            return self.add_shadowed(slot, &shadow, light, transmittance);
-        };
+        let index = emitter.map_or(QUEUES, |emitter| emitter % QUEUES);
         let queue = &mut self.queues[index];
-        queue.rays.push(shadow);
+        if queue.rays.len() == queue.items.len() {
+            queue.grow(context);
+        }
+        set(&mut queue.rays[queue.items.len()]);
         queue.items.push((slot, light));
-        if queue.rays.len() == PACKET {
+        if emitter.is_none() || queue.items.len() == PACKET {
             self.trace(index);
         }
     }
@@ -153,12 +166,17 @@ impl<'a> FilmTile<'a> {
 
     fn trace(&mut self, index: usize) {
         let mut queue = std::mem::take(&mut self.queues[index]);
-        ShadowRay::trace_packet(&mut queue.rays, &mut self.rng);
-        dispatch!(_ => for (shadow, &(slot, light)) in queue.rays.iter_mut().zip(&queue.items) {
+        let rays = &mut queue.rays[..queue.items.len()];
+        if index == QUEUES {
+            rays[0].trace(&mut self.rng);
+            self.slots[queue.items[0].0].work[PathPart::Direct as usize] += SHADOW_RAY_COST;
+        } else {
+            ShadowRay::trace_packet(rays, &mut self.rng);
+        }
+        dispatch!(_ => for (shadow, &(slot, light)) in rays.iter_mut().zip(&queue.items) {
             let transmittance = shadow.finish(&mut self.rng);
             self.add_shadowed(slot, shadow, light, transmittance);
         });
-        queue.rays.clear();
         queue.items.clear();
         self.queues[index] = queue;
     }
