@@ -56,7 +56,7 @@ impl Bvh {
             let invertible = placed.to_scene.matrix3.determinant().is_normal();
             let is_moving = moves(object as usize);
             match placed.mesh {
-                Some(_) if is_moving && !invertible => {}
+                Some(mesh) if is_moving && (!invertible || mesh.triangles.is_empty()) => {}
                 Some(mesh) if is_moving || invertible && worth_sharing(mesh, copies[&std::ptr::from_ref(mesh)]) => {
                     let number = *numbers.entry(address(mesh)).or_insert(meshes.len());
                     meshes.extend((number == meshes.len()).then_some(mesh));

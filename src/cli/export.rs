@@ -13,7 +13,7 @@ use std::path::PathBuf;
 #[command(after_help = "Example:
   shadowref export window.toml -o window.glb")]
 pub struct ExportArgs {
-    /// A scene (.toml) or a bare model (glTF, FBX, USD, OBJ, PLY), which is auto-framed as in `compare`
+    /// A scene (.toml) or a bare model (glTF, FBX, USD, OBJ, PLY, OpenVDB), which is auto-framed as in `compare`
     scene: PathBuf,
     /// The .glb file to write
     #[arg(short, long, alias = "out", value_name = "FILE")]

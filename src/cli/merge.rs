@@ -3,6 +3,7 @@
 use super::Outcome;
 use super::console::Console;
 use super::flags::DisplayFlags;
+use super::outputs::refuse_overwrite;
 use super::render::announce;
 use crate::error::Result;
 use crate::images;
@@ -28,6 +29,7 @@ pub struct MergeArgs {
 
 pub fn run(args: MergeArgs, console: &Console) -> Result<Outcome> {
     images::check_writable(&args.output)?;
+    refuse_overwrite(&args.output, &args.parts)?;
     let whole = render::merge(&args.parts, console)?;
     let display = args.display.resolve(whole.provenance.pass, whole.provenance.exposure);
     announce(&args.output, &whole.write(&args.output, &display, Budget::default())?, console);

@@ -28,7 +28,7 @@ pub struct Description {
     pub notes: Vec<String>,
     /// Every file that was read, in order.
     pub sources: Vec<PathBuf>,
-    /// Whether it is a model with no scene file round it, which is staged even if it has a camera.
+    /// Whether it is a model with no scene file around it, which is auto-framed even if it has a camera.
     pub bare: bool,
     pub animations: Vec<Clip>,
     /// `None` if the models' animations were not read.

@@ -65,12 +65,12 @@ impl SceneGeometry {
     /// The same with the objects that move as they are in `posed`.
     pub(super) fn moved(&self, posed: &Description) -> Result<Self> {
         let (mut primitives, mut placements) = (self.primitives.clone(), self.placements.clone());
-        for (index, object) in posed.objects.iter().enumerate() {
-            let Some(motion) = &object.motion else { continue };
+        for (index, object) in posed.objects.iter().enumerate().filter(|(_, object)| object.motion.is_some()) {
             let (PlacedShape { mesh, to_scene }, material) =
                 (placed(object, self.origin), &self.materials[object.material]);
             let users = [(&material.source, object.has_single_sided_faces)];
-            let deformed = motion.deformer.as_ref().map(|_| ShapeInfo::new(mesh, &users));
+            let is_deformed = mesh_of(object).map(Arc::as_ptr) != self.primitives[index].mesh.as_ref().map(Arc::as_ptr);
+            let deformed = is_deformed.then(|| ShapeInfo::new(mesh, &users));
             let shape = deformed.as_ref().unwrap_or(&self.shapes.0[self.shapes.1[index]]);
             placements[index] = Placement::new(&to_scene, mesh, shape);
             primitives[index] = Primitive::new(object, mesh_of(object).cloned(), shape, material, &placements[index]);

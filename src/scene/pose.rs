@@ -49,7 +49,12 @@ fn is_in_range(point: DVec3) -> bool {
 
 /// `None` if that takes it out of range.
 fn pose_object(object: &mut Object, poser: &mut Poser) -> Option<()> {
-    let (Some(motion), Shape::Mesh(rest)) = (&object.motion, &object.shape) else { return Some(()) };
+    let Some(motion) = &object.motion else { return Some(()) };
+    let Shape::Mesh(rest) = &object.shape else {
+        let transform = poser.transform(motion);
+        let is_valid = [-0.5, 0.5].into_iter().all(|end| is_in_range(transform.transform_point3(DVec3::splat(end))));
+        return is_valid.then(|| object.transform = transform);
+    };
     let (mesh, transform) = poser.mesh(motion, rest);
     let is_valid = |position: &glam::Vec3| is_in_range(transform.transform_point3(position.as_dvec3()));
     mesh.positions.iter().all(is_valid).then(|| (object.shape, object.transform) = (Shape::Mesh(mesh), transform))

@@ -94,6 +94,7 @@ fn photons_give_the_same_bits_on_any_threads_shards_and_back_end() {
         render("whole.exr", "--threads 1", "");
         render("1.exr", "--threads 5 --shard 1/2", "");
         render("2.exr", "--threads 2 --shard 2/2", baseline);
+        sandbox.refuses(&["merge", "1.exr", "2.exr", "-o", "2.exr"], &["not replaced"]);
         sandbox.ok(&["merge", "1.exr", "2.exr", "-o", "merged.exr"]);
         assert!(Exr::read(&sandbox.path("whole.exr")) == Exr::read(&sandbox.path("merged.exr")), "{pass}");
     }
