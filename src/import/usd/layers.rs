@@ -114,7 +114,8 @@ fn check_archive(bytes: &[u8]) -> Result<()> {
 
 fn check_layer(bytes: &[u8]) -> Result<()> {
     if !bytes.starts_with(CRATE) {
-        return limits::check(text::nesting(bytes), limits::MODEL_NESTING, "levels of brackets");
+        limits::check(text::nesting(bytes), limits::MODEL_NESTING, "levels of brackets")?;
+        return text::check_paths(bytes);
     }
     let largest = largest_count(bytes).ok_or_else(|| Error::damaged("its table of contents does not fit it"))?;
     // No value is smaller than four bytes.

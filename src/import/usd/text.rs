@@ -1,6 +1,7 @@
 //! A text layer, before the crate's parser sees it and after that has failed.
 
-use crate::error::Error;
+use super::values::check_path;
+use crate::error::{Error, Result};
 use openusd::usda::parser::Parser;
 
 /// In the order in which they apply.
@@ -37,6 +38,20 @@ pub fn nesting(text: &[u8]) -> usize {
         Some(*depth)
     });
     depths.max().unwrap_or(0)
+}
+
+/// Refuses a `<path>` that fails [`check_path`]. The crate follows those of references by itself.
+pub fn check_paths(text: &[u8]) -> Result<()> {
+    let mut start = None;
+    for at in code(text).filter(|&at| b"<>".contains(&text[at])) {
+        if let Some(start) = start.filter(|_| text[at] == b'>') {
+            let line = || text[..start].iter().filter(|&&byte: &&u8| byte == b'\n').count() + 1;
+            let path = String::from_utf8_lossy(&text[start..=at]);
+            check_path(&path).map_err(|error| error.at_line(line(), &path))?;
+        }
+        start = (text[at] == b'<').then(|| start.unwrap_or(at));
+    }
+    Ok(())
 }
 
 /// Respells what the parser refuses, on the same lines: `.5` and `5.` get their 0, and a list edit such as

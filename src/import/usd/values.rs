@@ -51,6 +51,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn value(&self, attribute: &Attribute) -> Result<Option<Value>> {
+        check_path(attribute.path().as_str())?;
         let value = attribute.get_at::<Value>(TimeCode::new(self.time)).map_err(failure)?;
         if value.is_some() && attribute.value_might_be_time_varying().map_err(failure)? {
             self.varies.set(true);
@@ -169,7 +170,18 @@ pub fn authoring_layer(attribute: &Attribute) -> Result<Option<String>> {
 }
 
 pub fn targets(prim: &Prim, name: &str) -> Result<Vec<Path>> {
-    prim.relationship(name).targets().map_err(failure)
+    let targets = prim.relationship(name).targets().map_err(failure)?;
+    targets.iter().try_for_each(|target| check_path(target.as_str())).map(|()| targets)
+}
+
+/// Refuses a path that closes a variant selection before it opens one. The crate takes such a path as its own parent,
+/// and would never return.
+pub fn check_path(path: &str) -> Result<()> {
+    if path.chars().find(|&letter| letter == '{' || letter == '}') != Some('}') {
+        return Ok(());
+    }
+    let message = format!("the path `{:.200}` has a `}}` with no `{{` before it", path.escape_debug().to_string());
+    Err(Error::new(message).with_fix("fix the name, or export it again"))
 }
 
 pub fn texts(value: Value) -> Vec<String> {

@@ -6,7 +6,7 @@ use super::lights::{self, LightReader};
 use super::mesh::{Polygons, Wanted};
 use super::network::Surface;
 use super::primvars::{Primvars, non_constant};
-use super::values::{Reader, failure, targets, type_name};
+use super::values::{Reader, check_path, failure, targets, type_name};
 use super::{shapes, skeleton};
 use crate::error::{Error, Result};
 use crate::geometry::Mesh;
@@ -115,6 +115,7 @@ impl<'a> Walker<'a> {
     fn children(&mut self, prim: &Prim, inherited: &Inherited, depth: usize) -> Result<Vec<Item>> {
         let mut items = Vec::new();
         for child in prim.children().map_err(failure)? {
+            check_path(child.path().as_str())?;
             // Its ancestors' do not count, since a point instancer's prototypes are often kept under an `over` or a `class`.
             if child.specifier().map_err(failure)? == Some(Specifier::Def) {
                 items.append(&mut self.prim(&child, inherited, depth + 1)?);

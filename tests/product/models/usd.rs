@@ -299,3 +299,35 @@ fn an_implicit_shape_s_size_may_be_animated() {
     let sandbox = stage("def Cube \"c\" {\ndouble size.timeSamples = { 0: 2, 10: 4 }\n}");
     assert_bounds(&info(&sandbox, "a.usda", &["--at=0.5"]), [[-1.5; 3], [1.5; 3]]);
 }
+
+#[test]
+fn a_sphere_moves() {
+    let moving = RAISED.replace(" = (0, 1, 0)", ".timeSamples = { 0: (0, 0, 0), 10: (10, 0, 0) }");
+    let sandbox = stage(&format!("def Sphere \"s\" {{\n{moving}\n}}"));
+    assert_bounds(&info(&sandbox, "a.usda", &["--at=0.5"]), [[4.0, -1.0, -1.0], [6.0, 1.0, 1.0]]);
+}
+
+#[test]
+fn a_mesh_may_lose_its_faces_as_it_plays() {
+    let sandbox = stage(
+        "def Mesh \"m\" {\npoint3f[] points.timeSamples = { 0: [(-9, 1, -9), (9, 1, -9), (0, 1, 9)], 10: [] }\n\
+         int[] faceVertexCounts.timeSamples = { 0: [3], 10: [] }\n\
+         int[] faceVertexIndices.timeSamples = { 0: [0, 1, 2], 10: [] }\n}",
+    );
+    let scene = format!("{FLOOR}{}[[object]]\nmesh = 'a.usda'", crate::sandbox::NOON);
+    for (time, lit) in [(0, 0.0), (1, 1.0)] {
+        assert_near(sandbox.render(&scene, &format!("--pass shadow --spp 4 --at {time}")).middle(), [lit; 3], 1e-6);
+    }
+}
+
+#[test]
+fn a_stray_brace_in_a_name_or_path_is_refused() {
+    for statement in [
+        "def Cube \"a}.b\" {}",
+        "def Cube \"d\" (references = </a}.b>) {}",
+        "rel material:binding = </c/a}.b>",
+        "uniform token[] xformOpOrder = [\"xformOp:scale:a/b}c.d\"]",
+    ] {
+        stage(&format!("def Cube \"c\" {{\n{statement}\n}}")).refuses(&["info", "a.usda"], &["a.usda", "no `{`"]);
+    }
+}
