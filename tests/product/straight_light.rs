@@ -133,7 +133,7 @@ fn slivers_of_receiver_are_found_and_their_pixels_stay_unbiased() {
          {{ shape = 'quad', scale = 40, position = [20.25, 1, 0] }}]\n{NOON}",
         10.02 * 2f32.sqrt()
     );
-    let image = Sandbox::new().render(&scene, "--pass shadow --spp 64");
+    let image = Sandbox::new().render(&scene, "--pass shadow --spp 256");
     assert_eq!(image.channels["A"].iter().filter(|&&alpha| alpha > 0.0).count(), 4 * (11 * 12 / 2));
     // Of the floor in the pixel from (0, 9) to (1, 10), the part left of x = 0.25 is lit.
     let (lit, floor) = (0.25 * 1.02 - 0.25 * 0.25 / 2.0 - 0.02 * 0.02 / 2.0, 1.0 - 0.98 * 0.98 / 2.0);

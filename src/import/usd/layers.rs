@@ -88,7 +88,11 @@ fn checked(bytes: Vec<u8>) -> Result<Vec<u8>> {
     if bytes.starts_with(ARCHIVE) {
         return check_archive(&bytes).map(|()| bytes);
     }
-    let bytes = if bytes.starts_with(CRATE) { bytes } else { text::respelled(files::text_of(&bytes).as_bytes()) };
+    let bytes = if bytes.starts_with(CRATE) {
+        bytes
+    } else {
+        text::with_real_samples(&text::respelled(files::text_of(&bytes).as_bytes()))
+    };
     check_layer(&bytes).map(|()| bytes)
 }
 

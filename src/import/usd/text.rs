@@ -81,6 +81,37 @@ pub fn respelled(text: &[u8]) -> Vec<u8> {
     out
 }
 
+/// Gives each whole-number time sample of a real scalar its `.0`. The parser would make it an integer, which is held
+/// rather than interpolated.
+pub fn with_real_samples(text: &[u8]) -> Vec<u8> {
+    let (mut out, mut copied, mut is_real) = (Vec::with_capacity(text.len()), 0, false);
+    for at in code(text) {
+        match text[at] {
+            b'.' if text[at..].starts_with(b".timeSamples") => {
+                let words = text[..at].rsplit(|byte| byte.is_ascii_whitespace() || b"{;".contains(byte));
+                let kind = words.filter(|word| !word.is_empty()).nth(1);
+                is_real = matches!(kind, Some(b"half" | b"float" | b"double"));
+            }
+            b'}' => is_real = false,
+            b':' if is_real => {
+                let value = text[at + 1..].trim_ascii_start();
+                let length = value.iter().take_while(|&&byte| byte.is_ascii_digit() || byte == b'-').count();
+                if value[..length].last().is_some_and(u8::is_ascii_digit)
+                    && !matches!(value.get(length), Some(b'.' | b'e' | b'E'))
+                {
+                    let end = text.len() - value.len() + length;
+                    out.extend_from_slice(&text[copied..end]);
+                    out.extend_from_slice(b".0");
+                    copied = end;
+                }
+            }
+            _ => {}
+        }
+    }
+    out.extend_from_slice(&text[copied..]);
+    out
+}
+
 /// Why and where the parser stops, if it does. A stage's own error has no line.
 pub fn syntax_error(text: &str) -> Option<Error> {
     let mut parser = Parser::new(text);

@@ -331,3 +331,15 @@ fn a_stray_brace_in_a_name_or_path_is_refused() {
         stage(&format!("def Cube \"c\" {{\n{statement}\n}}")).refuses(&["info", "a.usda"], &["a.usda", "no `{`"]);
     }
 }
+
+#[test]
+fn scalar_samples_that_are_whole_numbers_are_interpolated() {
+    for samples in ["0: 0, 10: 90", "0: -90,\n10: 180.0,", "0: 0, 10: 9e1"] {
+        let sandbox = stage(&format!(
+            "def Cube \"c\" {{\nfloat xformOp:rotateY.timeSamples = {{ {samples} }}\n\
+             uniform token[] xformOpOrder = [\"xformOp:rotateY\"]\n}}"
+        ));
+        let reach = std::f64::consts::SQRT_2;
+        assert_bounds(&info(&sandbox, "a.usda", &["--at=0.5"]), [[-reach, -1.0, -reach], [reach, 1.0, reach]]);
+    }
+}
