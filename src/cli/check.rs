@@ -208,7 +208,8 @@ impl Output<'_> {
             return Err(Error::new(&failure.message));
         }
         if self.args.bless && any(FailureKind::Worse) {
-            self.console.note("to accept the regression, bless with --allow-worse and without --no-worse");
+            let instead = if self.args.no_worse { " in place of --no-worse" } else { "" };
+            self.console.note(format!("to accept the regression, bless with --allow-worse{instead}"));
         } else if any(FailureKind::Worse) {
             self.console.note("a case has got worse: look at the report before you --bless");
         } else if [FailureKind::NeverBlessed, FailureKind::Stale, FailureKind::Drifted].into_iter().any(any) {

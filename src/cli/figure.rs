@@ -28,6 +28,8 @@ const LAYOUT: &str = "Layout";
 
 /// Lay out the reference and methods as a figure, with insets, error maps, plots and scores
 #[derive(clap::Args)]
+#[command(mut_arg("camera", |camera| camera.help("A view's name, `turn:DEGREES` or X,Y,Z:X,Y,Z[:FOV] (position, target)")))]
+#[command(mut_arg("sun", |sun| sun.help("`turn:DEGREES` or X,Y,Z (the direction of its light)")))]
 #[command(mut_arg("rank", |rank| rank.hide(true)), mut_arg("rank_by", |rank| rank.hide(true)), mut_arg("display", |display| display.hide(true)))]
 #[command(after_help = "Places are in pixels of the camera's image, or in percent of it, from the top left.
 

@@ -126,8 +126,12 @@ fn panels(
     let truth = &evaluator.reference.image;
     let lighting = request.parts.contains(&FigurePart::Beauty).then(|| evaluator.lighting(AMBIENT_PATHS, progress));
     let lighting = lighting.transpose()?;
+    let keeps_context = evaluator.settings.mask.region.is_some() || !evaluator.settings.mask.receivers.is_empty();
     let panel = |name: String, shadow: &Image, score: Option<Score>, error_map: Option<ErrorMap>, bytes| {
-        let shown = shadow.rgb.iter().zip(&truth.alpha).map(|(&rgb, &alpha)| if alpha > 0.0 { rgb } else { UNSCORED });
+        // A sliver of receiver that only some passes have sampled would look like a light leak.
+        let is_sampled = |at: usize| truth.alpha[at] > 0.0 && shadow.alpha[at] > 0.0;
+        let is_shown = |at: usize| is_sampled(at) && (keeps_context || evaluator.weights[at] > 0.0);
+        let shown = shadow.rgb.iter().enumerate().map(|(at, &rgb)| if is_shown(at) { rgb } else { UNSCORED });
         Panel {
             name,
             shadow: Image::opaque(shadow.width, shadow.height, shown.collect()),

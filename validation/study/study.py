@@ -20,7 +20,7 @@ CASTERS = {
     "Foliage": Shot("cloister", "foliage"),
     "Glass": Shot("cloister", "glass"),
     "Smoke": Shot("smoke"),
-    "Water": Shot("cloister", "water"),
+    "Water": Shot("pool"),
 }
 # Each device's `tune --target`, and the stock preset that it is compared with.
 DEVICES = {"phone": ("mobile", "urp-mobile"), "desktop": ("desktop", "urp-pc")}
@@ -75,7 +75,7 @@ def advice(runner: Runner, caster: str, shot: Shot) -> str:
             " refracted, mirrored or scattered light, which no method here renders."
         )
     image = f"figures/study-{caster.lower()}.png"
-    layout = ["--show", "shadow,error,scores", "--width", "1200", "-o", ROOT / "docs" / image]
+    layout = ["--show", "beauty,error,scores", "--beauty-tone-map", "aces", "--width", "1400", "-o", f"docs/{image}"]
     stock_panel = ["--method", DEVICES["phone"][1], "--label", f"stock:{DEVICES['phone'][1]}"]
     runner.run("figure", *shot.arguments, "--reference", runner.reference(shot), *stock_panel, *panels, *layout)
     view = f"`scenes/{shot.scene}.toml`" + ("" if shot.camera == "scene" else f", view `{shot.camera}`")
