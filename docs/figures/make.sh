@@ -40,8 +40,6 @@ show figure-plots smoke --size 320x180 --spp 96 --show shadow,scores,section,dep
 show figure-sweep tree --size 480x270 --spp 32 --show beauty,insets,scores \
   --method alpha-test --sweep resolution=64,128,256,1024
 
-"$shadowref" preview scenes/cloister.toml --camera all -o docs/figures/cloister-views.png --tone-map aces --quiet
-
 # The README's.
 "$shadowref" render scenes/cloister.toml -o docs/figures/cloister.png --spp 40 --tone-map aces --quiet
 show readme cloister --size 400x225 --spp 32 --width 1400 --show beauty,error,scores --beauty-tone-map aces \

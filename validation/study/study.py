@@ -40,7 +40,8 @@ def by_name(result: Result) -> dict[str, Result]:
 
 
 def memory(method: Result) -> str:
-    return f"{method['cost']['bytes'] / 2**20:.3g} MiB"
+    size = method["cost"]["bytes"]
+    return f"{size / 2**10:.0f} KiB" if size < 2**20 else f"{round(size / 2**20, 1):g} MiB"
 
 
 def advised(front: list[Result]) -> Result:
@@ -52,20 +53,23 @@ def advice(runner: Runner, caster: str, shot: Shot) -> str:
     baseline = runner.compare(shot, "stock", [STRAIGHT, *(preset for _, preset in DEVICES.values())])
     stock, rows, sentences, panels = by_name(baseline), [], [], []
     for device, (target, preset) in DEVICES.items():
-        choice = advised(runner.tune(shot, target)["methods"])
+        tuned = advised(runner.tune(shot, target)["methods"])
+        choice = tuned if NEARLY_BEST * tuned["error"] < stock[preset]["error"] else stock[preset]
         for role, method in (f"{device}, stock", stock[preset]), (f"{device}, **advised**", choice):
             worst, cost = max(ARTEFACTS, key=method["artefacts"].get), method["cost"]
             share = method["artefacts"][worst]
             figures = [f"{method['error']:.3f}", f"{worst} {share:.1%}" if share >= 0.0005 else "none", memory(method)]
             work = (
-                f"{cost['rays_per_pixel']:.3g} rays" if cost["rays_per_pixel"] else f"{cost['taps_per_pixel']:.3g} taps"
+                f"rays: {cost['rays_per_pixel']:.3g}"
+                if cost["rays_per_pixel"]
+                else f"taps: {cost['taps_per_pixel']:.3g}"
             )
             rows.append([role, f"`{method['name']}`", *figures, work])
         family, gain = choice["name"].split(":")[0], 1 - choice["error"] / stock[preset]["error"]
         sentences.append(
             f"On a {device}, use `{family}`: its error is {gain:.0%} below `{preset}`'s."
-            if gain > 1 - 1 / NEARLY_BEST
-            else f"On a {device}, nothing within the budget is clearly more accurate than `{preset}`."
+            if choice is tuned
+            else f"On a {device}, keep `{preset}`: `tune` found nothing clearly more accurate within the budget."
         )
         panels += ["--method", choice["name"], "--label", f"{device}:{family}"]
     straight, noise = stock[STRAIGHT]["error"], baseline["noise_floor"]
