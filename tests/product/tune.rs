@@ -149,6 +149,22 @@ fn winners_have_no_acne_and_do_not_paint_glass_on_what_is_above_it() {
 }
 
 #[test]
+fn a_small_leak_is_preferred_to_a_black_shadow_under_clear_glass() {
+    let scene = "format = 1\ncamera = { position = [0, 5, 5], look_at = [0, 0, 0] }\n\
+        light = [{ type = 'sun', direction = [0, -1, 0] }]\n\
+        material.pane = { transmission = 1, ior = 1, color = 0.9 }\n\
+        material.lens = { transmission = 1, thin = false }\n\
+        object = [{ shape = 'quad', scale = 6 }, { shape = 'sphere', material = 'lens', position = [0, 3, 0] },\
+        { shape = 'quad', material = 'pane', scale = 4, position = [0, 2, 0] }]";
+    let sandbox = Sandbox::new();
+    sandbox.write("scene.toml", scene);
+    let tuned = sandbox.ok(&command("tune", "--size 48x32 --spp 16 --max-rays 0 --max-memory 1MiB --json")).json();
+    // A black shadow is off by 0.9 on 16 of the floor's 36 square metres.
+    assert!(number(&methods(&tuned).last().unwrap()["error"]) < 0.3, "{tuned}");
+    assert!(tuned["notes"].to_string().contains("visible leaks are listed"), "{tuned}");
+}
+
+#[test]
 fn at_eye_height_the_winners_stay_put_as_the_camera_turns() {
     let scene = "format = 1\ncamera = { position = [0, 1.7, 5], look_at = [0, 0.5, 0], fov = 60 }\n\
         light = [{ type = 'sun', direction = [0.6, -1, 0.3] }]\n\

@@ -42,11 +42,8 @@ impl Objective {
     }
 }
 
-/// The grades of [`blemish`].
-pub const BLEMISHES: [u8; 4] = [0, 1, 2, 3];
-
 /// 0 with neither visible acne nor visible leaks, 1 with leaks, 2 with acne, and 3 with both.
-pub fn blemish(result: &MethodResult) -> u8 {
+pub fn artefact_grade(result: &MethodResult) -> u8 {
     let has_acne = result.views.iter().any(|view| view.artefacts.acne > VISIBLE_SHARE);
     2 * u8::from(has_acne) + u8::from(result.views.iter().any(|view| view.artefacts.leak > VISIBLE_SHARE))
 }

@@ -2,7 +2,7 @@
 
 use super::budget::{BrokenLimit, CostBudget};
 use super::front::FrontSelector;
-use super::objective::{BLEMISHES, Objective, blemish};
+use super::objective::{Objective, artefact_grade};
 use super::search::{LocalSearch, SearchPoint, is_stock};
 use super::space;
 use crate::compare::evaluator::{EvalSettings, Evaluator};
@@ -20,6 +20,8 @@ use serde::Serialize;
 
 /// If nothing fits, this many of the nearest misses are scored in full.
 const MISSES: usize = 8;
+/// Shadowing too much never leaks, so leaks are accepted if the objective is this many times higher without them.
+const LEAK_FREE_FACTOR: f64 = 1.2;
 
 pub struct Tuner<'a> {
     pub views: &'a [View],
@@ -88,13 +90,13 @@ impl Tuner<'_> {
         let tried = points.len();
         let steady: Vec<_> = points.iter().filter(|it| it.feasible && !objective.refits(&it.spec)).cloned().collect();
         let beats = |steady: &SearchPoint, point: &SearchPoint| {
-            let figures = |it: &SearchPoint| (it.result.bytes(), blemish(&it.result), !is_stock(&it.spec));
+            let figures = |it: &SearchPoint| (it.result.bytes(), artefact_grade(&it.result), !is_stock(&it.spec));
             let (own, other) = (figures(steady), figures(point));
             own.0 <= other.0 && own.1 <= other.1 && own.2 <= other.2 && price(steady) < price(point)
         };
         // The front ranks by error alone, so it would not see the price of refitting.
         points.retain(|it| !(it.feasible && objective.refits(&it.spec) && steady.iter().any(|own| beats(own, it))));
-        select_front(&mut points, &selector, &mut record)?;
+        select_front(&mut points, &selector, &price, &mut record)?;
         let mut winners: Vec<_> = points.iter().filter(|point| point.result.best_trade_off).cloned().collect();
         record.methods = winners.iter().map(|point| point.result.clone()).collect();
         record.notes.extend(engine.iter().flat_map(|engine| engine.notes()));
@@ -124,21 +126,31 @@ impl Tuner<'_> {
     }
 }
 
-/// Marks the front of the least blemished `points` that have any within the budget.
-fn select_front(points: &mut [SearchPoint], selector: &FrontSelector, record: &mut Record) -> Result<()> {
+/// Marks the front of the `points` with the lowest [`artefact_grade`] that has any within the budget.
+fn select_front(
+    points: &mut [SearchPoint],
+    selector: &FrontSelector,
+    price: &dyn Fn(&SearchPoint) -> f64,
+    record: &mut Record,
+) -> Result<()> {
     let front = || ParetoFront::new(record.ranked_by, record.noise_floor);
-    for grade in BLEMISHES {
-        let is_eligible = |point: &&mut SearchPoint| point.feasible && blemish(&point.result) == grade;
+    let best = |grade| {
+        points.iter().filter(|it| it.feasible && artefact_grade(&it.result) == grade).map(price).reduce(f64::min)
+    };
+    let accepts_leaks = best(0).zip(best(1)).is_some_and(|(clean, leaking)| clean > LEAK_FREE_FACTOR * leaking);
+    for (grade, unavoidable) in (0..).zip([None, Some("leaks"), Some("acne"), Some("acne or leaks")]) {
+        let highest = grade.max(u8::from(accepts_leaks));
+        let is_eligible =
+            |point: &&mut SearchPoint| point.feasible && (grade..=highest).contains(&artefact_grade(&point.result));
         selector
             .mark(front(), points.iter_mut().filter(is_eligible).filter(|point| is_stock(&point.spec)).collect())?;
         selector.mark(front(), points.iter_mut().filter(is_eligible).collect())?;
-        if points.iter().any(|point| point.result.best_trade_off) {
-            let blemishes = [None, Some("leaks"), Some("acne"), Some("acne or leaks")][usize::from(grade)];
-            let note =
-                blemishes.map(|it| format!("no setting that was tried within the budget is free of visible {it}"));
-            record.notes.extend(note);
-            break;
-        }
+        let worst = points.iter().filter(|it| it.result.best_trade_off).map(|it| artefact_grade(&it.result)).max();
+        let Some(worst) = worst else { continue };
+        let note = unavoidable.map(|it| format!("no setting that was tried within the budget is free of visible {it}"));
+        let accepted = "settings with visible leaks are listed, because those without are far less accurate";
+        record.notes.extend(note.or((worst > grade).then(|| accepted.to_owned())));
+        break;
     }
     Ok(())
 }
