@@ -6,6 +6,7 @@ mod collapse;
 mod packet;
 mod ray;
 mod single;
+mod sphere;
 #[cfg(test)]
 mod tests;
 mod traverse;

@@ -1,7 +1,7 @@
 //! Rays as the box and triangle tests need them, and their hits.
 
 use crate::geometry::Ray;
-use glam::{DAffine3, DVec3, Vec2, Vec3A};
+use glam::{DAffine3, DVec3, Vec2, Vec3A, Vec4};
 
 /// What a hit callback returns to end the traversal.
 pub const STOP: f32 = -1.0;
@@ -33,6 +33,8 @@ pub struct Instance {
     pub from_scene: DAffine3,
     /// −1 if the transform mirrors, else 1.
     pub handedness: f64,
+    /// A sphere's [`inscribed_ball`](super::sphere::inscribed_ball).
+    pub inscribed_ball: Vec4,
 }
 
 impl Instance {

@@ -171,6 +171,29 @@ fn a_stretched_sphere_is_crossed_where_its_equation_says() {
 }
 
 #[test]
+fn a_segment_that_just_leaves_a_sphere_hits_it_however_it_is_sheared_or_placed() {
+    let mut random = Rng::new(7);
+    for turn in 0..2000 {
+        let columns = [0; 3].map(|_| point(&mut random).as_dvec3());
+        let mut to_scene = DAffine3::from_cols(columns[0], columns[1], columns[2], DVec3::ZERO);
+        if turn % 2 == 0 {
+            to_scene = DAffine3::from_quat(DQuat::from_scaled_axis(columns[0]));
+        }
+        to_scene.translation = point(&mut random).as_dvec3() * 1000.0;
+        let origin = to_scene.transform_point3(point(&mut random).as_dvec3() * 0.1).as_vec3();
+        let ray = Ray { origin, direction: warp::sphere(random.two()) };
+        let bvh = Bvh::new(&[PlacedShape { mesh: None, to_scene }]).unwrap();
+        let Some(exit) = all_hits(&bvh, &ray).pop() else { continue };
+        let mut found = false;
+        bvh.traverse_unordered(&ray, exit.t as f32 * (1.0 + 1e-6), &mut |_, hit: &Hit| {
+            found |= *hit == exit;
+            CONTINUE
+        });
+        assert!(found, "{to_scene} {ray:?}");
+    }
+}
+
+#[test]
 fn nothing_identical_and_arealess_triangles_all_build() {
     let ray = Ray { origin: Vec3::new(0.2, 1.0, -0.1), direction: Vec3::NEG_Y };
     assert!(all_hits(&Bvh::new(&[]).unwrap(), &ray).is_empty());

@@ -8,14 +8,14 @@
 
 use super::bvh8::{Bvh8, Child};
 use super::packet::{PACKET, Packet, PacketQuery};
-use super::ray::{Hit, Instance, RayF64, RayPrecompute, RayQuery, Visit};
+use super::ray::{Instance, RayF64, RayPrecompute, RayQuery, Visit};
 use super::single;
+use super::sphere;
 use super::triangles::Triangles;
 use super::two_level::Bvh;
 use crate::geometry::Ray;
 use crate::simd::{dispatch, lanes};
 use fearless_simd::Simd;
-use glam::Vec2;
 
 impl Bvh {
     /// Visits the hits between `t_min` and `t_max`, near boxes first.
@@ -70,18 +70,19 @@ impl Bvh {
         simd.vectorize(
             #[inline(always)]
             || {
+                let rounded = query.ray.rounded();
                 single::descend::<S, _, ORDERED>(
                     simd,
                     &self.tlas,
                     root,
-                    &RayPrecompute::new(&query.ray.rounded(), 0),
+                    &RayPrecompute::new(&rounded, 0),
                     (query.t_min, query.t_max),
                     #[inline(always)]
                     |instance, t_max| {
-                        let ray = query.ray.transformed(&instance.from_scene);
                         let Some(blas) = instance.blas else {
-                            return intersect_sphere(&RayQuery { ray: &ray, t_max, ..*query }, instance, visit);
+                            return sphere::intersect(&RayQuery { t_max, ..*query }, &rounded, instance, visit);
                         };
+                        let ray = query.ray.transformed(&instance.from_scene);
                         let query = RayQuery::new(&ray, query.lane, query.t_min, t_max, Some(instance));
                         single::intersect::<S, V, ORDERED>(simd, &self.blases[blas], Child::ROOT, &query, visit)
                     },
@@ -153,36 +154,4 @@ fn intersect_packet<S: Simd, V: Visit + ?Sized>(
             }
         },
     );
-}
-
-/// Visits both hits on the sphere of diameter 1, by the stable form of Haines et al. 2019.
-#[inline(always)]
-fn intersect_sphere(query: &RayQuery, instance: &Instance, visit: &mut (impl Visit + ?Sized)) -> f32 {
-    let (RayF64 { origin, direction }, mut t_max) = (*query.ray, query.t_max);
-    // Most misses are found without a division: the segment lies inside, or outside on one side of the centre.
-    let end = origin + direction * f64::from(t_max);
-    let misses = match origin.length_squared() < 0.25 {
-        true => end.length_squared() < 0.25,
-        false if origin.dot(direction) > 0.0 => true,
-        false => end.length_squared() > 0.25 && end.dot(direction) < 0.0,
-    };
-    if misses {
-        return t_max;
-    }
-    let inverse = direction.length_squared().recip();
-    let middle = -origin.dot(direction) * inverse;
-    let closest = origin + direction * middle;
-    let depth = 0.25 - closest.length_squared();
-    if depth < 0.0 {
-        return t_max;
-    }
-    let half_chord = (depth * inverse).sqrt();
-    for (triangle, step) in [(0, -half_chord), (1, half_chord)] {
-        let t = middle + step;
-        if t > query.t_min && t < f64::from(t_max) {
-            let hit = Hit { t, normal: closest + direction * step, object: 0, triangle, barycentrics: Vec2::ZERO };
-            t_max = t_max.min(visit(query.lane, &instance.to_scene(&hit)));
-        }
-    }
-    t_max
 }

@@ -4,12 +4,13 @@ use super::build::build;
 use super::bvh8::Bvh8;
 use super::collapse::{BuildItem, LEAF_SIZE};
 use super::ray::Instance;
+use super::sphere;
 use super::triangles::{Triangles, padded_bounds};
 use crate::error::Result;
 use crate::geometry::{Bounds, Mesh};
 use crate::parallel;
 use crate::simd::Backend;
-use glam::{DAffine3, Vec3};
+use glam::{DAffine3, Vec3, Vec4};
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -128,7 +129,9 @@ fn build_tlas(
     build(items, 1, |ids| {
         let (object, blas) = instances[ids[0] as usize];
         let to_scene = objects[object as usize].to_scene;
-        Instance { object, blas, from_scene: to_scene.inverse(), handedness: to_scene.matrix3.determinant().signum() }
+        let inscribed_ball = if blas.is_none() { sphere::inscribed_ball(&to_scene) } else { Vec4::ZERO };
+        let handedness = to_scene.matrix3.determinant().signum();
+        Instance { object, blas, from_scene: to_scene.inverse(), handedness, inscribed_ball }
     })
 }
 
