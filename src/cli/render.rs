@@ -126,6 +126,9 @@ impl RenderArgs {
         if matches!(self.pass, PassArg::GBuffer(_)) && (self.shard.is_some() || self.resume) {
             return Err(Error::new("a G-buffer takes one ray a pixel").with_fix("leave out --shard and --resume"));
         }
+        if matches!(self.pass, PassArg::GBuffer(_)) && !matches!(self.method, Method::Reference(_)) {
+            return Err(Error::new("a G-buffer is the same for every method").with_fix("leave out --method"));
+        }
         if self.shard.is_some() && !is_exr(&self.output) {
             return Err(Error::new("a shard must be an EXR").with_fix("end the name with .exr").in_file(&self.output));
         }

@@ -60,7 +60,8 @@ impl<'a> NpyArray<'a> {
             (channel, true) => values[(channel * width + pixel % width) * height + pixel / width],
         };
         let rgb = (0..width * height).map(|pixel| Vec3::from([0, 1, 2].map(|channel| at(pixel, channel))));
-        Ok(Image::opaque(width, height, rgb.collect()))
+        let alpha = (0..width * height).map(|pixel| if channels == 4 { at(pixel, 3) } else { 1.0 });
+        Ok(Image { width, height, rgb: rgb.collect(), alpha: alpha.collect(), stderr: None })
     }
 
     /// What follows `key` in the header, which is a Python dictionary.
@@ -73,5 +74,18 @@ impl<'a> NpyArray<'a> {
             return Err(Error::new(format!("it is cut off: {} of its {count} values are there", self.data.len() / N)));
         };
         Ok(whole.iter().copied().map(value).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fourth_channel_is_alpha() {
+        let values: [f32; 8] = [0.0, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.75];
+        let header = "{'descr': '<f4', 'fortran_order': False, 'shape': (1, 2, 4)}";
+        let image = NpyArray { header, data: &values.map(f32::to_le_bytes).concat() }.image().unwrap();
+        assert_eq!((image.rgb[1], image.alpha), (Vec3::new(0.3, 0.4, 0.5), vec![0.25, 0.75]));
     }
 }

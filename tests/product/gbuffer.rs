@@ -24,5 +24,6 @@ fn each_pass_holds_the_receiver_at_the_pixel_s_centre() {
         assert_eq!((image.pixel(2, 0), &image.channels["A"][..4]), ([0.0; 3], &[1.0, 1.0, 0.0, 0.0][..]));
     }
     assert!(sandbox.ok(&command("render", "--pass normal -o normal.png")).stderr.contains("codes run from"));
+    sandbox.refuses(&command("render", "--pass normal --method dither -o a.exr"), &["leave out --method"]);
     sandbox.refuses(&command("render", "--pass normals -o a.exr"), &["did you mean `normal`"]);
 }
