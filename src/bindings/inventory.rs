@@ -8,7 +8,7 @@ use crate::light::{Light, LightKind};
 use crate::limits;
 use crate::material::Material;
 use crate::raster::{SPHERE, translucencies};
-use crate::scene::{Object, Scene, Shape};
+use crate::scene::{Object, Scene};
 use glam::{Vec2, Vec3, Vec4};
 use serde_json::{Value, json};
 
@@ -99,10 +99,10 @@ pub struct Triangles {
 
 pub fn triangles(scene: &Scene) -> Result<Triangles> {
     let (description, mut all) = (scene.description(), Triangles::default());
-    let count = description.objects.iter().map(|object| mesh_of(object).triangles.len()).sum();
+    let count = description.objects.iter().map(|object| tessellated(object).triangles.len()).sum();
     limits::check(count, limits::TRIANGLES, "triangles once its instances are expanded")?;
     for (index, object) in description.objects.iter().enumerate() {
-        let (mesh, texture) = (mesh_of(object), main_texture(&description.materials[object.material]));
+        let (mesh, texture) = (tessellated(object), main_texture(&description.materials[object.material]));
         let order = if object.transform.matrix3.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
         for vertex in mesh.triangles.iter().flat_map(|corners| order.map(|corner| corners[corner] as usize)) {
             let uv = mesh.uvs[texture.map_or(0, |it| it.uv_set)].get(vertex).copied().unwrap_or_default();
@@ -115,9 +115,6 @@ pub fn triangles(scene: &Scene) -> Result<Triangles> {
     Ok(all)
 }
 
-fn mesh_of(object: &Object) -> &Mesh {
-    match &object.shape {
-        Shape::Mesh(mesh) => mesh,
-        Shape::Sphere => &SPHERE,
-    }
+fn tessellated(object: &Object) -> &Mesh {
+    object.mesh().map(AsRef::as_ref).unwrap_or_else(|| &SPHERE)
 }

@@ -1,6 +1,5 @@
 //! Checks a built scene for mistakes that would make its reference wrong or empty.
 
-use super::parts::mesh_of;
 use crate::error::listed;
 use crate::geometry::{Closure, Mesh, Ray};
 use crate::light::{Emitter, LightSample};
@@ -36,7 +35,7 @@ pub fn mesh_warnings(scene: &Description) -> Vec<String> {
     let (mut warnings, mut seen) = (BTreeMap::<_, BTreeSet<_>>::new(), HashSet::new());
     for object in &scene.objects {
         let material = &scene.materials[object.material];
-        let Some(mesh) = mesh_of(object).filter(|mesh| seen.insert((Arc::as_ptr(mesh), material.is_solid()))) else {
+        let Some(mesh) = object.mesh().filter(|mesh| seen.insert((Arc::as_ptr(mesh), material.is_solid()))) else {
             continue;
         };
         let of_solid = material.is_solid().then(|| solid_warning(mesh)).flatten();

@@ -1,6 +1,5 @@
 //! Sample points for estimating a material's mean properties.
 
-use super::parts::mesh_of;
 use crate::geometry::{Attributes, Mesh};
 use crate::material::Material;
 use crate::scene::Description;
@@ -14,7 +13,7 @@ const SAMPLES: usize = 4096;
 pub fn meshes_by_material(scene: &Description) -> Vec<Vec<&Mesh>> {
     let (mut meshes, mut seen) = (vec![Vec::new(); scene.materials.len()], HashSet::new());
     for object in &scene.objects {
-        let mesh = mesh_of(object).filter(|mesh| seen.insert((object.material, Arc::as_ptr(mesh))));
+        let mesh = object.mesh().filter(|mesh| seen.insert((object.material, Arc::as_ptr(mesh))));
         meshes[object.material].extend(mesh.map(|mesh| &**mesh));
     }
     meshes

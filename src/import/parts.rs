@@ -40,7 +40,7 @@ impl MeshMerger {
         let is_still_solid = |object: &Object| object.motion.is_none() && materials[object.material].is_solid();
         let place = |object: &Object| object.transform.to_cols_array().map(f64::to_bits);
         let in_place = grouped(objects, |object| {
-            (mesh_of(object).is_some() && is_still_solid(object)).then(|| (object.material, place(object)))
+            (object.mesh().is_some() && is_still_solid(object)).then(|| (object.material, place(object)))
         });
         let objects = in_place.into_iter().map(|group| self.join_in_place(group)).collect();
         let open =
@@ -50,7 +50,7 @@ impl MeshMerger {
 
     fn join_in_place(&mut self, mut group: Vec<Object>) -> Object {
         if group.len() > 1 {
-            let key = group.iter().filter_map(mesh_of).map(Arc::as_ptr).collect();
+            let key = group.iter().filter_map(Object::mesh).map(Arc::as_ptr).collect();
             let join = || (group.clone(), Arc::new(joined(&group, |_| DAffine3::IDENTITY)));
             group[0].shape = Shape::Mesh(self.joined.entry(key).or_insert_with(join).1.clone());
         }
@@ -58,16 +58,9 @@ impl MeshMerger {
     }
 
     fn is_open(&mut self, object: &Object) -> bool {
-        mesh_of(object).is_some_and(|mesh| {
+        object.mesh().is_some_and(|mesh| {
             self.open.entry(Arc::as_ptr(mesh)).or_insert_with(|| (mesh.clone(), mesh.closure() == Closure::Open)).1
         })
-    }
-}
-
-pub fn mesh_of(object: &Object) -> Option<&Arc<Mesh>> {
-    match &object.shape {
-        Shape::Mesh(mesh) => Some(mesh),
-        Shape::Sphere => None,
     }
 }
 
@@ -81,7 +74,7 @@ fn grouped<K: Hash + Eq>(objects: Vec<Object>, mut key: impl FnMut(&Object) -> O
 }
 
 fn join_across_places(mut group: Vec<Object>) -> Vec<Object> {
-    let triangles: usize = group.iter().filter_map(mesh_of).map(|mesh| mesh.triangles.len()).sum();
+    let triangles: usize = group.iter().filter_map(Object::mesh).map(|mesh| mesh.triangles.len()).sum();
     if group.len() > 1 && triangles <= MOST_COPIED {
         let frame = DAffine3::from_translation(group[0].transform.translation);
         let mesh = joined(&group, |part| frame.inverse() * part.transform);
@@ -94,7 +87,7 @@ fn join_across_places(mut group: Vec<Object>) -> Vec<Object> {
 fn joined(parts: &[Object], transform: impl Fn(&Object) -> DAffine3) -> Mesh {
     let mut whole = Mesh::default();
     for part in parts {
-        if let Some(mesh) = mesh_of(part) {
+        if let Some(mesh) = part.mesh() {
             append(&mut whole, &mesh.transformed(transform(part)));
         }
     }

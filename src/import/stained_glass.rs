@@ -2,7 +2,6 @@
 
 use super::bitmaps::{ALPHA, BitmapCache};
 use super::material_sampling;
-use super::parts::mesh_of;
 use crate::error::Result;
 use crate::geometry::Mesh;
 use crate::images::{Bitmap, Texture};
@@ -100,7 +99,7 @@ pub fn without_vertex_alpha(model: &Description, to_be_glass: impl Fn(&str) -> b
     }
     let (mut objects, mut sorted) = (Vec::new(), HashMap::new());
     for object in &model.objects {
-        let Some((&first, mesh)) = first_copy.get(&object.material).zip(mesh_of(object)) else {
+        let Some((&first, mesh)) = first_copy.get(&object.material).zip(object.mesh()) else {
             objects.push(object.clone());
             continue;
         };

@@ -2,7 +2,6 @@
 
 use super::bounds::{WorldBounds, loose_bounds};
 use super::material_sampling;
-use super::parts::mesh_of;
 use crate::bsdf::slab;
 use crate::camera::Lens;
 use crate::geometry::{Attributes, Mesh};
@@ -86,7 +85,7 @@ impl Summary {
         Self {
             format: 1,
             triangles: material_details.iter().map(|material| material.triangles).sum(),
-            spheres: scene.objects.iter().filter(|object| mesh_of(object).is_none()).count(),
+            spheres: scene.objects.iter().filter(|object| object.mesh().is_none()).count(),
             objects: scene.objects.len(),
             materials: scene.materials.len(),
             lights: scene.lights.len(),
@@ -157,12 +156,12 @@ fn describe(compiled: &CompiledMaterial, users: &[&Object], meshes: &[&Mesh]) ->
         transmittance: transmittance(compiled, meshes, depth).max(Vec3::ZERO).to_array(),
         ior: material.has_glass().then_some(material.ior),
         objects: users.len(),
-        triangles: users.iter().filter_map(|object| mesh_of(object)).map(|mesh| mesh.triangles.len() as u64).sum(),
+        triangles: users.iter().filter_map(|object| object.mesh()).map(|mesh| mesh.triangles.len() as u64).sum(),
     }
 }
 
 fn shortest_side(object: &Object) -> f32 {
-    let own = mesh_of(object).map_or(Vec3::ONE, |mesh| mesh.bounds().size()).as_dvec3();
+    let own = object.mesh().map_or(Vec3::ONE, |mesh| mesh.bounds().size()).as_dvec3();
     (0..3).map(|axis| own[axis] * object.transform.matrix3.col(axis).length()).fold(f64::MAX, f64::min) as f32
 }
 

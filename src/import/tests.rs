@@ -1,6 +1,5 @@
 //! What the importers' tests share.
 
-use super::parts::mesh_of;
 use crate::error::Result;
 use crate::scene::Description;
 use proptest::test_runner::{Config, RngSeed};
@@ -33,7 +32,7 @@ pub fn png(texels: &[[u8; 4]]) -> Vec<u8> {
 pub fn assert_sound(scene: &Description) {
     for object in &scene.objects {
         assert!(object.transform.is_finite() && object.material < scene.materials.len());
-        let Some(mesh) = mesh_of(object) else { continue };
+        let Some(mesh) = object.mesh() else { continue };
         let count = mesh.positions.len();
         assert!(mesh.triangles.as_flattened().iter().all(|&index| (index as usize) < count));
         assert!([mesh.normals.len(), mesh.uvs[0].len(), mesh.colors.len()].iter().all(|&len| len == 0 || len == count));

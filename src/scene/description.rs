@@ -101,6 +101,14 @@ pub struct Object {
 }
 
 impl Object {
+    /// `None` for the sphere.
+    pub fn mesh(&self) -> Option<&Arc<Mesh>> {
+        match &self.shape {
+            Shape::Mesh(mesh) => Some(mesh),
+            Shape::Sphere => None,
+        }
+    }
+
     /// An unnamed object that casts shadows and is seen.
     pub fn new(shape: Shape, material: usize, transform: DAffine3) -> Self {
         Self {

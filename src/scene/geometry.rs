@@ -1,11 +1,11 @@
 //! The objects of a scene, compiled: their BVH, primitives and materials.
 
 use super::compiled_material::CompiledMaterial;
-use super::description::{Description, Object, Shape};
+use super::description::{Description, Object};
 use super::primitive::{Placement, Primitive, RayMask, ShapeInfo, SurfaceClass};
 use crate::accel::{Bvh, PlacedShape};
 use crate::error::Result;
-use crate::geometry::{Bounds, Mesh};
+use crate::geometry::Bounds;
 use crate::material::Material;
 use crate::parallel;
 use glam::{DAffine3, DVec3};
@@ -51,13 +51,7 @@ impl SceneGeometry {
         });
         let primitives = parallel::tabulate(objects.len(), |index| {
             let object = &objects[index];
-            Primitive::new(
-                object,
-                mesh_of(object).cloned(),
-                info(index),
-                &materials[object.material],
-                &placements[index],
-            )
+            Primitive::new(object, object.mesh().cloned(), info(index), &materials[object.material], &placements[index])
         });
         Self::assemble((origin, bvh), materials.into(), Arc::new((shapes, shape_of)), primitives, placements)
     }
@@ -69,11 +63,11 @@ impl SceneGeometry {
             let (PlacedShape { mesh, to_scene }, material) =
                 (placed(object, self.origin), &self.materials[object.material]);
             let users = [(&material.source, object.has_single_sided_faces)];
-            let is_deformed = mesh_of(object).map(Arc::as_ptr) != self.primitives[index].mesh.as_ref().map(Arc::as_ptr);
+            let is_deformed = object.mesh().map(Arc::as_ptr) != self.primitives[index].mesh.as_ref().map(Arc::as_ptr);
             let deformed = is_deformed.then(|| ShapeInfo::new(mesh, &users));
             let shape = deformed.as_ref().unwrap_or(&self.shapes.0[self.shapes.1[index]]);
             placements[index] = Placement::new(&to_scene, mesh, shape);
-            primitives[index] = Primitive::new(object, mesh_of(object).cloned(), shape, material, &placements[index]);
+            primitives[index] = Primitive::new(object, object.mesh().cloned(), shape, material, &placements[index]);
         }
         let bvh = build_bvh(&posed.objects, self.origin, Some(&self.bvh))?;
         Self::assemble((self.origin, bvh), self.materials.clone(), self.shapes.clone(), primitives, placements)
@@ -125,7 +119,7 @@ impl SceneGeometry {
 
 fn placed(object: &Object, origin: DVec3) -> PlacedShape<'_> {
     PlacedShape {
-        mesh: mesh_of(object).map(|mesh| &**mesh),
+        mesh: object.mesh().map(|mesh| &**mesh),
         to_scene: DAffine3::from_translation(-origin) * object.transform,
     }
 }
@@ -135,18 +129,11 @@ fn build_bvh(objects: &[Object], origin: DVec3, at_rest: Option<&Bvh>) -> Result
     Bvh::with_moving(&shapes, &|object| objects[object].motion.is_some(), at_rest)
 }
 
-fn mesh_of(object: &Object) -> Option<&Arc<Mesh>> {
-    match &object.shape {
-        Shape::Mesh(mesh) => Some(mesh),
-        Shape::Sphere => None,
-    }
-}
-
 /// Each distinct shape, and the number of each object's.
 fn shapes(description: &Description) -> (Vec<ShapeInfo>, Vec<usize>) {
     let mut users = IndexMap::<_, (_, Vec<(&Material, bool)>)>::new();
     let number = |object| {
-        let mesh = mesh_of(object).map(|mesh| &**mesh);
+        let mesh = Object::mesh(object).map(|mesh| &**mesh);
         let entry = users.entry(mesh.map(|mesh| std::ptr::from_ref(mesh).addr()));
         let number = entry.index();
         entry

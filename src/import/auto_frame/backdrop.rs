@@ -1,6 +1,5 @@
 //! Tests whether a model's opaque parts occlude the sun from its glass.
 
-use crate::import::parts::mesh_of;
 use crate::scene::{Description, Object};
 use glam::{DMat3, DVec3};
 
@@ -12,7 +11,7 @@ const MOST_TRIANGLES: usize = 200_000;
 /// Whether the sun direction `usual` lights few of the probes, and `other` most of them.
 pub fn shades_glass(scene: &Description, usual: DVec3, other: DVec3) -> bool {
     let material = |object: &Object| &scene.materials[object.material];
-    let count: usize = scene.objects.iter().filter_map(mesh_of).map(|mesh| mesh.triangles.len()).sum();
+    let count: usize = scene.objects.iter().filter_map(Object::mesh).map(|mesh| mesh.triangles.len()).sum();
     if count > MOST_TRIANGLES || !scene.objects.iter().any(|object| material(object).has_glass()) {
         return false;
     }
@@ -32,7 +31,7 @@ pub fn shades_glass(scene: &Description, usual: DVec3, other: DVec3) -> bool {
 
 /// In world space.
 fn triangles(object: &Object) -> impl Iterator<Item = [DVec3; 3]> {
-    let own = mesh_of(object).into_iter().flat_map(|mesh| (0..mesh.triangles.len()).map(|index| mesh.corners(index)));
+    let own = object.mesh().into_iter().flat_map(|mesh| (0..mesh.triangles.len()).map(|index| mesh.corners(index)));
     own.map(|corners| corners.map(|corner| object.transform.transform_point3(corner.as_dvec3())))
 }
 

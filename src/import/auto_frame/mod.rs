@@ -7,7 +7,6 @@ mod tests;
 
 use super::bounds::{WorldBounds, box_corners, loose_bounds};
 use super::defaults::SUN_ANGLE;
-use super::parts::mesh_of;
 use crate::error::{Error, Result};
 use crate::geometry::Mesh;
 use crate::light::{Light, LightKind, Sky};
@@ -162,7 +161,7 @@ fn own_ground(scene: &Description) -> Option<(usize, WorldBounds)> {
 
 fn hull_points(objects: &[Object]) -> Vec<DVec3> {
     let sphere = Mesh::sphere(12);
-    let mesh = |object| mesh_of(object).map_or(&sphere, |mesh| mesh);
+    let mesh = |object| Object::mesh(object).map_or(&sphere, |mesh| mesh);
     if objects.iter().map(|object| mesh(object).positions.len()).sum::<usize>() > MOST_VERTICES {
         return box_corners(objects).flatten().collect();
     }

@@ -1,7 +1,6 @@
 use super::*;
 use crate::geometry::{Attributes, Closure};
 use crate::import::bounds::WorldBounds;
-use crate::import::parts::mesh_of;
 use crate::import::tests::{CUBE_CORNERS, CUBE_FACES, assert_sound, png, read_files, seeded};
 use glam::{DVec3, Vec2, Vec3, Vec4};
 use proptest::prelude::*;
@@ -16,7 +15,7 @@ fn only_mesh(text: &str) -> Arc<Mesh> {
     let model = model(text).unwrap();
     assert_sound(&model);
     assert_eq!(model.objects.len(), 1);
-    mesh_of(&model.objects[0]).unwrap().clone()
+    model.objects[0].mesh().unwrap().clone()
 }
 
 /// A cube in the material whose statements are `entry`.
@@ -115,7 +114,7 @@ fn a_long_file_reads_as_one_whatever_its_line_ends() {
     let [unix, windows] = [&text, &long_model("\r\n")].map(|text| model(text).unwrap());
     let starts = [(0..10_000).chain(20_000..30_000), (10_000..20_000).chain(0..0)];
     for (index, starts) in starts.into_iter().enumerate() {
-        let [mesh, other] = [&unix, &windows].map(|model| mesh_of(&model.objects[index]).unwrap());
+        let [mesh, other] = [&unix, &windows].map(|model| model.objects[index].mesh().unwrap());
         let expected = starts.map(|x| [Vec3::ZERO, Vec3::X / 2.0, Vec3::Y].map(|corner| corner + Vec3::X * x as f32));
         assert!((0..mesh.triangles.len()).map(|triangle| mesh.corners(triangle)).eq(expected));
         assert!(mesh.positions == other.positions && mesh.triangles == other.triangles);
@@ -180,7 +179,7 @@ fn files_named_on_windows_are_found() {
 fn the_groups_of_one_material_are_one_closed_object() {
     let faces = CUBE_FACES.map(|face| format!("g side\nusemtl a\n{face}usemtl b\nf 1 2 3\n")).concat();
     let model = model(&format!("{CUBE_CORNERS}{faces}")).unwrap();
-    assert_eq!((model.objects.len(), mesh_of(&model.objects[0]).unwrap().closure()), (2, Closure::Closed));
+    assert_eq!((model.objects.len(), model.objects[0].mesh().unwrap().closure()), (2, Closure::Closed));
 }
 
 proptest! {

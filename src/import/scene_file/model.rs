@@ -6,7 +6,7 @@ use crate::camera::Camera;
 use crate::error::{Error, Result};
 use crate::import::deserializer::Spanned;
 use crate::import::model::{blending_warning, read_model};
-use crate::import::{material_sampling, parts, stained_glass};
+use crate::import::{material_sampling, stained_glass};
 use crate::light::Light;
 use crate::limits;
 use crate::material::Material;
@@ -68,7 +68,7 @@ impl<'a> SceneReader<'a> {
         }
         let mut model = read_model(&path, &mut self.context)?;
         let mut seen = HashSet::new();
-        let stored = model.objects.iter().filter_map(parts::mesh_of).filter(|mesh| seen.insert(Arc::as_ptr(mesh)));
+        let stored = model.objects.iter().filter_map(Object::mesh).filter(|mesh| seen.insert(Arc::as_ptr(mesh)));
         self.models.triangles += stored.map(|mesh| mesh.triangles.len()).sum::<usize>();
         limits::check(self.models.triangles, limits::TRIANGLES, "triangles").map_err(|error| self.at(mesh, error))?;
         let about = |remark: String| format!("{}: {remark}", **mesh);

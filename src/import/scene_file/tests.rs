@@ -1,7 +1,6 @@
 use super::*;
 use crate::camera::Lens;
 use crate::geometry::{Attributes, Closure};
-use crate::import::parts::mesh_of;
 use crate::import::read_toml;
 use crate::import::tests::{CUBE_CORNERS, CUBE_FACES, assert_sound, png, read_files, seeded};
 use crate::light::LightKind;
@@ -120,7 +119,7 @@ fn instances_share_meshes_materials_and_textures() {
         with_cube(&format!("material.a.texture = './lead.png'\n{}{}", object("cube.obj"), object("./cube.obj")))
             .unwrap();
     assert_eq!((scene.objects.len(), scene.materials.len(), scene.sources.len()), (4, 3, 4));
-    assert!(Arc::ptr_eq(mesh_of(&scene.objects[1]).unwrap(), mesh_of(&scene.objects[3]).unwrap()));
+    assert!(Arc::ptr_eq(scene.objects[1].mesh().unwrap(), scene.objects[3].mesh().unwrap()));
     let bitmap = |material: usize| &scene.materials[material].color.map.as_ref().unwrap().bitmap;
     assert!(Arc::ptr_eq(bitmap(0), bitmap(1)));
 }
@@ -131,7 +130,7 @@ fn parts_that_end_up_in_one_solid_are_joined() {
         let text =
             format!("material.glass = {{ transmission = 1, thin = false }}\n[[object]]\nmesh = 'cube.obj'\n{keys}");
         let objects = with_cube(&text).unwrap().objects;
-        assert_eq!((objects.len(), mesh_of(&objects[0]).unwrap().closure()), (1, Closure::Closed));
+        assert_eq!((objects.len(), objects[0].mesh().unwrap().closure()), (1, Closure::Closed));
     }
 }
 
