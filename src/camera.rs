@@ -134,6 +134,17 @@ impl Sensor {
         })
     }
 
+    /// Whether the convex hull of `points` may reach into the frustum: no one plane of it has them all outside.
+    pub fn may_see(&self, points: &[Vec3]) -> bool {
+        let outside = |point: &Vec3| {
+            let offset = *point - self.position;
+            let (depth, at) = (offset.dot(self.forward), Vec2::new(offset.dot(self.right), offset.dot(self.up)));
+            let half = self.middle() * self.footprint(depth);
+            at.cmpgt(half).bitmask() | at.cmplt(-half).bitmask() << 2 | u32::from(depth < 0.0) << 4
+        };
+        points.iter().map(outside).fold(!0, |common, planes| common & planes) == 0
+    }
+
     fn middle(&self) -> Vec2 {
         Vec2::new(self.width as f32, self.height as f32) / 2.0
     }

@@ -3,7 +3,7 @@
 use super::adaptive::{SampleAllocation, TechniqueStats};
 use super::camera::{CameraPass, PathReuse, SampleCounts, TILE};
 use super::context::RenderContext;
-use super::emission::{EmissionDomains, EmissionGuide, effective_count};
+use super::emission::{EmissionDomains, EmissionGuide, PhotonTarget, effective_count};
 use super::guiding::{GuidingField, GuidingSample};
 use super::mis::MisStrategies;
 use super::photon::{
@@ -72,7 +72,7 @@ enum PilotSeed {
 impl Pilot<'_> {
     /// What is used with no pilot at all.
     pub fn prior(&self) -> Learned {
-        let wanted: [fn(&_) -> bool; 2] = [|_| true, |target: &super::emission::PhotonTarget| target.is_near_specular];
+        let wanted: [fn(&_) -> bool; 2] = [|_| true, |target: &PhotonTarget| target.is_near_specular];
         let guides = wanted.map(|wanted| EmissionGuide::new(self.domains?.prior(wanted)));
         let allocation = SampleAllocation::uniform(
             self.batch_spp,
@@ -115,7 +115,7 @@ impl Pilot<'_> {
     }
 
     /// Aims the emission guides, and adds what the camera's guide can learn from their photons to `training`.
-    /// Returns whether the camera sees anything that only merging can light.
+    /// Returns whether the camera may see anything that only merging can light.
     fn search(
         &self,
         domains: &EmissionDomains,
@@ -133,13 +133,13 @@ impl Pilot<'_> {
             self.seed(PilotSeed::Importons),
             (photons as usize / 2).min(8192),
         );
-        let unguided = GuidingField::default();
+        let (unguided, may_see_glass) = (GuidingField::default(), self.may_see_glass(domains));
         let strategies = &MisStrategies { guiding: &unguided, ..self.plain(&unguided) };
         let fields = [(PhotonKind::LightTracing, &importons.visible), (PhotonKind::Merging, &importons.deep)];
         for (slot, (kind, field)) in learned.guides.iter_mut().zip(fields) {
             let Some((guide, field)) = slot.as_mut().zip(field.as_ref()) else {
                 // With no deep vertex in thousands of paths, merging has nothing to do.
-                *slot = slot.take().filter(|_| kind == PhotonKind::LightTracing);
+                *slot = slot.take().filter(|_| kind == PhotonKind::LightTracing || may_see_glass);
                 continue;
             };
             let seed = hash([self.seed(PilotSeed::Search), kind as u64]);
@@ -151,7 +151,16 @@ impl Pilot<'_> {
             learned.resolved = learned.resolved.max(energy - unresolved);
             training.extend(guiding);
         }
-        (!(self.is_cancelled)()).then_some(importons.are_seen_through_glass)
+        (!(self.is_cancelled)()).then_some(importons.are_seen_through_glass || may_see_glass)
+    }
+
+    /// Importons can miss a small lens or mirror, and camera paths seldom or never find an analytic light through it.
+    fn may_see_glass(&self, domains: &EmissionDomains) -> bool {
+        let scene = self.context.scene;
+        let is_in_view = |target: &PhotonTarget| scene.sensor().may_see(&target.bounds.corners());
+        self.context.is_beauty()
+            && !scene.emitters().is_empty()
+            && domains.targets.clusters.iter().any(|target| target.is_near_specular && is_in_view(target))
     }
 
     /// Fits the path guide, and returns each pixel's statistics.

@@ -267,3 +267,35 @@ fn a_prism_turns_blue_further_than_red_as_snell_and_cauchy_say() {
         assert!((moment / total - expected).abs() < 0.015, "{nm} nm lands at {}, not {expected}", moment / total);
     }
 }
+
+#[test]
+fn a_tiny_tile_of_glass_under_a_point_light_is_lit_on_every_seed() {
+    // The tile takes one 4,000th of the image, which a pilot can miss. The floor has a radiance of 0.8 × 28.3 / 9π,
+    // and a thin slab changes that by a few percent.
+    let scene = "format = 1\n\
+        camera = { position = [0, 5, 0], look_at = [0, 0, 0], ortho_height = 2.56, size = [256, 256] }\n\
+        light = [{ type = 'point', position = [0.1, 3, 0], intensity = 28.3 }]\n\
+        material.glass = { transmission = 1, thin = false }\n\
+        object = [{ shape = 'quad', scale = 20 },\
+        { shape = 'box', material = 'glass', scale = [0.04, 0.004, 0.04], position = [0, 0.003, 0] }]";
+    for seed in 0..4 {
+        let image = Sandbox::new().render(scene, &format!("--spp 32 --seed {seed}"));
+        assert_near(image.mean(127..129, 127..129), [0.8; 3], 0.15);
+    }
+}
+
+#[test]
+fn a_glass_ball_at_the_centre_of_an_emissive_enclosure_vanishes() {
+    for (shape, seed) in [("sphere", 1), ("sphere", 2), ("box", 1)] {
+        let scene = format!(
+            "format = 1\ncamera = {{ position = [0, 1.5, 2], look_at = [0, 0, 0], size = [32, 32] }}\n\
+             material.glass = {{ transmission = 1, thin = false }}\n\
+             material.white = {{ color = 1 }}\nmaterial.wall = {{ color = 0, emission = 1 }}\n\
+             object = [{{ shape = 'quad', scale = 3, material = 'white', position = [0, -0.6, 0] }},\
+             {{ shape = 'sphere', material = 'glass' }}, {{ shape = '{shape}', scale = 20, material = 'wall' }}]"
+        );
+        let green = &Sandbox::new().render(&scene, &format!("--spp 256 --seed {seed}")).channels["G"];
+        let rms = (green.iter().map(|value| (value - 1.0).powi(2)).sum::<f32>() / green.len() as f32).sqrt();
+        assert!(rms < 0.03, "{shape}, seed {seed}: {rms}");
+    }
+}

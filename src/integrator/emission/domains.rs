@@ -41,6 +41,8 @@ struct EmissionDomain {
     centre: Vec3,
     /// Of the focal sphere; infinite for a plane.
     radius: f32,
+    /// Of a local light's bounding sphere. Photons are no denser inside it than on it.
+    light_radius: f32,
     /// Half the side of the square: in metres on a plane, and in Lambert's equal-area projection on a sphere.
     half_width: f32,
     /// An estimate of the flux through the square.
@@ -191,7 +193,7 @@ impl EmissionDomains {
             let local = domain.frame.to_local(outward / domain.radius);
             (
                 local.truncate() * (2.0 / (1.0 + local.z).max(1e-12)).sqrt(),
-                1.0 / (area * offset.length_squared().max(1e-20)),
+                1.0 / (area * offset.length_squared().max(domain.light_radius.powi(2)).max(1e-20)),
             )
         };
         let point = place.as_dvec2() / f64::from(2.0 * domain.half_width) + 0.5;
@@ -280,7 +282,8 @@ impl EmissionDomain {
             }
         };
         let flux = intensity.max(0.0) * (2.0 * half_width).powi(2);
-        Self { light, target: index, frame, centre, radius, half_width, flux, nee_pmf }
+        let light_radius = sphere.map_or(0.0, |sphere| sphere.1);
+        Self { light, target: index, frame, centre, radius, light_radius, half_width, flux, nee_pmf }
     }
 
     /// The axes of the focal plane across `to_light`. They turn smoothly with it, so that a point of the square stays
