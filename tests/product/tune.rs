@@ -2,7 +2,7 @@
 
 use crate::compare::{AMBER, HALF, command, compare, methods, named, number, sheet};
 use crate::gltf::model::Model;
-use crate::sandbox::{FLOOR, NOON, Sandbox};
+use crate::sandbox::{FLOOR, NOON, Sandbox, shipped};
 use serde_json::{Value, json};
 
 const SMALL: &str = "--size 24x24 --spp 16";
@@ -149,18 +149,11 @@ fn winners_have_no_acne_and_do_not_paint_glass_on_what_is_above_it() {
 }
 
 #[test]
-fn a_small_leak_is_preferred_to_a_black_shadow_under_clear_glass() {
-    let scene = "format = 1\ncamera = { position = [0, 5, 5], look_at = [0, 0, 0] }\n\
-        light = [{ type = 'sun', direction = [0, -1, 0] }]\n\
-        material.pane = { transmission = 1, ior = 1, color = 0.9 }\n\
-        material.lens = { transmission = 1, thin = false }\n\
-        object = [{ shape = 'quad', scale = 6 }, { shape = 'sphere', material = 'lens', position = [0, 3, 0] },\
-        { shape = 'quad', material = 'pane', scale = 4, position = [0, 2, 0] }]";
-    let sandbox = Sandbox::new();
-    sandbox.write("scene.toml", scene);
-    let tuned = sandbox.ok(&command("tune", "--size 48x32 --spp 16 --max-rays 0 --max-memory 1MiB --json")).json();
-    // A black shadow is off by 0.9 on 16 of the floor's 36 square metres.
-    assert!(number(&methods(&tuned).last().unwrap()["error"]) < 0.3, "{tuned}");
+fn a_small_leak_is_preferred_to_a_black_shadow_under_water() {
+    let (sandbox, pool) = (Sandbox::new(), shipped("scenes/pool.toml"));
+    let flags = "--size 160x90 --spp 16 --max-rays 0 --max-taps 2 --max-memory 12KiB --json".split(' ');
+    let tuned = sandbox.ok(&["tune", pool.to_str().unwrap()].into_iter().chain(flags).collect::<Vec<_>>()).json();
+    assert!(!methods(&tuned).last().unwrap()["name"].as_str().unwrap().starts_with("opaque"), "{tuned}");
     assert!(tuned["notes"].to_string().contains("visible leaks are listed"), "{tuned}");
 }
 

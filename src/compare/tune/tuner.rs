@@ -88,7 +88,8 @@ impl Tuner<'_> {
         sort::by(&mut points, |a, b| a.result.bytes().cmp(&b.result.bytes()).then(price(a).total_cmp(&price(b))));
         let selector = FrontSelector::new(&evaluators, budget, progress)?;
         let tried = points.len();
-        let steady: Vec<_> = points.iter().filter(|it| it.feasible && !objective.refits(&it.spec)).cloned().collect();
+        let fits = |it: &SearchPoint| it.feasible && budget.broken_by(&it.result).is_empty();
+        let steady: Vec<_> = points.iter().filter(|it| fits(it) && !objective.refits(&it.spec)).cloned().collect();
         let beats = |steady: &SearchPoint, point: &SearchPoint| {
             let figures = |it: &SearchPoint| (it.result.bytes(), artefact_grade(&it.result), !is_stock(&it.spec));
             let (own, other) = (figures(steady), figures(point));
@@ -138,7 +139,9 @@ fn select_front(
         points.iter().filter(|it| it.feasible && artefact_grade(&it.result) == grade).map(price).reduce(f64::min)
     };
     let accepts_leaks = best(0).zip(best(1)).is_some_and(|(clean, leaking)| clean > LEAK_FREE_FACTOR * leaking);
-    for (grade, unavoidable) in (0..).zip([None, Some("leaks"), Some("acne"), Some("acne or leaks")]) {
+    for (grade, unavoidable) in
+        (0..).zip([None, Some("both visible acne and leaks"), Some("visible acne"), Some("visible acne or leaks")])
+    {
         let highest = grade.max(u8::from(accepts_leaks));
         let is_eligible =
             |point: &&mut SearchPoint| point.feasible && (grade..=highest).contains(&artefact_grade(&point.result));
@@ -147,7 +150,7 @@ fn select_front(
         selector.mark(front(), points.iter_mut().filter(is_eligible).collect())?;
         let worst = points.iter().filter(|it| it.result.best_trade_off).map(|it| artefact_grade(&it.result)).max();
         let Some(worst) = worst else { continue };
-        let note = unavoidable.map(|it| format!("no setting that was tried within the budget is free of visible {it}"));
+        let note = unavoidable.map(|it| format!("no setting that was tried within the budget is free of {it}"));
         let accepted = "settings with visible leaks are listed, because those without are far less accurate";
         record.notes.extend(note.or((worst > grade).then(|| accepted.to_owned())));
         break;
