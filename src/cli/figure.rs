@@ -3,6 +3,7 @@
 use super::candidates::{ImageArg, MethodList, candidates};
 use super::console::Console;
 use super::eval_flags::{self, EvalFlags, EvalInputs};
+use super::figure_order::FlagOrder;
 use super::flags::{DisplayFlags, parse_stops};
 use super::loops::{LoopFlags, LoopWriter};
 use super::scene_shot_flags::SceneShotFlags;
@@ -39,6 +40,9 @@ Examples:
   shadowref figure tree.glb -o sizes.png --method alpha-test --sweep resolution=128,512,2048
   shadowref figure level.toml -o level.pdf --show beauty,scores --scene-size 1600x900 --beauty-tone-map agx")]
 pub struct FigureArgs {
+    // First, since parsing a field removes its flag from the matches.
+    #[command(flatten)]
+    order: FlagOrder,
     /// A scene (.toml) or a model (glTF, FBX, USD, OBJ, PLY, OpenVDB)
     pub scene: PathBuf,
     /// The figure (.png, .svg, .pdf), a loop of its --frames (.gif, .apng) or its scores (.md, .csv, .tex); may be repeated
@@ -75,7 +79,7 @@ pub struct FigureArgs {
     /// A heading
     #[arg(long, help_heading = LAYOUT, value_name = "TEXT")]
     title: Option<String>,
-    /// A name for the first method or image; repeat it for the next. What follows a colon is set smaller
+    /// A column's name; give one after each --method and --image. What follows a colon is set smaller
     #[arg(long, help_heading = LAYOUT, value_name = "TEXT")]
     label: Vec<String>,
     /// Panels side by side, the reference included [default: up to 5]
@@ -145,6 +149,7 @@ pub fn run_on(args: FigureArgs, inputs: EvalInputs, console: &Console) -> Result
         return Err(Error::new("an --image shows one frame").with_fix("give --at in place of --frames"));
     }
     record.notes.iter().for_each(|note| console.note(note));
+    args.order.warning().inspect(|warning| console.warn(warning));
     let path = |path: &PathBuf, frame: usize| {
         args.eval_flags.frames.map_or_else(|| path.clone(), |_| numbered(path, frame + 1))
     };
@@ -192,7 +197,8 @@ impl FigureArgs {
         let size = scene.camera().size;
         let defaults = if self.method.is_empty() && self.image.is_empty() { &DEFAULT_METHODS[..] } else { &[] };
         let methods = defaults.iter().map(|name| name.parse()).chain(self.method.iter().cloned().map(Ok));
-        let candidates = candidates(&methods.collect::<Result<Vec<_>>>()?, &self.image, size)?;
+        let mut candidates = candidates(&methods.collect::<Result<Vec<_>>>()?, &self.image, size)?;
+        self.order.arrange(&mut candidates, &self.method);
         let (candidates, sweep_groups) = match self.sweep.clone() {
             Some(sweep) => {
                 sweep.apply(candidates).map(|(candidates, sweep_groups)| (candidates, Some(sweep_groups)))?

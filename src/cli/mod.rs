@@ -10,6 +10,7 @@ mod engines;
 mod eval_flags;
 mod export;
 mod figure;
+mod figure_order;
 mod flags;
 pub(crate) mod hosted;
 mod info;
@@ -78,7 +79,7 @@ enum Command {
     Export(export::ExportArgs),
     Merge(merge::MergeArgs),
     Diff(diff::DiffArgs),
-    Figure(figure::FigureArgs),
+    Figure(Box<figure::FigureArgs>),
     Methods(methods::MethodsArgs),
     Engines(engines::EnginesArgs),
     Maps(maps::MapsArgs),
@@ -99,7 +100,7 @@ fn run(command: Command, console: &Console) -> Result<Outcome> {
         Command::Preview(args) => preview::run(args, console),
         Command::Export(args) => export::run(args, console),
         Command::Merge(args) => merge::run(args, console),
-        Command::Figure(args) => figure::run(args, console),
+        Command::Figure(args) => figure::run(*args, console),
         Command::Diff(args) => diff::run(args, console),
         Command::Methods(args) => methods::run(args, console),
         Command::Engines(args) => engines::run(args, console),

@@ -197,3 +197,16 @@ fn a_warning_names_its_method_once() {
     let warning = warnings.lines().find(|line| line.contains("shadow distance")).unwrap();
     assert_eq!(warning.matches("urp:distance=0.005").count(), 1, "{warning}");
 }
+
+#[test]
+fn a_label_names_the_image_or_method_that_it_follows() {
+    let sandbox = sandbox_with(NOON, &[pane("amber", "[0.8, 0.4, 0.1]", 1.0)]);
+    sandbox.ok(&["render", "scene.toml", "--pass", "shadow", "--method", "none", "--size", "64x64", "-o", "none.exr"]);
+    let flags = "--image mine=none.exr --label A --method opaque --label B --image other=none.exr --label C -o a.md";
+    let table = sandbox.ok(&command(flags)).stdout;
+    let scores = |label: &str| table.lines().find_map(|line| line.strip_prefix(&format!("| {label} |"))).unwrap();
+    // Only a method has a cost.
+    assert!(scores("A") == scores("C") && scores("B").contains("iB") && !scores("A").contains("iB"), "{table}");
+    let together = sandbox.ok(&command("--image mine=none.exr --method opaque --label A --label B -o a.md"));
+    assert!(together.stderr.contains("methods first"), "{together:?}");
+}

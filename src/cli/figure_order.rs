@@ -1,0 +1,65 @@
+//! The order of a figure's columns, which decides what each `--label` names.
+
+use super::candidates::MethodList;
+use crate::compare::Candidate;
+use clap::{ArgMatches, Command};
+use std::collections::HashSet;
+
+/// Where `--method`, `--image` and `--label` stand on the command line.
+pub struct FlagOrder {
+    methods: Vec<usize>,
+    images: Vec<usize>,
+    labels: Vec<usize>,
+}
+
+impl FlagOrder {
+    /// Methods come before images, unless labels among the flags show that the typed order is meant.
+    pub fn arrange(&self, candidates: &mut [Candidate], methods: &[MethodList]) {
+        if !self.is_interleaved() {
+            return;
+        }
+        let first_image = candidates.len() - self.images.len();
+        for (image, place) in self.images.iter().enumerate() {
+            let earlier = self.methods.partition_point(|method| method < place);
+            if earlier < self.methods.len() {
+                let names = methods.iter().take(earlier).flat_map(|list| &list.0).map(ToString::to_string);
+                candidates[names.collect::<HashSet<_>>().len() + image..=first_image + image].rotate_right(1);
+            }
+        }
+    }
+
+    /// If the labels may have been meant for the typed order, but do not get it.
+    pub fn warning(&self) -> Option<&'static str> {
+        let is_reordered = self.images.first().zip(self.methods.last()).is_some_and(|(image, method)| image < method);
+        (is_reordered && !self.labels.is_empty() && !self.is_interleaved()).then_some(
+            "the labels name the methods first, and then the images; put each --label after what it names to pair them",
+        )
+    }
+
+    fn is_interleaved(&self) -> bool {
+        let last = self.methods.last().max(self.images.last());
+        let first = self.methods.iter().chain(&self.images).min();
+        self.labels.iter().any(|label| first < Some(label) && Some(label) < last)
+    }
+}
+
+impl clap::FromArgMatches for FlagOrder {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let places = |flag| matches.indices_of(flag).into_iter().flatten().collect();
+        Ok(Self { methods: places("method"), images: places("image"), labels: places("label") })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|order| *self = order)
+    }
+}
+
+impl clap::Args for FlagOrder {
+    fn augment_args(command: Command) -> Command {
+        command
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        command
+    }
+}
