@@ -93,9 +93,11 @@ impl CaptureImages {
     pub(super) fn shadow_pass(&self, weights: &[f32]) -> Result<(Image, Vec<String>)> {
         let notes = self.images().flat_map(|(path, stored)| stored.notes.iter().map(move |note| (path, note)));
         let mut warnings: Vec<_> = notes.map(|(path, note)| format!("{}: {note}", path.display())).collect();
-        let Image { width, height, ref rgb, .. } = self.image.image;
+        let Image { width, height, ref rgb, ref alpha, .. } = self.image.image;
         let (Some(unshadowed), Some(path)) = (&self.unshadowed, &self.files.unshadowed) else {
-            return Ok((Image::opaque(width, height, rgb.clone()), warnings));
+            // As in a shadow pass, 1 with an alpha of 0 is a pixel without E₀.
+            let alpha = rgb.iter().zip(alpha).map(|(rgb, alpha)| f32::from(*rgb != Vec3::ONE || *alpha != 0.0));
+            return Ok((Image { width, height, rgb: rgb.clone(), alpha: alpha.collect(), stderr: None }, warnings));
         };
         if unshadowed.image.rgb == *rgb {
             warnings
@@ -118,8 +120,9 @@ impl CaptureImages {
                 if unshadowed.levels.is_some() { "where errors cannot be measured" } else { "which are taken as lit" };
             warnings.push(format!("{path} shows no light on {percent:.0}% of the receivers, {outcome}"));
         }
+        let alpha = ratios.iter().map(|ratio| f32::from(ratio.is_some())).collect();
         let rgb = ratios.into_iter().map(|ratio| ratio.unwrap_or(Vec3::ONE)).collect();
-        Ok((Image::opaque(width, height, rgb), warnings))
+        Ok((Image { width, height, rgb, alpha, stderr: None }, warnings))
     }
 }
 

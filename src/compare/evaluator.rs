@@ -12,6 +12,7 @@ use crate::raster::{Basis, Cost, GBuffer, Lighting};
 use crate::render::{self, Budget, Method, ReferenceRender, ReferenceSpec};
 use crate::scene::{Pass, Scene};
 use glam::Vec3;
+use std::borrow::Cow;
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
@@ -105,6 +106,7 @@ impl Evaluator {
     /// Names the artefacts of a shadow pass that has been scored.
     pub fn artefacts(&self, test: &Image) -> ArtefactMap {
         let (truth, least_weight) = (&*self.reference.image, self.least_visible_weight());
+        let test = &*self.without_slivers(test);
         ArtefactMap::new(&self.scene, &Passes { truth, test, weights: &self.weights, least_weight }, &self.sightlines)
     }
 
@@ -114,12 +116,30 @@ impl Evaluator {
 
     /// Scores any shadow pass of this view.
     pub fn score(&self, shadow: &Image) -> Result<Score> {
-        self.scorer.difference(shadow).map(|difference| difference.score)
+        self.scorer.difference(&self.without_slivers(shadow)).map(|difference| difference.score)
+    }
+
+    /// `shadow`, with the reference's value where it has no ratio because its samples missed a sliver of lit receiver.
+    /// Only a pixel at the edge of E₀ qualifies, so an image's alpha cannot hide its errors.
+    fn without_slivers<'i>(&self, shadow: &'i Image) -> Cow<'i, Image> {
+        let is_unsampled = |&(_, (alpha, weight)): &(usize, (&f32, &f32))| *alpha == 0.0 && *weight > 0.0;
+        let unsampled: Vec<_> =
+            shadow.alpha.iter().zip(&*self.weights).enumerate().filter(is_unsampled).map(|it| it.0).collect();
+        let [width, height] = self.scene.camera().size;
+        let around = |at: usize, size: usize| at.saturating_sub(1)..size.min(at + 2);
+        let is_at_edge = |pixel: usize| {
+            around(pixel / width, height)
+                .any(|y| around(pixel % width, width).any(|x| incidence(&self.scene, y * width + x) == 0.0))
+        };
+        let slivers = parallel::map(unsampled, |pixel| is_at_edge(pixel).then_some(pixel));
+        let mut shadow = Cow::Borrowed(shadow);
+        slivers.into_iter().flatten().for_each(|pixel| shadow.to_mut().rgb[pixel] = self.reference.image.rgb[pixel]);
+        shadow
     }
 
     /// Scores a shadow pass that has no real-time cost, and keeps its error map.
     pub fn evaluate_image(&self, image: Image, warnings: Vec<String>) -> Result<Evaluation> {
-        let Difference { score, map } = self.scorer.difference(&image)?;
+        let Difference { score, map } = self.scorer.difference(&self.without_slivers(&image))?;
         Ok(Evaluation { image, score, error_map: map, cost: None, warnings })
     }
 

@@ -42,7 +42,8 @@ impl<'a> NpyArray<'a> {
             Some("<f2") => self.decode(count, |bytes| half::f16::from_le_bytes(bytes).to_f32()),
             Some("<f4") => self.decode(count, f32::from_le_bytes),
             Some("<f8") => self.decode(count, |bytes| f64::from_le_bytes(bytes) as f32),
-            other => Err(Error::new(format!("its type is `{}`, not a little-endian float", other.unwrap_or("?")))),
+            other => Err(Error::new(format!("its type is `{}`, not a little-endian float", other.unwrap_or("?")))
+                .with_fix("save `array.astype('float32')`")),
         }
     }
 

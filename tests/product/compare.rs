@@ -362,3 +362,21 @@ fn every_key_of_the_first_format_is_still_written() {
     assert_eq!(written["format"], stored["format"]);
     assert_keeps(&stored, &written, "");
 }
+
+#[test]
+fn a_pixel_whose_one_sample_faces_away_from_the_light_is_no_error() {
+    // Everything is in the roof's umbra, and the balls' terminators run through many pixels.
+    let ball = |index: i32| format!("{{ shape = 'sphere', position = [{}, 0, {}] }},", index % 5 - 2, index / 5 - 2);
+    let scene = format!(
+        "format = 1\ncamera = {{ position = [0, 5, 0], look_at = [0, 0, 0], ortho_height = 5, size = [30, 30] }}\n\
+         light = [{{ type = 'sun', direction = [3, -1, 0] }}]\n\
+         object = [{} {{ shape = 'quad', scale = 100, position = [0, 6, 0] }}]",
+        (0..25).map(ball).collect::<String>()
+    );
+    let sandbox = Sandbox::new();
+    sandbox.write("scene.toml", &scene);
+    sandbox.ok(&command("render", "--pass shadow --spp 64 -o truth.exr"));
+    sandbox.ok(&command("render", "--pass shadow --spp 1 --method opaque -o one.exr"));
+    let record = compare(&sandbox, &scene, "--reference truth.exr --spp 1 --method opaque --image one=one.exr");
+    assert!(methods(&record).iter().all(|method| number(&method["error"]) < 0.01), "{record}");
+}
