@@ -9,7 +9,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 SIZE, SPP = "320x180", 256
-LIVE_SECONDS = 100
+LIVE_SECONDS = 300
 
 Result = dict[str, Any]
 
