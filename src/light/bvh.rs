@@ -197,7 +197,7 @@ impl LightBounds {
     fn of(emitter: &Emitter) -> Self {
         let (centre, radius) = emitter.bounding_sphere().unwrap_or_default();
         let (axis, spread) = match emitter.shape {
-            EmitterShape::Sphere { cone: Some(cone), .. } => (cone.direction, cone.cos_outer.acos()),
+            EmitterShape::Sphere { cone: Some(cone), .. } => (cone.direction, cone.outer_angle()),
             EmitterShape::Rect { direction, .. } => (direction, PI / 2.0),
             _ => (Vec3::Y, PI),
         };

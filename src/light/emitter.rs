@@ -36,8 +36,9 @@ pub struct Disc {
 #[derive(Debug, Clone, Copy)]
 pub struct Cone {
     pub direction: Vec3,
-    pub cos_inner: f32,
-    pub cos_outer: f32,
+    /// One minus the cosine of each half angle, which keeps a narrow beam precise.
+    inner_versine: f32,
+    outer_versine: f32,
 }
 
 #[derive(Debug, Clone)]
@@ -71,8 +72,13 @@ const LEAST_SINE: f32 = 1e-5;
 impl Cone {
     /// glTF's falloff, for light that travels along `direction`.
     pub fn falloff(&self, direction: Vec3) -> f32 {
-        let width = (self.cos_inner - self.cos_outer).max(f32::MIN_POSITIVE);
-        ((direction.dot(self.direction) - self.cos_outer) / width).clamp(0.0, 1.0).powi(2)
+        let width = (self.outer_versine - self.inner_versine).max(f32::MIN_POSITIVE);
+        ((self.outer_versine - direction.distance_squared(self.direction) / 2.0) / width).clamp(0.0, 1.0).powi(2)
+    }
+
+    /// In radians.
+    pub fn outer_angle(&self) -> f32 {
+        2.0 * (self.outer_versine / 2.0).sqrt().asin()
     }
 }
 
@@ -96,7 +102,7 @@ impl Emitter {
     /// `light` in a scene space whose origin is the world point `origin`.
     pub fn new(light: &Light, origin: DVec3) -> Self {
         let (place, unit) = (|point: DVec3| (point - origin).as_vec3(), |way: DVec3| way.normalize().as_vec3());
-        let cosine = |degrees: f64| degrees.to_radians().cos() as f32;
+        let versine = |degrees: f64| (1.0 - degrees.to_radians().cos()) as f32;
         let shape = match light.kind {
             LightKind::Sun { direction, angle } => {
                 let (direction, sine) = (unit(direction), (angle / 2.0).to_radians().sin() as f32);
@@ -106,8 +112,11 @@ impl Emitter {
                 EmitterShape::Sphere { position: place(position), radius: radius as f32, cone: None }
             }
             LightKind::Spot { position, radius, direction, inner_angle, outer_angle } => {
-                let cone =
-                    Cone { direction: unit(direction), cos_inner: cosine(inner_angle), cos_outer: cosine(outer_angle) };
+                let cone = Cone {
+                    direction: unit(direction),
+                    inner_versine: versine(inner_angle),
+                    outer_versine: versine(outer_angle),
+                };
                 EmitterShape::Sphere { position: place(position), radius: radius as f32, cone: Some(cone) }
             }
             LightKind::Rect { position, direction, up, size } => {

@@ -139,3 +139,19 @@ fn slivers_of_receiver_are_found_and_their_pixels_stay_unbiased() {
     let (lit, floor) = (0.25 * 1.02 - 0.25 * 0.25 / 2.0 - 0.02 * 0.02 / 2.0, 1.0 - 0.98 * 0.98 / 2.0);
     assert_near(image.pixel(32, 41), [lit / floor; 3], 0.01);
 }
+
+#[test]
+fn a_very_narrow_spot_keeps_its_flux() {
+    // From 10 m up, a hard beam of 0.02° lights a disc with an irradiance of 1.
+    let radius = 10.0 * 0.02f32.to_radians();
+    let scene = format!(
+        "format = 1\n\
+         camera = {{ position = [0, 0.5, 0], look_at = [0, 0, 0], up = [0, 0, -1], ortho_height = {}, size = [32, 32] }}\n\
+         material.white = {{ color = 1 }}\nobject = [{{ shape = 'quad', material = 'white' }}]\n\
+         light = [{{ type = 'spot', position = [0, 10, 0], direction = [0, -1, 0], intensity = 100, \
+         inner_angle = 0.02, outer_angle = 0.02 }}]",
+        4.0 * radius
+    );
+    // The disc is π/16 of the image, and its radiance is 1/π.
+    assert_near(Sandbox::new().render(&scene, "--spp 64").mean(0..32, 0..32), [1.0 / 16.0; 3], 0.001);
+}

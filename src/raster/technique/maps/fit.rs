@@ -232,7 +232,7 @@ impl<'a> MapFitter<'a> {
 /// The axis and half angle in degrees of a spot light that is narrow enough for one map.
 fn spot_cone(emitter: &Emitter) -> Option<(Vec3, f32)> {
     let EmitterShape::Sphere { cone: Some(cone), .. } = emitter.shape else { return None };
-    Some((cone.direction, cone.cos_outer.acos().to_degrees())).filter(|&(_, half_angle)| half_angle <= MAX_SPOT_ANGLE)
+    Some((cone.direction, cone.outer_angle().to_degrees())).filter(|&(_, half_angle)| half_angle <= MAX_SPOT_ANGLE)
 }
 
 /// The smallest sphere around the view frustum between two depths, whose size is rotation-invariant (Valient 2008).
