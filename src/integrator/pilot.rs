@@ -138,7 +138,7 @@ impl Pilot<'_> {
         let fields = [(PhotonKind::LightTracing, &importons.visible), (PhotonKind::Merging, &importons.deep)];
         for (slot, (kind, field)) in learned.guides.iter_mut().zip(fields) {
             let Some((guide, field)) = slot.as_mut().zip(field.as_ref()) else {
-                // With no deep vertex in thousands of paths, merging has nothing to do.
+                // With no deep vertex in thousands of paths, there is nothing to aim merging at.
                 *slot = slot.take().filter(|_| kind == PhotonKind::LightTracing || may_see_glass);
                 continue;
             };

@@ -1,9 +1,11 @@
 //! Emissive objects as area lights.
 
+use super::contact::{HitList, sort_along};
 use super::geometry::SceneGeometry;
+use super::primitive::{RayMask, SurfaceClass};
 use super::transmittance::ShadingContext;
-use crate::accel::Hit;
-use crate::geometry::{Attributes, Bounds, Mesh};
+use crate::accel::{CONTINUE, Hit};
+use crate::geometry::{Attributes, Bounds, Mesh, Ray};
 use crate::light::LightSample;
 use crate::math::luminance;
 use crate::sampling::{Distribution1D, warp};
@@ -100,15 +102,17 @@ impl AreaLight {
         };
         let normal = (self.normal_matrix * normal).try_normalize()? * f64::from(primitive.handedness);
         let target = self.to_scene.transform_point3(point);
-        let offset = target - origin(target.as_vec3()).as_dvec3();
+        let origin = origin(target.as_vec3());
+        let offset = target - origin.as_dvec3();
         let to_light = offset.try_normalize()?.as_vec3();
         let hit = Hit { t: offset.length(), normal, object: self.object, triangle, barycentrics };
         let (pdf, cosine) = (self.pdf_li(&hit, to_light), normal.as_vec3().dot(to_light).abs());
         // The shadow ray stops short of the surface by its error and the ray's own.
         let distance = hit.t as f32 - (primitive.error_bound(normal.as_vec3()) + 1e-6 * hit.t as f32) / cosine;
         let radiance = context.emission(self.object, &geometry.attributes(&hit))? * geometry.coverage(&hit);
-        (distance > 0.0 && pdf.is_normal())
-            .then_some((LightSample { to_light, distance, weight: 1.0 / pdf, pdf }, radiance))
+        (distance > 0.0 && pdf.is_normal() && !radiance.is_zero()).then_some(())?;
+        let (distance, passed) = context.through_contact(&Ray { origin, direction: to_light }, &hit, distance)?;
+        Some((LightSample { to_light, distance, weight: 1.0 / pdf, pdf }, radiance * passed))
     }
 
     /// The pdf per steradian with which [`Self::sample_li`] finds `hit` along `direction`.
@@ -127,6 +131,47 @@ impl ShadingContext<'_> {
     pub fn emission(&self, object: u32, at: &Attributes) -> Option<SampledSpectrum> {
         let material = self.geometry.compiled_material(object);
         Some(material.emission.as_ref()?.lit(material.source.emission.texel(at), self.wavelengths))
+    }
+
+    /// Where a shadow `ray` to the emitter at `target` must stop, at most at `distance`, and the transmittance of the
+    /// surfaces that touch the emitter there. `None` if they hide it. A path that hits it must find the same.
+    fn through_contact(&self, ray: &Ray, target: &Hit, distance: f32) -> Option<(f32, SampledSpectrum)> {
+        let (geometry, mut hits) = (self.geometry, HitList::new());
+        let (emitter, end) = (geometry.primitive(target.object), 2.0 * target.t as f32 - distance);
+        let visit: &mut dyn FnMut(usize, &Hit) -> f32 = &mut |_, hit| {
+            hits.extend((geometry.coverage(hit) > 0.0).then_some(*hit));
+            CONTINUE
+        };
+        let start = f64::from(distance - geometry.contact_distance).max(0.0);
+        geometry.bvh.traverse_ordered(ray, start, end + geometry.contact_distance, visit);
+        let is_target =
+            |hit: &Hit| hit.object == target.object && (emitter.mesh.is_none() || hit.triangle == target.triangle);
+        // At a triangle's very edge, the rounded ray can miss it.
+        if !hits.iter().any(is_target) {
+            return Some((distance, SampledSpectrum::ONE));
+        }
+        sort_along(&mut hits);
+        let mut ahead = &mut hits[..];
+        while let Some(first) = ahead.first().map(|hit| hit.t as f32) {
+            let contact;
+            (contact, _, ahead) = geometry.split_contact(ahead, ray.direction);
+            let Some(member) = contact.iter().position(is_target) else { continue };
+            let distance = distance.min(first * (1.0 - 1e-6));
+            let class = |hit: &Hit| geometry.primitive(hit.object).class;
+            let layers = &contact[..contact[..member].partition_point(|hit| class(hit) != SurfaceClass::Volume)];
+            let is_overridden = || {
+                let mut media = geometry.media_at(ray.at(distance));
+                let near = media.active(RayMask::All as u8);
+                geometry.cross(&mut media, contact, ray.direction);
+                self.boundary(contact, near, media.active(RayMask::All as u8))
+                    .is_none_or(|boundary| contact[boundary.member].object != target.object)
+            };
+            let is_hidden = layers.iter().any(|hit| class(hit) == SurfaceClass::Opaque)
+                || (emitter.class == SurfaceClass::Volume && is_overridden());
+            return (!is_hidden).then(|| (distance, self.layers_transmittance(layers, ray.direction, RayMask::All)));
+        }
+        // It is a hidden twin.
+        None
     }
 }
 

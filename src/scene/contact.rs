@@ -88,7 +88,16 @@ impl SceneGeometry {
                 index += 1;
             }
         }
-        sort::few_by_key(&mut contact[..kept], |hit| self.primitive(hit.object).class);
+        let class = |hit: &Hit| self.primitive(hit.object).class;
+        // Rounding decides which of two coplanar opaque faces is nearer, so they are ranked instead.
+        let opaque = contact[..kept].iter().find(|hit| class(hit) == SurfaceClass::Opaque).copied();
+        let rank = |hit: &Hit| match opaque.filter(|_| class(hit) == SurfaceClass::Opaque) {
+            Some(first) => {
+                (!are_parallel(hit, &first), self.compiled_material(hit.object).emission.is_none(), hit.object)
+            }
+            None => Default::default(),
+        };
+        sort::few_by_key(&mut contact[..kept], |hit| (class(hit), rank(hit)));
         kept
     }
 

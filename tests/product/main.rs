@@ -5,6 +5,7 @@ mod artefacts;
 mod baselines;
 mod captures;
 mod casters;
+mod coincident;
 mod command_line;
 mod compare;
 mod convergence;
