@@ -37,7 +37,11 @@ pub struct Lighting {
 
 impl Lighting {
     pub fn new(scene: &Scene, gbuffer: &GBuffer, ambient: Vec<Vec3>) -> Self {
-        Self { direct: cached_radiance(scene, gbuffer).iter().map(|pixel| pixel.direct).collect(), ambient }
+        let direct = match gbuffer.radiance.get() {
+            Some(radiance) => radiance.iter().map(|pixel| pixel.direct).collect(),
+            None => unshadowed_radiance(scene, gbuffer, |pixel| pixel.direct),
+        };
+        Self { direct, ambient }
     }
 
     pub fn under(&self, shadow: &Image) -> Image {
@@ -54,15 +58,20 @@ fn visibility(shadow: &Image, pixel: usize) -> Vec3 {
 pub(super) fn cached_radiance<'a>(scene: &Scene, gbuffer: &'a GBuffer) -> &'a [UnshadowedRadiance] {
     // It is computed outside the cell's lock, because work stealing could re-enter this function.
     gbuffer.radiance.get().unwrap_or_else(|| {
-        let radiance = unshadowed_radiance(scene, gbuffer);
+        let radiance = unshadowed_radiance(scene, gbuffer, |pixel| pixel);
         gbuffer.radiance.get_or_init(|| radiance)
     })
 }
 
-fn unshadowed_radiance(scene: &Scene, gbuffer: &GBuffer) -> Vec<UnshadowedRadiance> {
+/// The `part` of each pixel's.
+fn unshadowed_radiance<T: Clone + Default + Send>(
+    scene: &Scene,
+    gbuffer: &GBuffer,
+    part: fn(UnshadowedRadiance) -> T,
+) -> Vec<T> {
     let casters = Caster::all(scene, &PipelineSettings::DEFAULT, &gbuffer.mip_cache);
     let (shader, spp) = (BeautyShader::new(scene, &casters), gbuffer.spp() as usize);
-    let mut radiance = vec![UnshadowedRadiance::default(); scene.sensor().pixel_count()];
+    let mut radiance = vec![T::default(); scene.sensor().pixel_count()];
     parallel::for_each(radiance.chunks_mut(CHUNK).enumerate(), |(chunk, radiance)| {
         let indices = chunk * CHUNK * spp..(chunk * CHUNK + radiance.len()) * spp;
         let packet = |first| shader.shade_packet(&gbuffer.pattern.packet(scene.sensor(), first));
@@ -70,7 +79,8 @@ fn unshadowed_radiance(scene: &Scene, gbuffer: &GBuffer) -> Vec<UnshadowedRadian
         for (run, radiance) in radiance.chunks_mut(RUN).enumerate() {
             let bounds = &gbuffer.run_bounds[chunk * CHUNK / RUN + run];
             let emitters: Vec<_> = scene.emitters().iter().filter(|emitter| emitter.may_reach(bounds)).collect();
-            for (radiance, first) in radiance.iter_mut().zip((run * RUN * spp..).step_by(spp)) {
+            for (kept, first) in radiance.iter_mut().zip((run * RUN * spp..).step_by(spp)) {
+                let mut radiance = UnshadowedRadiance::default();
                 for (in_pixel, [brdf, ambient, emitted]) in samples[first..][..spp].iter().enumerate() {
                     let sample = &gbuffer.samples[indices.start + first + in_pixel];
                     radiance.ambient += ambient / spp as f32;
@@ -81,6 +91,7 @@ fn unshadowed_radiance(scene: &Scene, gbuffer: &GBuffer) -> Vec<UnshadowedRadian
                             emitter.rgb_at(sample.position) * brdf * light_weight(emitter, sample, in_pixel, spp);
                     }
                 }
+                *kept = part(radiance);
             }
         }
     });

@@ -17,6 +17,8 @@ const COARSE_PIXELS: usize = 1 << 14;
 /// The share of a preview's time at which its shadow pass stops, and at which its ambient light does.
 const SHADOW_SHARE: f32 = 0.45;
 const AMBIENT_SHARE: f32 = 0.85;
+/// The ambient light of an image with more pixels than the first is traced at the second, to save memory.
+const AMBIENT_PIXELS: [usize; 2] = [1 << 22, 1 << 20];
 const GBUFFER_SPP: u32 = 2;
 /// The sizes that a preview may have, in pixels. A few steps keep the size the same from run to run.
 const PREVIEW_PIXELS: [usize; 4] = [480 * 270, 400 * 225, 320 * 180, 240 * 135];
@@ -71,6 +73,15 @@ pub fn lighting(
     seed: u64,
     progress: &dyn Progress,
 ) -> Result<Lighting> {
+    let [most, reduced] = AMBIENT_PIXELS;
+    if scene.sensor().pixel_count() > most {
+        let small = shrunk(scene, reduced);
+        let [width, height] = small.camera().size;
+        let ambient = lighting(&small, &GBuffer::new(&small, GBUFFER_SPP, seed), budget, seed, progress)?.ambient;
+        let ambient = Image::opaque(width, height, ambient);
+        let enlarged = ambient.resampled(Crop::whole(&ambient), scene.camera().size).rgb;
+        return Ok(Lighting::new(scene, gbuffer, enlarged));
+    }
     let options = Options { ambient_only: true, ..ReferenceSpec::straight(true).options(Pass::Beauty, seed) };
     let film = unguided(scene, options, budget, progress);
     if progress.cancelled() {
