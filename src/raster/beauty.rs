@@ -31,8 +31,10 @@ pub fn shade(scene: &Scene, shadow: &Image, gbuffer: &GBuffer) -> Image {
 pub struct Lighting {
     /// Lambertian direct light, unshadowed.
     pub direct: Vec<Vec3>,
-    /// All that no shadow pass changes.
-    pub ambient: Vec<Vec3>,
+    size: [usize; 2],
+    /// All that no shadow pass changes. It may be smaller than the view.
+    ambient: Vec<Vec3>,
+    ambient_size: [usize; 2],
 }
 
 impl Lighting {
@@ -41,11 +43,38 @@ impl Lighting {
             Some(radiance) => radiance.iter().map(|pixel| pixel.direct).collect(),
             None => unshadowed_radiance(scene, gbuffer, |pixel| pixel.direct),
         };
-        Self { direct, ambient }
+        let size = scene.camera().size;
+        Self { direct, size, ambient, ambient_size: size }
+    }
+
+    /// The same view in a larger `gbuffer`, with only the direct light at its size.
+    pub fn enlarged(self, scene: &Scene, gbuffer: &GBuffer) -> Self {
+        Self { ambient_size: self.ambient_size, ..Self::new(scene, gbuffer, self.ambient) }
+    }
+
+    /// Bilinear, if it is enlarged.
+    pub fn ambient(&self, pixel: usize) -> Vec3 {
+        if self.ambient_size == self.size {
+            return self.ambient[pixel];
+        }
+        let [(left, right, across), (top, bottom, down)] =
+            [(0, pixel % self.size[0]), (1, pixel / self.size[0])].map(|(axis, index)| {
+                let side = self.ambient_size[axis];
+                let at = ((index as f32 + 0.5) * side as f32 / self.size[axis] as f32 - 0.5).max(0.0);
+                ((at as usize).min(side - 1), (at as usize + 1).min(side - 1), at.fract())
+            });
+        let row = |y: usize| {
+            self.ambient[y * self.ambient_size[0] + left].lerp(self.ambient[y * self.ambient_size[0] + right], across)
+        };
+        row(top).lerp(row(bottom), down)
+    }
+
+    pub fn pixel_under(&self, shadow: &Image, pixel: usize) -> Vec3 {
+        self.direct[pixel] * visibility(shadow, pixel) + self.ambient(pixel)
     }
 
     pub fn under(&self, shadow: &Image) -> Image {
-        let shaded = |pixel: usize| self.direct[pixel] * visibility(shadow, pixel) + self.ambient[pixel];
+        let shaded = |pixel: usize| self.pixel_under(shadow, pixel);
         Image::opaque(shadow.width, shadow.height, parallel::tabulate(shadow.rgb.len(), shaded))
     }
 }

@@ -76,11 +76,8 @@ pub fn lighting(
     let [most, reduced] = AMBIENT_PIXELS;
     if scene.sensor().pixel_count() > most {
         let small = shrunk(scene, reduced);
-        let [width, height] = small.camera().size;
-        let ambient = lighting(&small, &GBuffer::new(&small, GBUFFER_SPP, seed), budget, seed, progress)?.ambient;
-        let ambient = Image::opaque(width, height, ambient);
-        let enlarged = ambient.resampled(Crop::whole(&ambient), scene.camera().size).rgb;
-        return Ok(Lighting::new(scene, gbuffer, enlarged));
+        let lighting = lighting(&small, &GBuffer::new(&small, GBUFFER_SPP, seed), budget, seed, progress)?;
+        return Ok(lighting.enlarged(scene, gbuffer));
     }
     let options = Options { ambient_only: true, ..ReferenceSpec::straight(true).options(Pass::Beauty, seed) };
     let film = unguided(scene, options, budget, progress);

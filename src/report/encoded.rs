@@ -20,7 +20,7 @@ pub fn stills(images: &ResultImages) -> Result<Vec<Vec<u8>>> {
     let camera = DisplayTransform { exposure: evaluator.scene.camera().exposure, ..DisplayTransform::default() };
     let drawers: [&(dyn Fn() -> Bitmap + Sync); 4] = [
         &|| Bitmap::displayed(size, &DisplayTransform::SHADOW, &|pixel| evaluator.masked_pixel(images.shadow, pixel)),
-        &|| images.lighting.under(images.shadow).to_bitmap(&camera),
+        &|| Bitmap::displayed(size, &camera, &|pixel| images.lighting.pixel_under(images.shadow, pixel)),
         &|| Bitmap::displayed(size, &DisplayTransform::default(), &|pixel| heat(error(pixel))),
         &|| overlay(images),
     ];

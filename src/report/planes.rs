@@ -43,12 +43,13 @@ impl Grid {
 
     /// The direct and the ambient light of a view, exposed, as sRGB codes that go on past 255.
     /// Beauty is the first times a shadow pass, plus the second.
-    pub fn light(self, Lighting { direct, ambient }: &Lighting, exposure: f32) -> Vec<u8> {
+    pub fn light(self, lighting: &Lighting, exposure: f32) -> Vec<u8> {
         const LARGEST_CODE: f32 = 4095.0;
         let gain = exposure.exp2();
         let code = |light: f32| (255.0 * srgb_encode(light * gain)).clamp(0.0, LARGEST_CODE);
         self.pack(&|pixel| {
-            let [[a, b, c], [d, e, f]] = [direct[pixel], ambient[pixel]].map(|light| decorrelated(light.map(code)));
+            let [[a, b, c], [d, e, f]] =
+                [lighting.direct[pixel], lighting.ambient(pixel)].map(|light| decorrelated(light.map(code)));
             [a, b, c, d, e, f]
         })
     }
