@@ -1,27 +1,7 @@
-//! Advice to the allocator and the system about large buffers.
-
-/// An empty vector with room for `capacity` items, on huge pages where the system offers them:
-/// rays jump about a large tree, and with small pages most jumps miss the TLB.
-#[cfg_attr(target_os = "linux", expect(unsafe_code))]
-pub fn vec_on_huge_pages<T>(capacity: usize) -> Vec<T> {
-    let items = Vec::<T>::with_capacity(capacity);
-    #[cfg(target_os = "linux")]
-    {
-        const HUGE_PAGE: usize = 2 << 20;
-        let first = items.as_ptr().cast::<u8>();
-        let skipped = first.addr().next_multiple_of(HUGE_PAGE) - first.addr();
-        let length = (capacity * size_of::<T>()).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
-        if length > 0 {
-            // SAFETY: the range lies within the vector's allocation, and the advice changes no contents.
-            unsafe { libc::madvise(first.wrapping_add(skipped).cast_mut().cast(), length, libc::MADV_HUGEPAGE) };
-        }
-    }
-    items
-}
+//! The command's allocator, and its handling of large buffers.
 
 /// Has glibc give large buffers back when they are freed. By default it keeps those of up to 32 MiB, which is a plane
 /// of a 4K image, and its heaps then fragment.
-#[cfg(feature = "cli")]
 #[cfg_attr(all(target_os = "linux", target_env = "gnu"), expect(unsafe_code))]
 pub fn release_large_buffers() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -34,10 +14,8 @@ pub fn release_large_buffers() {
 
 /// The system's allocator. Once [`Self::exit_when_exhausted`] has been called, a request that fails ends the process
 /// with a message and the status 2, rather than an abort: a damaged count in a file can make another crate ask for any size.
-#[cfg(feature = "cli")]
 pub struct Allocator;
 
-#[cfg(feature = "cli")]
 mod exhaustion {
     use super::Allocator;
     use std::alloc::{GlobalAlloc, Layout, System};

@@ -24,6 +24,7 @@
 #![cfg_attr(not(all(feature = "cli", feature = "fbx", feature = "usd")), allow(dead_code, unused_imports))]
 
 // Layer 0
+#[cfg(feature = "cli")]
 mod allocation;
 mod error;
 mod files;

@@ -28,14 +28,9 @@ pub fn map<T: Send, R: Send>(items: impl IntoIterator<Item = T>, job: impl Fn(T)
 }
 
 /// `value(index)` for each index below `count`, where one is too little work for a job of its own.
-pub fn tabulate<T: Send>(count: usize, value: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    tabulate_into(Vec::with_capacity(count), count, value)
-}
-
-/// [`tabulate`] into the allocation of the empty vector `values`.
 #[expect(unsafe_code)]
-pub fn tabulate_into<T: Send>(mut values: Vec<T>, count: usize, value: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    assert!(values.is_empty());
+pub fn tabulate<T: Send>(count: usize, value: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    let mut values = Vec::with_capacity(count);
     update(&mut values.spare_capacity_mut()[..count], |index, slot| _ = slot.write(value(index)));
     // SAFETY: `update` returned, so it wrote each of the first `count` slots.
     unsafe { values.set_len(count) };

@@ -1,8 +1,8 @@
 //! Builds a large tree in parallel, from pieces small enough to stay in the cache.
 
 use super::bvh8::{Bvh8, Child, Node, STACK, WIDTH};
-use super::collapse::{self, BuildItem, Group};
-use crate::allocation::vec_on_huge_pages;
+use super::collapse::{self, BuildItem, Topology};
+use super::huge_pages::HugePageSlice;
 use crate::error::{Error, Result};
 use crate::geometry::Bounds;
 use crate::parallel;
@@ -17,30 +17,31 @@ const BINS: usize = 32;
 const OVERSIZED: f32 = 8000.0;
 
 /// The tree over `items`, with at most `leaf_size` in a leaf; `pack` makes a leaf of their ids.
-pub fn build<Leaf: Send>(
+pub fn build<Leaf: Copy + Send>(
     mut items: Vec<BuildItem>,
     leaf_size: usize,
     pack: impl Fn(&[u32]) -> Leaf + Sync,
 ) -> Result<Bvh8<Leaf>> {
-    if items.is_empty() {
-        return Ok(Bvh8 { nodes: Vec::new(), leaves: Vec::new() });
+    let mut tree = Topology::default();
+    if !items.is_empty() {
+        let split = TopLevelSplit::of_root(&mut items, leaf_size);
+        drop(items);
+        let (nodes, leaves) = split.size();
+        tree = Topology { nodes: Vec::with_capacity(nodes), leaves: Vec::with_capacity(leaves) };
+        split.append_to(&mut tree);
     }
-    let split = TopLevelSplit::of_root(&mut items, leaf_size);
-    drop(items);
-    let (nodes, groups) = split.size();
-    let mut tree = Bvh8 { nodes: vec_on_huge_pages(nodes), leaves: Vec::with_capacity(groups) };
-    split.append_to(&mut tree);
     if stack_needed(&tree.nodes) > STACK {
         return Err(Error::new("the scene's geometry nests over too many scales to trace")
             .with_fix("remove stray vertices that lie very far from the rest"));
     }
-    let leaves = parallel::tabulate_into(vec_on_huge_pages(groups), groups, |index| pack(&tree.leaves[index]));
-    Ok(Bvh8 { nodes: tree.nodes, leaves })
+    let Topology { nodes, leaves } = tree;
+    let nodes = HugePageSlice::tabulate(nodes.len(), move |index| nodes[index]);
+    Ok(Bvh8 { nodes, leaves: HugePageSlice::tabulate(leaves.len(), |index| pack(&leaves[index])) })
 }
 
 /// The top of the tree, before its pieces are joined.
 enum TopLevelSplit {
-    Piece(Bvh8<Group>),
+    Piece(Topology),
     Fork(Vec<TopLevelSplit>),
 }
 
@@ -81,7 +82,7 @@ impl TopLevelSplit {
         }
     }
 
-    fn append_to(self, tree: &mut Bvh8<Group>) {
+    fn append_to(self, tree: &mut Topology) {
         let (first_node, first_leaf) = (tree.nodes.len(), tree.leaves.len());
         match self {
             Self::Piece(piece) => {

@@ -1,5 +1,6 @@
 //! The 8-wide tree: a flat array of nodes whose leaves are numbers.
 
+use super::huge_pages::HugePageSlice;
 use crate::geometry::Bounds;
 use crate::simd::prefetch;
 use glam::Vec3;
@@ -37,7 +38,7 @@ impl Child {
 }
 
 /// Eight boxes side by side. An unused slot holds an empty box, which no ray hits.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy)]
 #[repr(C, align(64))]
 pub struct Node {
     /// By axis, then the low and the high plane, then slot.
@@ -66,13 +67,12 @@ impl Node {
 }
 
 /// Node 0 is the root. A tree of nothing has no nodes.
-#[derive(Debug)]
-pub struct Bvh8<Leaf> {
-    pub nodes: Vec<Node>,
-    pub leaves: Vec<Leaf>,
+pub struct Bvh8<Leaf: Copy> {
+    pub nodes: HugePageSlice<Node>,
+    pub leaves: HugePageSlice<Leaf>,
 }
 
-impl<Leaf> Bvh8<Leaf> {
+impl<Leaf: Copy> Bvh8<Leaf> {
     #[inline(always)]
     pub fn prefetch(&self, child: Child) {
         if child.is_leaf() {

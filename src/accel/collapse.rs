@@ -1,7 +1,7 @@
 //! Has the `bvh` crate build a binary tree, and collapses it to the 8-wide tree of least
 //! surface-area cost (Ylitie, Karras and Laine 2017). The crate's types stay in this file.
 
-use super::bvh8::{Bvh8, Child, Node, WIDTH};
+use super::bvh8::{Child, Node, WIDTH};
 use crate::geometry::Bounds;
 use crate::sort;
 use arrayvec::ArrayVec;
@@ -18,8 +18,12 @@ const LEAF_COST: f32 = 1.0;
 /// Items that fit in one leaf are spread over several only if that cuts their cost to this share, since leaves take memory.
 const LEAF_SPLIT_COST: f32 = 0.7;
 
-/// The ids of the items in one leaf.
-pub type Group = ArrayVec<u32, LEAF_SIZE>;
+/// A tree whose leaves are still the ids of their items.
+#[derive(Default)]
+pub struct Topology {
+    pub nodes: Vec<Node>,
+    pub leaves: Vec<ArrayVec<u32, LEAF_SIZE>>,
+}
 
 /// Something to be found by its box, which is finite.
 #[derive(Debug, Clone, Copy)]
@@ -68,14 +72,13 @@ struct Collapse<'a> {
     binary: Vec<BvhNode<f32, 3>>,
     choices: Vec<CollapseCost>,
     leaf_size: usize,
-    tree: Bvh8<Group>,
+    tree: Topology,
 }
 
 /// The tree over `items`, which are not none, with at most `leaf_size` in a leaf.
-pub fn build(items: &mut [BuildItem], leaf_size: usize) -> Bvh8<Group> {
+pub fn build(items: &mut [BuildItem], leaf_size: usize) -> Topology {
     let binary = BinaryBvh::build(items).nodes;
-    let tree = Bvh8 { nodes: Vec::new(), leaves: Vec::new() };
-    let mut collapse = Collapse { items, binary, choices: Vec::new(), leaf_size, tree };
+    let mut collapse = Collapse { items, binary, choices: Vec::new(), leaf_size, tree: Topology::default() };
     collapse.choose();
     collapse.emit_node(0);
     collapse.tree

@@ -1,8 +1,10 @@
 //! The acceleration structure: a two-level, 8-wide BVH, traversed with SIMD. It knows no materials.
 
+mod ball;
 mod build;
 mod bvh8;
 mod collapse;
+mod huge_pages;
 mod packet;
 mod ray;
 mod single;

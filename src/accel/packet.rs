@@ -15,7 +15,7 @@ use fearless_simd::{f32x8, f32x16, prelude::*};
 pub const PACKET: usize = 16;
 
 /// With no more rays than this, tracing each alone is quicker.
-const STRAGGLERS: u32 = 2;
+const STRAGGLERS: u32 = 1;
 
 /// A packet's traversal of one BVH.
 #[derive(Clone, Copy)]
@@ -113,9 +113,9 @@ impl<'a, S: Simd> Packet<'a, S> {
 
     /// Gives `enter` each leaf that rays meet, nearest first, and each subtree that only stragglers meet.
     #[inline(always)]
-    pub fn descend(
+    pub fn descend<Leaf: Copy>(
         &self,
-        nodes: &[Node],
+        tree: &Bvh8<Leaf>,
         t_max: &mut [f32; PACKET],
         mut enter: impl FnMut(Child, u32, &mut [f32; PACKET]),
     ) {
@@ -126,16 +126,17 @@ impl<'a, S: Simd> Packet<'a, S> {
             if child.is_leaf() || active.count_ones() <= STRAGGLERS {
                 enter(child, active, t_max);
             } else {
-                let (depths, met) = self.cull(&nodes[child.index()]);
-                let floor = stack.len();
+                let node = &tree.nodes[child.index()];
+                let ((depths, met), floor) = (self.cull(node), stack.len());
                 for slot in lanes(met) {
+                    tree.prefetch(node.children[slot % WIDTH]);
                     let place = (child.index() * WIDTH + slot) as u64;
                     push_in_order(&mut stack, floor, u64::from(depths[slot % WIDTH].to_bits()) << 32 | place);
                 }
             }
             (child, active) = loop {
                 let Some(entry) = stack.pop() else { return };
-                let (node, slot) = (&nodes[entry as u32 as usize / WIDTH], entry as usize % WIDTH);
+                let (node, slot) = (&tree.nodes[entry as u32 as usize / WIDTH], entry as usize % WIDTH);
                 let through = self.rays_through(node, slot, t_max) & self.query.active;
                 if through != 0 {
                     break (node.children[slot], through);
@@ -148,7 +149,7 @@ impl<'a, S: Simd> Packet<'a, S> {
     #[inline(always)]
     pub fn intersect<V: Visit + ?Sized>(&self, bvh: &Bvh8<Triangles>, t_max: &mut [f32; PACKET], visit: &mut V) {
         self.descend(
-            &bvh.nodes,
+            bvh,
             t_max,
             #[inline(always)]
             |child, active, t_max| {

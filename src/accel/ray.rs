@@ -1,7 +1,8 @@
 //! Rays as the box and triangle tests need them, and their hits.
 
+use super::ball::Ball;
 use crate::geometry::Ray;
-use glam::{DAffine3, DVec3, Vec2, Vec3A, Vec4};
+use glam::{DAffine3, DVec3, Vec2, Vec3A};
 
 /// What a hit callback returns to end the traversal.
 pub const STOP: f32 = -1.0;
@@ -26,6 +27,7 @@ pub trait Visit: FnMut(usize, &Hit) -> f32 {}
 impl<F: FnMut(usize, &Hit) -> f32 + ?Sized> Visit for F {}
 
 /// One object that shares a BLAS with others.
+#[derive(Clone, Copy)]
 pub struct Instance {
     pub object: u32,
     /// `None` is the analytic sphere.
@@ -33,13 +35,13 @@ pub struct Instance {
     pub from_scene: DAffine3,
     /// −1 if the transform mirrors, else 1.
     pub handedness: f64,
-    /// A sphere's [`inscribed_ball`](super::sphere::inscribed_ball).
-    pub inscribed_ball: Vec4,
+    /// Empty unless it is a sphere.
+    pub inscribed_ball: Ball,
 }
 
 impl Instance {
     #[inline(always)]
-    pub fn to_scene(&self, hit: &Hit) -> Hit {
+    pub fn hit_in_scene(&self, hit: &Hit) -> Hit {
         let normal = self.from_scene.matrix3.transpose() * hit.normal * self.handedness;
         Hit { object: self.object, normal, ..*hit }
     }
@@ -99,6 +101,8 @@ impl<'a> RayQuery<'a> {
 
 /// Box distances are scaled outward by this much, to cover their rounding (Ize 2013).
 pub const ROUND_UP: f32 = 1.0 + 8.0 * f32::EPSILON;
+/// At least as much, added to the bits of a distance that is not negative.
+pub const ROUND_UP_ULPS: i32 = 16;
 
 /// Direction components are kept this far from zero, so that no box test meets 0 × ∞.
 pub const LEAST_COMPONENT: f32 = 1e-30;

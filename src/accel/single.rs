@@ -1,7 +1,7 @@
 //! One ray against eight boxes at a time.
 
 use super::bvh8::{Bvh8, Child, Node, STACK, WIDTH};
-use super::ray::{ROUND_UP, RayPrecompute, RayQuery, Visit};
+use super::ray::{ROUND_UP_ULPS, RayPrecompute, RayQuery, Visit};
 use super::triangles::Triangles;
 use crate::simd::lanes;
 use arrayvec::ArrayVec;
@@ -10,8 +10,7 @@ use fearless_simd::{f32x8, i32x8, prelude::*};
 /// A ray's side of the slab test, spread over the lanes.
 struct Slabs<S: Simd> {
     origin: [f32x8<S>; 3],
-    near_scale: [f32x8<S>; 3],
-    far_scale: [f32x8<S>; 3],
+    inverse: [f32x8<S>; 3],
     backward: [bool; 3],
     start: i32x8<S>,
 }
@@ -20,11 +19,9 @@ impl<S: Simd> Slabs<S> {
     #[inline(always)]
     fn new(simd: S, precomputed: &RayPrecompute, start: f64) -> Self {
         let ([x, y, z], [u, v, w]) = (precomputed.origin, precomputed.inverse);
-        let near_scale = [f32x8::splat(simd, u), f32x8::splat(simd, v), f32x8::splat(simd, w)];
         Self {
             origin: [f32x8::splat(simd, x), f32x8::splat(simd, y), f32x8::splat(simd, z)],
-            near_scale,
-            far_scale: [near_scale[0] * ROUND_UP, near_scale[1] * ROUND_UP, near_scale[2] * ROUND_UP],
+            inverse: [f32x8::splat(simd, u), f32x8::splat(simd, v), f32x8::splat(simd, w)],
             backward: [u < 0.0, v < 0.0, w < 0.0],
             start: f32x8::splat(simd, start as f32).bitcast(),
         }
@@ -33,18 +30,18 @@ impl<S: Simd> Slabs<S> {
     #[inline(always)]
     fn axis(&self, simd: S, node: &Node, axis: usize) -> (i32x8<S>, i32x8<S>) {
         let (planes, backward) = (&node.planes[axis], self.backward[axis]);
-        let near = (f32x8::load_array(simd, planes[usize::from(backward)]) - self.origin[axis]) * self.near_scale[axis];
-        let far = (f32x8::load_array(simd, planes[usize::from(!backward)]) - self.origin[axis]) * self.far_scale[axis];
+        let near = (f32x8::load_array(simd, planes[usize::from(backward)]) - self.origin[axis]) * self.inverse[axis];
+        let far = (f32x8::load_array(simd, planes[usize::from(!backward)]) - self.origin[axis]) * self.inverse[axis];
         (near.bitcast(), far.bitcast())
     }
 
     /// The bits of each box's entry distance, and which boxes are hit. Distances are compared as
     /// integers, which is quicker and orders all that matter: those that are not negative.
     #[inline(always)]
-    fn test(&self, simd: S, node: &Node, limit: f32) -> (i32x8<S>, u32) {
+    fn test(&self, simd: S, node: &Node, t_max: f32) -> (i32x8<S>, u32) {
         let (x, y, z) = (self.axis(simd, node, 0), self.axis(simd, node, 1), self.axis(simd, node, 2));
         let near = x.0.max(y.0).max(z.0.max(self.start));
-        let far = x.1.min(y.1).min(z.1.min(i32x8::splat(simd, limit.to_bits() as i32)));
+        let far = x.1.min(y.1).min(z.1.min(i32x8::splat(simd, t_max.to_bits() as i32))) + ROUND_UP_ULPS;
         (near, near.simd_gt(far).to_bitmask() as u32 ^ 0xff)
     }
 }
@@ -63,29 +60,30 @@ pub fn push_in_order(stack: &mut ArrayVec<u64, STACK>, floor: usize, entry: u64)
 
 /// Gives `enter` each leaf under `root` that the ray meets within `t_max`, the nearest first if `ORDERED`.
 /// `enter` is told the t_max and returns the new one, which this returns at the end; below 0 stops the search.
+/// `culls` is told a node and the t_max, and may rule the node out.
 #[inline(always)]
-pub fn descend<S: Simd, Leaf, const ORDERED: bool>(
+pub fn descend<S: Simd, Leaf: Copy, const ORDERED: bool>(
     simd: S,
     tree: &Bvh8<Leaf>,
     root: Child,
     precomputed: &RayPrecompute,
     (start, mut t_max): (f64, f32),
+    culls: impl Fn(usize, f32) -> bool,
     mut enter: impl FnMut(&Leaf, f32) -> f32,
 ) -> f32 {
     let slabs = Slabs::new(simd, precomputed, start);
     // An entry is the bits of its distance above its child, so that entries sort as integers.
     let mut stack = ArrayVec::<u64, STACK>::new();
-    let (mut child, mut limit) = (root, t_max * ROUND_UP);
+    let mut child = root;
     loop {
         if child.is_leaf() {
             t_max = enter(&tree.leaves[child.index()], t_max);
             if t_max < 0.0 {
                 return t_max;
             }
-            limit = t_max * ROUND_UP;
-        } else {
+        } else if !culls(child.index(), t_max) {
             let node = &tree.nodes[child.index()];
-            let (near, mask) = slabs.test(simd, node, limit);
+            let (near, mask) = slabs.test(simd, node, t_max);
             if mask != 0 {
                 let first = mask.trailing_zeros() as usize % WIDTH;
                 let others = mask & (mask - 1);
@@ -112,7 +110,7 @@ pub fn descend<S: Simd, Leaf, const ORDERED: bool>(
         }
         child = loop {
             let Some(entry) = stack.pop() else { return t_max };
-            if !ORDERED || (entry >> 32) as u32 <= limit.to_bits() {
+            if !ORDERED || (entry >> 32) as i32 <= t_max.to_bits() as i32 + ROUND_UP_ULPS {
                 break Child(entry as u32);
             }
         };
@@ -138,6 +136,7 @@ pub fn intersect<S: Simd, V: Visit + ?Sized, const ORDERED: bool>(
                 root,
                 precomputed,
                 (query.t_min, query.t_max),
+                |_, _| false,
                 #[inline(always)]
                 |leaf, mut t_max| {
                     let (areas, candidates) = leaf.candidates(simd, &precomputed.shear);

@@ -194,6 +194,33 @@ fn a_segment_that_just_leaves_a_sphere_hits_it_however_it_is_sheared_or_placed()
 }
 
 #[test]
+fn among_nested_spheres_the_nearest_hit_is_where_their_equations_say() {
+    let mut random = Rng::new(8);
+    let spheres: Vec<_> =
+        (1..=200).map(|step| (point(&mut random).as_dvec3() * 0.02, f64::from(step) / 100.0)).collect();
+    let placed = |&(centre, radius): &(DVec3, f64)| PlacedShape {
+        mesh: None,
+        to_scene: DAffine3::from_translation(centre) * DAffine3::from_scale(DVec3::splat(2.0 * radius)),
+    };
+    let bvh = Bvh::new(&spheres.iter().map(placed).collect::<Vec<_>>()).unwrap();
+    assert!(!bvh.inscribed_balls.is_empty());
+    for ray in (0..100).flat_map(|_| bundle(0.1, &mut random)) {
+        let (origin, direction) = (ray.origin.as_dvec3(), ray.direction.as_dvec3());
+        let roots = spheres.iter().flat_map(|&(centre, radius)| {
+            let (a, b) = (direction.length_squared(), direction.dot(origin - centre));
+            let root = (b * b - a * (origin.distance_squared(centre) - radius * radius)).sqrt();
+            [(-b - root) / a, (-b + root) / a]
+        });
+        let mut nearest = f64::INFINITY;
+        bvh.traverse_ordered(&ray, 0.0, f32::INFINITY, &mut |_, hit: &Hit| {
+            nearest = nearest.min(hit.t);
+            hit.t as f32
+        });
+        assert!((nearest - roots.filter(|&t| t > 0.0).fold(f64::INFINITY, f64::min)).abs() < 1e-7);
+    }
+}
+
+#[test]
 fn nothing_identical_and_arealess_triangles_all_build() {
     let ray = Ray { origin: Vec3::new(0.2, 1.0, -0.1), direction: Vec3::NEG_Y };
     assert!(all_hits(&Bvh::new(&[]).unwrap(), &ray).is_empty());

@@ -78,6 +78,8 @@ impl Bvh {
                     &RayPrecompute::new(&rounded, 0),
                     (query.t_min, query.t_max),
                     #[inline(always)]
+                    |node, t_max| self.inscribed_balls.get(node).is_some_and(|ball| ball.contains(&rounded, t_max)),
+                    #[inline(always)]
                     |instance, t_max| {
                         let Some(blas) = instance.blas else {
                             return sphere::intersect(&RayQuery { t_max, ..*query }, &rounded, instance, visit);
@@ -104,7 +106,7 @@ impl Bvh {
             self.enter_tlas(simd, child, PacketQuery { rays, active, instance: None }, t_max, visit)
         };
         match Packet::new(simd, query) {
-            Some(packet) => packet.descend(&self.tlas.nodes, t_max, enter),
+            Some(packet) => packet.descend(&self.tlas, t_max, enter),
             None => enter(Child::ROOT, query.active, t_max),
         }
     }

@@ -10,7 +10,7 @@ use crate::geometry::Bounds;
 use fearless_simd::{f32x4, prelude::*};
 use glam::{DVec3, Vec2, Vec3};
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Copy, Default)]
 #[repr(C, align(64))]
 pub struct Triangles {
     /// By axis, then corner, then lane.
@@ -93,7 +93,7 @@ impl Triangles {
         let barycentrics = Vec2::new(areas[1], areas[2]) / (areas[0] + areas[1] + areas[2]);
         let lane = lane % LEAF_SIZE;
         let hit = Hit { t, normal, object: self.objects[lane], triangle: self.numbers[lane], barycentrics };
-        Some(if let Some(instance) = query.instance { instance.to_scene(&hit) } else { hit })
+        Some(if let Some(instance) = query.instance { instance.hit_in_scene(&hit) } else { hit })
     }
 
     /// Redoes the areas exactly. One that is still zero takes the sign that it would have if the ray

@@ -1,5 +1,6 @@
 //! Decides which objects are instances, and builds the BLASes, the TLAS over them, and one BVH over all the rest.
 
+use super::ball::Ball;
 use super::build::build;
 use super::bvh8::Bvh8;
 use super::collapse::{BuildItem, LEAF_SIZE};
@@ -10,7 +11,7 @@ use crate::error::Result;
 use crate::geometry::{Bounds, Mesh};
 use crate::parallel;
 use crate::simd::Backend;
-use glam::{DAffine3, Vec3, Vec4};
+use glam::{DAffine3, Vec3};
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -31,6 +32,8 @@ pub struct Bvh {
     /// Every triangle that is not instanced, in scene space.
     pub(super) flat: Arc<Bvh8<Triangles>>,
     pub(super) tlas: Bvh8<Instance>,
+    /// By node of the TLAS; may be empty.
+    pub(super) inscribed_balls: Vec<Ball>,
     pub(super) blases: Vec<Arc<Bvh8<Triangles>>>,
     /// The number of each mesh's BLAS, by its address.
     numbers: HashMap<usize, usize>,
@@ -74,7 +77,15 @@ impl Bvh {
             };
         let blases = parallel::map(&meshes, in_own_space).into_iter().collect::<Result<Vec<_>>>()?;
         let flat = at_rest.map_or_else(|| build_blas(&flat).map(Arc::new), |rest| Ok(rest.flat.clone()))?;
-        Ok(Self { flat, tlas: build_tlas(objects, &instances, &blases)?, blases, numbers, backend: Backend::current() })
+        let tlas = build_tlas(objects, &instances, &blases)?;
+        Ok(Self {
+            flat,
+            inscribed_balls: sphere::inscribed_balls(&tlas),
+            tlas,
+            blases,
+            numbers,
+            backend: Backend::current(),
+        })
     }
 
     pub fn bytes(&self) -> usize {
@@ -129,7 +140,7 @@ fn build_tlas(
     build(items, 1, |ids| {
         let (object, blas) = instances[ids[0] as usize];
         let to_scene = objects[object as usize].to_scene;
-        let inscribed_ball = if blas.is_none() { sphere::inscribed_ball(&to_scene) } else { Vec4::ZERO };
+        let inscribed_ball = if blas.is_none() { Ball::inscribed(&to_scene) } else { Ball::EMPTY };
         let handedness = to_scene.matrix3.determinant().signum();
         Instance { object, blas, from_scene: to_scene.inverse(), handedness, inscribed_ball }
     })
