@@ -35,6 +35,23 @@ pub struct AreaLight {
     pub luminance: f32,
 }
 
+/// A point of an area light, as if nothing touched the light there.
+pub struct AreaLightSample {
+    pub sample: LightSample,
+    radiance: SampledSpectrum,
+    origin: Vec3,
+    hit: Hit,
+}
+
+impl AreaLightSample {
+    /// The sample and its radiance behind the surfaces that touch the light. It traces a ray, so it is best left to last.
+    pub fn resolve(&self, context: &ShadingContext) -> Option<(LightSample, SampledSpectrum)> {
+        let ray = Ray { origin: self.origin, direction: self.sample.to_light };
+        let (distance, passed) = context.through_contact(&ray, &self.hit, self.sample.distance)?;
+        Some((LightSample { distance, ..self.sample }, self.radiance * passed))
+    }
+}
+
 impl AreaLights {
     /// `transform(object)` is from the object's own space to the world.
     pub fn new(geometry: &SceneGeometry, transform: &dyn Fn(usize) -> DAffine3) -> Self {
@@ -87,7 +104,7 @@ impl AreaLight {
         context: &ShadingContext,
         (select, u): (f64, Vec2),
         origin: &dyn Fn(Vec3) -> Vec3,
-    ) -> Option<(LightSample, SampledSpectrum)> {
+    ) -> Option<AreaLightSample> {
         let (geometry, primitive) = (context.geometry, context.geometry.primitive(self.object));
         let (triangle, barycentrics, point, normal) = match self.triangles.as_ref().zip(primitive.mesh.as_ref()) {
             Some((areas, mesh)) => {
@@ -110,9 +127,13 @@ impl AreaLight {
         // The shadow ray stops short of the surface by its error and the ray's own.
         let distance = hit.t as f32 - (primitive.error_bound(normal.as_vec3()) + 1e-6 * hit.t as f32) / cosine;
         let radiance = context.emission(self.object, &geometry.attributes(&hit))? * geometry.coverage(&hit);
-        (distance > 0.0 && pdf.is_normal() && !radiance.is_zero()).then_some(())?;
-        let (distance, passed) = context.through_contact(&Ray { origin, direction: to_light }, &hit, distance)?;
-        Some((LightSample { to_light, distance, weight: 1.0 / pdf, pdf }, radiance * passed))
+        let sample = LightSample { to_light, distance, weight: 1.0 / pdf, pdf };
+        (distance > 0.0 && pdf.is_normal() && !radiance.is_zero()).then_some(AreaLightSample {
+            sample,
+            radiance,
+            origin,
+            hit,
+        })
     }
 
     /// The pdf per steradian with which [`Self::sample_li`] finds `hit` along `direction`.

@@ -16,7 +16,7 @@ use crate::integrator::mis::{LightConnection, passes_on_light};
 use crate::integrator::path_state::{PathState, PathVisitor, Scattering};
 use crate::light::{Emitter, LightSample, LightSampler, SampledLight, ShadingPoint};
 use crate::sampling::warp::power_heuristic;
-use crate::scene::{RayMask, ShadowRay, SurfaceClass};
+use crate::scene::{RayMask, ShadingContext, ShadowRay, SurfaceClass};
 use crate::spectrum::SampledSpectrum;
 use glam::{Vec2, Vec3, Vec4Swizzles};
 
@@ -77,22 +77,34 @@ impl<'a> PathIntegrator<'_, 'a> {
     #[inline(never)]
     fn sample_other_lights(&mut self, path: &mut PathState<'a>, vertex: &Interaction) {
         let (context, spawn, u) = (self.strategies.context, &vertex.spawn, path.sampler.other_lights());
-        let sky = context.environment.and_then(|sky| sky.sample_li(u.xy(), path.context.wavelengths));
-        let area = context.area_lights.select(u.z).and_then(|(index, select)| {
-            let origin = |target: Vec3| spawn.origin(spawn.transmits(target - spawn.position));
-            let sampled = context.area_lights.lights[index].sample_li(&path.context, (select, u.xy()), &origin)?;
-            Some((LightId::Area(index), sampled, context.area_lights.pmf(index)))
-        });
-        for (light, (sample, radiance), pmf) in
-            sky.map(|sampled| (LightId::Environment, sampled, 1.0)).into_iter().chain(area)
-        {
-            let (reflected, via_target) = self.weighted_bsdf(path, vertex, light, sample.to_light, sample.pdf * pmf);
-            let light = path.throughput.weight * reflected * radiance * (sample.weight / pmf);
-            if !light.is_zero() {
-                let to_light = (sample.to_light, sample.distance);
-                let mut shadow = ShadowRay::from_vertex(path.context, (spawn, &path.media), to_light, RayMask::All);
-                self.add_unoccluded(path, &mut shadow, light, via_target);
-            }
+        if let Some(sampled) = context.environment.and_then(|sky| sky.sample_li(u.xy(), path.context.wavelengths)) {
+            self.add_light_sample(path, vertex, (LightId::Environment, 1.0), &sampled.0, &|_| Some(sampled));
+        }
+        let Some((index, select)) = context.area_lights.select(u.z) else { return };
+        let origin = |target: Vec3| spawn.origin(spawn.transmits(target - spawn.position));
+        if let Some(area) = context.area_lights.lights[index].sample_li(&path.context, (select, u.xy()), &origin) {
+            let light = (LightId::Area(index), context.area_lights.pmf(index));
+            self.add_light_sample(path, vertex, light, &area.sample, &|shading| area.resolve(shading));
+        }
+    }
+
+    /// `resolve` gives the final sample and its radiance, and is called only if the BSDF scatters that direction.
+    #[inline(never)]
+    fn add_light_sample(
+        &mut self,
+        path: &mut PathState<'a>,
+        vertex: &Interaction,
+        (light, pmf): (LightId, f32),
+        sample: &LightSample,
+        resolve: &dyn Fn(&ShadingContext) -> Option<(LightSample, SampledSpectrum)>,
+    ) {
+        let (reflected, via_target) = self.weighted_bsdf(path, vertex, light, sample.to_light, sample.pdf * pmf);
+        let Some((sample, radiance)) = (!reflected.is_zero()).then(|| resolve(&path.context)).flatten() else { return };
+        let light = path.throughput.weight * reflected * radiance * (sample.weight / pmf);
+        if !light.is_zero() {
+            let (from, to_light) = ((&vertex.spawn, &path.media), (sample.to_light, sample.distance));
+            let mut shadow = ShadowRay::from_vertex(path.context, from, to_light, RayMask::All);
+            self.add_unoccluded(path, &mut shadow, light, via_target);
         }
     }
 

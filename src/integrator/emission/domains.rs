@@ -309,7 +309,9 @@ fn sample_li(
             let sample = emitter.sample_li_at_any_range(from, u).filter(|_| emitter.casts_shadows)?;
             Some((sample, emitter.spectrum(sample.to_light, shading.wavelengths)))
         }
-        LightId::Area(index) => context.area_lights.lights[index].sample_li(shading, (rng.one().into(), u), &|_| from),
+        LightId::Area(index) => {
+            context.area_lights.lights[index].sample_li(shading, (rng.one().into(), u), &|_| from)?.resolve(shading)
+        }
         LightId::Environment => context.environment?.sample_li(u, shading.wavelengths),
     }
 }
