@@ -42,8 +42,23 @@ impl Objective {
     }
 }
 
-/// 0 with neither visible acne nor visible leaks, 1 with leaks, 2 with acne, and 3 with both.
-pub fn artefact_grade(result: &MethodResult) -> u8 {
-    let has_acne = result.views.iter().any(|view| view.artefacts.acne > VISIBLE_SHARE);
-    2 * u8::from(has_acne) + u8::from(result.views.iter().any(|view| view.artefacts.leak > VISIBLE_SHARE))
+/// The severe artefacts that are visible in some view. In their order, acne is worse than leaks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SevereArtefacts {
+    acne: bool,
+    leaks: bool,
+}
+
+impl SevereArtefacts {
+    pub const NEITHER: Self = Self { acne: false, leaks: false };
+    pub const LEAKS: Self = Self { acne: false, leaks: true };
+    pub const ACNE: Self = Self { acne: true, leaks: false };
+    pub const BOTH: Self = Self { acne: true, leaks: true };
+
+    pub fn of(result: &MethodResult) -> Self {
+        Self {
+            acne: result.views.iter().any(|view| view.artefacts.acne > VISIBLE_SHARE),
+            leaks: result.views.iter().any(|view| view.artefacts.leak > VISIBLE_SHARE),
+        }
+    }
 }

@@ -119,7 +119,7 @@ impl<'a> LocalSearch<'a> {
             feasible &= evaluation.cost.is_some_and(|cost| self.budget.admits(&cost));
             let (score, name, is_all_umbra) = (evaluation.score, view.name.clone(), evaluator.is_all_umbra());
             let artefacts =
-                if feasible || whole { evaluator.artefacts(&evaluation.image).shares } else { Default::default() };
+                if feasible || whole { evaluator.artefacts(&evaluation).shares } else { Default::default() };
             let own = ViewResult { score, artefacts, name, is_all_umbra, ..ViewResult::default() };
             result.add_view(own, evaluation.cost, evaluation.warnings);
             if !(feasible || whole) {

@@ -1,9 +1,9 @@
 //! The whole of `tune`: render the references, search, and select the Pareto front.
 
 use super::budget::{BrokenLimit, CostBudget};
-use super::front::FrontSelector;
-use super::objective::{Objective, artefact_grade};
-use super::search::{LocalSearch, SearchPoint, is_stock};
+use super::front::{FrontSelector, drop_refitting};
+use super::objective::Objective;
+use super::search::{LocalSearch, SearchPoint};
 use super::space;
 use crate::compare::evaluator::{EvalSettings, Evaluator};
 use crate::compare::method_result::MethodResult;
@@ -20,8 +20,6 @@ use serde::Serialize;
 
 /// If nothing fits, this many of the nearest misses are scored in full.
 const MISSES: usize = 8;
-/// Shadowing too much never leaks, so leaks are accepted if the objective is this many times higher without them.
-const LEAK_FREE_FACTOR: f64 = 1.2;
 
 pub struct Tuner<'a> {
     pub views: &'a [View],
@@ -88,16 +86,9 @@ impl Tuner<'_> {
         sort::by(&mut points, |a, b| a.result.bytes().cmp(&b.result.bytes()).then(price(a).total_cmp(&price(b))));
         let selector = FrontSelector::new(&evaluators, budget, progress)?;
         let tried = points.len();
-        let fits = |it: &SearchPoint| it.feasible && budget.broken_by(&it.result).is_empty();
-        let steady: Vec<_> = points.iter().filter(|it| fits(it) && !objective.refits(&it.spec)).cloned().collect();
-        let beats = |steady: &SearchPoint, point: &SearchPoint| {
-            let figures = |it: &SearchPoint| (it.result.bytes(), artefact_grade(&it.result), !is_stock(&it.spec));
-            let (own, other) = (figures(steady), figures(point));
-            own.0 <= other.0 && own.1 <= other.1 && own.2 <= other.2 && price(steady) < price(point)
-        };
-        // The front ranks by error alone, so it would not see the price of refitting.
-        points.retain(|it| !(it.feasible && objective.refits(&it.spec) && steady.iter().any(|own| beats(own, it))));
-        select_front(&mut points, &selector, &price, &mut record)?;
+        drop_refitting(&mut points, objective, budget);
+        let note = selector.select(&mut points, &price, &|| ParetoFront::new(record.ranked_by, record.noise_floor))?;
+        record.notes.extend(note);
         let mut winners: Vec<_> = points.iter().filter(|point| point.result.best_trade_off).cloned().collect();
         record.methods = winners.iter().map(|point| point.result.clone()).collect();
         record.notes.extend(engine.iter().flat_map(|engine| engine.notes()));
@@ -125,37 +116,6 @@ impl Tuner<'_> {
             references: evaluators.iter().map(|evaluator| evaluator.reference.clone()).collect(),
         })
     }
-}
-
-/// Marks the front of the `points` with the lowest [`artefact_grade`] that has any within the budget.
-fn select_front(
-    points: &mut [SearchPoint],
-    selector: &FrontSelector,
-    price: &dyn Fn(&SearchPoint) -> f64,
-    record: &mut Record,
-) -> Result<()> {
-    let front = || ParetoFront::new(record.ranked_by, record.noise_floor);
-    let best = |grade| {
-        points.iter().filter(|it| it.feasible && artefact_grade(&it.result) == grade).map(price).reduce(f64::min)
-    };
-    let accepts_leaks = best(0).zip(best(1)).is_some_and(|(clean, leaking)| clean > LEAK_FREE_FACTOR * leaking);
-    for (grade, unavoidable) in
-        (0..).zip([None, Some("both visible acne and leaks"), Some("visible acne"), Some("visible acne or leaks")])
-    {
-        let highest = grade.max(u8::from(accepts_leaks));
-        let is_eligible =
-            |point: &&mut SearchPoint| point.feasible && (grade..=highest).contains(&artefact_grade(&point.result));
-        selector
-            .mark(front(), points.iter_mut().filter(is_eligible).filter(|point| is_stock(&point.spec)).collect())?;
-        selector.mark(front(), points.iter_mut().filter(is_eligible).collect())?;
-        let worst = points.iter().filter(|it| it.result.best_trade_off).map(|it| artefact_grade(&it.result)).max();
-        let Some(worst) = worst else { continue };
-        let note = unavoidable.map(|it| format!("no setting that was tried within the budget is free of {it}"));
-        let accepted = "settings with visible leaks are listed, because those without are far less accurate";
-        record.notes.extend(note.or((worst > grade).then(|| accepted.to_owned())));
-        break;
-    }
-    Ok(())
 }
 
 /// The points that are over the budget, by the factor by which they are over and then by `price`.
