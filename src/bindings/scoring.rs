@@ -75,7 +75,7 @@ pub fn assess(
         Subject::Method(method) => evaluator.evaluate_method(&method.0, progress)?,
     };
     let mut figures = json!(evaluation.score);
-    figures["artefacts"] = json!(evaluator.artefacts(&evaluation.image).shares);
+    figures["artefacts"] = json!(evaluator.artefacts(&evaluation).shares);
     figures["cost"] = json!(evaluation.cost);
     figures["warnings"] = json!(evaluation.warnings);
     figures["over_limit"] =

@@ -197,8 +197,8 @@ impl FigureArgs {
         let size = scene.camera().size;
         let defaults = if self.method.is_empty() && self.image.is_empty() { &DEFAULT_METHODS[..] } else { &[] };
         let methods = defaults.iter().map(|name| name.parse()).chain(self.method.iter().cloned().map(Ok));
-        let mut candidates = candidates(&methods.collect::<Result<Vec<_>>>()?, &self.image, size)?;
-        self.order.arrange(&mut candidates, &self.method);
+        let candidates = candidates(&methods.collect::<Result<Vec<_>>>()?, &self.image, size)?;
+        let candidates = self.order.arrange(candidates, &self.method);
         let (candidates, sweep_groups) = match self.sweep.clone() {
             Some(sweep) => {
                 sweep.apply(candidates).map(|(candidates, sweep_groups)| (candidates, Some(sweep_groups)))?

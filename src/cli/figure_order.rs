@@ -2,8 +2,8 @@
 
 use super::candidates::MethodList;
 use crate::compare::Candidate;
+use crate::sort;
 use clap::{ArgMatches, Command};
-use std::collections::HashSet;
 
 /// Where `--method`, `--image` and `--label` stand on the command line.
 pub struct FlagOrder {
@@ -14,18 +14,18 @@ pub struct FlagOrder {
 
 impl FlagOrder {
     /// Methods come before images, unless labels among the flags show that the typed order is meant.
-    pub fn arrange(&self, candidates: &mut [Candidate], methods: &[MethodList]) {
+    pub fn arrange(&self, candidates: Vec<Candidate>, methods: &[MethodList]) -> Vec<Candidate> {
         if !self.is_interleaved() {
-            return;
+            return candidates;
         }
-        let first_image = candidates.len() - self.images.len();
-        for (image, place) in self.images.iter().enumerate() {
-            let earlier = self.methods.partition_point(|method| method < place);
-            if earlier < self.methods.len() {
-                let names = methods.iter().take(earlier).flat_map(|list| &list.0).map(ToString::to_string);
-                candidates[names.collect::<HashSet<_>>().len() + image..=first_image + image].rotate_right(1);
-            }
-        }
+        let mut images = self.images.iter();
+        let place = |candidate: Candidate| {
+            let names_it = |list: &MethodList| list.0.iter().any(|method| method.to_string() == candidate.name());
+            (methods.iter().position(names_it).map(|list| &self.methods[list]).or_else(|| images.next()), candidate)
+        };
+        let mut placed: Vec<_> = candidates.into_iter().map(place).collect();
+        sort::by_key(&mut placed, |(place, _)| *place);
+        placed.into_iter().map(|(_, candidate)| candidate).collect()
     }
 
     /// If the labels may have been meant for the typed order, but do not get it.

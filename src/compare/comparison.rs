@@ -130,7 +130,7 @@ impl Comparison {
 
             for (index, (candidate, accumulator)) in self.candidates.iter().zip(&mut accumulators).enumerate() {
                 let evaluation = candidate.evaluate(evaluator, progress)?;
-                let ArtefactMap { pixels, shares: artefacts } = evaluator.artefacts(&evaluation.image);
+                let ArtefactMap { pixels, shares: artefacts } = evaluator.artefacts(&evaluation);
                 let (score, name) = (evaluation.score, view.name.clone());
                 let result = ViewResult { score, artefacts, name, is_all_umbra, ..ViewResult::default() };
                 let frames = &accumulator.add(candidate, (&evaluation, result), &probes, progress)?;

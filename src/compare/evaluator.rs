@@ -50,6 +50,8 @@ pub struct Evaluation {
     /// `None` unless it is a real-time method.
     pub cost: Option<Cost>,
     pub warnings: Vec<String>,
+    /// See [`Evaluator::slivers`].
+    slivers: Vec<usize>,
 }
 
 impl Evaluator {
@@ -104,9 +106,9 @@ impl Evaluator {
     }
 
     /// Names the artefacts of a shadow pass that has been scored.
-    pub fn artefacts(&self, test: &Image) -> ArtefactMap {
+    pub fn artefacts(&self, evaluation: &Evaluation) -> ArtefactMap {
         let (truth, least_weight) = (&*self.reference.image, self.least_visible_weight());
-        let test = &*self.without_slivers(test);
+        let test = &*self.excused(&evaluation.image, &evaluation.slivers);
         ArtefactMap::new(&self.scene, &Passes { truth, test, weights: &self.weights, least_weight }, &self.sightlines)
     }
 
@@ -116,31 +118,41 @@ impl Evaluator {
 
     /// Scores any shadow pass of this view.
     pub fn score(&self, shadow: &Image) -> Result<Score> {
-        self.scorer.difference(&self.without_slivers(shadow)).map(|difference| difference.score)
+        self.scorer.difference(&self.excused(shadow, &self.slivers(shadow))).map(|difference| difference.score)
     }
 
-    /// `shadow`, with the reference's value where it has no ratio because its samples missed a sliver of lit receiver.
-    /// Only a pixel at the edge of E₀ qualifies, so an image's alpha cannot hide its errors.
-    fn without_slivers<'i>(&self, shadow: &'i Image) -> Cow<'i, Image> {
-        let is_unsampled = |&(_, (alpha, weight)): &(usize, (&f32, &f32))| *alpha == 0.0 && *weight > 0.0;
-        let unsampled: Vec<_> =
-            shadow.alpha.iter().zip(&*self.weights).enumerate().filter(is_unsampled).map(|it| it.0).collect();
+    /// The scored pixels in which `shadow` has no ratio, because none of its samples found a lit receiver.
+    fn unsampled(&self, shadow: &Image) -> Vec<usize> {
+        let pixels = shadow.alpha.iter().zip(&*self.weights).enumerate();
+        pixels.filter(|(_, (alpha, weight))| **alpha == 0.0 && **weight > 0.0).map(|(pixel, _)| pixel).collect()
+    }
+
+    /// Those of them at the edge of E₀, where it has only missed a sliver. Elsewhere, alpha must not hide its errors.
+    fn slivers(&self, shadow: &Image) -> Vec<usize> {
         let [width, height] = self.scene.camera().size;
         let around = |at: usize, size: usize| at.saturating_sub(1)..size.min(at + 2);
         let is_at_edge = |pixel: usize| {
             around(pixel / width, height)
                 .any(|y| around(pixel % width, width).any(|x| incidence(&self.scene, y * width + x) == 0.0))
         };
-        let slivers = parallel::map(unsampled, |pixel| is_at_edge(pixel).then_some(pixel));
+        parallel::map(self.unsampled(shadow), |pixel| is_at_edge(pixel).then_some(pixel))
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
+    /// `shadow`, with the reference's value in `pixels`.
+    fn excused<'i>(&self, shadow: &'i Image, pixels: &[usize]) -> Cow<'i, Image> {
         let mut shadow = Cow::Borrowed(shadow);
-        slivers.into_iter().flatten().for_each(|pixel| shadow.to_mut().rgb[pixel] = self.reference.image.rgb[pixel]);
+        pixels.iter().for_each(|&pixel| shadow.to_mut().rgb[pixel] = self.reference.image.rgb[pixel]);
         shadow
     }
 
     /// Scores a shadow pass that has no real-time cost, and keeps its error map.
     pub fn evaluate_image(&self, image: Image, warnings: Vec<String>) -> Result<Evaluation> {
-        let Difference { score, map } = self.scorer.difference(&self.without_slivers(&image))?;
-        Ok(Evaluation { image, score, error_map: map, cost: None, warnings })
+        let slivers = self.slivers(&image);
+        let Difference { score, map } = self.scorer.difference(&self.excused(&image, &slivers))?;
+        Ok(Evaluation { image, score, error_map: map, cost: None, warnings, slivers })
     }
 
     /// The sum of the weights in the true shadow.
@@ -163,9 +175,8 @@ impl Evaluator {
             }
         };
         if matches!(method.basis(), Some(Basis::Checked | Basis::Live)) {
-            // An engine's sample pattern can miss a sliver that ours has hit. It has made no error there.
-            let unsampled = (0..image.rgb.len()).filter(|&at| image.alpha[at] == 0.0 && self.weights[at] > 0.0);
-            unsampled.for_each(|pixel| image.rgb[pixel] = self.reference.image.rgb[pixel]);
+            // An engine's alpha is of our own making, so it is trusted everywhere.
+            image = self.excused(&image, &self.unsampled(&image)).into_owned();
         }
         Ok(Evaluation { cost, ..self.evaluate_image(image, warnings)? })
     }

@@ -144,7 +144,8 @@ fn panels(
     };
     let mut panels = vec![panel("reference".into(), truth, None, None, None)];
     for (index, candidate) in request.candidates.iter().enumerate() {
-        let Evaluation { image, score, error_map, cost, warnings: own } = candidate.evaluate(evaluator, progress)?;
+        let Evaluation { image, score, error_map, cost, warnings: own, .. } =
+            candidate.evaluate(evaluator, progress)?;
         warnings.extend(own);
         let is_unchecked = candidate.method().and_then(Method::basis) == Some(Basis::FromSource);
         let own = || candidate.name() + if is_unchecked { " (from source)" } else { "" };

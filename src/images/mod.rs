@@ -24,7 +24,7 @@ pub use file::{ImageFile, check_writable, read, read_sky, write};
 #[cfg(feature = "cli")]
 pub use looping::LoopFormat;
 pub use npy::NpyArray;
-pub use resample::Crop;
+pub use resample::{Crop, enlarged_pixel};
 pub use texture::{Bitmap, MinFilter, PreciseTexels, Texture, Wrap};
 pub use tone_map::ToneMap;
 

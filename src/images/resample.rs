@@ -1,4 +1,4 @@
-//! Cropping and box-filtered resampling.
+//! Cropping and resampling.
 
 use super::Image;
 use crate::parallel;
@@ -43,6 +43,17 @@ impl Image {
     }
 }
 
+/// One `pixel` of an image of `size`, interpolated bilinearly from the `pixels` of a smaller one.
+pub fn enlarged_pixel((pixels, small): (&[Vec3], [usize; 2]), size: [usize; 2], pixel: usize) -> Vec3 {
+    let [(left, right, across), (top, bottom, down)] =
+        [(0, pixel % size[0]), (1, pixel / size[0])].map(|(axis, index)| {
+            let at = ((index as f32 + 0.5) * small[axis] as f32 / size[axis] as f32 - 0.5).max(0.0);
+            ((at as usize).min(small[axis] - 1), (at as usize + 1).min(small[axis] - 1), at.fract())
+        });
+    let row = |y: usize| pixels[y * small[0] + left].lerp(pixels[y * small[0] + right], across);
+    row(top).lerp(row(bottom), down)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -54,5 +65,11 @@ mod tests {
         let row = |width| image.resampled(crop, [width, 2]).rgb[width..].iter().map(|rgb| rgb.x).collect::<Vec<_>>();
         assert_eq!(row(2), [1.0, 5.0]);
         assert_eq!(row(6), [0.0, 0.0, 3.0, 3.0, 6.0, 6.0]);
+    }
+
+    #[test]
+    fn an_enlarged_ramp_is_linear_between_the_pixel_centres_and_flat_beyond() {
+        let ramp = [Vec3::ZERO, Vec3::splat(4.0)];
+        assert_eq!([4, 5, 6, 7].map(|pixel| enlarged_pixel((&ramp, [2, 1]), [4, 2], pixel).x), [0.0, 1.0, 3.0, 4.0]);
     }
 }

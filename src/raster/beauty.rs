@@ -6,7 +6,7 @@ use super::noise::lattice;
 use super::settings::PipelineSettings;
 use crate::accel::{Hit, PACKET};
 use crate::geometry::{Attributes, Ray};
-use crate::images::Image;
+use crate::images::{Image, enlarged_pixel};
 use crate::light::EnvironmentLight;
 use crate::parallel;
 use crate::sampling::warp::{Frame, cosine_hemisphere};
@@ -38,35 +38,19 @@ pub struct Lighting {
 }
 
 impl Lighting {
-    pub fn new(scene: &Scene, gbuffer: &GBuffer, ambient: Vec<Vec3>) -> Self {
+    pub fn new(scene: &Scene, gbuffer: &GBuffer, (ambient, ambient_size): (Vec<Vec3>, [usize; 2])) -> Self {
         let direct = match gbuffer.radiance.get() {
             Some(radiance) => radiance.iter().map(|pixel| pixel.direct).collect(),
             None => unshadowed_radiance(scene, gbuffer, |pixel| pixel.direct),
         };
-        let size = scene.camera().size;
-        Self { direct, size, ambient, ambient_size: size }
+        Self { direct, size: scene.camera().size, ambient, ambient_size }
     }
 
-    /// The same view in a larger `gbuffer`, with only the direct light at its size.
-    pub fn enlarged(self, scene: &Scene, gbuffer: &GBuffer) -> Self {
-        Self { ambient_size: self.ambient_size, ..Self::new(scene, gbuffer, self.ambient) }
-    }
-
-    /// Bilinear, if it is enlarged.
     pub fn ambient(&self, pixel: usize) -> Vec3 {
-        if self.ambient_size == self.size {
-            return self.ambient[pixel];
+        match self.ambient_size == self.size {
+            true => self.ambient[pixel],
+            false => enlarged_pixel((&self.ambient, self.ambient_size), self.size, pixel),
         }
-        let [(left, right, across), (top, bottom, down)] =
-            [(0, pixel % self.size[0]), (1, pixel / self.size[0])].map(|(axis, index)| {
-                let side = self.ambient_size[axis];
-                let at = ((index as f32 + 0.5) * side as f32 / self.size[axis] as f32 - 0.5).max(0.0);
-                ((at as usize).min(side - 1), (at as usize + 1).min(side - 1), at.fract())
-            });
-        let row = |y: usize| {
-            self.ambient[y * self.ambient_size[0] + left].lerp(self.ambient[y * self.ambient_size[0] + right], across)
-        };
-        row(top).lerp(row(bottom), down)
     }
 
     pub fn pixel_under(&self, shadow: &Image, pixel: usize) -> Vec3 {

@@ -74,17 +74,17 @@ pub fn lighting(
     progress: &dyn Progress,
 ) -> Result<Lighting> {
     let [most, reduced] = AMBIENT_PIXELS;
-    if scene.sensor().pixel_count() > most {
-        let small = shrunk(scene, reduced);
-        let lighting = lighting(&small, &GBuffer::new(&small, GBUFFER_SPP, seed), budget, seed, progress)?;
-        return Ok(lighting.enlarged(scene, gbuffer));
-    }
+    let small = (scene.sensor().pixel_count() > most).then(|| shrunk(scene, reduced));
+    let small_gbuffer = small.as_ref().map(|small| GBuffer::new(small, GBUFFER_SPP, seed));
+    let (traced, guide) = small.as_ref().zip(small_gbuffer.as_ref()).unwrap_or((scene, gbuffer));
     let options = Options { ambient_only: true, ..ReferenceSpec::straight(true).options(Pass::Beauty, seed) };
-    let film = unguided(scene, options, budget, progress);
+    let film = unguided(traced, options, budget, progress);
     if progress.cancelled() {
         return Err(Error::cancelled());
     }
-    Ok(Lighting::new(scene, gbuffer, raster::denoise(scene, &film.develop(), film.spp, gbuffer)))
+    let ambient = (raster::denoise(traced, &film.develop(), film.spp, guide), film.size);
+    drop((film, small_gbuffer));
+    Ok(Lighting::new(scene, gbuffer, ambient))
 }
 
 /// Batches of one sample a pixel, until the next one would overrun `budget`.
