@@ -26,6 +26,11 @@ impl Bitmap {
         Self { width, height, texels, precise: None }
     }
 
+    pub fn of_unorm16(width: usize, height: usize, codes: Vec<[u16; 4]>) -> Self {
+        let texels = codes.iter().map(|texel| texel.map(|code| ((u32::from(code) + 128) / 257) as u8)).collect();
+        Self { width, height, texels, precise: Some(PreciseTexels::Unorm16(codes)) }
+    }
+
     /// Of linear `values`, which are clamped to the range 0 to 1.
     pub fn of_floats(width: usize, height: usize, mut values: Vec<[f32; 4]>) -> Self {
         values.as_flattened_mut().iter_mut().for_each(|value| *value = if *value > 0.0 { value.min(1.0) } else { 0.0 });

@@ -5,7 +5,7 @@ mod tiff;
 use super::decode::{decode, open, read_header};
 use super::gpu_formats::{self, HEADER_BYTES};
 use super::stream::stream;
-use super::texture::{Bitmap, PreciseTexels};
+use super::texture::Bitmap;
 use crate::error::{Error, Result};
 use crate::{files, limits};
 use image::{DynamicImage, ImageFormat};
@@ -55,10 +55,7 @@ impl Bitmap {
         let (width, height) = (image.width() as usize, image.height() as usize);
         match image.color().bytes_per_pixel() / image.color().channel_count() {
             1 => Self::new(width, height, image.into_rgba8().as_chunks().0.to_vec()),
-            2 => {
-                let precise = Some(PreciseTexels::Unorm16(image.to_rgba16().as_chunks().0.to_vec()));
-                Self { width, height, texels: image.into_rgba8().as_chunks().0.to_vec(), precise }
-            }
+            2 => Self::of_unorm16(width, height, image.into_rgba16().as_chunks().0.to_vec()),
             _ => {
                 let straight = |&[red, green, blue, alpha]: &[f32; 4]| {
                     let coverage = if is_premultiplied && alpha > 0.0 { alpha } else { 1.0 };

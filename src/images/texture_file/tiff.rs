@@ -1,5 +1,5 @@
-//! The TIFFs that the `image` crate refuses: grey floats, half floats, grey with alpha, and palettes. It decompresses them
-//! all the same, once their directory calls them wider images of grey bytes.
+//! The TIFFs that the `image` crate refuses: grey floats, half floats, grey with alpha, palettes and YCbCr. It decompresses
+//! them all the same, once their directory calls them wider images of grey bytes, or RGB.
 
 use crate::error::{Error, Result};
 use crate::images::decode::decode;
@@ -21,11 +21,13 @@ const SAMPLE_FORMAT: usize = 339;
 
 /// None, LZW, Deflate twice, and PackBits.
 const LOSSLESS: [usize; 5] = [1, 5, 8, 32946, 32773];
-const FAX_AND_JPEG: [usize; 2] = [4, 7];
+const FAX: usize = 4;
+const JPEG: usize = 7;
 const GREY: usize = 1;
 const RGB: usize = 2;
 const PALETTE: usize = 3;
 const CMYK: usize = 5;
+const YCBCR: usize = 6;
 const UNSIGNED: usize = 1;
 const FLOAT: usize = 3;
 
@@ -64,12 +66,13 @@ impl<'a> Tiff<'a> {
         };
         match (space, samples, bits, format) {
             _ if compression == 50000 => unsupported("Zstandard compression".into()),
-            _ if !LOSSLESS.contains(&compression) && !FAX_AND_JPEG.contains(&compression) => {
+            _ if !LOSSLESS.contains(&compression) && ![FAX, JPEG].contains(&compression) => {
                 unsupported(format!("the compression method {compression}"))
             }
             (..=GREY, 1, 1 | 8 | 16, UNSIGNED) | (RGB | CMYK, 3 | 4, 8 | 16, UNSIGNED) | (RGB, 3 | 4, 32, FLOAT) => {
                 None
             }
+            (YCBCR, 3, 8, UNSIGNED) if compression == JPEG => Some(self.of_ycbcr(check)),
             (GREY, 2, 8 | 16, UNSIGNED)
             | (GREY, 1 | 2, 16 | 32, FLOAT)
             | (RGB, 3 | 4, 16, FLOAT)
@@ -85,6 +88,17 @@ impl<'a> Tiff<'a> {
                 unsupported(format!("{name} colour in {samples} × {bits} bits{planes}"))
             }
         }
+    }
+
+    /// The JPEG decoder undoes the subsampling of chroma. The matrix is JFIF's.
+    fn of_ycbcr(&self, check: fn([usize; 2]) -> Result<()>) -> Result<DynamicImage> {
+        let mut image = decode(&self.edited(&[(PHOTOMETRIC, RGB)], &[]), Some(ImageFormat::Tiff), check)?.into_rgb8();
+        for pixel in image.pixels_mut() {
+            let (luma, [blue, red]) = (f32::from(pixel[0]), [1, 2].map(|channel| f32::from(pixel[channel]) - 128.0));
+            pixel.0 =
+                [1.402 * red, -0.344_136 * blue - 0.714_136 * red, 1.772 * blue].map(|it| (luma + it).round() as u8);
+        }
+        Ok(image.into())
     }
 
     /// `depth` is the bytes of a sample.
@@ -139,6 +153,14 @@ impl<'a> Tiff<'a> {
     }
 
     fn as_grey_bytes(&self, width: usize, tile_width: usize) -> Vec<u8> {
+        self.edited(
+            &[(WIDTH, width), (TILE_WIDTH, tile_width), (BITS, 8), (PHOTOMETRIC, GREY)],
+            &[SAMPLES, PLANAR, PREDICTOR, COLOR_MAP, EXTRA_SAMPLES, SAMPLE_FORMAT],
+        )
+    }
+
+    /// A copy of the file in which some tags have new `values`, and the `hidden` ones have their defaults.
+    fn edited(&self, values: &[(usize, usize)], hidden: &[usize]) -> Vec<u8> {
         const LONG: usize = 4;
         const PRIVATE: usize = 65000;
         let mut copy = self.bytes.to_vec();
@@ -146,14 +168,13 @@ impl<'a> Tiff<'a> {
             copy[at..at + length].copy_from_slice(&(value as u64).to_le_bytes()[..length]);
             self.is_big_endian.then(|| copy[at..at + length].reverse());
         };
-        for (tag, value) in [(WIDTH, width), (TILE_WIDTH, tile_width), (BITS, 8), (PHOTOMETRIC, GREY)] {
+        for &(tag, value) in values {
             let Some(at) = self.entry(tag) else { continue };
             write(at + 2, 2, LONG);
             write(at + 4, self.word, 1);
             write(at + 4 + self.word, 4, value);
         }
-        // Without these, their defaults hold.
-        for tag in [SAMPLES, PLANAR, PREDICTOR, COLOR_MAP, EXTRA_SAMPLES, SAMPLE_FORMAT] {
+        for &tag in hidden {
             self.entry(tag).into_iter().for_each(|at| write(at, 2, PRIVATE + tag));
         }
         copy

@@ -86,7 +86,9 @@ impl Converter<'_> {
             && alpha::is_cut_out(&texture.bitmap, *channel)
         {
             material.alpha_cutoff = Some(CUTOFF);
-            self.note(&format!("is a cut-out with no stated cutoff, which is taken as {CUTOFF}"));
+            self.note(&format!(
+                "is a cut-out, and FBX stores no cutoff, so that is taken as {CUTOFF}; an `override` of its `alpha_cutoff` in a scene sets another"
+            ));
         }
         let slots = [&pbr.normal_map, &self.source.fbx.normal_map, &self.source.fbx.bump];
         if let Some(texture) =

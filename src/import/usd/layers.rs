@@ -2,12 +2,13 @@
 
 use super::assets::Location;
 use super::text;
-use super::values::failure;
+use super::values::{check_path, failure};
 use crate::error::{Error, Result};
 use crate::{files, limits};
 use indexmap::IndexSet;
 use openusd::ar::{Asset, ResolvedPath, Resolver};
 use openusd::usd::Stage;
+use openusd::usdc::CrateFile;
 use std::cell::RefCell;
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
@@ -123,7 +124,10 @@ fn check_layer(bytes: &[u8]) -> Result<()> {
     }
     let largest = largest_count(bytes).ok_or_else(|| Error::damaged("its table of contents does not fit it"))?;
     // No value is smaller than four bytes.
-    limits::check(largest, most_expanded(bytes) / 4, "values in one table or array")
+    limits::check(largest, most_expanded(bytes) / 4, "values in one table or array")?;
+    // The crate follows the paths of references by itself.
+    let file = CrateFile::open(Cursor::new(bytes)).map_err(|cause| Error::damaged(format_args!("{cause:#}")))?;
+    file.paths.iter().try_for_each(|path| check_path(path.as_str()))
 }
 
 /// The largest count that a crate file states for a section, or for an array that a field holds. The crate allocates for

@@ -144,3 +144,69 @@ fn a_typeless_dds_is_read() {
     sandbox.write("a.dds", words.map(u32::to_le_bytes).concat());
     sandbox.refuses(&["info", "a.obj"], &["format R10G10B10A2_UNorm is not supported"]);
 }
+
+#[test]
+fn a_dds_of_bit_masks_is_read_by_them() {
+    let sandbox = Sandbox::new();
+    let write = |flags: u32, bits: u32, masks: [u32; 4], texel: u32| {
+        let mut words = [0u32; 33];
+        words[..8].copy_from_slice(&[u32::from_le_bytes(*b"DDS "), 124, 0x100f, 1, 1, bits / 8, 0, 0]);
+        words[19..27].copy_from_slice(&[[32, flags, 0, bits], masks].concat());
+        (words[27], words[32]) = (0x1000, texel);
+        sandbox.write("a.dds", &words.map(u32::to_le_bytes).concat()[..128 + bits as usize / 8]);
+    };
+    // X8R8G8B8, R5G6B5, L8 and L16. The code 188 is 0.5029 in sRGB.
+    for (flags, bits, masks, texel, expected) in [
+        (0x40, 32, [0xff_0000, 0xff00, 0xff, 0], 0xbc_bcbc, 0.5029),
+        (0x40, 16, [0xf800, 0x7e0, 0x1f, 0], 0xffff, 1.0),
+        (0x2_0000, 8, [0xff, 0, 0, 0], 188, 0.5029),
+        (0x2_0000, 16, [0xffff, 0, 0, 0], 188 * 257, 0.5029),
+    ] {
+        write(flags, bits, masks, texel);
+        assert_near(pane(&sandbox, "a.dds"), [expected; 3], 1e-3);
+    }
+    // A8, A8L8, and that as Pillow writes it.
+    for (flags, bits, masks, texel) in [
+        (0x2, 8, [0, 0, 0, 0xff], 102),
+        (0x2_0001, 16, [0xff, 0, 0, 0xff00], 102 << 8),
+        (0x2_0001, 16, [0xff, 0xff, 0xff, 0xff00_0000], 102 << 8),
+    ] {
+        write(flags, bits, masks, texel);
+        assert_near(sheet(&sandbox, "map_Kd a.dds", [1, 1]).middle(), [0.6; 3], 1e-3);
+    }
+}
+
+#[test]
+fn a_ktx2_may_hold_a_vulkan_format_and_be_supercompressed() {
+    let sandbox = Sandbox::new();
+    let write = |format: u32, scheme: u32, level: &[u8]| {
+        let (mut words, length) = ([0u32; 23], level.len() as u32);
+        words[..9].copy_from_slice(&[format, 1, 1, 1, 0, 0, 1, 1, scheme]);
+        words[17..].copy_from_slice(&[104, 0, length, 0, length, 0]);
+        sandbox
+            .write("a.ktx2", [b"\xabKTX 20\xbb\r\n\x1a\n", &words.map(u32::to_le_bytes).concat()[..], level].concat());
+    };
+    let (rgba, bc3) = ([9, 9, 9, 102], 102u128.to_le_bytes());
+    // A Zstandard frame of one raw block.
+    let zstd = [&[0x28, 0xb5, 0x2f, 0xfd, 0x20, 4, 4 << 3 | 1, 0, 0][..], &rgba].concat();
+    let zlib = miniz_oxide::deflate::compress_to_vec_zlib(&rgba, 6);
+    for (format, scheme, level) in [(43, 0, &rgba[..]), (43, 2, &zstd), (43, 3, &zlib), (138, 0, &bc3)] {
+        write(format, scheme, level);
+        assert_near(sheet(&sandbox, "map_Kd a.ktx2", [1, 1]).middle(), [0.6; 3], 1e-3);
+    }
+    write(29, 0, &[188, 137, 99]);
+    assert_near(pane(&sandbox, "a.ktx2"), [0.5029, 0.2502, 0.1248], 5e-3);
+    for (format, level, word) in [(43, &rgba[..3], "too short"), (157, &bc3, "Vulkan format 157")] {
+        write(format, 0, level);
+        sandbox.refuses(&["info", "a.obj"], &["a.ktx2", word]);
+    }
+}
+
+#[test]
+fn a_jpeg_in_a_tiff_is_converted_from_ycbcr() {
+    let (sandbox, mut jpeg) = (Sandbox::new(), Vec::new());
+    let encoder = image::codecs::jpeg::JpegEncoder::new_with_quality(&mut jpeg, 100);
+    image::RgbImage::from_pixel(2, 1, [188, 137, 99].into()).write_with_encoder(encoder).unwrap();
+    sandbox.write("a.tif", tiff(&[(258, 8), (259, 7), (262, 6), (277, 3)], &jpeg));
+    assert_near(pane(&sandbox, "a.tif"), [0.5029, 0.2502, 0.1248], 0.01);
+}

@@ -333,6 +333,20 @@ fn a_stray_brace_in_a_name_or_path_is_refused() {
 }
 
 #[test]
+fn a_stray_brace_in_a_crate_file_s_reference_is_refused() {
+    let text = "#usda 1.0\ndef Cube \"c\" (references = </xyQzw>) {}";
+    let (layer, mut file) = (openusd::usda::parse(text).unwrap(), std::io::Cursor::new(Vec::new()));
+    openusd::usdc::CrateWriter::write(&layer, &mut file).unwrap();
+    // So short a name stays literal under LZ4.
+    let mut bytes = file.into_inner();
+    let name = bytes.windows(5).position(|name| name == b"xyQzw").unwrap();
+    bytes[name + 2..][..2].copy_from_slice(b"}.");
+    let sandbox = Sandbox::new();
+    sandbox.write("a.usdc", bytes);
+    sandbox.refuses(&["info", "a.usdc"], &["a.usdc", "no `{`"]);
+}
+
+#[test]
 fn scalar_samples_that_are_whole_numbers_are_interpolated() {
     for samples in ["0: 0, 10: 90", "0: -90,\n10: 180.0,", "0: 0, 10: 9e1"] {
         let sandbox = stage(&format!(
