@@ -5,19 +5,25 @@ use crate::error::Result;
 use openusd::sdf::Path;
 use openusd::tf::Token;
 use openusd::usd::{Collection, MembershipQuery, Prim, is_collection_api_path};
+use std::collections::HashSet;
+use std::iter::successors;
 use std::rc::Rc;
 
 /// In falling order of preference.
 const PURPOSES: [&str; 3] = ["preview", "", "full"];
 
-/// For each purpose, a material and whether it is stronger than descendants'. Instances of one prototype with the same
-/// key look the same.
-pub type BindingKey = [Option<(Path, bool)>; 3];
+/// For each purpose, a material and whether it is stronger than descendants'.
+type Materials = [Option<(Path, bool)>; 3];
+
+/// Instances of one prototype with the same key look the same. It has the instance's path if a collection names a part.
+pub type BindingKey = (Materials, Option<Path>);
 
 struct Rule {
     purpose: String,
     /// `None` for a direct binding.
     members: Option<MembershipQuery>,
+    /// The ancestors of what its collection includes or excludes.
+    partly_bound: HashSet<Path>,
     material: Path,
     is_stronger_than_descendants: bool,
 }
@@ -25,7 +31,7 @@ struct Rule {
 /// What a prim passes on to its children.
 #[derive(Clone, Default)]
 pub struct Binding {
-    pub key: BindingKey,
+    materials: Materials,
     /// The rules of each prim from the root down that has any, with its collections' first.
     levels: Vec<Rc<[Rule]>>,
 }
@@ -37,7 +43,7 @@ impl Binding {
         let (mut rules, mut levels) = (rules.collect::<Result<Vec<_>>>()?, self.levels.clone());
         rules.sort_by_key(|rule| rule.members.is_none());
         levels.extend((!rules.is_empty()).then(|| rules.into()));
-        let key = PURPOSES.map(|purpose| {
+        let materials = PURPOSES.map(|purpose| {
             let applies = |rule: &&Rule| {
                 rule.purpose == purpose && rule.members.as_ref().is_none_or(|it| it.is_path_included(prim.path()))
             };
@@ -46,11 +52,17 @@ impl Binding {
                 candidates.reduce(|outer, inner| if outer.is_stronger_than_descendants { outer } else { inner });
             winner.map(|rule| (rule.material.clone(), rule.is_stronger_than_descendants))
         });
-        Ok(Self { key, levels })
+        Ok(Self { materials, levels })
+    }
+
+    /// `instance` is the prim that has this binding.
+    pub fn key(&self, instance: &Path) -> BindingKey {
+        let is_unique = self.levels.iter().flat_map(|rules| &**rules).any(|rule| rule.partly_bound.contains(instance));
+        (self.materials.clone(), is_unique.then(|| instance.clone()))
     }
 
     pub fn material(&self) -> Option<&Path> {
-        self.key.iter().flatten().next().map(|(material, _)| material)
+        self.materials.iter().flatten().next().map(|(material, _)| material)
     }
 }
 
@@ -69,5 +81,7 @@ fn rule(reader: &Reader, prim: &Prim, name: &str) -> Result<Option<Rule>> {
     };
     let is_stronger_than_descendants =
         token(prim, name, "bindMaterialAs")?.is_some_and(|it| it == "strongerThanDescendants");
-    Ok(targets.pop().map(|material| Rule { purpose, members, material, is_stronger_than_descendants }))
+    let named = members.iter().flat_map(|members| members.rule_map().keys());
+    let partly_bound = named.flat_map(|path| successors(path.parent(), Path::parent)).collect();
+    Ok(targets.pop().map(|material| Rule { purpose, members, partly_bound, material, is_stronger_than_descendants }))
 }

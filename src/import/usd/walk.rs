@@ -151,7 +151,7 @@ impl<'a> Walker<'a> {
 
     /// What the descendants of an instance show.
     fn instance(&mut self, prim: &Prim, prototype: Path, inherited: &Inherited, depth: usize) -> Result<Rc<[Item]>> {
-        let (reader, key) = (self.reader, (prototype, inherited.binding.key.clone()));
+        let (reader, key) = (self.reader, (prototype, inherited.binding.key(prim.path())));
         let values = |shared: &Shared| -> Result<Vec<_>> {
             shared.primvars.iter().map(|name| inherited.primvars.bits(reader, name)).collect()
         };

@@ -37,6 +37,27 @@ fn inactive_instances_are_left_out_as_each_layer_edits_them() {
 }
 
 #[test]
+fn a_collection_may_bind_a_part_of_one_instance_alone() {
+    let instance = |name: &str, x: u8| {
+        format!(
+            "def Xform \"{name}\" (\ninstanceable = true\nreferences = </one>\n) {{\ndouble3 xformOp:translate = ({x}, 0, 0)\n\
+            uniform token[] xformOpOrder = [\"xformOp:translate\"]\n}}\n"
+        )
+    };
+    for (member, passed) in [("away", 0.0), ("here", 0.5)] {
+        let prims = format!(
+            "{}class Xform \"one\" {{\n{}\n}}\ndef Xform \"x\" {{\nrel collection:c:includes = </x/{member}/m>\n\
+            rel material:binding:collection:c = [</x.collection:c>, </half>]\n{}{}}}",
+            material("half", "float inputs:opacity = 0.5", ""),
+            mesh(""),
+            instance("away", 10),
+            instance("here", 0)
+        );
+        assert_near(shadow(&stage(&prims), "a.usda", "", "").pixel(5, 8), [passed; 3], 0.005);
+    }
+}
+
+#[test]
 fn bindings_and_constant_primvars_are_inherited() {
     let parent = |own: &str, child: &str| format!("def Xform \"x\" {{\n{own}\n{}\n}}", mesh(child));
     let collection =
