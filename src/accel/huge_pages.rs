@@ -19,8 +19,7 @@ impl<T: Copy + Send> HugePageSlice<T> {
     /// `value(index)` for each index below `count`, in parallel.
     pub fn tabulate(count: usize, value: impl Fn(usize) -> T + Sync) -> Self {
         let bytes = count.saturating_mul(size_of::<T>()).max(1);
-        let (bytes, alignment) =
-            if bytes < HUGE_PAGE { (bytes, align_of::<T>()) } else { (bytes.next_multiple_of(HUGE_PAGE), HUGE_PAGE) };
+        let alignment = if bytes < HUGE_PAGE { align_of::<T>() } else { HUGE_PAGE };
         let layout = Layout::from_size_align(bytes, alignment).expect("a tree is smaller than the address space");
         // SAFETY: the size is not zero.
         let first = NonNull::new(unsafe { alloc(layout) }).unwrap_or_else(|| handle_alloc_error(layout));
@@ -28,8 +27,8 @@ impl<T: Copy + Send> HugePageSlice<T> {
         if alignment == HUGE_PAGE {
             // Memory that the allocator recycles is already on small pages, unless those are given back first.
             for advice in [libc::MADV_DONTNEED, libc::MADV_HUGEPAGE] {
-                // SAFETY: the range is this allocation, which holds nothing yet.
-                unsafe { libc::madvise(first.as_ptr().cast(), bytes, advice) };
+                // SAFETY: the range lies within this allocation, which holds nothing yet.
+                unsafe { libc::madvise(first.as_ptr().cast(), bytes / HUGE_PAGE * HUGE_PAGE, advice) };
             }
         }
         let slice = Self { items: NonNull::slice_from_raw_parts(first.cast(), count), layout };
