@@ -31,6 +31,31 @@ pub fn faces_light(scene: &Scene) -> bool {
     probe_view(scene, false).is_none()
 }
 
+/// Whether any of the first `count` objects is in view, or casts a shadow into it.
+pub fn shows_objects(scene: &Scene, count: usize) -> bool {
+    let meets = |ray: &Ray, distance: f32| {
+        let mut found = false;
+        scene.for_each_hit(ray, distance, &mut |object, _, _| {
+            found |= object < count;
+            !found
+        });
+        found
+    };
+    let is_shaded = |Receiver { position: origin, .. }| {
+        let mut samples =
+            scene.emitters().iter().take(MOST_LIGHTS).filter_map(|it| it.sample_li(origin, Vec2::splat(0.5)));
+        samples.any(|sample| meets(&Ray { origin, direction: sample.to_light }, sample.distance))
+    };
+    probes(scene).any(|ray| meets(&ray, f32::INFINITY) || scene.receiver(&ray).is_some_and(is_shaded))
+}
+
+fn probes(scene: &Scene) -> impl Iterator<Item = Ray> {
+    let sensor = scene.sensor();
+    let cell = Vec2::new(sensor.width as f32, sensor.height as f32) / f32::from(PROBES);
+    let place = |index: u16| Vec2::new(f32::from(index % PROBES), f32::from(index / PROBES)) + 0.5;
+    (0..PROBES * PROBES).map(move |index| sensor.ray(place(index) * cell))
+}
+
 pub fn mesh_warnings(scene: &Description) -> Vec<String> {
     let (mut warnings, mut seen) = (BTreeMap::<_, BTreeSet<_>>::new(), HashSet::new());
     for object in &scene.objects {
@@ -79,11 +104,8 @@ fn probe_view(scene: &Scene, is_shadowed: bool) -> Option<&'static str> {
             _ => "the scene has no light that shines, so its shadow pass is 1 everywhere; raise an `intensity`",
         });
     }
-    let sensor = scene.sensor();
-    let cell = Vec2::new(sensor.width as f32, sensor.height as f32) / f32::from(PROBES);
-    let probes = (0..PROBES * PROBES).map(|index| Vec2::new(f32::from(index % PROBES), f32::from(index / PROBES)));
     let mut warning = "no receiver is in view, so the shadow pass is empty; aim the camera at something opaque";
-    for receiver in probes.filter_map(|probe| scene.receiver(&sensor.ray((probe + 0.5) * cell))) {
+    for receiver in probes(scene).filter_map(|ray| scene.receiver(&ray)) {
         let mut shining = scene.emitters().iter().filter(|emitter| emitter.rgb.max_element() > 0.0);
         let reaches = |emitter: &Emitter| {
             let sample = emitter.sample_li(receiver.position, Vec2::splat(0.5));

@@ -56,7 +56,7 @@ use crate::{files, limits};
 use context::ImportContext;
 use defaults::DEFAULT_SIZE;
 use glam::DVec3;
-use inspect::{faces_light, mesh_warnings, sees_light, visibility_warning};
+use inspect::{faces_light, mesh_warnings, sees_light, shows_objects, visibility_warning};
 use model::read_model;
 use std::collections::HashMap;
 use std::path::Path;
@@ -179,18 +179,21 @@ fn build_with(mut description: Description, size: Option<[usize; 2]>, options: I
         return frame_and_compile(description, size);
     }
     let scene = frame_and_compile(description.clone(), size)?;
-    if sees_light(&scene) {
+    // The floor that auto-framing adds is no reason to keep a camera.
+    let shows_model = |scene: &Scene| shows_objects(scene, description.objects.len());
+    let is_useful = |scene: &Scene| sees_light(scene) && shows_model(scene);
+    if is_useful(&scene) {
         return Ok(scene);
     }
     let others = description.views.iter().take(limits::VIEWS);
-    let other = others.skip(1).find(|view| sees_light(&scene.with_camera(view.camera))).cloned();
+    let other = others.skip(1).find(|view| is_useful(&scene.with_camera(view.camera))).cloned();
     // A file with its own lights may well be aimed at a shadow.
-    if other.is_none() && !description.lights.is_empty() && faces_light(&scene) {
+    if other.is_none() && !description.lights.is_empty() && faces_light(&scene) && shows_model(&scene) {
         return Ok(scene);
     }
     let instead =
         other.as_ref().map_or("auto-framing added another".to_owned(), |view| format!("`{}` is used", view.name));
-    description.notes.push(format!("its first camera sees nothing that is lit, so {instead}"));
+    description.notes.push(format!("its first camera sees nothing of it that is lit, so {instead}"));
     (description.camera, description.camera_motion) =
         other.map_or((None, None), |view| (Some(view.camera), view.motion));
     Ok(Some(frame_and_compile(description, size)?).filter(sees_light).unwrap_or(scene))

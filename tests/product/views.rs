@@ -108,3 +108,12 @@ fn a_model_s_cameras_are_views_and_a_blind_first_one_is_passed_over() {
     let (share, said) = lit_share(&filmed(&[("Up", 1.0)], &[]), &[]);
     assert!(share > 0.1 && said.contains("sees nothing"), "{share}: {said}");
 }
+
+#[test]
+fn a_camera_that_sees_only_the_added_floor_is_passed_over() {
+    let down = json!([-FRAC_1_SQRT_2, 0, 0, FRAC_1_SQRT_2]);
+    let said =
+        |x: f32| lit_share(&filmed(&[], &[json!({"camera": 0, "translation": [x, 3, 0], "rotation": down})]), &[]).1;
+    let (over, beside) = (said(0.0), said(8.0));
+    assert!(!over.contains("sees nothing") && beside.contains("sees nothing of it"), "{over}{beside}");
+}
