@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
-"""Checks poses, textures and volumes against other readers' answers: formats.py BINARY DIR
+"""Checks poses, textures, volumes and lights against other readers' answers: formats.py BINARY DIR
 
 DIR holds third-party files, with `expected.json` and `other.json`. See validation/README.md.
 """
 
 import json
+import struct
 import subprocess
 import sys
 import tempfile
@@ -23,6 +24,10 @@ shape = "quad"
 scale = {ground}
 position = [{x}, {under}, {z}]
 """
+LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
+TREE = "../gltf/Tree/tree.glb"
+# FBX has nowhere to store the GLB's alpha cutoff.
+TREE_EXPORTS = {"usd/tree.usdz": "", "fbx/tree.fbx": "override.mat_leaves_1.alpha_cutoff = 0.3"}
 
 
 class Checker:
@@ -39,7 +44,7 @@ class Checker:
         off = np.abs(np.subtract(found, expected)).max() / np.abs(expected).max()
         return off <= slack, f"bounds off by {off:.1e} of the largest"
 
-    def shadow(self, low: Array, high: Array, objects: str) -> tuple[Array, float]:
+    def shadow(self, low: Array, high: Array, objects: str, seed: int = 0) -> tuple[Array, float]:
         """The shadow of `objects` on a square under that box, and the square's area."""
         (x, _, z), side = (low + high) / 2, (high - low)[[0, 2]].max()
         stage = FROM_ABOVE.format(
@@ -47,11 +52,23 @@ class Checker:
         )
         (self.scratch / "scene.toml").write_text(stage + objects)
         out = self.scratch / "shadow.exr"
-        self.call("render", self.scratch / "scene.toml", "-o", out, "--pass=shadow", "--spp=128")
+        self.call("render", self.scratch / "scene.toml", "-o", out, "--pass=shadow", "--spp=128", f"--seed={seed}")
         return read_exr(out)[..., 1], side * side
 
+    def image_file(self, name: str) -> Path:
+        """`model.glb#images/0` is written out from its model."""
+        model, _, index = name.partition("#images/")
+        if not index:
+            return self.folder / name
+        glb, file = (self.folder / model).read_bytes(), self.scratch / "embedded.ktx2"
+        (length,) = struct.unpack_from("<I", glb, 12)
+        document = json.loads(glb[20 : 20 + length])
+        view = document["bufferViews"][document["images"][int(index)]["bufferView"]]
+        file.write_bytes(glb[28 + length + view.get("byteOffset", 0) :][: view["byteLength"]])
+        return file
+
     def texture(self, name: str, mean_alpha: float) -> tuple[bool, str]:
-        card = f'[[object]]\nshape = "quad"\nmaterial = "card"\n[material.card]\ntexture = {json.dumps(str(self.folder / name))}\n'
+        card = f'[[object]]\nshape = "quad"\nmaterial = "card"\n[material.card]\ntexture = {json.dumps(str(self.image_file(name)))}\n'
         found = 1 - self.shadow(np.array([-0.5, 0, -0.5]), np.array([0.5, 0, 0.5]), card)[0].mean()
         return abs(found - mean_alpha) <= 0.002, f"mean alpha {found:.4f} for {mean_alpha}"
 
@@ -68,6 +85,40 @@ class Checker:
         found = -np.log(passed).mean() * area * free_path
         yield abs(found / integral - 1) <= 0.01, f"integral {found:.5g} for {integral:.5g}"
 
+    def light(self, keys: str) -> tuple[Any, Array]:
+        """What `info` says of the light that `keys` give, and its irradiance on a floor 1 m under the origin."""
+        scene, out = self.scratch / "scene.toml", self.scratch / "floor.exr"
+        stage = FROM_ABOVE.format(x=0, z=0, side=1e-3, ground=1, floor=-0.5, under=-1)
+        stage = "".join(line for line in stage.splitlines(keepends=True) if not line.startswith("light"))
+        scene.write_text(f'{stage}material = "white"\n[material.white]\n{keys}')
+        self.call("render", scene, "-o", out, "--size=16x16", "--spp=256")
+        return json.loads(self.call("info", scene, "--json"))["light_details"][0], np.pi * read_exr(out)[..., :3]
+
+    def profile(self, name: str, known: Any) -> tuple[bool, str]:
+        keys = f'type = "point"\nposition = [0, 0, 0]\nintensity = 1\nies = {json.dumps(str(self.folder / name))}'
+        light, irradiance = self.light(f"[[light]]\n{keys}")
+        found = np.array([light["ies_peak"], irradiance.mean()])
+        holds = np.allclose(found, [known["peak_candela"], known["down_candela"]], rtol=0.01)
+        return holds, f"peak and downward candela {found.round(1)}"
+
+    def sky(self, name: str, known: Any) -> tuple[bool, str]:
+        """The stored sun includes the sky within 3°, and moves by up to 4% with that radius."""
+        sun, irradiance = self.light(f"[sky]\nsun = true\nmap = {json.dumps(str(self.folder / name))}")
+        off, upward = np.linalg.norm(np.subtract(sun["direction"], known["direction"])), (irradiance @ LUMINANCE).mean()
+        shares = sun["intensity"] / known["sun_irradiance"], upward / known["up_irradiance"]
+        holds = off < 0.002 and abs(shares[0] - 1) <= 0.04 and abs(shares[1] - 1) <= 0.01
+        return holds, f"sun off by {np.degrees(off):.3f}°; sun × {shares[0]:.3f}, whole sky × {shares[1]:.3f}"
+
+    def same_tree(self, name: str, keys: str, bounds: Any) -> tuple[bool, str]:
+        """Its shadow may differ from the GLB's as much as that does between seeds, with 10% for the spread of that."""
+
+        def shadow(model: Path, keys: str, seed: int) -> Array:
+            return self.shadow(*np.array(bounds), f"[[object]]\nmesh = {json.dumps(str(model))}\n{keys}", seed)[0]
+
+        first, second = (shadow(self.folder / TREE, "", seed) for seed in (1, 2))
+        noise, off = (np.sqrt(np.mean((other - first) ** 2)) for other in (second, shadow(self.folder / name, keys, 2)))
+        return off <= 1.1 * noise, f"RMS difference from the GLB {off:.4f}, and between seeds {noise:.4f}"
+
     def all(self) -> Iterator[tuple[str, tuple[bool, str]]]:
         rest, other = (json.loads((self.folder / name).read_text()) for name in ("expected.json", "other.json"))
         for name, known in (rest | other["disputed"]).items():
@@ -77,10 +128,13 @@ class Checker:
             for pose in poses:
                 yield f"{name} at {pose['seconds']}", self.bounds(name, pose["bounds"], 1e-4, "--at", pose["seconds"])
         for name, known in other["textures"].items():
-            if "#" not in name:
-                yield name, self.texture(name, known["mean_alpha"])
+            yield name, self.texture(name, known["mean_alpha"])
         for name, grids in other["vdb"].items():
             yield from ((name, result) for result in self.volume(name, grids))
+        yield from ((name, self.profile(name, known)) for name, known in other["ies"].items())
+        yield from ((name, self.sky(name, known)) for name, known in other["hdri"].items())
+        for name, keys in TREE_EXPORTS.items():
+            yield name, self.same_tree(name, keys, rest[name]["bounds"])
 
 
 def main() -> None:
