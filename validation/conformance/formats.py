@@ -107,13 +107,14 @@ class Checker:
         off, upward = np.linalg.norm(np.subtract(sun["direction"], known["direction"])), (irradiance @ LUMINANCE).mean()
         shares = sun["intensity"] / known["sun_irradiance"], upward / known["up_irradiance"]
         holds = off < 0.002 and abs(shares[0] - 1) <= 0.04 and abs(shares[1] - 1) <= 0.01
-        return holds, f"sun off by {np.degrees(off):.3f}°; sun × {shares[0]:.3f}, whole sky × {shares[1]:.3f}"
+        return bool(holds), f"sun off by {np.degrees(off):.3f}°; sun × {shares[0]:.3f}, whole sky × {shares[1]:.3f}"
 
     def same_tree(self, name: str, keys: str, bounds: Any) -> tuple[bool, str]:
         """Its shadow may differ from the GLB's as much as that does between seeds, with 10% for the spread of that."""
+        low, high = np.array(bounds)
 
         def shadow(model: Path, keys: str, seed: int) -> Array:
-            return self.shadow(*np.array(bounds), f"[[object]]\nmesh = {json.dumps(str(model))}\n{keys}", seed)[0]
+            return self.shadow(low, high, f"[[object]]\nmesh = {json.dumps(str(model))}\n{keys}", seed)[0]
 
         first, second = (shadow(self.folder / TREE, "", seed) for seed in (1, 2))
         noise, off = (np.sqrt(np.mean((other - first) ** 2)) for other in (second, shadow(self.folder / name, keys, 2)))
